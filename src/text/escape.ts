@@ -1,0 +1,32 @@
+// Controls, format characters (bidi, zero-width, tags), line separators, lone surrogates and blank fillers.
+const HIDDEN_CHARACTER = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+const PLAIN_ASCII = /^[\x20-\x7e]*$/;
+
+export function hasHiddenCharacter(text: string): boolean {
+  return visible(text) !== text;
+}
+
+/** Writes each control or invisible character as an escape, so that what a reader sees is all there is. */
+export function visible(text: string): string {
+  if (PLAIN_ASCII.test(text)) return text;
+  return text.replace(HIDDEN_CHARACTER, (character) =>
+    character
+      .split("")
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+      .join(""),
+  );
+}
+
+export function capped(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length)}… (${text.length - length} more characters)`;
+}
+
+/** A value as a JSON literal on one line, with nothing invisible in it. */
+export function literal(value: unknown): string {
+  return visible(JSON.stringify(value) ?? "null");
+}
+
+/** Somebody's text, fit to stand inside one of our sentences. */
+export function quoted(text: string): string {
+  return literal(capped(text, 80));
+}

@@ -1,0 +1,18 @@
+import { destination, type Logger, pino, stdTimeFunctions } from "pino";
+
+export type Log = Logger;
+
+/** JSON lines on stderr, since stdout belongs to the protocol. */
+export function createLog(level: string): Log {
+  return pino(
+    {
+      level,
+      base: undefined,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+      // The default serialiser copies an error's own fields, which can hold a request or a database row.
+      serializers: { err: (error: Error) => ({ type: error?.name, stack: error?.stack ?? String(error) }) },
+    },
+    destination({ fd: 2, sync: true }),
+  );
+}

@@ -1,0 +1,126 @@
+import { isUuid, tokenHandle, UUID_SOURCE } from "./ids.ts";
+import { isRecord, type JsonRecord, mapStrings } from "./json.ts";
+
+export const HIDDEN = "<hidden>";
+
+const SECRET_NAME =
+  /(auth|authentication|activation|access|api|integration|application|shared|licen[cs]e|provisioning|private|routing)_?(key|token)s?$|secret|passw(or)?d|pwd$/i;
+// Names that are secret only inside a certain parent.
+const SECRET_IN_PARENT =
+  /^(keyDetails\/value|ntpAdvancedConfiguration\/key|sink\/uri|vendorConfig\/.*|credential\/(?!type$|username$).*)$/;
+const PARENTS = new Set(["keyDetails", "ntpAdvancedConfiguration", "sink", "vendorConfig", "credential"]);
+const TOKEN_FIELD = /^service_?token(_?uuid|_?id)?$/i;
+const TOKEN_IN_ADDRESS = new RegExp(`serviceTokens?[/:](${UUID_SOURCE})`, "gi");
+const ANY_UUID = new RegExp(UUID_SOURCE, "g");
+
+// Replies repeat a few hundred field names, and a scan asks about each of them millions of times.
+const kinds = new Map<string, "secret" | "token" | "plain">();
+
+function kindOf(name: string) {
+  let kind = kinds.get(name);
+  if (!kind) {
+    kind = SECRET_NAME.test(name) ? "secret" : TOKEN_FIELD.test(name) ? "token" : "plain";
+    if (kinds.size < 5000) kinds.set(name, kind);
+  }
+  return kind;
+}
+
+function isSecret(name: string, parent: string): boolean {
+  return kindOf(name) === "secret" || (PARENTS.has(parent) && SECRET_IN_PARENT.test(`${parent}/${name}`));
+}
+
+function namesIn(path: string): string[] {
+  return path.split(/[/.[\]]/).filter((step) => step !== "" && !/^(\d+|\*|-)$/.test(step));
+}
+
+/** Whether a property path (`/a/b` or `a.b`) leads to a secret, or to a list that can hold cloud keys. */
+export function isSecretProperty(path: string): boolean {
+  const names = namesIn(path);
+  return names.some((name, index) => name === "additionalInfo" || isSecret(name, names[index - 1] ?? ""));
+}
+
+/** A webhook's path and query are its credential. Its host says where data goes, so that stays. */
+function hiddenAddress(address: string): string {
+  return URL.canParse(address) ? `${new URL(address).protocol}//${new URL(address).host}/${HIDDEN}` : HIDDEN;
+}
+
+export interface Found {
+  secrets: Set<string>;
+  /** Service token UUIDs, in lower case. */
+  tokens: Set<string>;
+}
+
+export const nothingFound = (): Found => ({ secrets: new Set(), tokens: new Set() });
+
+/** In `{key, value}`, a patch or a filter, a sibling field says what the value is. */
+function describedAs(record: JsonRecord): string[] | undefined {
+  const label = record.path ?? record.property ?? record.key ?? record.name;
+  return typeof label === "string" ? namesIn(label) : undefined;
+}
+
+function hide(value: unknown, name: string, parent: string, found: Found): unknown {
+  if (typeof value === "object" && value !== null) {
+    if (Array.isArray(value)) for (let i = 0; i < value.length; i++) value[i] = hide(value[i], name, parent, found);
+    else hideInRecord(value as JsonRecord, parent === "vendorConfig" ? parent : name, found);
+    return value;
+  }
+  if (typeof value !== "string" && typeof value !== "number") return value;
+  if (value !== "" && isSecret(name, parent)) {
+    found.secrets.add(String(value));
+    return name === "uri" ? hiddenAddress(String(value)) : HIDDEN;
+  }
+  if (typeof value === "string" && value.length >= 36) {
+    if (kindOf(name === "uuid" ? parent : name) === "token" && isUuid(value)) found.tokens.add(value.toLowerCase());
+    else if (value.includes("oken")) {
+      for (const [, uuid = ""] of value.matchAll(TOKEN_IN_ADDRESS)) found.tokens.add(uuid.toLowerCase());
+    }
+  }
+  return value;
+}
+
+function hideInRecord(record: JsonRecord, name: string, found: Found): void {
+  const parent = record.type === "VC_TOKEN" || record.type === "EPL_TOKEN" ? "serviceToken" : name;
+  for (const key in record) {
+    const value = record[key];
+    const names = (key === "value" || key === "values") && !isSecret(key, parent) ? describedAs(record) : undefined;
+    const shown = hide(value, names?.at(-1) ?? key, names?.at(-2) ?? parent, found);
+    if (shown !== value) record[key] = shown;
+  }
+}
+
+function withHandles(text: string, tokens: Set<string>): string {
+  if (text.length < 36) return text;
+  return text.replace(ANY_UUID, (uuid) => (tokens.has(uuid.toLowerCase()) ? tokenHandle(uuid) : uuid));
+}
+
+function putHandles(value: unknown, tokens: Set<string>): unknown {
+  if (typeof value === "string") return withHandles(value, tokens);
+  if (Array.isArray(value) || isRecord(value)) {
+    const holder = value as JsonRecord;
+    for (const key in holder) holder[key] = putHandles(holder[key], tokens);
+  }
+  return value;
+}
+
+/** Hides secrets and swaps service token UUIDs for handles. It changes `value`, since pages are large. */
+export function maskInPlace(value: unknown, found = nothingFound()): unknown {
+  const shown = hide(value, "", "", found);
+  return found.tokens.size ? putHandles(shown, found.tokens) : shown;
+}
+
+export function masked<T>(value: T, found = nothingFound()): T {
+  return maskInPlace(structuredClone(value), found) as T;
+}
+
+export function secretsIn(value: unknown): Found {
+  const found = nothingFound();
+  masked(value, found);
+  return found;
+}
+
+/** Also removes known secrets from free text: an error can quote what it was sent. */
+export function scrubbed<T>(value: T, found: Found): T {
+  const shown = masked(value, found);
+  const secrets = [...found.secrets].sort((a, b) => b.length - a.length);
+  return mapStrings(shown, (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text)) as T;
+}
