@@ -1,0 +1,32 @@
+import type { Endpoint } from "./http.ts";
+import { Reader } from "./reader.ts";
+import { type Credentials, Tokens } from "./tokens.ts";
+import { Transport, transports } from "./transport.ts";
+
+export { Endpoint } from "./http.ts";
+export type { Credentials } from "./tokens.ts";
+
+/** One set of Equinix credentials, with its own token, request bound and cache. */
+export class Account {
+  readonly reader: Reader;
+  readonly endpointUrl: string;
+  readonly #tokens: Tokens;
+
+  constructor(endpoint: Endpoint, credentials: Credentials, concurrency: number) {
+    this.#tokens = new Tokens(endpoint, credentials);
+    const transport = new Transport(endpoint, this.#tokens, concurrency);
+    transports.set(this, transport);
+    this.reader = new Reader(transport);
+    this.endpointUrl = endpoint.url;
+  }
+
+  /** Who Equinix says the credentials belong to. Throws `credentials_refused` if it does not accept them. */
+  async userName(): Promise<string | undefined> {
+    return (await this.#tokens.get()).userName;
+  }
+
+  /** True once Equinix has refused the credentials. They are not sent again. */
+  get credentialsRefused(): boolean {
+    return this.#tokens.refused;
+  }
+}

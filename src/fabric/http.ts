@@ -1,0 +1,71 @@
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import { PRODUCT } from "../text/product.ts";
+import type { WireRequest } from "./catalogue.ts";
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+  text: string;
+}
+
+interface SendOptions {
+  headers: Record<string, string>;
+  signal?: AbortSignal;
+  /** A kept-alive socket can turn out to be closed, which would leave a write's outcome unknown for no reason. */
+  freshSocket?: boolean;
+}
+
+const LARGEST_REPLY_BYTES = 64 * 1024 * 1024;
+const USER_AGENT = `${PRODUCT.name}/${PRODUCT.version}`;
+
+/** The sockets to one Equinix endpoint, shared by every account on it. Redirects are not followed. */
+export class Endpoint {
+  readonly url: string;
+  readonly timeoutMs: number;
+  readonly #pooled: Dispatcher;
+  readonly #fresh: Dispatcher;
+
+  constructor(url: string, timeoutMs: number) {
+    this.url = new URL(url).origin;
+    this.timeoutMs = timeoutMs;
+    // Plain http means loopback, which no proxy should see.
+    const Pool = this.url.startsWith("https:") ? EnvHttpProxyAgent : Agent;
+    const options = { headersTimeout: timeoutMs, bodyTimeout: timeoutMs, maxResponseSize: LARGEST_REPLY_BYTES };
+    this.#pooled = new Pool(options);
+    this.#fresh = new Pool({ ...options, pipelining: 0 });
+  }
+
+  async send({ method, path, body }: WireRequest, { headers, signal, freshSocket }: SendOptions): Promise<Reply> {
+    const response = await (freshSocket ? this.#fresh : this.#pooled).request({
+      origin: this.url,
+      method,
+      path,
+      body,
+      signal,
+      headers: { accept: "application/json", "user-agent": USER_AGENT, ...headers },
+    });
+    return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#pooled.destroy(), this.#fresh.destroy()]);
+  }
+}
+
+export const isSuccess = (reply: Reply) => reply.status >= 200 && reply.status < 300;
+
+export function jsonOf(reply: Reply): unknown {
+  try {
+    return JSON.parse(reply.text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** `Retry-After` is seconds or a date. */
+export function retryAfterMs(reply: Reply): number | undefined {
+  const header = reply.headers["retry-after"];
+  if (typeof header !== "string") return undefined;
+  const wait = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(wait) ? undefined : Math.max(0, wait);
+}

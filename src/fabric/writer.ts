@@ -1,0 +1,75 @@
+import { Failure } from "../text/failure.ts";
+import type { Account } from "./account.ts";
+import { type Call, operationOf } from "./catalogue.ts";
+import { FabricError, NoAnswer } from "./errors.ts";
+import { isSuccess, jsonOf } from "./http.ts";
+import { assertRead } from "./reader.ts";
+import { bodyOf, secretsOf, type Transport, transportOf } from "./transport.ts";
+
+export type WriteOutcome =
+  | { kind: "accepted"; body: unknown }
+  /** Fabric said no, or the request never left. Nothing changed. */
+  | { kind: "rejected"; failure: Failure }
+  | { kind: "unknown"; failure: Failure };
+
+function assertWrite(call: Call): void {
+  if (operationOf(call.operation).kind !== "write") throw new Error(`${call.operation} is not a write.`);
+}
+
+/** The only client that can change an account, or see its secrets. Only the broker imports it. */
+export class Writer {
+  readonly #account: Account;
+  readonly #transport: Transport;
+
+  constructor(account: Account) {
+    this.#account = account;
+    this.#transport = transportOf(account);
+  }
+
+  /** No request of `send` is still on its way this long after it was called. */
+  get sendLimitMs(): number {
+    return this.#transport.endpoint.timeoutMs * 2;
+  }
+
+  /** A read with its secrets left in and no cache, for a replace that has to keep them. */
+  async readRaw(call: Call, signal?: AbortSignal): Promise<{ body: unknown; etag?: string }> {
+    assertRead(call);
+    const reply = await this.#transport.retrying(call, signal);
+    return { body: bodyOf(call, reply), etag: reply.headers.etag?.toString() };
+  }
+
+  async dryRun(call: Call, signal?: AbortSignal): Promise<unknown> {
+    assertWrite(call);
+    // An operation that does not know the flag may ignore it and perform the write.
+    if (!operationOf(call.operation).dryRun) throw new Error(`${call.operation} has no dry run.`);
+    const trial = { ...call, query: { ...call.query, dryRun: true } };
+    return bodyOf(trial, await this.#transport.retrying(trial, signal));
+  }
+
+  /** Sends a real write, once. It takes no signal: a write that has left cannot be called back. */
+  async send(call: Call): Promise<WriteOutcome> {
+    assertWrite(call);
+    const limit = AbortSignal.timeout(this.sendLimitMs);
+    let unanswered = false;
+    try {
+      const reply = await this.#transport.authorised(async (token) => {
+        unanswered = !limit.aborted;
+        const answer = await this.#transport.send(call, token, limit, true);
+        unanswered = false;
+        return answer;
+      });
+      if (isSuccess(reply)) return { kind: "accepted", body: jsonOf(reply) };
+      const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 408;
+      return {
+        kind: refused ? "rejected" : "unknown",
+        failure: new FabricError(call.operation, reply, secretsOf(call)),
+      };
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      const mayHaveArrived = unanswered && error instanceof NoAnswer && !error.neverConnected;
+      return { kind: mayHaveArrived ? "unknown" : "rejected", failure: error };
+    } finally {
+      this.#account.reader.forgetCached();
+    }
+  }
+}
