@@ -1,0 +1,40 @@
+/** `waiting` is `asked`, on a review page instead of in a form. */
+export type ProposalState = "proposed" | "asked" | "waiting" | "sending" | "done";
+export type JournalState = "sending" | "executed" | "rejected" | "outcome_unknown";
+
+export interface BrokerTables {
+  proposals: {
+    change_id: string;
+    token_hash: string;
+    grant_id: string;
+    person: string;
+    state: ProposalState;
+    /** The compiled change, sealed. */
+    sealed: string;
+    /** The question that is open, or how it ended. Sealed. */
+    progress: string | null;
+    /** The hash of the one-time state that a 2026-07-28 client returns with its answer. */
+    nonce_hash: string | null;
+    created_at: number;
+    expires_at: number;
+    /** While `sending`: the sender is alive, or was less than a lease ago. */
+    lease_until: number | null;
+  };
+  /** One row for each write that may have left. It holds no secret. */
+  journal: {
+    change_id: string;
+    plan_id: string | null;
+    person: string;
+    endpoint: string;
+    change_type: string;
+    state: JournalState;
+    /** Names the normalised spec of a create, so that its twins can be found. */
+    fingerprint: string | null;
+    resource_id: string | null;
+    sent_at: number;
+    /** When a row that still says `sending` can no longer be in flight. */
+    deadline: number;
+    /** JSON: what was sent, who approved it how, and what came of it. */
+    record: string;
+  };
+}

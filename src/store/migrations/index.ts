@@ -1,0 +1,5 @@
+import type { Db } from "../database.ts";
+import { createBrokerTables } from "./broker.ts";
+
+/** The format version is the length of this list. A released migration never changes: add one at the end. */
+export const MIGRATIONS: ((db: Db) => Promise<void>)[] = [createBrokerTables];
