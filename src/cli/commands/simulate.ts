@@ -1,0 +1,27 @@
+import { startSimulator } from "../../simulator/index.ts";
+import { parseFlags, wholeFlag } from "../invocation.ts";
+import { untilStopped } from "../signals.ts";
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseFlags(args, { port: { type: "string" }, connections: { type: "string" } });
+  const simulator = await startSimulator({
+    port: wholeFlag("port", values.port, 65_535),
+    connections: wholeFlag("connections", values.connections, 50_000),
+    logRequests: false,
+  });
+  const { admin, ...others } = simulator.accounts;
+  const lines = [
+    "# A simulated Equinix Fabric is running. These lines work as an env file.",
+    `EQUINIX_API_ENDPOINT=${simulator.url}`,
+    `EQUINIX_API_CLIENTID=${admin.clientId}`,
+    `EQUINIX_API_CLIENTSECRET=${admin.clientSecret}`,
+    "# Other accounts (client id, secret):",
+    ...Object.values(others).map(
+      (account) => `#   ${account.clientId}  ${account.clientSecret}  ${account.description}`,
+    ),
+  ];
+  process.stdout.write(`${lines.join("\n")}\n`);
+  await untilStopped();
+  await simulator.close();
+  return 0;
+}

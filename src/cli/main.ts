@@ -1,0 +1,66 @@
+#!/usr/bin/env node
+import { quoted } from "../text/escape.ts";
+import { Failure, UsageError } from "../text/failure.ts";
+import { textAt } from "../text/json.ts";
+import { didYouMean } from "../text/nearest.ts";
+import { PRODUCT } from "../text/product.ts";
+import * as stdio from "./commands/stdio.ts";
+
+interface Command {
+  /** Resolves with the exit status when the command is over. */
+  run(args: string[]): Promise<number>;
+}
+
+const COMMANDS = new Map<string, () => Promise<Command>>([
+  ["serve", () => import("./commands/serve.ts")],
+  ["demo", () => import("./commands/demo.ts")],
+  ["simulate", () => import("./commands/simulate.ts")],
+  ["install", () => import("./commands/install.ts")],
+  ["doctor", () => import("./commands/doctor.ts")],
+  ["journal", () => import("./commands/journal.ts")],
+]);
+
+const USAGE = `An independent MCP server for Equinix Fabric.
+
+  equinix-fabric-mcp [--demo]                 serve MCP on stdio
+  equinix-fabric-mcp serve [--port N] [--host H] [--demo]
+                                              serve MCP over HTTP, behind OAuth
+  equinix-fabric-mcp demo                     a one-minute tour on the simulator
+  equinix-fabric-mcp simulate [--port N] [--connections N]
+                                              run the simulator alone
+  equinix-fabric-mcp install <client> [--demo | --url U] [--scope user|project] [--print]
+                                              register with claude-code, claude-desktop,
+                                              cursor, vscode, codex, gemini or opencode
+  equinix-fabric-mcp doctor [--url U] [--dry-run]
+                                              check the set-up
+  equinix-fabric-mcp journal [change_id] [--limit N] [--json]
+                                              list the changes that were sent
+
+  --toolsets LIST   the toolsets to switch on, such as default,mutate
+  --env-file PATH   read settings from a file; docs/settings.md lists them
+  --demo            use the built-in simulator instead of an Equinix account
+`;
+
+async function main(args: string[]): Promise<number> {
+  const [first = "", ...rest] = args;
+  if (first === "help" || args.includes("--help") || args.includes("-h") || first === "--version") {
+    process.stdout.write(first === "--version" ? `${PRODUCT.version}\n` : USAGE);
+    return 0;
+  }
+  if (first === "" || first.startsWith("-")) return stdio.run(args);
+  const command = COMMANDS.get(first);
+  if (!command)
+    throw new UsageError(`Unknown command ${quoted(first)}.${didYouMean(first, COMMANDS.keys())}\n\n${USAGE}`);
+  return (await command()).run(rest);
+}
+
+function report(error: unknown): number {
+  const foreseen = error instanceof Failure || textAt(error, "syscall");
+  if (!foreseen || !(error instanceof Error)) throw error;
+  process.stderr.write(`${[error.message, textAt(error, "next")].filter(Boolean).join("\n")}\n`);
+  return error instanceof UsageError ? 2 : 1;
+}
+
+const status = await main(process.argv.slice(2)).catch(report);
+// Exiting at once would cut off output that a pipe has not taken yet.
+process.stdout.write("", () => process.exit(status));

@@ -1,0 +1,259 @@
+import { z } from "zod";
+import { LEVELS } from "../policy/access.ts";
+import { TOOLSET_NAMES } from "../policy/toolsets.ts";
+import { quoted } from "../text/escape.ts";
+import { UsageError } from "../text/failure.ts";
+import { didYouMean } from "../text/nearest.ts";
+
+export interface Setting {
+  /** The first is the usual name. The others are what Equinix's own tools read. */
+  names: [string, ...string[]];
+  schema: z.ZodType<unknown, string>;
+  /** The default, as it would be typed. */
+  fallback?: string;
+  /** What the docs say of a setting that has no `fallback`. */
+  unset?: string;
+  secret?: boolean;
+  meaning: string;
+}
+
+const text = z.string();
+const list = text
+  .transform((value) => value.split(/[\s,;]+/).filter(Boolean))
+  .refine((items) => items.length > 0, "names nothing");
+const flag = z.stringbool({ error: "must be true or false" });
+const whole = (least: number, most: number) =>
+  text
+    .refine(
+      (value) => /^\d+$/.test(value) && +value >= least && +value <= most,
+      `must be a whole number from ${least} to ${most}`,
+    )
+    .transform(Number);
+const oneOf = <const Choice extends string>(choices: readonly Choice[]) =>
+  text.transform((value, context) => {
+    const choice = choices.find((known) => known.toLowerCase() === value.toLowerCase());
+    if (!choice) context.addIssue(`must be one of ${choices.join(", ")}`);
+    return choice ?? z.NEVER;
+  });
+
+export function isLoopback(hostname: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|\[?::1\]?)$/.test(hostname);
+}
+
+const secureOrigin = text.transform((value, context) => {
+  const url = URL.canParse(value) ? new URL(value) : undefined;
+  if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname)))) {
+    context.addIssue("must be an https URL (plain http only on loopback)");
+  } else if (url.href !== `${url.origin}/`) context.addIssue(`must be an origin alone, such as ${url.origin}`);
+  return url?.origin ?? z.NEVER;
+});
+
+const toolsets = list.transform((names, context) => {
+  const expanded = names.flatMap((name) => {
+    const members = TOOLSET_NAMES.get(name.toLowerCase());
+    if (!members)
+      context.addIssue(`names the unknown toolset ${quoted(name)}.${didYouMean(name, TOOLSET_NAMES.keys())}`);
+    return members ?? [];
+  });
+  return new Set(expanded);
+});
+
+const money = text
+  .regex(
+    /^\d+(\.\d{1,2})?\s*[A-Za-z]{3}$/,
+    "must be an amount with no thousands separator, then a currency, such as 2000 USD",
+  )
+  .transform((value) => ({ amount: value.slice(0, -3).trim(), currency: value.slice(-3).toUpperCase() }));
+
+const HOUR_MS = 3_600_000;
+
+/** Every setting, once. The parser and docs/settings.md both come from this. */
+export const SETTINGS = {
+  clientId: {
+    names: ["EQUINIX_API_CLIENTID", "EQUINIX_CLIENT_ID", "EQUINIX_ACCESS_KEY"],
+    schema: text,
+    meaning: "The client id of an Equinix API application. Stdio only.",
+  },
+  clientSecret: {
+    names: ["EQUINIX_API_CLIENTSECRET", "EQUINIX_CLIENT_SECRET", "EQUINIX_SECRET_KEY"],
+    schema: text,
+    secret: true,
+    meaning: "Its client secret.",
+  },
+  token: {
+    names: ["EQUINIX_API_TOKEN"],
+    schema: text.regex(/^[\x21-\x7e]+$/, "must be the token alone, with no spaces"),
+    secret: true,
+    meaning: "A ready access token, used in place of the id and secret. It is not renewed.",
+  },
+  endpoint: {
+    names: ["EQUINIX_API_ENDPOINT"],
+    schema: secureOrigin,
+    unset: "`https://api.equinix.com`",
+    meaning: "Where the API is. Plain http only on loopback. `HTTPS_PROXY` and `NO_PROXY` are honoured.",
+  },
+  sandbox: {
+    names: ["EQUINIX_SANDBOX"],
+    schema: flag,
+    fallback: "false",
+    meaning: "Use `https://sandboxapi.equinix.com`, which has its own credentials.",
+  },
+  apiTimeoutMs: {
+    names: ["EQUINIX_MCP_API_TIMEOUT_MS"],
+    schema: whole(100, 600_000),
+    fallback: "30000",
+    meaning: "How long one request waits for Fabric.",
+  },
+  concurrency: {
+    names: ["EQUINIX_MCP_CONCURRENCY"],
+    schema: whole(1, 256),
+    fallback: "8",
+    meaning: "The most reads in flight for one account. It is lowered for a while after a 429.",
+  },
+  toolsets: {
+    names: ["EQUINIX_MCP_TOOLSETS"],
+    schema: toolsets,
+    fallback: "default",
+    meaning: "The [toolsets](tools.md) to switch on, separated by commas. Also `--toolsets`.",
+  },
+  level: {
+    names: ["EQUINIX_MCP_LEVEL"],
+    schema: oneOf(LEVELS),
+    fallback: "fabricManager",
+    meaning: "The highest permission level: `fabricViewer`, `fabricOperator` or `fabricManager`. On stdio, the level.",
+  },
+  approval: {
+    names: ["EQUINIX_MCP_APPROVAL"],
+    schema: oneOf(["form", "browser", "form-or-browser"]),
+    fallback: "form",
+    meaning: "Where a person [approves a change](broker.md): `form`, `browser`, or `form-or-browser`.",
+  },
+  elicitTimeoutMs: {
+    names: ["EQUINIX_MCP_ELICIT_TIMEOUT_MS"],
+    schema: whole(100, HOUR_MS),
+    fallback: "300000",
+    meaning: "How long a form waits for a person.",
+  },
+  allowUnconfirmed: {
+    names: ["EQUINIX_MCP_ALLOW_UNCONFIRMED_MUTATIONS"],
+    schema: flag,
+    fallback: "false",
+    meaning:
+      "Execute without asking for a client that cannot show a form. Refused by `serve` and with browser approval.",
+  },
+  pricingTimeoutMs: {
+    names: ["EQUINIX_MCP_PRICING_TIMEOUT_MS"],
+    schema: whole(1, HOUR_MS),
+    fallback: "20000",
+    meaning: "How long one call waits for live prices.",
+  },
+  rateCard: {
+    names: ["EQUINIX_MCP_RATE_CARD"],
+    schema: text,
+    meaning: "A YAML file of [your own prices](pricing.md), used where Fabric gives none.",
+  },
+  projects: {
+    names: ["EQUINIX_MCP_PROJECTS"],
+    schema: list
+      .refine(
+        (ids) => ids.every((id) => /^(\d+|[0-9a-f]+(-[0-9a-f]+)+)$/i.test(id)),
+        "must be project ids (UUIDs or digits), not names",
+      )
+      .transform((ids) => new Set(ids.map((id) => id.toLowerCase()))),
+    unset: "all",
+    meaning: "The only projects that may be read or changed, as ids separated by commas.",
+  },
+  maxMonthlyCost: {
+    names: ["EQUINIX_MCP_MAX_MONTHLY_COST"],
+    schema: money,
+    unset: "no limit",
+    meaning:
+      "The most that one change may add a month, such as `2000 USD`. A billable change with no price in that currency is refused.",
+  },
+  maxTermMonths: {
+    names: ["EQUINIX_MCP_MAX_TERM_MONTHS"],
+    schema: whole(1, 120),
+    unset: "no limit",
+    meaning: "The longest term that a change may commit to.",
+  },
+  dataDir: {
+    names: ["EQUINIX_MCP_DATA_DIR"],
+    schema: text,
+    unset: "the user's data folder",
+    meaning: "Holds the SQLite file and the generated key, readable by their owner only.",
+  },
+  logLevel: {
+    names: ["EQUINIX_MCP_LOG_LEVEL"],
+    schema: oneOf(["debug", "info", "warn", "error", "silent"]),
+    fallback: "info",
+    meaning: "What is logged to stderr. `info` includes one audit record a call.",
+  },
+  publicUrl: {
+    names: ["EQUINIX_MCP_PUBLIC_URL"],
+    schema: secureOrigin,
+    unset: "the loopback address",
+    meaning: "`serve`: the https origin at which people reach the server.",
+  },
+  databaseUrl: {
+    names: ["EQUINIX_MCP_DATABASE_URL"],
+    schema: text.regex(/^postgres(ql)?:\/\//, "must start with postgres://"),
+    unset: "SQLite",
+    secret: true,
+    meaning: "`serve` and `journal`: a PostgreSQL database. Replicas need it.",
+  },
+  secret: {
+    names: ["EQUINIX_MCP_SECRET"],
+    schema: text.min(32, "must be at least 32 characters"),
+    unset: "generated",
+    secret: true,
+    meaning: "`serve`: seals credentials and proposals. Required with PostgreSQL, and the same on every replica.",
+  },
+  allowedUsers: {
+    names: ["EQUINIX_MCP_ALLOWED_USERS"],
+    schema: list,
+    unset: "anyone, on loopback",
+    meaning: "`serve`: the Equinix user names that may sign in, or `*` for any. Required off loopback.",
+  },
+} as const satisfies Record<string, Setting>;
+
+type Declared = typeof SETTINGS;
+export type Settings = {
+  -readonly [Key in keyof Declared]:
+    | z.output<Declared[Key]["schema"]>
+    | (Declared[Key] extends { fallback: string } ? never : undefined);
+};
+
+export type Environment = Record<string, string | undefined>;
+
+function conflictsIn(settings: Settings): string[] {
+  const conflicts = [];
+  if (settings.allowUnconfirmed && settings.approval !== "form") {
+    conflicts.push(
+      `EQUINIX_MCP_ALLOW_UNCONFIRMED_MUTATIONS cannot be used with EQUINIX_MCP_APPROVAL=${settings.approval}`,
+    );
+  }
+  if (settings.sandbox && settings.endpoint)
+    conflicts.push("EQUINIX_SANDBOX and EQUINIX_API_ENDPOINT are both set; keep one");
+  return conflicts;
+}
+
+export function parseSettings(environment: Environment): Settings {
+  const declared: [string, Setting][] = Object.entries(SETTINGS);
+  const known = declared.flatMap(([, { names }]) => names);
+  // A misspelt guard rail must not pass for no limit.
+  const problems = Object.keys(environment)
+    .filter((name) => /^EQUINIX_MCP_/i.test(name) && !known.includes(name))
+    .map((name) => `${name} is not a setting.${didYouMean(name, known)}`);
+
+  const values = declared.map(([key, { names, schema, fallback }]) => {
+    const name = names.find((candidate) => environment[candidate]?.trim()) ?? names[0];
+    const given = environment[name]?.trim() || fallback;
+    const parsed = given === undefined ? undefined : schema.safeParse(given);
+    problems.push(...(parsed?.error?.issues ?? []).map((issue) => `${name} ${issue.message}`));
+    return [key, parsed?.data];
+  });
+  const settings: Settings = Object.fromEntries(values);
+  if (problems.length === 0) problems.push(...conflictsIn(settings));
+  if (problems.length) throw new UsageError(problems.join("\n"));
+  return settings;
+}

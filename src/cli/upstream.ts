@@ -1,0 +1,17 @@
+import type { Credentials } from "../fabric/account.ts";
+import { UsageError } from "../text/failure.ts";
+import type { Settings } from "./settings.ts";
+
+export function endpointUrl({ endpoint, sandbox }: Settings): string {
+  return endpoint ?? (sandbox ? "https://sandboxapi.equinix.com" : "https://api.equinix.com");
+}
+
+export function operatorCredentials({ token, clientId, clientSecret }: Settings): Credentials {
+  if (token) return { token };
+  if (clientId && clientSecret) return { clientId, clientSecret };
+  const missing = [!clientId && "EQUINIX_API_CLIENTID", !clientSecret && "EQUINIX_API_CLIENTSECRET"].filter(Boolean);
+  throw new UsageError(
+    `Equinix credentials are missing: set ${missing.join(" and ")} (or EQUINIX_API_TOKEN), or name a file with --env-file.\n` +
+      "To try the server without an account, add --demo.",
+  );
+}

@@ -1,0 +1,106 @@
+import { randomBytes } from "node:crypto";
+import {
+  type CallToolResult,
+  type InputRequiredResult,
+  ProtocolError,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/server";
+import { Estate } from "../estate/estate.ts";
+import { refusal } from "../policy/access.ts";
+import { quoted } from "../text/escape.ts";
+import { Failure } from "../text/failure.ts";
+import type { JsonRecord } from "../text/json.ts";
+import type { Log } from "../text/log.ts";
+import { didYouMean } from "../text/nearest.ts";
+import type { Exchange } from "./exchange.ts";
+import { present, presentFailure } from "./exit.ts";
+import { takeArguments } from "./intake.ts";
+import type { Offer } from "./offer.ts";
+import type { ServerOptions } from "./server.ts";
+import { Question, type Tool, type ToolContext } from "./tool.ts";
+import { TOOL_GROUPS } from "./tools/groups.ts";
+import { LISTING, type ListedTool } from "./tools/listing.ts";
+
+function offered(name: string, offer: Offer): ListedTool {
+  const listed = offer.tools.get(name);
+  if (listed) return listed;
+  const ways = LISTING.filter(({ definition }) => definition.name === name).flatMap(({ access }) => access);
+  if (ways.length) throw refusal(offer.access, name, ways);
+  throw new ProtocolError(
+    ProtocolErrorCode.InvalidParams,
+    `Unknown tool ${quoted(name)}.${didYouMean(name, offer.tools.keys())}`,
+  );
+}
+
+async function declarationOf({ place: [group, index] }: ListedTool): Promise<Tool> {
+  const tool = (await TOOL_GROUPS[group]?.())?.tools[index];
+  if (!tool) throw new Error("The tool listing does not match the declarations.");
+  return tool;
+}
+
+function progressOf({ context }: Exchange): ToolContext["progress"] {
+  const progressToken = context.mcpReq._meta?.progressToken;
+  let reported = -1;
+  return (progress, total, message) => {
+    // The protocol requires progress to grow.
+    if (progressToken === undefined || progress <= reported) return;
+    reported = progress;
+    context.mcpReq
+      .notify({ method: "notifications/progress", params: { progressToken, progress, total, message } })
+      .catch(() => {});
+  };
+}
+
+function unforeseen(error: unknown, tool: Tool | undefined, log: Log): Failure {
+  const reference = randomBytes(4).toString("hex");
+  log.error({ err: error, tool: tool?.name, reference }, "tool failed");
+  const mayHaveWritten = tool?.effect === "confirm";
+  return new Failure("internal_error", `The server failed. Its log has the cause under the reference ${reference}.`, {
+    next: mayHaveWritten
+      ? "Check with fabric_get_change before proposing this change again."
+      : "Try again, or tell the operator.",
+    details: mayHaveWritten ? { changed: null } : {},
+  });
+}
+
+/** Runs one call: access, arguments, the tool, the exit, and the audit record. */
+export async function callTool(
+  name: string,
+  given: JsonRecord,
+  { offer, simulated, session: openSession }: ServerOptions,
+  exchange: Exchange,
+): Promise<CallToolResult | InputRequiredResult> {
+  const started = performance.now();
+  const session = await openSession();
+  const { services, account, person, client } = session;
+  const { signal } = exchange.context.mcpReq;
+  let tool: Tool | undefined;
+  let outcome = "unknown_tool";
+  try {
+    const listed = offered(name, offer);
+    tool = await declarationOf(listed);
+    const input = takeArguments(tool, listed.definition.inputSchema, given);
+    const estate = new Estate(account.reader, { projects: services.projects, signal });
+    const result = await tool.run(input, {
+      session,
+      access: offer.access,
+      estate,
+      signal,
+      progress: progressOf(exchange),
+      exchange,
+    });
+    outcome = result instanceof Question ? "asked" : "ok";
+    return result instanceof Question ? result.result : present(result, simulated);
+  } catch (error) {
+    if (!tool && error instanceof ProtocolError) throw error;
+    const foreseen =
+      error instanceof Failure ? error : signal.aborted && new Failure("cancelled", "The call was cancelled.");
+    const failure = foreseen || unforeseen(error, tool, services.log);
+    outcome = failure.code;
+    return presentFailure(failure, simulated);
+  } finally {
+    const duration_ms = Math.round(performance.now() - started);
+    // An unknown name is the client's text, and would make a metric label of anything.
+    services.audit({ person, client, tool: outcome === "unknown_tool" ? "unknown" : name, outcome, duration_ms });
+  }
+}

@@ -1,0 +1,20 @@
+import type { ClientCapabilities, ElicitRequestParams, Server, ServerContext } from "@modelcontextprotocol/server";
+
+/** How a 2025-era client is asked a question where the SDK cannot do it alone: over stateless HTTP. */
+export interface QuestionRelay {
+  /** What the client declared at `initialize`, if that can be established. */
+  capabilities: ClientCapabilities | undefined;
+  /**
+   * Resolves with the client's raw result. Rejects with an `SdkError` of code `RequestTimeout` when the time runs out,
+   * with an error named `AbortError` when the call was cancelled, and with any other error when the client failed.
+   */
+  ask(exchange: Exchange, params: ElicitRequestParams, timeoutMs: number): Promise<unknown>;
+}
+
+/** The protocol's side of one tool call. */
+export interface Exchange {
+  era: "legacy" | "modern";
+  server: Server;
+  context: ServerContext;
+  relay?: QuestionRelay;
+}

@@ -1,0 +1,30 @@
+import type { Account } from "../fabric/account.ts";
+import type { Log } from "../text/log.ts";
+
+/** One tool call, as the audit trail keeps it. */
+export interface CallRecord {
+  person?: string;
+  client?: string;
+  tool: string;
+  /** `ok`, `asked`, `cancelled`, or the code of the error. */
+  outcome: string;
+  duration_ms: number;
+}
+
+/** What every caller of one process shares. */
+export interface Services {
+  log: Log;
+  /** The only projects that may be read or changed. Absent means all. */
+  projects?: ReadonlySet<string>;
+  audit(record: CallRecord): void;
+}
+
+/** Who is calling, and as which Equinix account. */
+export interface Session {
+  services: Services;
+  account: Account;
+  /** Proposals belong to one grant. On stdio the process is the grant. */
+  grantId: string;
+  person?: string;
+  client?: string;
+}

@@ -1,0 +1,47 @@
+import type { InputRequiredResult } from "@modelcontextprotocol/server";
+import type { z } from "zod";
+import type { Estate } from "../estate/estate.ts";
+import type { Access, Requirement } from "../policy/access.ts";
+import type { JsonRecord } from "../text/json.ts";
+import type { Result } from "../text/result.ts";
+import type { Exchange } from "./exchange.ts";
+import type { Session } from "./session.ts";
+
+export interface ToolContext {
+  session: Session;
+  access: Access;
+  /** Reads for this call: bound to its cancellation and to the operator's project list. */
+  estate: Estate;
+  signal: AbortSignal;
+  progress(done: number, total?: number, message?: string): void;
+  exchange: Exchange;
+}
+
+/** A tool's answer when the 2026-07-28 protocol has to carry a question back to the person. */
+export class Question {
+  readonly result: InputRequiredResult;
+
+  constructor(result: InputRequiredResult) {
+    this.result = result;
+  }
+}
+
+/** One declaration, from which a tool's schema, annotations, access and docs all follow. */
+export interface Tool<Input extends z.ZodObject = z.ZodObject> {
+  name: string;
+  title: string;
+  description: string;
+  /** A probe or a proposal leaves a record and changes no configuration. Only `confirm` can change the account. */
+  effect: "read" | "probe" | "propose" | "confirm";
+  /** Any one of these is enough. */
+  access: readonly Requirement[];
+  /** Make it strict, so that an unknown argument is refused. */
+  input: Input;
+  /** Published in place of `input`, for a tool that checks more than `input` does. */
+  publishedInput?: JsonRecord;
+  run(input: z.output<Input>, context: ToolContext): Promise<Result | Question>;
+}
+
+export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
+  return tool;
+}
