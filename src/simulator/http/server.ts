@@ -1,0 +1,103 @@
+import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
+import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SIMULATED_ACCOUNTS } from "../accounts.ts";
+import { Refusal, type Reply } from "../errors.ts";
+import { dispatch, type World } from "./dispatch.ts";
+import type { Fault, Faults } from "./faults.ts";
+import type { LoggedRequest, RequestLog } from "./request-log.ts";
+import { findRoute } from "./routes.ts";
+import { BAD_TOKEN, type Tokens } from "./tokens.ts";
+
+export interface Services {
+  world: World;
+  tokens: Tokens;
+  faults: Faults;
+  log: RequestLog;
+  latencyMs: number;
+}
+
+function parseJson(raw: string): unknown {
+  try {
+    return raw ? JSON.parse(raw) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Logs a request, and returns it with the work that answers it. */
+function receive({ world, tokens, log }: Services, message: IncomingMessage, rawBody: string) {
+  const { method = "GET", url = "", headers } = message;
+  const [path = "", ...search] = url.split("?");
+  const query = Object.fromEntries(new URLSearchParams(search.join("?")));
+  const isToken = method === "POST" && path === "/oauth2/v1/token";
+  const found = findRoute(method, path);
+  const account = tokens.holder(headers.authorization);
+  const request: LoggedRequest = {
+    operation: isToken ? "token" : (found?.route.operation ?? "unknown"),
+    method,
+    path,
+    query,
+    headers,
+    rawBody,
+    body: parseJson(rawBody),
+    user: account && SIMULATED_ACCOUNTS[account].userName,
+    dryRun: query.dryRun === "true" && found?.route.handler.hasDryRun === true,
+  };
+  const writes = found ? found.route.handler.effect !== "read" : !isToken && method !== "GET";
+  log.record(request, writes && !request.dryRun);
+
+  const work = (): Reply => {
+    if (isToken) return tokens.grant(request.body);
+    if (!account) return BAD_TOKEN;
+    try {
+      if (!found) throw new Refusal(404, "EQ-3045811", "The simulator has no such operation");
+      return dispatch(world, account, found.route, found.params, request);
+    } catch (error) {
+      const refusal =
+        error instanceof Refusal ? error : new Refusal(500, "EQ-3000000", `The simulator failed: ${error}`);
+      return refusal.toReply(headers["x-correlation-id"]?.toString());
+    }
+  };
+  return { request, work };
+}
+
+/** Fixes the body now, since the rows in it may change while the reply is held up. */
+function encode({ status, body, headers }: Reply) {
+  const payload = typeof body === "string" || Buffer.isBuffer(body) ? body : (JSON.stringify(body) ?? "");
+  return { status, payload, headers };
+}
+
+function replacement({ status, body }: Fault): Reply | undefined {
+  if (body !== undefined) return { status: status ?? 200, body };
+  if (status === undefined) return undefined;
+  return status === 401 ? BAD_TOKEN : new Refusal(status, "EQ-3000000", "Injected fault").toReply();
+}
+
+async function respond(services: Services, message: IncomingMessage, response: ServerResponse): Promise<void> {
+  const { request, work } = receive(services, message, await text(message));
+  const fault = services.faults.take(request) ?? {};
+  // Unreferenced timers let the process end while a request is held up.
+  if (services.latencyMs > 0) await sleep(services.latencyMs, undefined, { ref: false });
+  const done = fault.when === "after" ? encode(work()) : undefined;
+  if (fault.delayMs) await sleep(fault.delayMs, undefined, { ref: false });
+  if (fault.gate) await fault.gate;
+  if (fault.hang) return;
+  if (fault.reset) return void message.socket.resetAndDestroy();
+
+  const injected = replacement(fault);
+  const { status, payload, headers } = injected ? encode(injected) : (done ?? encode(work()));
+  request.status = status;
+  response.statusCode = status;
+  for (const [name, value] of Object.entries({ "content-type": "application/json", ...headers, ...fault.headers })) {
+    response.setHeader(name, value);
+  }
+  response.end(payload);
+}
+
+export function createFabricServer(services: Services): Server {
+  // Idle sockets stay open: closing one as a client reuses it would be a fault that nobody injected.
+  return createServer({ keepAliveTimeout: 0 }, (message, response) => {
+    respond(services, message, response).catch(() => response.destroy());
+  });
+}

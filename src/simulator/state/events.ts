@@ -1,0 +1,38 @@
+import { pick, type Row, textAt } from "../json.ts";
+import { iso } from "./clock.ts";
+import { ORIGIN } from "./collection.ts";
+import type { Actor } from "./organisation.ts";
+
+const SEVERITY_NUMBERS = { INFO: 9, WARN: 13, ERROR: 17 };
+
+export interface Happening {
+  /** What follows `equinix.fabric.` in the event's type. */
+  type: string;
+  message: string;
+  severity?: keyof typeof SEVERITY_NUMBERS;
+  /** The row that has the project, when the subject has none of its own. */
+  owner?: Row;
+}
+
+export const subjectOf = (row: Row): string => String(row.href).slice(ORIGIN.length);
+
+export function recordEvent({ org, user, now, quiet }: Actor, row: Row, happening: Happening): Row | undefined {
+  if (quiet) return undefined;
+  const { type, message, severity = "INFO", owner } = happening;
+  const auth = { authtype: user ? "user" : "system", authid: user ?? "equinix" };
+  return org.store.cloudEvents.add({
+    specversion: "1.0",
+    source: `${ORIGIN}/fabric/v4/cloudevents`,
+    id: org.random.uuid(),
+    time: iso(now),
+    type: `equinix.fabric.${type}`,
+    subject: subjectOf(row),
+    datacontenttype: "application/json",
+    severitynumber: SEVERITY_NUMBERS[severity],
+    severitytext: severity,
+    equinixorganization: textAt(org.customer.account, "/orgId"),
+    equinixproject: textAt(row, "/project/projectId") || textAt(owner, "/project/projectId"),
+    ...auth,
+    data: { message, resource: pick(row, "href", "uuid", "type", "name", "state"), auth: { ...auth, email: user } },
+  });
+}

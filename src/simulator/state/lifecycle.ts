@@ -1,0 +1,147 @@
+import { demand, demandFields } from "../errors.ts";
+import { mergeInto, omit, pick, type Row, rowAt, textAt, uuidOf } from "../json.ts";
+import { iso } from "./clock.ts";
+import { ROOT } from "./collection.ts";
+import { recordEvent } from "./events.ts";
+import { type CollectionName, KINDS } from "./kinds.ts";
+import type { Actor } from "./organisation.ts";
+
+/** What is particular to one kind of resource. The life cycle around it is the same for all. */
+export interface Rules {
+  name: CollectionName;
+  required?: string[];
+  /** The patches it takes, each as "op /path". */
+  patches?: string[];
+  /** Checks a create or a replace and returns the row's fields. It changes nothing, so dry runs stop here. */
+  draft?(actor: Actor, body: Row, parent: Row, existing?: Row): Row;
+  /** Checks a patched copy and returns what should be stored. It changes nothing. */
+  revise?(actor: Actor, next: Row, existing: Row, parent: Row): Row;
+  /** Takes (1) or gives back (-1) what the row uses elsewhere: VLANs, bandwidth, counts. */
+  occupy?(actor: Actor, row: Row, parent: Row, sign: 1 | -1): void;
+  /** Runs when a create or an update has settled. */
+  settle?(actor: Actor, row: Row, parent: Row, created: boolean): void;
+}
+
+const FABRIC_OWNED = ["href", "uuid", "state", "attachmentStatus", "change", "changeLog", "changelog"];
+
+export const isGone = (row: Row): boolean => row.state === "DEPROVISIONED" || row.state === "DELETED";
+
+export const isChanging = (row: Row): boolean =>
+  textAt(row, "/state").endsWith("PROVISIONING") ||
+  ["REQUESTED", "SUBMITTED_FOR_APPROVAL"].includes(textAt(row, "/change/status"));
+
+export function demandSettled(name: CollectionName, row: Row, code = KINDS[name].busy ?? "EQ-3040055"): void {
+  demand(!isGone(row), "/state", "It has been deleted", "EQ-3142509");
+  demand(!isChanging(row), "/state", "It is in a transient state: an earlier change has not finished", code);
+}
+
+export function draft(actor: Actor, rules: Rules, body: Row, parent = ROOT, existing?: Row): Row {
+  if (rules.required) demandFields(body, rules.required);
+  const projectId = textAt(body, "/project/projectId");
+  if (projectId) actor.org.referenced("projects", projectId, "/project/projectId");
+  return rules.draft?.(actor, body, parent, existing) ?? body;
+}
+
+/** A request's own fields, without those that only Fabric sets. */
+export const requested = (body: Row): Row => omit(body, ...FABRIC_OWNED);
+
+export function create(actor: Actor, rules: Rules, body: Row, parent = ROOT): Row {
+  const { org, user = "equinix" } = actor;
+  const { path = rules.name, log = "changeLog", stages } = KINDS[rules.name];
+  const fields = draft(actor, rules, body, parent);
+  const uuid = textAt(fields, "/uuid") || org.random.uuid();
+  const row: Row = { href: `${parent.href}/${path}/${uuid}`, uuid, ...fields };
+  mergeInto(row, stages?.creating ?? stages?.ready ?? {});
+  const time = iso(actor.now);
+  row[log] = {
+    createdBy: user,
+    createdDateTime: time,
+    updatedBy: user,
+    updatedDateTime: time,
+  };
+
+  const collection = org.store[rules.name];
+  collection.add(row, parent);
+  actor.lag?.(collection, row);
+  rules.occupy?.(actor, row, parent, 1);
+  begin(actor, rules, row, "CREATION", stages?.ready);
+  return row;
+}
+
+/** Stores `next` in place of the row's fields. `data` is what the change record repeats. */
+export function update(actor: Actor, rules: Rules, row: Row, next: Row, data?: unknown): Row {
+  const collection = actor.org.store[rules.name];
+  const { stages } = collection.kind;
+  const parent = collection.parentOf(row);
+  rules.occupy?.(actor, row, parent, -1);
+  collection.replace(row, { ...next, ...pick(row, ...FABRIC_OWNED) });
+  rules.occupy?.(actor, row, parent, 1);
+  touch(actor, rules.name, row, stages?.updating);
+  begin(actor, rules, row, "UPDATE", stages?.updating && stages.ready, data);
+  return row;
+}
+
+export function destroy(actor: Actor, rules: Rules, row: Row): Row {
+  const collection = actor.org.store[rules.name];
+  const { stages } = collection.kind;
+  rules.occupy?.(actor, row, collection.parentOf(row), -1);
+  touch(actor, rules.name, row, stages?.deleting ?? stages?.deleted);
+  begin(actor, { name: rules.name }, row, "DELETION", stages?.deleted);
+  if (!stages?.deleted) actor.later(() => collection.remove(row));
+  return row;
+}
+
+/** Changes some fields and says so in the row's change log. */
+export function touch({ org, user, now }: Actor, name: CollectionName, row: Row, changes: Row = {}): Row {
+  const stamp = user ? { updatedBy: user, updatedDateTime: iso(now) } : { updatedDateTime: iso(now) };
+  return org.store[name].update(row, { ...changes, [KINDS[name].log ?? "changeLog"]: stamp });
+}
+
+/** Records a change as requested, and as completed once it has settled. */
+function begin(actor: Actor, rules: Rules, row: Row, verb: string, outcome: Row = {}, data?: unknown): void {
+  const { store, random, versions } = actor.org;
+  const collection = store[rules.name];
+  const { event, history, change: changePrefix = row.type, stages } = collection.kind;
+  const parent = collection.parentOf(row);
+  const report = (by: Actor, type: string, what: string) => {
+    if (event && !by.quiet)
+      recordEvent(by, row, { type: `${event}.${type}`, message: `${row.name ?? uuidOf(row)} ${what}`, owner: parent });
+  };
+  const reportState = (by: Actor) => report(by, `state.${textAt(row, "/state").toLowerCase()}`, `is now ${row.state}`);
+
+  let record: Row | undefined;
+  if (event && stages?.creating) {
+    const uuid = random.uuid();
+    const change = {
+      uuid,
+      type: `${changePrefix}_${verb}`,
+      status: "REQUESTED",
+      createdDateTime: iso(actor.now),
+      data,
+    };
+    row.change = change;
+    if (history)
+      record = store.changes.add({ href: `${row.href}/changes/${uuid}`, ...change, createdBy: actor.user }, row);
+  }
+  if (verb === "UPDATE") {
+    versions.set(row, (versions.get(row) ?? 0) + 1);
+    report(actor, "attribute.changed", "was updated");
+  } else reportState(actor);
+
+  const changeUuid = rowAt(row, "/change").uuid;
+  actor.later((system) => {
+    const done = { status: "COMPLETED", updatedDateTime: iso(system.now) };
+    if (record) store.changes.update(record, done);
+    // A deletion that overtook this change has the last word.
+    if (rowAt(row, "/change").uuid !== changeUuid) return;
+    const stateBefore = row.state;
+    touch(system, rules.name, row, changeUuid ? { ...outcome, change: done } : outcome);
+    rules.settle?.(system, row, parent, verb === "CREATION");
+    if (row.state !== stateBefore) reportState(system);
+  });
+}
+
+/** Keeps a count on another row in step. */
+export function count({ org }: Actor, name: CollectionName, row: Row, field: string, sign: number): void {
+  org.store[name].update(row, { [field]: Number(row[field] ?? 0) + sign });
+}
