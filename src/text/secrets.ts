@@ -1,3 +1,5 @@
+import { quoted } from "./escape.ts";
+import { Failure } from "./failure.ts";
 import { isUuid, tokenHandle, UUID_SOURCE } from "./ids.ts";
 import { isRecord, type JsonRecord, mapStrings } from "./json.ts";
 
@@ -37,6 +39,18 @@ function namesIn(path: string): string[] {
 export function isSecretProperty(path: string): boolean {
   const names = namesIn(path);
   return names.some((name, index) => name === "additionalInfo" || isSecret(name, names[index - 1] ?? ""));
+}
+
+/** Whether a property path leads to a service token's UUID, or to an address that holds it. */
+export function isTokenProperty(path: string): boolean {
+  const names = namesIn(path);
+  return kindOf((/^(uuid|href)$/i.test(names.at(-1) ?? "") ? names.at(-2) : names.at(-1)) ?? "") === "token";
+}
+
+export function secretRefusal(property: string): Failure {
+  return new Failure("refused_secret", `${quoted(property)} holds a secret, so it cannot be searched in this way.`, {
+    next: "Secrets cannot be selected, filtered, sorted or grouped on. A service token is found by its whole handle or UUID.",
+  });
 }
 
 /** A webhook's path and query are its credential. Its host says where data goes, so that stays. */

@@ -1,3 +1,4 @@
 import type { Tool } from "../tool.ts";
+import { fabricGet, fabricSearch } from "./search.ts";
 
-export const tools: Tool[] = [];
+export const tools: Tool[] = [fabricSearch, fabricGet];

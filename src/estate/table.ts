@@ -1,0 +1,60 @@
+import type { Cell, Scalar } from "./resource.ts";
+
+/** One row of a result. */
+export interface Entry {
+  key: string;
+  cells: Cell[];
+  /** Its place in Fabric's own list, where that is known. */
+  offset?: number;
+}
+
+export interface SortKey {
+  index: number;
+  descending: boolean;
+  isTime?: boolean;
+}
+
+const collator = new Intl.Collator("en", { numeric: true });
+
+function compare(a: Cell, b: Cell, { descending, isTime }: SortKey): number {
+  // Missing values come last in either direction.
+  if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+  const apart = isTime
+    ? Date.parse(String(a)) - Date.parse(String(b))
+    : typeof a === "number" && typeof b === "number"
+      ? a - b
+      : collator.compare(String(a), String(b));
+  return descending ? -apart : apart;
+}
+
+/** Ties go by key, so that the order is the same for every page. */
+export function sortEntries(entries: Entry[], keys: SortKey[]): void {
+  entries.sort((a, b) => {
+    for (const key of keys) {
+      const apart = compare(a.cells[key.index], b.cells[key.index], key);
+      if (apart) return apart;
+    }
+    return a.key < b.key ? -1 : 1;
+  });
+}
+
+/** Counts rows by their cells. A cell that is a list puts its row in a group for each value. */
+export function grouped(entries: Entry[]): { groups: Entry[]; overlap: boolean } {
+  const counts = new Map<string, { values: Cell[]; count: number }>();
+  let overlap = false;
+  for (const { cells } of entries) {
+    let combinations: (Scalar | undefined)[][] = [[]];
+    for (const cell of cells) {
+      const choices = Array.isArray(cell) ? (cell.length ? [...new Set(cell)] : [undefined]) : [cell];
+      combinations = combinations.flatMap((start) => choices.map((choice) => [...start, choice]));
+    }
+    overlap ||= combinations.length > 1;
+    for (const values of combinations) {
+      const key = JSON.stringify(values);
+      const group = counts.get(key) ?? { values, count: 0 };
+      group.count++;
+      counts.set(key, group);
+    }
+  }
+  return { groups: [...counts].map(([key, { values, count }]) => ({ key, cells: [...values, count] })), overlap };
+}

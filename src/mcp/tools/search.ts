@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { lookUp, summaryOf } from "../../estate/lookup.ts";
+import type { Resource } from "../../estate/resource.ts";
+import { RESOURCE_NAMES, resourceOf } from "../../estate/resources/index.ts";
+import { LARGEST_LIMIT, search } from "../../estate/search.ts";
+import { isRecord } from "../../text/json.ts";
+import { didYouMean } from "../../text/nearest.ts";
+import { publishedSchema } from "../schema.ts";
+import { defineTool } from "../tool.ts";
+
+export const CORE = [{ toolsets: ["core"], level: "fabricViewer" }] as const;
+
+const resource = z.enum(RESOURCE_NAMES, {
+  error: ({ input }) => `must be one of ${RESOURCE_NAMES.join(", ")}.${didYouMean(String(input), RESOURCE_NAMES)}`,
+});
+const text = z.string().trim().min(1).max(500);
+// A host can send a list as one text with commas.
+const words = z
+  .array(text)
+  .max(40)
+  .transform((items) => items.flatMap((item) => item.split(",").map((word) => word.trim())).filter(Boolean))
+  .transform((items) => (items.length ? items : undefined))
+  .optional();
+
+export const fabricSearch = defineTool({
+  name: "fabric_search",
+  title: "Search Fabric",
+  description:
+    "Lists or counts resources across all pages. Deleted ones are hidden and counted unless status names them or is ALL. " +
+    "fabric_describe gives a resource's columns.",
+  effect: "read",
+  access: CORE,
+  input: z.strictObject({
+    resource,
+    name: text.optional().describe("Part of the name"),
+    metro: text.optional().describe("Code or name; either end"),
+    project_id: text.optional(),
+    status: words,
+    where: z
+      .record(z.string(), z.unknown(), { error: 'must be an object such as {"bandwidth_mbps": {"gte": 1000}}' })
+      .refine((where) => Object.keys(where).length <= 40, "takes at most 40 columns")
+      .optional()
+      .describe('{column: value | [any of] | {ne|gt|gte|lt|lte|contains: value}}. Times: ISO, "7d" ago, "+30d" ahead'),
+    fields: words.describe("Columns to return"),
+    sort: words.describe("Columns; -column descends"),
+    group_by: words
+      .refine((columns = []) => columns.length <= 4, "takes at most 4 columns")
+      .describe("Count by these columns"),
+    limit: z.int().min(1).max(LARGEST_LIMIT).optional(),
+    cursor: text.optional(),
+  }),
+  run({ project_id, group_by, status, ...rest }, { estate }) {
+    const includeDead = status?.some((word) => /^(all|any|\*)$/i.test(word));
+    const filters = { projectId: project_id, status: includeDead ? undefined : status, includeDead };
+    return search(estate, { ...rest, ...filters, groupBy: group_by });
+  },
+});
+
+/** Addresses repeat ids at length, and no tool takes one. */
+export function withoutAddresses(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutAddresses);
+  if (!isRecord(value)) return value;
+  const isNamed = value.uuid !== undefined || value.code !== undefined || value.metroCode !== undefined;
+  return Object.fromEntries(
+    Object.entries(value)
+      .filter(([key]) => !(isNamed && (key === "href" || key === "metroHref")))
+      .map(([key, child]) => [key, withoutAddresses(child)]),
+  );
+}
+
+const id = text.describe("UUID, code or whole name");
+
+export const fabricGet = defineTool({
+  name: "fabric_get",
+  title: "Get one Fabric resource",
+  description: "Everything about one resource. Several with one name give the candidates.",
+  effect: "read",
+  access: CORE,
+  input: z.strictObject({ resource, id }),
+  // The list of resources is long, and is published once.
+  publishedInput: publishedSchema(z.strictObject({ resource: text.describe("As in fabric_search"), id })),
+  async run(input, { estate }) {
+    const declared: Resource = resourceOf(input.resource);
+    const row = await lookUp(estate, input.resource, input.id);
+    const view = declared.view(row);
+    const summary = summaryOf(declared, view, isRecord(row) ? row : {});
+    return { resource: input.resource, ...summary, dead: view.dead || undefined, details: withoutAddresses(row) };
+  },
+});
