@@ -1,7 +1,10 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { sha256 } from "../../src/text/ids.ts";
 import { at, isRecord, type JsonRecord, listAt } from "../../src/text/json.ts";
+import { mend } from "./mends.ts";
 
 export interface DocumentedOperation {
   id: string;
@@ -32,8 +35,37 @@ export function resolved(document: JsonRecord, node: unknown): JsonRecord {
   return typeof node.$ref === "string" ? resolved(document, at(document, ...node.$ref.split("/").slice(1))) : node;
 }
 
+/** Parsing two megabytes of YAML takes seconds, and every test file would do it. */
+function parsed(file: string): JsonRecord {
+  const text = readFileSync(file, "utf8");
+  const cached = join(tmpdir(), `fabric-openapi-${sha256(text).slice(0, 16)}.json`);
+  if (!existsSync(cached)) {
+    writeFileSync(`${cached}.${process.pid}`, JSON.stringify(parse(text, { maxAliasCount: -1 })));
+    renameSync(`${cached}.${process.pid}`, cached);
+  }
+  return JSON.parse(readFileSync(cached, "utf8"));
+}
+
+/** The schema of a request's or a reply's JSON, in OpenAPI 3 or Swagger 2. */
+export function contentSchema(document: JsonRecord, message: unknown): unknown {
+  const { content, schema } = resolved(document, message);
+  return schema ?? at(Object.values(content ?? {})[0], "schema");
+}
+
+/** The query as one object schema. Network Edge types its offset and limit as text. */
+export function querySchema({ parameters }: DocumentedOperation): JsonRecord {
+  const query = parameters.filter((parameter) => parameter.in === "query");
+  const properties = query.map(({ name, schema, type, items, format, enum: choices }) => [
+    name,
+    schema ?? { type: format === "int32" ? "integer" : type, items, enum: choices },
+  ]);
+  const required = query.filter((parameter) => parameter.required).map(({ name }) => name);
+  return { type: "object", properties: Object.fromEntries(properties), required };
+}
+
 function operationsIn(directory: string, file: string): DocumentedOperation[] {
-  const document: JsonRecord = parse(readFileSync(join(directory, file), "utf8"), { maxAliasCount: -1 });
+  const document = parsed(join(directory, file));
+  if (file.startsWith("fabric")) mend(document);
   return Object.entries(resolved(document, document.paths)).flatMap(([path, item]) =>
     Object.entries(resolved(document, item)).map(([method, node]) => {
       const definition = resolved(document, node);

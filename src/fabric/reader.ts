@@ -2,8 +2,9 @@ import { LRUCache } from "lru-cache";
 import { Failure } from "../text/failure.ts";
 import { HANDLE_SOURCE, isUuid, tokenHandle } from "../text/ids.ts";
 import { mapStrings, rowsOf, textAt } from "../text/json.ts";
-import { maskInPlace, nothingFound } from "../text/secrets.ts";
+import { type Found, masked, maskInPlace, nothingFound } from "../text/secrets.ts";
 import { type Call, type OperationId, operationOf } from "./catalogue.ts";
+import { assertNoSecretQuery } from "./secret-queries.ts";
 import { bodyOf, type Transport } from "./transport.ts";
 
 // Reference data only. Inventory is always read fresh.
@@ -54,9 +55,20 @@ export class Reader {
     const cached = cacheable ? this.#cache.get(key) : undefined;
     if (cached) return cached.body;
 
+    assertNoSecretQuery(call);
     const sent = key.includes("st-") ? await this.withTokenUuids(call, signal) : call;
-    const reply = await this.#transport.retrying(sent, signal);
-    const body = this.#mask(sent, bodyOf(sent, reply));
+    // Fabric can repeat what it was sent, in a reply or an error, and that would tell a handle's UUID.
+    const found = nothingFound();
+    const swapped = sent === call ? [] : (key.match(ANY_HANDLE) ?? []);
+    for (const uuid of swapped.flatMap((handle) => this.#tokenUuids.get(handle) ?? [])) found.tokens.add(uuid);
+    const reply = await this.#transport.retrying(sent, signal).catch((error) => {
+      if (error instanceof Failure && found.tokens.size) {
+        error.message = masked(error.message, found);
+        maskInPlace(error.details, found);
+      }
+      throw error;
+    });
+    const body = this.#mask(sent, bodyOf(sent, reply), found);
     if (cacheable) this.#cache.set(key, { body }, { size: reply.text.length + key.length });
     return body;
   }
@@ -85,8 +97,7 @@ export class Reader {
     });
   }
 
-  #mask(call: Call, body: unknown): unknown {
-    const found = nothingFound();
+  #mask(call: Call, body: unknown, found: Found): unknown {
     const known = TOKEN_READS.has(call.operation) ? [body, ...rowsOf(body)].map((row) => textAt(row, "uuid")) : [];
     if (call.path?.asset === "serviceTokens") known.push(call.path.assetId);
     for (const uuid of known) if (uuid && isUuid(uuid)) found.tokens.add(uuid.toLowerCase());

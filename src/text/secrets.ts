@@ -9,8 +9,8 @@ const SECRET_NAME =
   /(auth|authentication|activation|access|api|integration|application|shared|licen[cs]e|provisioning|private|routing)_?(key|token)s?$|secret|passw(or)?d|pwd$/i;
 // Names that are secret only inside a certain parent.
 const SECRET_IN_PARENT =
-  /^(keyDetails\/value|ntpAdvancedConfiguration\/key|sink\/uri|vendorConfig\/.*|credential\/(?!type$|username$).*)$/;
-const PARENTS = new Set(["keyDetails", "ntpAdvancedConfiguration", "sink", "vendorConfig", "credential"]);
+  /^(keyDetails\/value|ntpAdvancedConfiguration\/key|sink\/uri|settings\/\w+Uri|vendorConfig\/.*|credential\/(?!type$|username$).*)$/i;
+const PARENTS = new Set(["keyDetails", "ntpAdvancedConfiguration", "sink", "settings", "vendorConfig", "credential"]);
 const TOKEN_FIELD = /^service_?token(_?uuid|_?id)?$/i;
 const TOKEN_IN_ADDRESS = new RegExp(`serviceTokens?[/:](${UUID_SOURCE})`, "gi");
 const ANY_UUID = new RegExp(UUID_SOURCE, "g");
@@ -38,7 +38,12 @@ function namesIn(path: string): string[] {
 /** Whether a property path (`/a/b` or `a.b`) leads to a secret, or to a list that can hold cloud keys. */
 export function isSecretProperty(path: string): boolean {
   const names = namesIn(path);
-  return names.some((name, index) => name === "additionalInfo" || isSecret(name, names[index - 1] ?? ""));
+  return names.some(
+    (name, index) =>
+      /^additionalInfo$/i.test(name) ||
+      kindOf(name) === "secret" ||
+      SECRET_IN_PARENT.test(`${names[index - 1]}/${name}`),
+  );
 }
 
 /** Whether a property path leads to a service token's UUID, or to an address that holds it. */
@@ -81,7 +86,7 @@ function hide(value: unknown, name: string, parent: string, found: Found): unkno
   if (typeof value !== "string" && typeof value !== "number") return value;
   if (value !== "" && isSecret(name, parent)) {
     found.secrets.add(String(value));
-    return name === "uri" ? hiddenAddress(String(value)) : HIDDEN;
+    return /uri$/i.test(name) ? hiddenAddress(String(value)) : HIDDEN;
   }
   if (typeof value === "string" && value.length >= 36) {
     if (kindOf(name === "uuid" ? parent : name) === "token" && isUuid(value)) found.tokens.add(value.toLowerCase());

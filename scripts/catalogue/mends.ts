@@ -1,0 +1,127 @@
+import { at, isRecord, type JsonRecord, listAt } from "../../src/text/json.ts";
+
+type Schemas = Record<string, JsonRecord>;
+type Mend = (schemas: Schemas) => void;
+
+/** A schema by name, or one of its properties as `Name.property`. A mend that no longer applies must be noticed. */
+function found(schemas: Schemas, place: string): JsonRecord {
+  const [name = "", property] = place.split(".");
+  const schema = property ? at(schemas[name], "properties", property) : schemas[name];
+  if (!isRecord(schema)) throw new Error(`The API document has no ${place} to mend.`);
+  return schema;
+}
+
+const set =
+  (place: string, changes: JsonRecord): Mend =>
+  (schemas) =>
+    Object.assign(found(schemas, place), changes);
+
+const extend =
+  (place: string, keyword: string, ...added: string[]): Mend =>
+  (schemas) => {
+    const schema = found(schemas, place);
+    schema[keyword] = [...listAt(schema, keyword), ...added];
+  };
+
+const drop =
+  (place: string, keyword: string, dropped: string): Mend =>
+  (schemas) => {
+    const schema = found(schemas, place);
+    schema[keyword] = listAt(schema, keyword).filter((entry) => entry !== dropped);
+  };
+
+const define =
+  (name: string, properties: JsonRecord): Mend =>
+  (schemas) => {
+    const schema = found(schemas, name);
+    schema.properties = { ...(schema.properties as JsonRecord), ...properties };
+  };
+
+const reference = (name: string) => ({ $ref: `#/components/schemas/${name}` });
+const textOrNumber = (...places: string[]) => places.map((place) => set(place, { type: ["string", "number"] }));
+
+function everywhere(change: (node: JsonRecord) => void): Mend {
+  const visit = (node: unknown): void => {
+    if (isRecord(node)) change(node);
+    if (typeof node === "object" && node !== null) Object.values(node).forEach(visit);
+  };
+  return visit;
+}
+
+/** Where Fabric's OpenAPI document contradicts its own examples or the live API. Each defect, and its mend. */
+export const MENDS: Record<string, Mend[]> = {
+  "A patch value is typed as an object, and is mostly a string, a number or a list": [
+    everywhere(({ properties }) => {
+      if (isRecord(properties) && properties.op && at(properties, "value", "type") === "object") properties.value = {};
+    }),
+  ],
+  "The branches of a oneOf overlap, so valid values match several": [
+    everywhere((node) => {
+      if (!Array.isArray(node.oneOf)) return;
+      node.anyOf = node.oneOf;
+      delete node.oneOf;
+    }),
+  ],
+  "A required field is misspelt or does not exist": [
+    drop("CloudRouterPostRequest", "required", "notification"),
+    extend("CloudRouterPostRequest", "required", "notifications"),
+    drop("AppLinkPostRequest", "required", "ipv4"),
+  ],
+  "A required field is absent from the document's own examples": [
+    drop("BGPConnectionIpv4", "required", "enabled"),
+    drop("BGPConnectionIpv6", "required", "enabled"),
+    drop("InterconnectPackage", "required", "type"),
+    drop("StreamSubscriptionPutRequest", "required", "type"),
+    drop("GatewayPostRequest", "required", "localAsn"),
+  ],
+  "Some searches take the reply's pagination, which requires a total": [
+    drop("Pagination", "required", "total"),
+    drop("Pagination", "required", "limit"),
+  ],
+  "The connection search spells ILIKE as ILKE": [
+    drop("Expression.operator", "enum", "ILKE"),
+    extend("Expression.operator", "enum", "ILIKE"),
+  ],
+  "The lists of filter properties leave out some that examples and Equinix's own tools use": [
+    extend("SearchFieldName", "enum", "/direction", "/changeLog/updatedDateTime"),
+    ...["aSide", "zSide"].map((side) =>
+      extend("SearchFieldName", "enum", ...["S", "C"].map((tag) => `/${side}/accessPoint/linkProtocol/vlan${tag}Tag`)),
+    ),
+    extend("PortSearchFieldName", "enum", "/settings/productCode", "/changeLog/createdDateTime", "/bandwidth"),
+    extend("PortSearchFieldName", "enum", "/encapsulation/type", "/package/code", "/lagEnabled", "/location/ibx"),
+  ],
+  "Examples send numbers where text is declared, and text where numbers are": textOrNumber(
+    "RoutingProtocolBFD.interval",
+    "DetectionMethod.warningThreshold",
+    "DetectionMethod.criticalThreshold",
+    "PortEncapsulation.tagProtocolId",
+    "PortOrderPurchaseOrder.number",
+    "PortOrderPurchaseOrder.amount",
+    "PortDemarcationPoint.patchPanelPortA",
+    "PortDemarcationPoint.patchPanelPortB",
+    "LoaDemarcationPoint.patchPanelPortA",
+    "LoaDemarcationPoint.patchPanelPortB",
+    "SimplifiedAccount.accountNumber",
+    "SimplifiedAccountRequest.accountNumber",
+  ),
+  "Examples give additional information of any scalar type": [
+    set("ConnectionSideAdditionalInfo.value", { type: ["string", "number", "boolean"] }),
+  ],
+  "Examples send fields that are not declared": [
+    define("SimplifiedLinkProtocol", { vlanTagMin: { type: "integer" }, vlanTagMax: { type: "integer" } }),
+    (schemas) => define("PortRequest", { endCustomer: found(schemas, "Port.endCustomer") })(schemas),
+    define("StreamSubscriptionSinkSetting", { changeUri: { type: "string" }, alertUri: { type: "string" } }),
+  ],
+  "Internet Access routing names its base schema, and only a discriminator leads to the real ones": [
+    define("InternetAccessPostRequest", {
+      routingProtocol: {
+        anyOf: ["Bgp", "Direct", "Static"].map((kind) => reference(`InternetAccessRoutingProtocol${kind}Request`)),
+      },
+    }),
+  ],
+};
+
+/** Changes the Fabric document in place. */
+export function mend(document: JsonRecord): void {
+  for (const apply of Object.values(MENDS).flat()) apply(at(document, "components", "schemas") as Schemas);
+}
