@@ -65,6 +65,12 @@ const money = text
   )
   .transform((value) => ({ amount: value.slice(0, -3).trim(), currency: value.slice(-3).toUpperCase() }));
 
+const ADDRESS_OR_RANGE = z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()]);
+const addressRanges = list.refine(
+  (ranges) => ranges.every((range) => ADDRESS_OR_RANGE.safeParse(range).success),
+  "must be IP addresses or CIDR ranges, such as 10.0.0.0/8",
+);
+
 const HOUR_MS = 3_600_000;
 
 /** Every setting, once. The parser and docs/settings.md both come from this. */
@@ -213,6 +219,36 @@ export const SETTINGS = {
     schema: list,
     unset: "anyone, on loopback",
     meaning: "`serve`: the Equinix user names that may sign in, or `*` for any. Required off loopback.",
+  },
+  cimd: {
+    names: ["EQUINIX_MCP_CIMD"],
+    schema: flag,
+    fallback: "true",
+    meaning: "`serve`: accept clients by their published metadata document. Turn it off without direct outbound HTTPS.",
+  },
+  trustedProxies: {
+    names: ["EQUINIX_MCP_TRUSTED_PROXIES"],
+    schema: addressRanges,
+    unset: "none",
+    meaning: "`serve`: the proxies whose `X-Forwarded-For` is believed, as addresses or CIDR ranges.",
+  },
+  callsPerMinute: {
+    names: ["EQUINIX_MCP_CALLS_PER_MINUTE"],
+    schema: whole(1, 1_000_000_000),
+    fallback: "600",
+    meaning: "`serve`: the most MCP requests from one person to one replica.",
+  },
+  signInsPerMinute: {
+    names: ["EQUINIX_MCP_SIGN_INS_PER_MINUTE"],
+    schema: whole(1, 1_000_000_000),
+    fallback: "60",
+    meaning: "`serve`: the most sign-ins from one address to one replica. Each OAuth step has the same allowance.",
+  },
+  metricsPort: {
+    names: ["EQUINIX_MCP_METRICS_PORT"],
+    schema: whole(0, 65_535),
+    unset: "off",
+    meaning: "`serve`: a second port, with Prometheus metrics at `/metrics` and no authentication.",
   },
 } as const satisfies Record<string, Setting>;
 

@@ -1,3 +1,24 @@
-export async function run(_args: string[]): Promise<number> {
-  throw new Error("Not built yet.");
+import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
+import { startRemoteServer } from "../serve/remote-server.ts";
+import { untilStopped } from "../signals.ts";
+
+const DEFAULT_PORT = 8080;
+
+export async function run(args: string[]): Promise<number> {
+  const { values } = parseFlags(args, { ...SETTING_FLAGS, port: { type: "string" }, host: { type: "string" } });
+  const port = wholeFlag("port", values.port, 65_535) ?? DEFAULT_PORT;
+  const host = (values.host || "127.0.0.1").replace(/^\[(.*)\]$/, "$1");
+  const given = await loadSettings(values);
+  const demo = values.demo ? await (await import("../practice.ts")).startPractice(given) : undefined;
+  const practice = Object.entries(demo?.simulator.accounts ?? {}).map(([name, account]) => ({ ...account, name }));
+
+  const stopped = untilStopped();
+  const server = await startRemoteServer(demo?.settings ?? given, { port, host, practice, ownsProcess: true });
+  process.stdout.write(
+    `Serving MCP at ${server.url}${demo ? " (simulated)" : ""}, listening on port ${server.port}.\n`,
+  );
+  await stopped;
+  await server.close();
+  await demo?.simulator.close();
+  return 0;
 }

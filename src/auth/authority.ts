@@ -1,0 +1,65 @@
+import type Provider from "oidc-provider";
+import type { Endpoint } from "../fabric/account.ts";
+import type { Level } from "../policy/access.ts";
+import type { Database } from "../store/database.ts";
+import { admitting } from "./admission.ts";
+import { CredentialVault, type Holding } from "./credentials.ts";
+import { type Identify, identifyAtEquinix } from "./equinix-identity.ts";
+import { type ApprovedClient, Grants } from "./grants.ts";
+import { LIFETIME } from "./lifetimes.ts";
+import { createProvider, type ProviderOptions } from "./provider.ts";
+import { keepClient } from "./records.ts";
+import { SignIns } from "./sign-ins.ts";
+
+interface AuthorityOptions extends Omit<ProviderOptions, "db" | "grants"> {
+  database: Database;
+  endpoint: Endpoint;
+  concurrency: number;
+  allowedUsers: readonly string[] | undefined;
+}
+
+/** Everything that decides who may call. */
+export interface Authority {
+  provider: Provider;
+  identify: Identify;
+  signIns: SignIns;
+  grants: Grants;
+  /** The levels that a person may pick. */
+  levels: readonly Level[];
+  /** Gives the id of the grant. */
+  approve(holding: Holding, client: ApprovedClient, level: Level): Promise<string>;
+  /** Removes what has expired, and the credentials that nothing needs any more. */
+  sweep(): Promise<void>;
+}
+
+export function createAuthority(options: AuthorityOptions): Authority {
+  const { database, sealer, endpoint, levels } = options;
+  const { db } = database;
+  const admits = admitting(options.allowedUsers);
+  const vault = new CredentialVault(database, sealer, endpoint, options.concurrency);
+  const grants = new Grants(db, vault, admits);
+  return {
+    provider: createProvider({ ...options, db, grants }),
+    identify: identifyAtEquinix(db, endpoint),
+    signIns: new SignIns(db, vault, admits),
+    grants,
+    levels,
+    async approve(holding, client, level) {
+      await keepClient(db, client.id);
+      return grants.approve(holding, client, level);
+    },
+    async sweep() {
+      const now = Date.now();
+      for (const table of ["oauth_records", "sign_ins", "sign_in_attempts"] as const) {
+        await db.deleteFrom(table).where("expires_at", "<=", now).execute();
+      }
+      const endedBy = (time: number) => db.selectFrom("grants").select("id").where("expires_at", "<=", time);
+      await db.deleteFrom("oauth_records").where("grant_id", "in", endedBy(now)).execute();
+      await db
+        .deleteFrom("grants")
+        .where("id", "in", endedBy(now - LIFETIME.endedGrant))
+        .execute();
+      await vault.eraseUnused();
+    },
+  };
+}

@@ -1,0 +1,25 @@
+import type { JsonRecord } from "../text/json.ts";
+
+// Everything else is unused here, and some of it would have the provider fetch an address of the client's choosing.
+const KEPT = new Set([
+  "client_id",
+  "client_id_issued_at",
+  "client_name",
+  "client_secret",
+  "client_secret_expires_at",
+  "grant_types",
+  "redirect_uris",
+  "response_types",
+  "token_endpoint_auth_method",
+  "token_endpoint_auth_methods_supported",
+]);
+const GRANT_TYPES = ["authorization_code", "refresh_token"];
+
+/** Reduces what a client says of itself to what this server uses, since real hosts declare scopes and grants it lacks. */
+export function tidyClientMetadata(metadata: JsonRecord): void {
+  for (const name of Object.keys(metadata)) if (!KEPT.has(name)) delete metadata[name];
+  // The rules for native apps are the ones that MCP needs: https, a private scheme, or http on any loopback port.
+  metadata.application_type = "native";
+  if (Array.isArray(metadata.grant_types))
+    metadata.grant_types = metadata.grant_types.filter((type) => GRANT_TYPES.includes(type));
+}

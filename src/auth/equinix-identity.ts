@@ -1,0 +1,68 @@
+import { Account, type Endpoint } from "../fabric/account.ts";
+import type { Db } from "../store/database.ts";
+import { Failure } from "../text/failure.ts";
+import { sha256 } from "../text/ids.ts";
+import { type JsonRecord, textAt } from "../text/json.ts";
+import type { Identity } from "./credentials.ts";
+import { LIFETIME } from "./lifetimes.ts";
+
+/** Turns a posted sign-in form into a verified person, or throws a `Failure` that the page can show. */
+export type Identify = (form: JsonRecord) => Promise<Identity>;
+
+// Five failures in a row can lock an Equinix user.
+const MOST_ATTEMPTS = 3;
+
+/** Counted before the attempt and in the database, so that parallel posts and replicas share the allowance. */
+async function countAttempt(db: Db, client_hash: string): Promise<void> {
+  const now = Date.now();
+  await db.deleteFrom("sign_in_attempts").where("expires_at", "<=", now).execute();
+  const counted = await db
+    .insertInto("sign_in_attempts")
+    .values({ client_hash, attempts: 1, expires_at: now + LIFETIME.signInAttempts })
+    .onConflict((conflict) =>
+      conflict
+        .column("client_hash")
+        .doUpdateSet((eb) => ({ attempts: eb("sign_in_attempts.attempts", "+", 1) }))
+        .where("sign_in_attempts.attempts", "<", MOST_ATTEMPTS),
+    )
+    .returning("attempts")
+    .executeTakeFirst();
+  if (counted) return;
+  throw new Failure(
+    "too_many_attempts",
+    `This client id has failed ${MOST_ATTEMPTS} times, so it was not sent again.`,
+    {
+      next: "More failures could lock your Equinix user. Check the secret in the developer portal, and try again in an hour.",
+    },
+  );
+}
+
+/** Sign-in with a person's own Equinix API application. Who they are is what Equinix answers. */
+export function identifyAtEquinix(db: Db, endpoint: Endpoint): Identify {
+  return async (form) => {
+    const [clientId, clientSecret] = ["client_id", "client_secret"].map((field) => textAt(form, field)?.trim());
+    if (!clientId || !clientSecret) throw new Failure("incomplete", "Enter both the client id and the client secret.");
+    const credentials = { clientId, clientSecret };
+    const hash = sha256(clientId);
+    await countAttempt(db, hash);
+
+    const account = new Account(endpoint, credentials, 1);
+    const person = await account.userName().catch(async (error) => {
+      if (account.credentialsRefused) {
+        throw new Failure("credentials_refused", "Equinix did not accept this client id and secret.", {
+          next: "Copy both again before you retry: repeated failures can lock your Equinix user.",
+        });
+      }
+      // An outage says nothing about the secret, and must not use up the allowance.
+      await db
+        .updateTable("sign_in_attempts")
+        .set((eb) => ({ attempts: eb("attempts", "-", 1) }))
+        .where("client_hash", "=", hash)
+        .execute();
+      throw error;
+    });
+    await db.deleteFrom("sign_in_attempts").where("client_hash", "=", hash).execute();
+    if (!person) throw new Failure("no_identity", "Equinix accepted the application but did not say whose it is.");
+    return { person, credentials };
+  };
+}

@@ -1,0 +1,142 @@
+import { randomUUID } from "node:crypto";
+import type { CompiledQuery } from "kysely";
+import type { Account } from "../fabric/account.ts";
+import type { Level } from "../policy/access.ts";
+import type { AuthTables } from "../store/auth-tables.ts";
+import type { Db } from "../store/database.ts";
+import type { Admits } from "./admission.ts";
+import type { CredentialVault, Holding } from "./credentials.ts";
+import { LIFETIME } from "./lifetimes.ts";
+import { recordKey } from "./records.ts";
+
+export type Grant = AuthTables["grants"];
+
+/** A grant that is in force, and the Equinix account that it calls as. */
+export interface Caller {
+  grant: Grant & Holding;
+  account: Account;
+}
+
+export interface ApprovedClient {
+  id: string;
+  name: string;
+}
+
+/** A published client's id is the address of its metadata document. Registration never gives out such an id. */
+export const isPublished = (clientId: string) => /^https:/i.test(clientId);
+
+const LAST_CALLED_PRECISION_MS = 60_000;
+
+const withCredential = (db: Db) =>
+  db
+    .selectFrom("grants")
+    .innerJoin("credentials", "credentials.id", "grants.credential_id")
+    .selectAll("grants")
+    .select("sealed");
+
+export class Grants {
+  readonly #db: Db;
+  readonly #vault: CredentialVault;
+  readonly #admits: Admits;
+  readonly #byToken: CompiledQuery<Caller["grant"] & { audience: string | null; token_expires_at: number }>;
+
+  constructor(db: Db, vault: CredentialVault, admits: Admits) {
+    this.#db = db;
+    this.#vault = vault;
+    this.#admits = admits;
+    // Every call runs this, so its SQL is built once. Its answer is never kept.
+    this.#byToken = withCredential(db)
+      .innerJoin("oauth_records", "oauth_records.grant_id", "grants.id")
+      .select(["audience", "oauth_records.expires_at as token_expires_at"])
+      .where("id_hash", "=", "")
+      .compile();
+  }
+
+  /** Records a person's approval, and gives the grant's id. */
+  async approve({ person, credential_id }: Holding, client: ApprovedClient, level: Level): Promise<string> {
+    const now = Date.now();
+    const terms = { person, credential_id, client_id: client.id, level };
+    // A registered client is one installation, which comes back every hour. A published id is shared by all of them.
+    if (!isPublished(client.id)) {
+      const renewed = await this.#db
+        .selectFrom("grants")
+        .select("id")
+        .where((eb) => eb.and(terms))
+        .where("revoked_at", "is", null)
+        .where("expires_at", ">", now + LIFETIME.accessToken)
+        .executeTakeFirst();
+      if (renewed) return renewed.id;
+    }
+    const id = randomUUID();
+    await this.#db
+      .insertInto("grants")
+      .values({ id, ...terms, client_name: client.name, created_at: now, expires_at: now + LIFETIME.idleGrant })
+      .execute();
+    return id;
+  }
+
+  /** Who an access token stands for at this moment, if anyone. */
+  async authenticate(token: string, audience: string): Promise<Caller | undefined> {
+    const { rows } = await this.#db.executeQuery({ ...this.#byToken, parameters: [recordKey("AccessToken", token)] });
+    const [row] = rows;
+    const now = Date.now();
+    const caller = row && row.audience === audience && row.token_expires_at > now ? this.#callerOf(row) : undefined;
+    if (caller && (caller.grant.last_called_at ?? 0) < now - LAST_CALLED_PRECISION_MS)
+      await this.#noteCall(caller.grant, now);
+    return caller;
+  }
+
+  async inForce(id: string): Promise<Caller | undefined> {
+    const row = await withCredential(this.#db).where("grants.id", "=", id).executeTakeFirst();
+    return row && this.#callerOf(row);
+  }
+
+  /** Newest first, those that are over included. */
+  of(person: string): Promise<Grant[]> {
+    return this.#db
+      .selectFrom("grants")
+      .selectAll()
+      .where("person", "=", person)
+      .orderBy("created_at", "desc")
+      .execute();
+  }
+
+  /** Gives how many were in force. With `person`, anyone else's grants are left alone. */
+  async revoke(ids: string[], person?: string): Promise<number> {
+    if (ids.length === 0) return 0;
+    const now = Date.now();
+    const revoked = await this.#db
+      .updateTable("grants")
+      .set({ revoked_at: now, expires_at: now })
+      .where("id", "in", ids)
+      .where("expires_at", ">", now)
+      .where("revoked_at", "is", null)
+      .where((eb) => eb.and(person === undefined ? {} : { person }))
+      .returning("id")
+      .execute();
+    await this.#vault.eraseUnused();
+    return revoked.length;
+  }
+
+  /** Ends everything that rests on a credential which Equinix has refused. */
+  retire({ grant }: Caller): Promise<void> {
+    return this.#vault.retire(grant);
+  }
+
+  #callerOf(grant: Caller["grant"]): Caller | undefined {
+    // Revoking is judged without a clock, which could differ between replicas.
+    if (grant.revoked_at !== null || grant.expires_at <= Date.now() || !this.#admits(grant.person)) return undefined;
+    const account = this.#vault.accountOf(grant);
+    return account && { grant, account };
+  }
+
+  async #noteCall(grant: Grant, now: number): Promise<void> {
+    await this.#db
+      .updateTable("grants")
+      .set({ last_called_at: now, expires_at: Math.min(now + LIFETIME.idleGrant, grant.created_at + LIFETIME.grant) })
+      .where("id", "=", grant.id)
+      // Unchanged since it was read, so that a late update cannot bring an ended grant back.
+      .where("expires_at", "=", grant.expires_at)
+      .execute();
+  }
+}

@@ -1,0 +1,133 @@
+import { generateKeyPairSync } from "node:crypto";
+import Provider, { type Adapter, errors, interactionPolicy } from "oidc-provider";
+import { LEVELS, type Level } from "../policy/access.ts";
+import type { Db } from "../store/database.ts";
+import type { Sealer } from "../store/sealer.ts";
+import { tidyClientMetadata } from "./client-metadata.ts";
+import { type Grants, isPublished } from "./grants.ts";
+import { inSeconds, LIFETIME } from "./lifetimes.ts";
+import { NO_RECORDS, recordsOf } from "./records.ts";
+
+export const OAUTH_ROUTES = {
+  authorization: "/oauth/authorize",
+  token: "/oauth/token",
+  registration: "/oauth/register",
+  revocation: "/oauth/revoke",
+  jwks: "/oauth/jwks",
+};
+
+export interface ProviderOptions {
+  origin: string;
+  /** The MCP endpoint's URL: the only audience that a token can have. */
+  resource: string;
+  levels: readonly Level[];
+  cimd: boolean;
+  db: Db;
+  sealer: Sealer;
+  grants: Grants;
+  /** The HTML for a request that cannot be sent back to its client. */
+  errorPage(problem: string): string;
+}
+
+/** The provider reads grants from our own table, so that there is one record of what is in force. */
+function grantRecords({ grants, resource }: ProviderOptions): Adapter {
+  return {
+    ...NO_RECORDS,
+    async find(id) {
+      const grant = (await grants.inForce(id))?.grant;
+      if (!grant) return undefined;
+      const { person: accountId, client_id: clientId, level, expires_at } = grant;
+      return {
+        jti: id,
+        kind: "Grant",
+        accountId,
+        clientId,
+        resources: { [resource]: level },
+        exp: inSeconds(expires_at),
+      };
+    },
+    async destroy(id) {
+      await grants.revoke([id]);
+    },
+  };
+}
+
+/** The provider keeps no session, so every request stops at the login prompt. That is our approval page. */
+function approvalPolicy() {
+  const policy = interactionPolicy.base();
+  policy.get("consent")?.checks.clear();
+  return policy;
+}
+
+export function createProvider(options: ProviderOptions): Provider {
+  const { origin, resource, levels, db, sealer } = options;
+  const grants = grantRecords(options);
+  const special: Record<string, Adapter> = { Grant: grants, Session: NO_RECORDS };
+  // The provider insists on a signing key. Tokens are opaque and no ID token is issued, so it signs nothing.
+  const unusedKey = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" });
+
+  const provider = new Provider(origin, {
+    adapter: (kind) => special[kind] ?? recordsOf(kind, db, sealer, grants.destroy),
+    routes: OAUTH_ROUTES,
+    jwks: { keys: [unusedKey] },
+    cookies: { keys: [sealer.keyFor("provider cookies").toString("hex")] },
+    scopes: [...levels],
+    responseTypes: ["code"],
+    pkce: { required: () => true },
+    clientAuthMethods: ["none", "client_secret_basic", "client_secret_post"],
+    clientDefaults: { id_token_signed_response_alg: "ES256" },
+    clientBasedCORS: (_ctx, from, client) => client.redirectUris?.some((uri) => new URL(uri).origin === from) ?? false,
+    extraClientMetadata: {
+      // The validator runs once for each name here, whether or not the client sent it.
+      properties: ["tidied"],
+      validator: (_ctx, _name, _value, metadata) => tidyClientMetadata(metadata),
+    },
+    findAccount: (_ctx, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
+    interactions: { policy: approvalPolicy(), url: (_ctx, { uid }) => `/approve/${uid}` },
+    expiresWithSession: () => false,
+    issueRefreshToken: (_ctx, client) => isPublished(client.clientId) && client.grantTypeAllowed("refresh_token"),
+    rotateRefreshToken: true,
+    revokeGrantPolicy: () => true,
+    ttl: {
+      AccessToken: inSeconds(LIFETIME.accessToken),
+      AuthorizationCode: inSeconds(LIFETIME.code),
+      Interaction: inSeconds(LIFETIME.authorizationRequest),
+      Session: inSeconds(LIFETIME.code),
+      RefreshToken: inSeconds(LIFETIME.grant),
+      Grant: inSeconds(LIFETIME.grant),
+    },
+    renderError(ctx, { error, error_description }) {
+      ctx.type = "html";
+      ctx.body = options.errorPage(error_description ? `${error_description} (${error})` : error);
+    },
+    features: {
+      devInteractions: { enabled: false },
+      dPoP: { enabled: false },
+      pushedAuthorizationRequests: { enabled: false },
+      rpInitiatedLogout: { enabled: false },
+      userinfo: { enabled: false },
+      registration: { enabled: true, issueRegistrationAccessToken: false },
+      revocation: { enabled: true, allowedPolicy: (_ctx, client, token) => token.clientId === client.clientId },
+      clientIdMetadataDocument: { enabled: options.cimd, ack: "draft-03" },
+      resourceIndicators: {
+        defaultResource: () => resource,
+        useGrantedResource: () => true,
+        getResourceServerInfo(_ctx, wanted) {
+          if (wanted !== resource) throw new errors.InvalidTarget(`the only resource here is ${resource}`);
+          return { audience: resource, scope: LEVELS.join(" "), accessTokenFormat: "opaque" };
+        },
+      },
+    },
+  });
+
+  provider.proxy = true;
+  provider.use((ctx, next) => {
+    // The provider builds its addresses from these. They come from the setting, never from the request.
+    const { host, protocol } = new URL(origin);
+    Object.assign(ctx.req.headers, { "x-forwarded-host": host, "x-forwarded-proto": protocol.slice(0, -1) });
+    // The person picks the level, whatever scope the client asked for.
+    if (ctx.path === OAUTH_ROUTES.authorization) ctx.query = { ...ctx.query, scope: LEVELS.join(" ") };
+    return next();
+  });
+  return provider;
+}

@@ -1,0 +1,61 @@
+import type { Db } from "../store/database.ts";
+import { quoted } from "../text/escape.ts";
+import { Failure } from "../text/failure.ts";
+import { sha256 } from "../text/ids.ts";
+import type { Admits } from "./admission.ts";
+import type { CredentialVault, Holding, Identity } from "./credentials.ts";
+import { LIFETIME } from "./lifetimes.ts";
+import { randomSecret } from "./random.ts";
+
+/** The browsers that are signed in. Only a cookie finds one; an MCP access token never does. */
+export class SignIns {
+  readonly #db: Db;
+  readonly #vault: CredentialVault;
+  readonly #admits: Admits;
+
+  constructor(db: Db, vault: CredentialVault, admits: Admits) {
+    this.#db = db;
+    this.#vault = vault;
+    this.#admits = admits;
+  }
+
+  /** Gives the value for the browser's cookie. */
+  async start(identity: Identity): Promise<string> {
+    const { person } = identity;
+    if (!this.#admits(person)) {
+      throw new Failure("not_allowed", `The Equinix user ${quoted(person)} may not use this server.`, {
+        next: "Its operator can add that name to EQUINIX_MCP_ALLOWED_USERS.",
+      });
+    }
+    const cookie = randomSecret();
+    await this.#vault.keep(identity, (db, credential_id) =>
+      db
+        .insertInto("sign_ins")
+        .values({ cookie_hash: sha256(cookie), person, credential_id, expires_at: Date.now() + LIFETIME.signIn })
+        .execute(),
+    );
+    return cookie;
+  }
+
+  async find(cookie: string): Promise<Holding | undefined> {
+    const holding = await this.#db
+      .selectFrom("sign_ins")
+      .innerJoin("credentials", "credentials.id", "sign_ins.credential_id")
+      .select(["person", "credential_id", "sealed"])
+      .where("cookie_hash", "=", sha256(cookie))
+      .where("expires_at", ">", Date.now())
+      .executeTakeFirst();
+    const account = holding && this.#admits(holding.person) && this.#vault.accountOf(holding);
+    if (!account) return undefined;
+    // A sign-in is as good as its credential. When Equinix is merely down, people must still be able to revoke.
+    await account.userName().catch(() => {});
+    if (!account.credentialsRefused) return holding;
+    await this.#vault.retire(holding);
+    return undefined;
+  }
+
+  async end(cookie: string): Promise<void> {
+    await this.#db.deleteFrom("sign_ins").where("cookie_hash", "=", sha256(cookie)).execute();
+    await this.#vault.eraseUnused();
+  }
+}

@@ -1,0 +1,111 @@
+import {
+  createMcpHandler,
+  getOAuthProtectedResourceMetadataUrl,
+  isLegacyRequest,
+  type Server,
+} from "@modelcontextprotocol/server";
+import type { Caller, Grants } from "../../auth/grants.ts";
+import type { RateLimit } from "../../auth/rate-limit.ts";
+import type { Level } from "../../policy/access.ts";
+import type { Mailbox } from "../../store/mailbox.ts";
+import type { Sealer } from "../../store/sealer.ts";
+import { at } from "../../text/json.ts";
+import type { Exchange, QuestionRelay } from "../exchange.ts";
+import type { Offer } from "../offer.ts";
+import { createMcpServer } from "../server.ts";
+import type { Services } from "../session.ts";
+import { LegacyTransport } from "./legacy.ts";
+import { challenge, readJson, refuse } from "./refusals.ts";
+import { LegacySession } from "./relay.ts";
+
+export interface EndpointOptions {
+  /** The endpoint's own public URL, which tokens must be issued for. */
+  resource: string;
+  grants: Grants;
+  offers: Record<Level, Offer>;
+  services: Services;
+  simulated: boolean;
+  limit: RateLimit;
+  mailbox: Mailbox;
+  sealer: Sealer;
+}
+
+const BEARER = /^Bearer +(\S+)$/i;
+
+/** Streamable HTTP behind OAuth, in both protocol eras. It keeps nothing that another replica would need. */
+export class McpEndpoint {
+  readonly #options: EndpointOptions;
+  readonly #metadataUrl: string;
+  readonly #legacy = new LegacyTransport();
+  readonly #callers = new WeakMap<Request, Caller>();
+  readonly #modern = createMcpHandler(
+    ({ requestInfo }) => {
+      const caller = requestInfo && this.#callers.get(requestInfo);
+      if (!caller) throw new Error("A request reached the protocol without a caller.");
+      return this.#serverFor(caller, "modern");
+    },
+    { legacy: "reject" },
+  );
+
+  constructor(options: EndpointOptions) {
+    this.#options = options;
+    this.#metadataUrl = getOAuthProtectedResourceMetadataUrl(new URL(options.resource));
+  }
+
+  async fetch(request: Request): Promise<Response> {
+    try {
+      return await this.#authenticated(request);
+    } catch (error) {
+      // Not 401, which would have every host throw its tokens away over a database outage.
+      this.#options.services.log.error({ err: error }, "request failed");
+      return refuse(503, "The server cannot check this request now, so it was not run.", { "retry-after": "5" });
+    }
+  }
+
+  async #authenticated(request: Request): Promise<Response> {
+    const { grants, resource } = this.#options;
+    const token = BEARER.exec(request.headers.get("authorization") ?? "")?.[1];
+    if (!token) return challenge(this.#metadataUrl);
+    const caller = await grants.authenticate(token, resource);
+    if (!caller) return challenge(this.#metadataUrl, "The token is unknown, expired or revoked.");
+
+    const response = caller.account.credentialsRefused ? undefined : await this.#serve(request, caller);
+    // A stream has begun and says for itself what happened.
+    const streams = () => response?.headers.get("content-type")?.includes("event-stream");
+    if (response && (!caller.account.credentialsRefused || streams())) return response;
+    await grants.retire(caller);
+    return challenge(this.#metadataUrl, "Equinix no longer accepts the credentials of this sign-in.");
+  }
+
+  async #serve(request: Request, caller: Caller): Promise<Response> {
+    if (request.method !== "POST") return refuse(405, "This server takes POST only.", { allow: "POST" });
+    const read = await readJson(request);
+    if ("refusal" in read) return read.refusal;
+    const { body } = read;
+    const { limit, mailbox, sealer } = this.#options;
+
+    // Answers and cancellations have their own allowance, so that a busy client can still say no.
+    const kind = Array.isArray(body) || (at(body, "method") && at(body, "id") !== undefined) ? "calls" : "replies";
+    const wait = await limit(`${kind} ${caller.grant.person}`, Array.isArray(body) ? body.length : 1);
+    if (wait) return refuse(429, `Too many calls. Try again in ${wait} seconds.`, { "retry-after": String(wait) });
+
+    if (await isLegacyRequest(request, body)) {
+      const session = new LegacySession(mailbox, sealer, caller.grant, request.headers.get("mcp-session-id"));
+      return this.#legacy.serve(request, body, session, this.#serverFor(caller, "legacy", session));
+    }
+    this.#callers.set(request, caller);
+    return this.#modern.fetch(request, { parsedBody: body });
+  }
+
+  #serverFor(caller: Caller, era: Exchange["era"], relay?: QuestionRelay): Server {
+    const { offers, services, simulated, grants } = this.#options;
+    const { grant, account } = caller;
+    const session = { services, account, grantId: grant.id, person: grant.person, client: grant.client_name };
+    const server = createMcpServer({ era, offer: offers[grant.level], simulated, session: () => session, relay });
+    // A streamed call can learn of a refusal after its response has left.
+    server.onclose = () => {
+      if (account.credentialsRefused) grants.retire(caller).catch((err) => services.log.error({ err }, "not retired"));
+    };
+    return server;
+  }
+}

@@ -1,0 +1,35 @@
+import { PARSE_ERROR, readRequestBody } from "@modelcontextprotocol/server";
+import { LARGEST_REQUEST_BYTES } from "../intake.ts";
+
+const SERVER_ERROR = -32000;
+
+export function refuse(status: number, message: string, headers?: Record<string, string>, code = SERVER_ERROR) {
+  return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status, headers });
+}
+
+/** Sends the host to sign in. A request that carried no token is told of no error (RFC 6750, section 3.1). */
+export function challenge(metadataUrl: string, problem?: string): Response {
+  const error = problem ? `error="invalid_token", error_description="${problem}", ` : "";
+  return Response.json(
+    { error: "invalid_token", error_description: problem ?? "Sign in to use this server." },
+    { status: 401, headers: { "www-authenticate": `Bearer ${error}resource_metadata="${metadataUrl}"` } },
+  );
+}
+
+async function textOf(request: Request): Promise<string | undefined> {
+  // Reading a body of known length at once is much cheaper than counting a stream.
+  const length = request.headers.get("content-length");
+  if (length) return Number(length) > LARGEST_REQUEST_BYTES ? undefined : request.text();
+  const read = await readRequestBody(request, LARGEST_REQUEST_BYTES);
+  return read.tooLarge ? undefined : read.text;
+}
+
+export async function readJson(request: Request): Promise<{ body: unknown } | { refusal: Response }> {
+  try {
+    const text = await textOf(request);
+    if (text === undefined) return { refusal: refuse(413, "The request is larger than 1 MiB.") };
+    return { body: JSON.parse(text) };
+  } catch {
+    return { refusal: refuse(400, "The request body is not JSON.", {}, PARSE_ERROR) };
+  }
+}

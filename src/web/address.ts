@@ -1,0 +1,21 @@
+import type { IncomingMessage } from "node:http";
+import ipaddr from "ipaddr.js";
+
+/** Gives the address that a request counts against: the nearest one that is not a proxy of the operator's. */
+export function addressReader(trustedProxies: readonly string[] = []): (request: IncomingMessage) => string {
+  const ranges = trustedProxies.map((range) =>
+    ipaddr.parseCIDR(range.includes("/") ? range : `${range}/${range.includes(":") ? 128 : 32}`),
+  );
+  return ({ headers, socket }) => {
+    const forwarded = String(headers["x-forwarded-for"] ?? "").split(",");
+    let address = ipaddr.process(socket.remoteAddress ?? "0.0.0.0");
+    // Each proxy appends the address that it saw. Whatever stands further left is the client's own claim.
+    while (ranges.some((range) => range[0].kind() === address.kind() && address.match(range))) {
+      const earlier = forwarded.pop()?.trim() ?? "";
+      if (!ipaddr.isValid(earlier)) break;
+      address = ipaddr.process(earlier);
+    }
+    // One IPv6 subscriber has a whole /64.
+    return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(":") : address.toString();
+  };
+}

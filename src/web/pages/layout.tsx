@@ -1,0 +1,101 @@
+import { raw } from "hono/html";
+import type { Child, PropsWithChildren } from "hono/jsx";
+import { visible } from "../../text/escape.ts";
+import { STYLE } from "../style.ts";
+
+/** What a page knows of whoever is looking at it. */
+export interface Viewer {
+  simulated?: boolean;
+  /** Proves that a post comes from a page of ours. */
+  csrf?: string;
+  person?: string;
+}
+
+/** Somebody else's text. Markup is escaped as everywhere; this also shows what is invisible and confines its direction. */
+export const Foreign = ({ text }: { text: string }) => <bdi>{visible(text)}</bdi>;
+
+export function Time({ at }: { at: number }) {
+  const iso = new Date(at).toISOString();
+  return <time datetime={iso}>{`${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`}</time>;
+}
+
+export function Form({ viewer, action, children }: PropsWithChildren<{ viewer: Viewer; action?: string }>) {
+  return (
+    <form method="post" action={action}>
+      <input type="hidden" name="csrf" value={viewer.csrf} />
+      {children}
+    </form>
+  );
+}
+
+export function Facts({ facts }: { facts: Record<string, Child> }) {
+  return (
+    <dl>
+      {Object.entries(facts).map(([term, value]) => (
+        <>
+          <dt>{term}</dt>
+          <dd>{value}</dd>
+        </>
+      ))}
+    </dl>
+  );
+}
+
+type PageProps = PropsWithChildren<{
+  title: string;
+  viewer: Viewer;
+  /** Where to come back to after signing out, for signing in as someone else. */
+  returnTo?: string;
+}>;
+
+export function Page({ title, viewer, returnTo, children }: PageProps) {
+  return (
+    <>
+      {raw("<!doctype html>")}
+      <html lang="en">
+        <head>
+          <meta charset="utf-8" />
+          <meta name="viewport" content="width=device-width, initial-scale=1" />
+          <title>{`${title} · Fabric MCP`}</title>
+          <style>{raw(STYLE)}</style>
+        </head>
+        <body>
+          <header>
+            <strong>Fabric MCP{viewer.simulated && <span class="soft"> · simulated</span>}</strong>
+            {viewer.person && (
+              <nav aria-label="Account">
+                <a href="/account/consents">Clients</a>
+                <a href="/account/changes">Changes</a>
+                <Form viewer={viewer} action="/account/sign-out">
+                  <button type="submit" class="link" name="next" value={returnTo}>
+                    Sign out
+                  </button>
+                </Form>
+              </nav>
+            )}
+          </header>
+          <main>
+            <h1>{title}</h1>
+            {children}
+          </main>
+          <footer>An independent server for Equinix Fabric. It is not an Equinix product.</footer>
+        </body>
+      </html>
+    </>
+  );
+}
+
+export function MessagePage({ title, text, viewer = {} }: { title: string; text: string; viewer?: Viewer }) {
+  return (
+    <Page title={title} viewer={viewer}>
+      <p>
+        <Foreign text={text} />
+      </p>
+    </Page>
+  );
+}
+
+export function refusedRequestPage(problem: string): string {
+  const text = `The client's request was refused: ${problem}. Start again from your MCP host. If it keeps happening, remove this server there and add it again.`;
+  return String(<MessagePage title="This sign-in cannot go on" text={text} />);
+}

@@ -1,0 +1,100 @@
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { cors } from "hono/cors";
+import { HTTPException } from "hono/http-exception";
+import type { Authority } from "../auth/authority.ts";
+import type { RateLimit } from "../auth/rate-limit.ts";
+import type { Log } from "../text/log.ts";
+import { addressReader } from "./address.ts";
+import { approvalRoutes } from "./approval.tsx";
+import { consentRoutes } from "./consents.tsx";
+import { LEAVING_HEADERS, pageHeaders } from "./headers.ts";
+import { MessagePage } from "./pages/layout.tsx";
+import type { PracticeAccount } from "./pages/sign-in.tsx";
+import { signInRoutes } from "./sign-in.tsx";
+import { type Visit, visits } from "./visits.tsx";
+
+export interface SiteOptions {
+  origin: string;
+  resource: string;
+  authority: Authority;
+  /** The simulator's accounts. Empty on a real server. */
+  practice: PracticeAccount[];
+  csrfKey: Buffer;
+  limit: RateLimit;
+  trustedProxies: readonly string[] | undefined;
+  log: Log;
+}
+
+const LARGEST_FORM_BYTES = 64 * 1024;
+
+function limitedByAddress({ limit, trustedProxies }: SiteOptions): (what: string) => MiddlewareHandler<Visit> {
+  const addressOf = addressReader(trustedProxies);
+  return (what) => async (c, next) => {
+    const wait = await limit(`${what} ${addressOf(c.env.incoming)}`);
+    if (!wait) return next();
+    const text = `Too many requests from your address. Try again in ${wait} seconds.`;
+    c.header("retry-after", String(wait));
+    return c.req.header("accept")?.includes("text/html")
+      ? c.html(<MessagePage title="Please wait" text={text} />, 429)
+      : c.json({ error: "too_many_requests", error_description: text }, 429);
+  };
+}
+
+/** Everything but the MCP endpoint: OAuth, its discovery, and the pages. */
+export function createSite(options: SiteOptions): Hono<Visit> {
+  const { origin, resource, authority, practice, csrfKey, log } = options;
+  const { provider, signIns, grants, levels } = authority;
+  const { guarded, signedIn, remember } = visits({ origin, simulated: practice.length > 0, signIns, csrfKey });
+  const limited = limitedByAddress(options);
+  const site = new Hono<Visit>();
+
+  const handleOAuth = provider.callback();
+  provider.on("server_error", (_ctx, error) => log.error({ err: error }, "authorization failed"));
+  const toProvider = async ({ env: { incoming, outgoing } }: Context<Visit>) => {
+    for (const [name, value] of Object.entries(LEAVING_HEADERS)) outgoing.setHeader(name, value);
+    await handleOAuth(incoming, outgoing);
+    return RESPONSE_ALREADY_SENT;
+  };
+  site.post("/oauth/register", limited("register"), toProvider);
+  site.get("/oauth/authorize", limited("authorize"), toProvider);
+  site.get("/oauth/authorize/:uid", limited("resume"), toProvider);
+  site.all("/oauth/*", limited("token"), toProvider);
+  site.all("/.well-known/oauth-authorization-server", toProvider);
+  site.all("/.well-known/openid-configuration", toProvider);
+  // Hosts that do not read the challenge look at the root.
+  for (const suffix of [new URL(resource).pathname, ""]) {
+    site.use(`/.well-known/oauth-protected-resource${suffix}`, cors()).get((c) =>
+      c.json({
+        resource,
+        resource_name: "Fabric MCP",
+        authorization_servers: [origin],
+        scopes_supported: levels,
+        bearer_methods_supported: ["header"],
+      }),
+    );
+  }
+
+  site.use(pageHeaders());
+  site.get("/", (c) => {
+    const text = `Add ${resource} to your MCP host as a remote server. The host will bring you here to sign in. The clients that you have authorised are at ${origin}/account/consents.`;
+    return c.html(<MessagePage title="Connect a client" text={text} />);
+  });
+  site.post("/account/sign-in", limited("sign-in"));
+  for (const pages of ["/account/*", "/approve/*"])
+    site.use(pages, bodyLimit({ maxSize: LARGEST_FORM_BYTES }), guarded);
+  site.route("/account", signInRoutes({ authority, practice, log, remember }));
+  for (const pages of ["/account/*", "/approve/*"]) site.use(pages, signedIn);
+  site.route("/approve", approvalRoutes(authority, log));
+  site.route("/account/consents", consentRoutes(grants, log));
+
+  site.notFound((c) => c.html(<MessagePage title="No such page" text={`The MCP endpoint is ${resource}.`} />, 404));
+  site.onError((error, c) => {
+    if (error instanceof HTTPException) return error.getResponse();
+    log.error({ err: error }, "page failed");
+    const text = "The server could not finish this, and its log has the cause. Reload to see how things stand.";
+    return c.html(<MessagePage title="Something went wrong" text={text} />, 500);
+  });
+  return site;
+}

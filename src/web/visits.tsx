@@ -1,0 +1,84 @@
+import { createHmac } from "node:crypto";
+import type { HttpBindings } from "@hono/node-server";
+import type { Context, MiddlewareHandler } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import type { Holding } from "../auth/credentials.ts";
+import { inSeconds, LIFETIME } from "../auth/lifetimes.ts";
+import { randomSecret } from "../auth/random.ts";
+import type { SignIns } from "../auth/sign-ins.ts";
+import { sha256 } from "../text/ids.ts";
+import { textAt } from "../text/json.ts";
+import { MessagePage, type Viewer } from "./pages/layout.tsx";
+
+export interface Visit {
+  Bindings: HttpBindings;
+  Variables: {
+    /** Every browser gets one, for its forms to be tied to. Signing in replaces it. */
+    cookie: string;
+    viewer: Viewer;
+    /** Set behind `signedIn` only. */
+    holding: Holding;
+  };
+}
+
+/** Whether a browser says that another site sent this request. */
+export function isCrossSite(c: Context, origin: string): boolean {
+  const from = c.req.header("origin");
+  const site = c.req.header("sec-fetch-site");
+  // On loopback one server has several names.
+  const ours = [undefined, origin, origin.startsWith("http:") ? `http://${c.req.header("host")}` : origin];
+  return !ours.includes(from) || (site !== undefined && site !== "same-origin");
+}
+
+export const forgedPost = (c: Context) =>
+  c.html(
+    <MessagePage
+      title="Nothing was done"
+      text="This form did not come from this server's page, or the page was out of date. Go back, reload it and try again."
+    />,
+    403,
+  );
+
+interface VisitOptions {
+  origin: string;
+  simulated: boolean;
+  signIns: SignIns;
+  csrfKey: Buffer;
+}
+
+/** A browser's cookie, and what follows from it: who is signed in, and which posts are theirs. */
+export function visits({ origin, simulated, signIns, csrfKey }: VisitOptions) {
+  const secure = origin.startsWith("https:");
+  // Ports share cookies, and two servers on one machine must not sign each other out.
+  const name = secure ? "__Host-fabric" : `fabric-${new URL(origin).port}`;
+
+  function remember(c: Context, cookie: string): string {
+    setCookie(c, name, cookie, { httpOnly: true, secure, sameSite: "Lax", maxAge: inSeconds(LIFETIME.signIn) });
+    return cookie;
+  }
+
+  const guarded: MiddlewareHandler<Visit> = async (c, next) => {
+    const posted = c.req.method === "POST";
+    // A post from another site comes without the cookie, and must not be able to replace it.
+    const cookie = getCookie(c, name) || (posted ? randomSecret() : remember(c, randomSecret()));
+    const csrf = createHmac("sha256", csrfKey).update(cookie).digest("base64url");
+    if (posted) {
+      const form = await c.req.parseBody({ all: true }).catch(() => ({}));
+      // Hashed, so that the time a comparison takes gives nothing away.
+      if (isCrossSite(c, origin) || sha256(textAt(form, "csrf") ?? "") !== sha256(csrf)) return forgedPost(c);
+    }
+    c.set("cookie", cookie);
+    c.set("viewer", { simulated, csrf });
+    return next();
+  };
+
+  const signedIn: MiddlewareHandler<Visit> = async (c, next) => {
+    const holding = await signIns.find(c.var.cookie);
+    if (!holding) return c.redirect(`/account/sign-in?${new URLSearchParams({ next: c.req.path })}`, 303);
+    c.set("holding", holding);
+    c.set("viewer", { ...c.var.viewer, person: holding.person });
+    return next();
+  };
+
+  return { guarded, signedIn, remember };
+}
