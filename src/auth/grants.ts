@@ -25,6 +25,8 @@ export interface ApprovedClient {
 /** A published client's id is the address of its metadata document. Registration never gives out such an id. */
 export const isPublished = (clientId: string) => /^https:/i.test(clientId);
 
+type TokenRow = Caller["grant"] & { audience: string | null; token_expires_at: number };
+
 const LAST_CALLED_PRECISION_MS = 60_000;
 
 const withCredential = (db: Db) =>
@@ -38,7 +40,7 @@ export class Grants {
   readonly #db: Db;
   readonly #vault: CredentialVault;
   readonly #admits: Admits;
-  readonly #byToken: CompiledQuery<Caller["grant"] & { audience: string | null; token_expires_at: number }>;
+  readonly #byToken: CompiledQuery<TokenRow>;
 
   constructor(db: Db, vault: CredentialVault, admits: Admits) {
     this.#db = db;
@@ -77,7 +79,10 @@ export class Grants {
 
   /** Who an access token stands for at this moment, if anyone. */
   async authenticate(token: string, audience: string): Promise<Caller | undefined> {
-    const { rows } = await this.#db.executeQuery({ ...this.#byToken, parameters: [recordKey("AccessToken", token)] });
+    const { rows } = await this.#db.executeQuery<TokenRow>({
+      ...this.#byToken,
+      parameters: [recordKey("AccessToken", token)],
+    });
     const [row] = rows;
     const now = Date.now();
     const caller = row && row.audience === audience && row.token_expires_at > now ? this.#callerOf(row) : undefined;
