@@ -7,13 +7,15 @@ import { type Fault, Faults } from "./http/faults.ts";
 import { type LoggedRequest, RequestLog, type RequestPredicate } from "./http/request-log.ts";
 import { createFabricServer, type Services } from "./http/server.ts";
 import { Tokens } from "./http/tokens.ts";
+import { type SampleCall, sampleCall } from "./samples.ts";
+import type { Planted } from "./seed/faults/truth.ts";
 import { type Ids, seedMain, seedOther } from "./seed/index.ts";
 import { Clock } from "./state/clock.ts";
 import type { Organisation } from "./state/organisation.ts";
 import { Random } from "./state/random.ts";
 
 export { SECRET_MARKER, SIMULATED_ACCOUNTS } from "./accounts.ts";
-export type { AccountName, Estate, Fault, Ids, LoggedRequest };
+export type { AccountName, Estate, Fault, Ids, LoggedRequest, Planted, SampleCall };
 
 export const MAX_CONNECTIONS = 50_000;
 
@@ -58,7 +60,12 @@ export interface Simulator {
   /** The estate of the `other` account. */
   readonly otherEstate: Estate;
   ids: Ids;
-  planted: unknown[];
+  /** Every fault in the estate. All other rows are healthy. */
+  planted: Planted[];
+  /** Rows that resemble a fault and are none. */
+  decoys: Planted[];
+  /** A call of this read operation that succeeds and returns at least one row. */
+  sampleCall(operationId: string): SampleCall;
   close(): Promise<void>;
 }
 
@@ -114,6 +121,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
       return estateOf(organisationOf("other"), clock);
     },
     ...truth,
+    sampleCall: (operationId) => sampleCall(world, truth.ids, operationId),
     async close() {
       const closed = new Promise((resolve) => server.close(resolve));
       server.closeAllConnections();

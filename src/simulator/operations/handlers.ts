@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { demand, type Reply } from "../errors.ts";
-import { at, isRow, listAt, omit, type Row, textAt, uuidOf } from "../json.ts";
+import { at, isRow, listAt, omit, pick, type Row, textAt } from "../json.ts";
 import { DIALECTS } from "../query/dialects.ts";
 import type { Dialect } from "../query/filter.ts";
 import { applyPatch } from "../query/patch.ts";
@@ -174,19 +174,19 @@ function replaceWith(call: Call, rules: Rules, row: Row, body: Row): Row {
 export const replace = (rules: Rules): Handler =>
   answer("change", 202, (call) => replaceWith(call, rules, call.row, bodyOf(call)));
 
-/** Attaches `target` to `owner`, or replaces the settings of an attachment that is already there. */
-export function attachTo(call: Call, rules: Rules, owner: Row, target: Row, id = uuidOf(target)): Row {
-  const body = { ...bodyOf(call), uuid: id, type: target.type };
-  const existing = call.org.store[rules.name].find(id, owner);
+/** Attaches what `fields` names to `owner`, or replaces the settings of an attachment that is already there. */
+export function attachTo(call: Call, rules: Rules, owner: Row, fields: Row): Row {
+  const body = { ...bodyOf(call), ...fields };
+  const existing = call.org.store[rules.name].find(fields.uuid, owner);
   return existing
     ? replaceWith({ ...call, parent: owner }, rules, existing, body)
     : lifecycle.create(call, rules, body, owner);
 }
 
 export const attach = (rules: Rules, status = 202): Handler =>
-  answer("change", status, (call) => attachTo(call, rules, call.parent, call.row));
+  answer("change", status, (call) => attachTo(call, rules, call.parent, pick(call.row, "uuid", "type")));
 
-export function destroy(call: Call, rules: Rules): Row {
+function destroy(call: Call, rules: Rules): Row {
   const { state, attachmentStatus } = call.row;
   const going = lifecycle.isGone(call.row) || state === "DEPROVISIONING" || attachmentStatus === "DETACHING";
   demand(!going, "/state", "It has been deleted already", "EQ-3142509");

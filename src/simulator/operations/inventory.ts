@@ -1,13 +1,16 @@
 import { at, listAt, textAt } from "../json.ts";
 import { whole } from "../query/search.ts";
+import { actOnConnection, changeConnection } from "../resources/connection-changes.ts";
 import { connections, echoConnection } from "../resources/connections.ts";
 import { networks } from "../resources/networks.ts";
 import { addToLag, ports } from "../resources/ports.ts";
 import { searchPrices } from "../resources/prices.ts";
 import { routers } from "../resources/routers.ts";
 import { serviceTokens } from "../resources/service-tokens.ts";
+import { validateConnection } from "../resources/validation.ts";
 import {
   answer,
+  bodyOf,
   type Call,
   create,
   list,
@@ -40,6 +43,17 @@ export const inventory: Operations = {
     "POST",
     "connections",
     create(connections, 201, { dryRun: 200, echo: echoConnection, without: ["state"] }),
+  ],
+  validateConnections: ["POST", "connections/validate", read(({ org, body }) => validateConnection(org, body))],
+  updateConnectionByUuid: [
+    "PATCH",
+    CONNECTION,
+    patch(connections, 202, { dryRun: (connection) => connection, commit: changeConnection }),
+  ],
+  createConnectionAction: [
+    "POST",
+    `${CONNECTION}/actions`,
+    answer("change", 202, (call) => actOnConnection(call, call.row, bodyOf(call))),
   ],
   deleteConnectionByUuid: ["DELETE", CONNECTION, remove(connections, 200)],
 

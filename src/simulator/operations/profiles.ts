@@ -1,8 +1,7 @@
 import { Refusal } from "../errors.ts";
-import { isRow, listAt, pick, type Row } from "../json.ts";
+import { isRow, listAt, type Row } from "../json.ts";
 import { DIALECTS } from "../query/dialects.ts";
-import { replacing } from "../query/patch.ts";
-import type { Rules } from "../state/lifecycle.ts";
+import { serviceProfiles } from "../resources/service-profiles.ts";
 import {
   type Call,
   create,
@@ -17,32 +16,6 @@ import {
 } from "./handlers.ts";
 
 const PROFILE = "serviceProfiles/{serviceProfileId:serviceProfiles}";
-const EDITABLE = [
-  "/name",
-  "/description",
-  "/visibility",
-  "/tags",
-  "/allowedEmails",
-  "/notifications",
-  "/ports",
-  "/metros",
-];
-
-export const serviceProfiles: Rules = {
-  name: "serviceProfiles",
-  required: ["/name", "/type", "/description"],
-  patches: [
-    ...replacing(...EDITABLE, "/accessPointTypeConfigs", "/marketingInfo"),
-    ...EDITABLE.flatMap((path) => [`add ${path}`, `remove ${path}`]),
-  ],
-  draft: ({ org }, body, _parent, existing) => ({
-    visibility: "PRIVATE",
-    project: org.defaultProject(),
-    ...pick(existing ?? {}, "project"),
-    ...body,
-    account: org.customer.account,
-  }),
-};
 
 const isOwn = ({ org }: Call, profile: Row): boolean => profile.account === org.customer.account;
 

@@ -1,4 +1,4 @@
-import { at, type Row, textAt } from "../json.ts";
+import { at, type Row } from "../json.ts";
 import type { CollectionName } from "../state/kinds.ts";
 import type { Dialect } from "./filter.ts";
 
@@ -112,6 +112,9 @@ export const DIALECTS: Partial<Record<CollectionName, Dialect>> = {
   cloudEvents: {
     shape: "flat",
     star: true,
+    sort: [{ property: "/time", direction: "DESC" }],
+    // An event about a routing protocol or a rule is also found under the resource that holds it.
+    derived: { "/subject": ({ subject }) => [subject, String(subject).split("/", 5).join("/")] },
     operators: [...MATCH, ...NULLS],
     properties: words(
       "/subject /equinixproject /equinixorganization /id /type /time /severitytext /equinixalert /authid /authtype",
@@ -123,7 +126,6 @@ export const DIALECTS: Partial<Record<CollectionName, Dialect>> = {
   streamSubscriptions: {
     shape: "and-or",
     properties: [...IDENTITY, "/description", "/streamUuid"],
-    derived: { "/streamUuid": (row) => textAt(row, "/href").split("/").at(-3) },
   },
   ipBlocks: { shape: "flat", operators: ["="] },
   exchangeServices: { operators: ["="] },

@@ -16,6 +16,8 @@ export interface Dialect {
   /** `*` is a wildcard in any value. */
   star?: boolean;
   maxExpressions?: number;
+  /** The order when a search asks for none. */
+  sort?: Row[];
   code?: string;
 }
 
@@ -39,7 +41,7 @@ export function comparable(value: string): string | number {
   return /^-?\d{1,15}(\.\d+)?$/.test(value) ? Number(value) : value;
 }
 
-function wildcard(pattern: string, anything: string): Test {
+export function wildcard(pattern: string, anything: string): Test {
   const [first = "", ...rest] = pattern.split(anything);
   const last = rest.pop();
   if (last === undefined) return (value) => value === first;

@@ -51,7 +51,8 @@ export function select(rows: readonly Row[], body: unknown, dialect: Dialect): R
   checkFilter(filter, dialect);
   let selected = rows.filter(compileFilter(filter, dialect));
   // Sorting is stable, so going from the last criterion to the first gives the combined order.
-  for (const criterion of listAt(body, "/sort").toReversed()) {
+  const criteria = at(body, "/sort") ? listAt(body, "/sort") : (dialect.sort ?? []);
+  for (const criterion of criteria.toReversed()) {
     const fields = textAt(criterion, "/property").split("/").slice(1);
     const sign = textAt(criterion, "/direction") === "ASC" ? 1 : -1;
     selected = selected

@@ -143,6 +143,8 @@ export const connections: Rules = {
 
   occupy(actor, connection, _parent, sign) {
     const group = textAt(connection, "/redundancy/group");
+    // A cancelled connection has given everything back already.
+    if (sign < 0 && !actor.org.groups.get(group)?.includes(connection)) return;
     if (sign > 0) append(actor.org.groups, group, connection);
     else withdraw(actor.org.groups.get(group), connection);
     for (const side of SIDES) occupySide(actor, connection, side, sign);

@@ -1,8 +1,8 @@
 import { fakeSecret } from "../accounts.ts";
 import { pick, type Row } from "../json.ts";
-import { serviceProfiles } from "../operations/profiles.ts";
 import { locationOf } from "../resources/metros.ts";
 import { networks } from "../resources/networks.ts";
+import { serviceProfiles } from "../resources/service-profiles.ts";
 import { type Side, serviceTokens } from "../resources/service-tokens.ts";
 import { reserveVlan } from "../resources/vlans.ts";
 import { DAY, iso } from "../state/clock.ts";

@@ -14,9 +14,9 @@ export const NOTIFICATIONS = [{ type: "ALL", emails: ["noc@example.com"] }];
 export interface Order {
   name: string;
   bandwidth: number;
-  /** A port, router or device. */
+  /** A port or router. */
   from: Row;
-  /** A port, profile or network. */
+  /** A port, profile, network or service token. */
   to: Row;
   /** Where a profile is met, when that is not the A side's metro. */
   metro?: string;
@@ -86,7 +86,8 @@ export class Builder {
       notifications: NOTIFICATIONS,
       redundancy: primary && { priority: "SECONDARY", group: at(primary, "/redundancy/group") },
       aSide: { accessPoint: this.#accessPoint(from, metro) },
-      zSide: { accessPoint: this.#accessPoint(to, metro) },
+      zSide:
+        to.type === "VC_TOKEN" ? { serviceToken: pick(to, "uuid") } : { accessPoint: this.#accessPoint(to, metro) },
     });
     if (providerOf(to)?.accepts)
       this.org.store.connections.update(connection, { operation: { providerStatus: "PROVISIONED" } });
@@ -132,7 +133,6 @@ export class Builder {
     if (asset.type === "XF_PORT")
       return { type: "COLO", port: reference, linkProtocol: { type: "DOT1Q", vlanTag: 2100 + this.#slot(asset) } };
     if (asset.scope) return { type: "NETWORK", network: reference };
-    if (asset.deviceTypeCode) return { type: "VD", virtualDevice: reference };
 
     const point: Row = { type: "SP", profile: reference, location: { metroCode } };
     const needs = providerOf(asset)?.needs;

@@ -1,11 +1,19 @@
 import { SIMULATED_ACCOUNTS } from "../accounts.ts";
 import { type Row, textAt } from "../json.ts";
 import { protocolOf } from "../resources/routing-protocols.ts";
+import { DAY } from "../state/clock.ts";
+import { recordEvent } from "../state/events.ts";
 import { type Customer, Organisation } from "../state/organisation.ts";
 import { seedBase } from "./base.ts";
 import { Builder } from "./builder.ts";
+import { CONNECTIONS_FOR_FAULTS, plantFaults } from "./faults/index.ts";
+import { addDeletedOrder, addYoungOrder } from "./faults/orders.ts";
+import { Truth } from "./faults/truth.ts";
 import { seedFiller } from "./filler.ts";
+import { seedMonitoring } from "./monitoring.ts";
 import { NAMED_CONNECTIONS, seedNamedPairs } from "./pairs.ts";
+import { refreshRouter, seedPastWork, seedPolicies } from "./routing.ts";
+import { seedServices } from "./services.ts";
 
 const EXAMPLE_PORT = "c1e3a8f0-0000-0000-0000-000000000000";
 
@@ -32,27 +40,41 @@ export function seedMain({ connections, seed, healthy, now }: SeedOptions) {
   const org = new Organisation(customer("Example Corp", 1001, 1, true), seed, now);
   const builder = new Builder(org, SIMULATED_ACCOUNTS.admin.userName);
   const base = seedBase(builder, EXAMPLE_PORT);
-  const flawed = !healthy && connections >= 20;
-  // One connection left over could be in no pair.
+  const flawed = !healthy && connections >= CONNECTIONS_FOR_FAULTS;
+  const truth = new Truth();
+  const room = () => connections - org.store.connections.rows.length;
+
+  // The filler comes in pairs, so nothing here may leave it room for exactly one connection.
   const pairs =
-    connections === NAMED_CONNECTIONS || connections > NAMED_CONNECTIONS + 1
-      ? seedNamedPairs(builder, base, flawed)
-      : undefined;
-  const unroutedConnection = flawed
-    ? builder.connect({ name: "new-partner-link", bandwidth: 200, from: base.named.router, to: base.profiles.example })
-    : undefined;
-  seedFiller(builder, base, connections - org.store.connections.rows.length);
+    room() === NAMED_CONNECTIONS || room() > NAMED_CONNECTIONS + 1 ? seedNamedPairs(builder, base, flawed) : undefined;
+  const policies = seedPolicies(builder, pairs);
+  if (pairs) seedPastWork(builder, base, pairs);
+  const faults = pairs && flawed ? plantFaults(builder, base, pairs, policies, truth) : undefined;
+  if (faults && room() > 0) addDeletedOrder(builder, base, truth);
+  if (faults && room() > 0) addYoungOrder(builder, base, truth);
+  if (faults && room() === 1) addDeletedOrder(builder, base, truth);
+  seedFiller(builder, base, room());
+  const monitoring = seedMonitoring(builder, faults?.gaps ?? new Map());
+  const services = seedServices(builder, base, pairs?.redundant.primary);
+  for (const router of [base.named.router, base.named.secondRouter]) refreshRouter(builder, router);
+  recordEvent(builder.ago(30 * DAY), base.named.port, {
+    type: "port.status.up",
+    message: `${base.named.port.name} is UP`,
+  });
 
   const routerConnection = pairs?.routed.primary;
   const ids = {
     ...idsOf({
       ...base.named,
+      ...policies,
+      ...monitoring,
+      ...services,
       profile: base.profiles.example,
       routerConnection,
       secondRouterConnection: pairs?.routed.secondary,
       directProtocol: routerConnection && protocolOf(org, routerConnection, "DIRECT"),
       bgpProtocol: routerConnection && protocolOf(org, routerConnection, "BGP"),
-      unroutedConnection,
+      unroutedConnection: faults?.unroutedConnection,
     }),
     accountNumber: Number(org.customer.account.accountNumber),
     organisation: String(org.customer.account.orgId),
@@ -64,7 +86,7 @@ export function seedMain({ connections, seed, healthy, now }: SeedOptions) {
       group: textAt(pairs?.redundant.primary, "/redundancy/group"),
     },
   };
-  return { org, ids, planted: [] };
+  return { org, ids, planted: truth.planted, decoys: truth.decoys };
 }
 
 export type Ids = ReturnType<typeof seedMain>["ids"];

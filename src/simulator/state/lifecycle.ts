@@ -16,6 +16,8 @@ export interface Rules {
   draft?(actor: Actor, body: Row, parent: Row, existing?: Row): Row;
   /** Checks a patched copy and returns what should be stored. It changes nothing. */
   revise?(actor: Actor, next: Row, existing: Row, parent: Row): Row;
+  /** Refuses a deletion that cannot be made now. */
+  checkDeletion?(actor: Actor, row: Row, parent: Row): void;
   /** Takes (1) or gives back (-1) what the row uses elsewhere: VLANs, bandwidth, counts. */
   occupy?(actor: Actor, row: Row, parent: Row, sign: 1 | -1): void;
   /** Runs when a create or an update has settled. */
@@ -64,7 +66,7 @@ export function create(actor: Actor, rules: Rules, body: Row, parent = ROOT): Ro
   collection.add(row, parent);
   actor.lag?.(collection, row);
   rules.occupy?.(actor, row, parent, 1);
-  begin(actor, rules, row, "CREATION", stages?.ready);
+  begin(actor, rules, row, "CREATION", stages?.ready, collection.kind.history && { op: "add", path: "/", value: body });
   return row;
 }
 
@@ -84,7 +86,9 @@ export function update(actor: Actor, rules: Rules, row: Row, next: Row, data?: u
 export function destroy(actor: Actor, rules: Rules, row: Row): Row {
   const collection = actor.org.store[rules.name];
   const { stages } = collection.kind;
-  rules.occupy?.(actor, row, collection.parentOf(row), -1);
+  const parent = collection.parentOf(row);
+  rules.checkDeletion?.(actor, row, parent);
+  rules.occupy?.(actor, row, parent, -1);
   touch(actor, rules.name, row, stages?.deleting ?? stages?.deleted);
   begin(actor, { name: rules.name }, row, "DELETION", stages?.deleted);
   if (!stages?.deleted) actor.later(() => collection.remove(row));
