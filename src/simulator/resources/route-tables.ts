@@ -53,11 +53,11 @@ function passes(org: Organisation, connection: Row, direction: string, prefix: s
 /** Everything that the peer announces. What the inbound filter stops is INACTIVE. */
 function received(org: Organisation, connection: Row): Row[] {
   const asPath = [textAt(protocolOf(org, connection, "BGP"), "/customerAsn")];
-  return (org.announcements.get(connection) ?? usualPrefixes(connection)).flatMap((prefix): Row | Row[] => {
+  return (org.announcements.get(connection) ?? usualPrefixes(connection)).flatMap((prefix) => {
     const session = sessionOf(org, connection, familyOf(prefix));
     const state = passes(org, connection, "INBOUND", prefix) ? "ACTIVE" : "INACTIVE";
     return isUp(session)
-      ? route(prefix, "BGP", connection, { state, nextHop: session.customerPeerIp, localPreference: 100, asPath })
+      ? [route(prefix, "BGP", connection, { state, nextHop: session.customerPeerIp, localPreference: 100, asPath })]
       : [];
   });
 }
@@ -66,9 +66,9 @@ function active(org: Organisation, router: Row): Row[] {
   const members = org.members.get(router) ?? [];
   const accepted = members.flatMap((member) => received(org, member)).filter(({ state }) => state === "ACTIVE");
   return FAMILIES.flatMap((family) => {
-    const direct = members.flatMap((member): Row | Row[] => {
+    const direct = members.flatMap((member) => {
       const subnet = subnetOf(org, member, family);
-      return subnet ? route(networkOf(subnet), "DIRECT", member, { nextHop: subnet.split("/")[0] }) : [];
+      return subnet ? [route(networkOf(subnet), "DIRECT", member, { nextHop: subnet.split("/")[0] })] : [];
     });
     const cap = numberAt(packageOf(org, router), `/totalIPv${family}RoutesMax`);
     return [...direct, ...accepted.filter((each) => familyOf(prefixOf(each)) === family)].slice(0, cap);
