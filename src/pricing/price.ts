@@ -1,0 +1,63 @@
+import Big from "big.js";
+
+export interface Priced {
+  priced: true;
+  /** For an update, what the change adds to the bill. Negative for a saving. */
+  monthly_recurring: number;
+  /** `null` when the source quotes no one-off charge, which is not the same as 0. */
+  non_recurring: number | null;
+  currency: string;
+  price_source: "live" | "rate_card";
+  basis: string;
+  monthly_before?: number;
+  monthly_after?: number;
+  note?: string;
+}
+
+export interface Unpriced {
+  priced: false;
+  note: string;
+}
+
+export type Price = Priced | Unpriced;
+
+export const unpriced = (note: string): Unpriced => ({ priced: false, note });
+
+export function sumOf(amounts: Iterable<number>): number {
+  let sum = new Big(0);
+  for (const amount of amounts) sum = sum.plus(amount);
+  return sum.toNumber();
+}
+
+export interface Total {
+  currency: string;
+  monthly_recurring: number;
+  non_recurring: number | null;
+}
+
+/** One total for each currency. Unpriced items are left out, so callers report them beside it. */
+export function totalsOf(prices: Price[]): Total[] {
+  const priced = prices.filter((price) => price.priced);
+  return [...new Set(priced.map((price) => price.currency))].map((currency) => {
+    const items = priced.filter((price) => price.currency === currency);
+    const oneOff = items.flatMap((price) => price.non_recurring ?? []);
+    const monthly_recurring = sumOf(items.map((price) => price.monthly_recurring));
+    return { currency, monthly_recurring, non_recurring: oneOff.length ? sumOf(oneOff) : null };
+  });
+}
+
+/** What moving from one product to another does to the bill. */
+export function differenceOf(before: Price, after: Price): Price {
+  if (!after.priced) return after;
+  const afterAlone = `It will cost ${after.monthly_recurring} ${after.currency} a month, but the difference is unknown`;
+  if (!before.priced) return unpriced(`${afterAlone}, as today's price is: ${before.note}`);
+  if (before.currency !== after.currency || before.price_source !== after.price_source) {
+    return unpriced(`${afterAlone}, as today's price has another currency or source.`);
+  }
+  return {
+    ...after,
+    monthly_recurring: sumOf([after.monthly_recurring, -before.monthly_recurring]),
+    monthly_before: before.monthly_recurring,
+    monthly_after: after.monthly_recurring,
+  };
+}

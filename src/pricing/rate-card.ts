@@ -1,0 +1,89 @@
+import { LineCounter, parseDocument } from "yaml";
+import { z } from "zod";
+import { UsageError } from "../text/failure.ts";
+import { numberAt } from "../text/json.ts";
+import { problemsOf } from "../text/problems.ts";
+import { type Price, unpriced } from "./price.ts";
+import type { Product } from "./products.ts";
+
+// Every value is read as text, so that 1.200 and 1,200 are refused instead of guessed at.
+const amount = z
+  .string()
+  .regex(/^\d+(\.\d{1,2})?$/, "must be a plain amount such as 1200 or 1200.50")
+  .transform(Number);
+const whole = z
+  .string()
+  .regex(/^[1-9]\d*$/, "must be a whole number with no separators")
+  .transform(Number);
+const code = z.string().trim().min(1, "must not be empty").toUpperCase();
+const currency = code.regex(/^[A-Z]{3}$/, "must be a three-letter code such as USD");
+const priced = {
+  monthly: amount,
+  one_off: amount.optional(),
+  currency: currency.optional(),
+  term_months: whole.optional(),
+};
+const section = <Shape extends z.ZodRawShape>(facts: Shape) =>
+  z.preprocess((rows) => rows || [], z.array(z.strictObject({ ...facts, ...priced }))).default([]);
+
+const RATE_CARD = z.strictObject({
+  currency,
+  connections: section({
+    bandwidth_mbps: whole,
+    type: code.optional(),
+    a_metro: code.optional(),
+    z_metro: code.optional(),
+    remote: z.stringbool().optional(),
+  }),
+  routers: section({ package: code, metro: code.optional() }),
+  ports: section({ bandwidth_mbps: whole, metro: code.optional(), package: code.optional() }),
+});
+
+export type RateCard = z.output<typeof RATE_CARD>;
+
+export function parseRateCard(text: string, fileName: string): RateCard {
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { schema: "failsafe", merge: true, lineCounter });
+  const refuse = (problems: string[]) =>
+    new UsageError(`EQUINIX_MCP_RATE_CARD: ${fileName} cannot be used.\n${problems.join("\n")}`);
+  if (document.errors.length)
+    throw refuse(document.errors.slice(0, 3).map((error) => error.message.split(":\n")[0] ?? ""));
+
+  const content = document.toJS() ?? {};
+  const parsed = RATE_CARD.safeParse(content);
+  if (parsed.success) return parsed.data;
+  throw refuse(
+    parsed.error.issues.flatMap((issue) => {
+      const node = document.getIn(issue.path, true) ?? document.getIn(issue.path.slice(0, -1), true);
+      const { line } = lineCounter.linePos(numberAt(node, "range", 0) ?? 0);
+      return problemsOf(new z.ZodError([issue]), RATE_CARD, content).map((problem) => `line ${line}: ${problem}`);
+    }),
+  );
+}
+
+/** The row that names the most facts about the product, all of them true, sets the price. */
+export function priceFromCard(card: RateCard, product: Product): Price {
+  const facts: Record<string, unknown> = { ...product.card?.facts, term_months: product.termMonths };
+  const matches = (product.card ? card[product.card.section] : []).flatMap(
+    ({ monthly, one_off, currency, ...conditions }) => {
+      const fits = Object.entries(conditions).every(([name, value]) => facts[name] === value);
+      return fits
+        ? [{ monthly, one_off, currency: currency ?? card.currency, detail: Object.keys(conditions).length }]
+        : [];
+    },
+  );
+  const [best, ...others] = matches.sort((a, b) => b.detail - a.detail);
+  if (!best) return unpriced("The rate card has no row for it.");
+  if (others.some((row) => row.detail === best.detail && JSON.stringify(row) !== JSON.stringify(best))) {
+    return unpriced("Two rows of the rate card fit equally well and disagree.");
+  }
+  const { monthly, one_off, currency } = best;
+  return {
+    priced: true,
+    monthly_recurring: monthly,
+    non_recurring: one_off ?? null,
+    currency,
+    price_source: "rate_card",
+    basis: product.basis,
+  };
+}
