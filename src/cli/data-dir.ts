@@ -12,6 +12,6 @@ export function sqliteLocation(settings: Settings): { file: string } {
   return { file: join(dataDirOf(settings), "data.sqlite") };
 }
 
-export function databaseLocation(settings: Settings): Location {
+export function databaseLocation(settings: Settings): Exclude<Location, "memory"> {
   return settings.databaseUrl ? { url: settings.databaseUrl } : sqliteLocation(settings);
 }

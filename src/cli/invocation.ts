@@ -47,6 +47,8 @@ export async function loadSettings(flags: SettingFlags): Promise<Settings> {
     ...(flags.toolsets && { EQUINIX_MCP_TOOLSETS: flags.toolsets }),
   }).filter(([, value]) => value);
   const settings = parseSettings({ ...fromFile, ...Object.fromEntries(set) });
+  // A rate card that cannot be used is reported now, not at the first price.
+  if (settings.rateCard) await (await import("./pricing.ts")).loadPricing(settings);
   if (flags.demo) for (const toolset of ACTING_TOOLSETS) settings.toolsets.add(toolset);
   return settings;
 }

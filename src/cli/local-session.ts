@@ -1,6 +1,9 @@
+import { randomBytes } from "node:crypto";
+import type { Storage } from "../broker/broker.ts";
 import { Account, Endpoint } from "../fabric/account.ts";
 import type { Session } from "../mcp/session.ts";
 import { createLog } from "../text/log.ts";
+import { createServices } from "./services.ts";
 import type { Settings } from "./settings.ts";
 import { endpointUrl, operatorCredentials } from "./upstream.ts";
 
@@ -9,14 +12,41 @@ export interface LocalSession extends Session {
   close(): Promise<void>;
 }
 
+const SWEEP_MS = 3_600_000;
+
+/** Proposals and their key live in memory and end with the process. The journal is on disk. */
+async function openStorage(settings: Settings): Promise<Storage> {
+  const [{ openDatabase }, { Sealer }, { sqliteLocation }] = await Promise.all([
+    import("../store/open.ts"),
+    import("../store/sealer.ts"),
+    import("./data-dir.ts"),
+  ]);
+  const journal = await openDatabase(sqliteLocation(settings));
+  return { journal, proposals: await openDatabase("memory"), sealer: new Sealer(randomBytes(32).toString("hex")) };
+}
+
 /** The one caller of a stdio server: the operator, with their own credentials. */
 export async function openLocalSession(settings: Settings): Promise<LocalSession> {
-  const log = createLog(settings.logLevel);
   const endpoint = new Endpoint(endpointUrl(settings), settings.apiTimeoutMs);
+  const account = new Account(endpoint, operatorCredentials(settings), settings.concurrency);
+  let opened: Storage | undefined;
+  const services = createServices(settings, {
+    log: createLog(settings.logLevel),
+    standing: async () => settings,
+    async storage() {
+      opened = await openStorage(settings);
+      return opened;
+    },
+  });
+  const sweeping = setInterval(services.sweep, SWEEP_MS).unref();
   return {
-    account: new Account(endpoint, operatorCredentials(settings), settings.concurrency),
+    account,
+    services,
     grantId: "stdio",
-    services: { log, projects: settings.projects, audit: (record) => log.info(record, "call") },
-    close: () => endpoint.close(),
+    async close() {
+      clearInterval(sweeping);
+      await services.drain();
+      await Promise.all([endpoint.close(), opened?.journal.close(), opened?.proposals.close()]);
+    },
   };
 }

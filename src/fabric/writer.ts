@@ -26,7 +26,7 @@ export class Writer {
     this.#transport = transportOf(account);
   }
 
-  /** No request of `send` is still on its way this long after it was called. */
+  /** How long to allow a write: its request, and one replay after a 401. */
   get sendLimitMs(): number {
     return this.#transport.endpoint.timeoutMs * 2;
   }
@@ -46,14 +46,19 @@ export class Writer {
     return bodyOf(trial, await this.#transport.retrying(trial, signal));
   }
 
-  /** Sends a real write, once. It takes no signal: a write that has left cannot be called back. */
-  async send(call: Call): Promise<WriteOutcome> {
+  /**
+   * Sends a real write, once, and nothing after `deadline`. It takes no signal: a write that has left cannot be
+   * called back.
+   */
+  async send(call: Call, deadline: number): Promise<WriteOutcome> {
     assertWrite(call);
-    const limit = AbortSignal.timeout(this.sendLimitMs);
+    const limit = AbortSignal.timeout(Math.max(0, deadline - Date.now()));
     let unanswered = false;
     try {
       const reply = await this.#transport.authorised(async (token) => {
-        unanswered = !limit.aborted;
+        if (Date.now() >= deadline)
+          throw new Failure("too_late", "The time to send the change ran out before it left.");
+        unanswered = true;
         const answer = await this.#transport.send(call, token, limit, true);
         unanswered = false;
         return answer;

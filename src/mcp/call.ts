@@ -85,6 +85,7 @@ export async function callTool(
       session,
       access: offer.access,
       estate,
+      simulated,
       signal,
       progress: progressOf(exchange),
       exchange,

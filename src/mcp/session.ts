@@ -1,4 +1,6 @@
+import type { Broker } from "../broker/broker.ts";
 import type { Account } from "../fabric/account.ts";
+import type { PricingSettings } from "../pricing/pricer.ts";
 import type { Log } from "../text/log.ts";
 
 /** One tool call, as the audit trail keeps it. */
@@ -17,6 +19,8 @@ export interface Services {
   /** The only projects that may be read or changed. Absent means all. */
   projects?: ReadonlySet<string>;
   audit(record: CallRecord): void;
+  pricing(): Promise<PricingSettings>;
+  broker(): Promise<Broker>;
 }
 
 /** Who is calling, and as which Equinix account. */

@@ -12,6 +12,7 @@ export interface ToolContext {
   access: Access;
   /** Reads for this call: bound to its cancellation and to the operator's project list. */
   estate: Estate;
+  simulated: boolean;
   signal: AbortSignal;
   progress(done: number, total?: number, message?: string): void;
   exchange: Exchange;

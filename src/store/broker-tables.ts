@@ -1,6 +1,7 @@
 /** `waiting` is `asked`, on a review page instead of in a form. */
 export type ProposalState = "proposed" | "asked" | "waiting" | "sending" | "done";
-export type JournalState = "sending" | "executed" | "rejected" | "outcome_unknown";
+/** `stopped` is for a plan that ended before its last step. */
+export type JournalState = "sending" | "executed" | "rejected" | "outcome_unknown" | "stopped";
 
 export interface BrokerTables {
   proposals: {

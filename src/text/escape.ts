@@ -27,6 +27,6 @@ export function literal(value: unknown): string {
 }
 
 /** Somebody's text, fit to stand inside one of our sentences. */
-export function quoted(text: string): string {
-  return literal(capped(text, 80));
+export function quoted(text: string, length = 80): string {
+  return literal(capped(text, length));
 }

@@ -1,3 +1,85 @@
-export async function run(_args: string[]): Promise<number> {
-  throw new Error("Not built yet.");
+import { existsSync } from "node:fs";
+import { lineOfEntry } from "../../broker/history.ts";
+import type { Entry, JournalRecord } from "../../broker/proposal.ts";
+import { Journal } from "../../store/journal.ts";
+import { openDatabase } from "../../store/open.ts";
+import { quoted, visible } from "../../text/escape.ts";
+import { Failure } from "../../text/failure.ts";
+import { databaseLocation } from "../data-dir.ts";
+import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
+import type { Settings } from "../settings.ts";
+
+const FLAGS = { "env-file": SETTING_FLAGS["env-file"], limit: { type: "string" }, json: { type: "boolean" } } as const;
+
+async function readEntries(settings: Settings, changeId: string | undefined, limit: number): Promise<Entry[]> {
+  const location = databaseLocation(settings);
+  if ("file" in location && !existsSync(location.file)) return [];
+  const database = await openDatabase(location);
+  try {
+    const journal = new Journal<JournalRecord>(database);
+    if (!changeId) return await journal.list("everyone", { limit });
+    const entry = await journal.get("everyone", changeId);
+    return entry ? [entry, ...(await journal.stepsOf(entry)).reverse()] : [];
+  } finally {
+    await database.close();
+  }
+}
+
+function inFull(entry: Entry) {
+  const { human, request, price, result, problem, steps } = entry.record;
+  return {
+    ...lineOfEntry(entry),
+    person: entry.person,
+    endpoint: entry.endpoint,
+    human_confirmation: human,
+    request,
+    price,
+    result,
+    problem,
+    steps,
+  };
+}
+
+function table(entries: Entry[]): string[] {
+  const rows = entries.map((entry) => {
+    const { at, change_id, state, change_type, uuid = "-", target } = lineOfEntry(entry);
+    return [
+      at.replace(/\.\d+/, ""),
+      change_id,
+      state,
+      change_type,
+      entry.person,
+      new URL(entry.endpoint).host,
+      uuid,
+      target,
+    ];
+  });
+  const all = [["SENT", "CHANGE", "STATE", "TYPE", "PERSON", "ENDPOINT", "RESOURCE", "TARGET"], ...rows];
+  const widths =
+    all[0]?.map((_, column) => all.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0)) ?? [];
+  return all.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+/** Reads the store and never calls Fabric. Whoever can run it can read the store anyway, so it lists everyone's changes. */
+export async function run(args: string[]): Promise<number> {
+  const { values, positionals } = parseFlags(args, FLAGS, 1);
+  const [changeId] = positionals;
+  const entries = await readEntries(
+    await loadSettings(values),
+    changeId,
+    wholeFlag("limit", values.limit, 1_000_000) ?? 50,
+  );
+  if (changeId && entries.length === 0)
+    throw new Failure("not_found", `The journal has no change ${quoted(changeId)}.`);
+
+  let lines = entries.length ? table(entries) : ["No change has been sent."];
+  if (values.json) lines = entries.map((entry) => JSON.stringify(inFull(entry)));
+  else if (changeId) lines = entries.flatMap((entry) => JSON.stringify(inFull(entry), null, 2).split("\n"));
+  process.stdout.write(lines.map((line) => `${visible(line)}\n`).join(""));
+  return 0;
 }

@@ -1,3 +1,75 @@
-import type { Tool } from "../tool.ts";
+import { z } from "zod";
+import { MUTATE, OPERATE, PROVISION } from "../../broker/change-type.ts";
+import type { Caller } from "../../broker/proposal.ts";
+import type { Requirement } from "../../policy/access.ts";
+import { isRecord, type JsonRecord } from "../../text/json.ts";
+import { askerFor, resultOrQuestion } from "../asker.ts";
+import { defineTool, type Tool, type ToolContext } from "../tool.ts";
+import { proposeSchema } from "./propose-schema.ts";
 
-export const tools: Tool[] = [];
+const ANY_BROKER = [MUTATE, OPERATE, PROVISION];
+
+function callerOf({ session: { account, grantId, person, client }, access, signal }: ToolContext): Caller {
+  return { account, access, grantId, person, client, signal };
+}
+
+export async function proposeChange(changeType: string, spec: JsonRecord, context: ToolContext): Promise<JsonRecord> {
+  return (await context.session.services.broker()).propose(changeType, spec, callerOf(context));
+}
+
+function proposeTool(access: Requirement[], offered: Parameters<typeof proposeSchema>[0]): Tool {
+  const more = offered.others
+    ? " For updates, attachments, actions, other creates and multi-step plans, get the spec from fabric_describe."
+    : "";
+  return defineTool({
+    name: "fabric_propose_change",
+    title: "Propose a change",
+    description: `Check, dry-run and price a change. Changes nothing; returns a token for fabric_confirm_change.${more}`,
+    effect: "propose",
+    access,
+    // The spec passes through untouched: the broker checks it against its own type.
+    input: z.strictObject({
+      change_type: z.string().max(100).toLowerCase(),
+      spec: z.custom<JsonRecord>(isRecord, "must be an object"),
+    }),
+    publishedInput: proposeSchema(offered),
+    run: ({ change_type, spec }, context) => proposeChange(change_type, spec, context),
+  });
+}
+
+export const tools: Tool[] = [
+  proposeTool([PROVISION, { toolsets: ["mutate", "operate"], level: "fabricManager" }], {
+    creates: true,
+    others: true,
+  }),
+  proposeTool([MUTATE], { creates: true, others: false }),
+  proposeTool([OPERATE], { creates: false, others: true }),
+  defineTool({
+    name: "fabric_confirm_change",
+    title: "Ask a person to approve a change",
+    description:
+      "Show a proposed change to a person, and send it only if they approve. It can cost money or interrupt traffic. " +
+      "The token works once. If executed is null, call fabric_get_change; do not propose again.",
+    effect: "confirm",
+    access: ANY_BROKER,
+    input: z.strictObject({ confirm_token: z.string().max(200) }),
+    async run({ confirm_token }, context) {
+      const broker = await context.session.services.broker();
+      return resultOrQuestion(
+        await broker.confirm(confirm_token, callerOf(context), askerFor(context)),
+        context.simulated,
+      );
+    },
+  }),
+  defineTool({
+    name: "fabric_get_change",
+    title: "Get a change's outcome",
+    description:
+      "The outcome of a change made through this server, and its resource's state now. With no id, the latest changes.",
+    effect: "read",
+    access: ANY_BROKER,
+    input: z.strictObject({ change_id: z.string().max(200).optional() }),
+    run: async ({ change_id }, context) =>
+      (await context.session.services.broker()).getChange(change_id, callerOf(context)),
+  }),
+];

@@ -1,6 +1,6 @@
 import type { Tool as Definition } from "@modelcontextprotocol/server";
 import type { Requirement } from "../../policy/access.ts";
-import { publishedSchema } from "../schema.ts";
+import { publishedSchema } from "../../text/schema.ts";
 import type { Tool } from "../tool.ts";
 import { TOOL_GROUPS } from "./groups.ts";
 

@@ -5,7 +5,7 @@ import { RESOURCE_NAMES, resourceOf } from "../../estate/resources/index.ts";
 import { LARGEST_LIMIT, search } from "../../estate/search.ts";
 import { isRecord } from "../../text/json.ts";
 import { didYouMean } from "../../text/nearest.ts";
-import { publishedSchema } from "../schema.ts";
+import { publishedSchema } from "../../text/schema.ts";
 import { defineTool } from "../tool.ts";
 
 export const CORE = [{ toolsets: ["core"], level: "fabricViewer" }] as const;

@@ -1,0 +1,67 @@
+import type { Account } from "../fabric/account.ts";
+import type { Database } from "../store/database.ts";
+import { Journal } from "../store/journal.ts";
+import { ProposalStore } from "../store/proposals.ts";
+import type { Sealer } from "../store/sealer.ts";
+import type { JsonRecord } from "../text/json.ts";
+import { type Asker, type Confirmation, confirm } from "./confirm.ts";
+import { type ChangeLine, getChange, lineOfEntry } from "./history.ts";
+import { type Caller, ownerOf, type Parts } from "./proposal.ts";
+import { propose } from "./propose.ts";
+import { Reviews } from "./reviews.ts";
+
+export interface Storage {
+  proposals: Database;
+  journal: Database;
+  sealer: Sealer;
+}
+
+type BrokerOptions = Pick<Parts, "settings" | "pricing" | "log" | "standing" | "reviewPages"> & {
+  storage: Storage;
+  endpoint: string;
+};
+
+/** The one door to a write. */
+export class Broker {
+  readonly reviews: Reviews;
+  readonly #parts: Parts;
+  readonly #stop = new AbortController();
+
+  constructor({ storage, endpoint, ...options }: BrokerOptions) {
+    this.#parts = {
+      ...options,
+      proposals: new ProposalStore(storage.proposals, storage.sealer),
+      journal: new Journal(storage.journal),
+      stopping: this.#stop.signal,
+      inFlight: new Set(),
+    };
+    this.reviews = new Reviews(this.#parts, endpoint);
+  }
+
+  propose(changeType: string, spec: JsonRecord, caller: Caller): Promise<JsonRecord> {
+    return propose(this.#parts, changeType, spec, caller);
+  }
+
+  confirm(token: string, caller: Caller, asker: Asker): Promise<Confirmation> {
+    return confirm(this.#parts, token, caller, asker);
+  }
+
+  getChange(changeId: string | undefined, caller: Caller): Promise<JsonRecord> {
+    return getChange(this.#parts, changeId, caller);
+  }
+
+  /** What a person has sent through this server since a time, newest first. */
+  async sentBy(who: { account: Account; person?: string }, since: number, limit: number): Promise<ChangeLine[]> {
+    return (await this.#parts.journal.list(await ownerOf(who), { since, limit })).map(lineOfEntry);
+  }
+
+  sweep(): Promise<void> {
+    return this.#parts.proposals.sweep();
+  }
+
+  /** Lets each write that has left get its answer, and sends no more. A running plan stops before its next step. */
+  async drain(): Promise<void> {
+    this.#stop.abort();
+    while (this.#parts.inFlight.size) await Promise.allSettled(this.#parts.inFlight);
+  }
+}

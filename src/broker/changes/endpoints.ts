@@ -1,0 +1,142 @@
+import { z } from "zod";
+import type { Estate } from "../../estate/estate.ts";
+import type { Call } from "../../fabric/catalogue.ts";
+import { isForbidden, isNotFound } from "../../fabric/errors.ts";
+import { quoted } from "../../text/escape.ts";
+import { Failure } from "../../text/failure.ts";
+import { textAt } from "../../text/json.ts";
+import { choice, exactlyOne, id, metroCode, onlyThese, text, tokenId, withRules } from "../fields.ts";
+import { linkProtocol, linkProtocolField } from "./link-protocol.ts";
+
+interface EndpointKind {
+  noun: string;
+  /** Fabric's access point type. */
+  type?: string;
+  /** The other fields of a side that go with it. */
+  takes: string[];
+  read(uuid: string): Call;
+}
+
+const ENDPOINTS = {
+  port_uuid: {
+    noun: "port",
+    type: "COLO",
+    takes: ["link_protocol", "metro_code"],
+    read: (portId) => ({ operation: "getPortByUuid", path: { portId } }),
+  },
+  service_profile_uuid: {
+    noun: "service profile",
+    type: "SP",
+    takes: ["link_protocol", "metro_code", "authentication_key", "seller_region", "peering_type"],
+    read: (serviceProfileId) => ({ operation: "getServiceProfileByUuid", path: { serviceProfileId } }),
+  },
+  cloud_router_uuid: {
+    noun: "Cloud Router",
+    type: "CLOUD_ROUTER",
+    takes: ["metro_code"],
+    read: (routerId) => ({ operation: "getCloudRouterByUuid", path: { routerId } }),
+  },
+  network_uuid: {
+    noun: "network",
+    type: "NETWORK",
+    takes: [],
+    read: (networkId) => ({ operation: "getNetworkByUuid", path: { networkId } }),
+  },
+  service_token_uuid: {
+    noun: "service token",
+    type: undefined,
+    takes: [],
+    read: (serviceTokenId) => ({ operation: "getServiceTokenByUuid", path: { serviceTokenId } }),
+  },
+  virtual_device_uuid: {
+    noun: "virtual device",
+    type: "VD",
+    takes: ["link_protocol", "metro_code", "interface_type", "interface_id"],
+    read: (uuid) => ({ operation: "getVirtualDevice", path: { uuid } }),
+  },
+} satisfies Record<string, EndpointKind>;
+
+type EndpointField = keyof typeof ENDPOINTS;
+const ENDPOINT_FIELDS = Object.keys(ENDPOINTS) as EndpointField[];
+
+export const SIDE_FIELDS = {
+  port_uuid: id.optional(),
+  service_profile_uuid: id.optional(),
+  cloud_router_uuid: id.optional(),
+  network_uuid: id.optional(),
+  service_token_uuid: tokenId.optional(),
+  virtual_device_uuid: id.optional(),
+  link_protocol: linkProtocol.optional(),
+  metro_code: metroCode.optional(),
+  authentication_key: text
+    .optional()
+    .describe("AWS account id, Azure service key, Google pairing key or Oracle circuit OCID"),
+  seller_region: text.optional().describe("AWS, Google, Oracle"),
+  peering_type: choice(["PRIVATE", "MICROSOFT", "PUBLIC", "MANUAL"]).optional().describe("Azure"),
+  interface_type: choice(["NETWORK", "CLOUD"]).optional(),
+  interface_id: z.int().min(0).max(65_535).optional(),
+};
+
+/** One end of a connection, or what a service token gives access to. */
+export type Side = z.output<z.ZodObject<typeof SIDE_FIELDS>>;
+
+/** A side that may use some of the fields: it names one endpoint, and only what goes with that. */
+export function sideOf<Shape extends Partial<typeof SIDE_FIELDS> & z.ZodRawShape>(shape: Shape) {
+  const endpoints = ENDPOINT_FIELDS.filter((field) => field in shape);
+  return withRules(z.strictObject(shape), (side, complain) => {
+    const field = exactlyOne(side as Side, endpoints, complain);
+    if (field) onlyThese(side, [field, ...ENDPOINTS[field].takes], `to a ${ENDPOINTS[field].noun}`, complain);
+  });
+}
+
+function endpointOf(side: Side) {
+  for (const field of ENDPOINT_FIELDS) {
+    const uuid = side[field];
+    if (uuid) return { ...ENDPOINTS[field], uuid };
+  }
+  throw new Error("A checked side names an endpoint.");
+}
+
+export const accessPointType = (side: Side) => endpointOf(side).type;
+
+export function accessPointField(side: Side) {
+  const reference = (uuid: string | undefined) => uuid && { uuid };
+  const hasInterface = side.interface_type !== undefined || side.interface_id !== undefined;
+  return {
+    type: accessPointType(side),
+    port: reference(side.port_uuid),
+    profile: reference(side.service_profile_uuid),
+    router: reference(side.cloud_router_uuid),
+    network: reference(side.network_uuid),
+    virtualDevice: side.virtual_device_uuid && { type: "EDGE", uuid: side.virtual_device_uuid },
+    interface: hasInterface ? { type: side.interface_type ?? "NETWORK", id: side.interface_id } : undefined,
+    linkProtocol: linkProtocolField(side.link_protocol),
+    location: side.metro_code && { metroCode: side.metro_code },
+    authenticationKey: side.authentication_key,
+    sellerRegion: side.seller_region,
+    peeringType: side.peering_type,
+  };
+}
+
+export interface EndpointFacts {
+  /** Such as `port "dc-core-1" in DC`. */
+  words: string;
+  metro?: string;
+  networkScope?: string;
+}
+
+/**
+ * Looks a side up so that the form can name it. The dry run decides whether it is usable, so a failed look-up passes,
+ * except under a project list, where the look-up is also the check.
+ */
+export async function endpointFacts(side: Side, estate: Estate): Promise<EndpointFacts> {
+  const { noun, read, uuid } = endpointOf(side);
+  const row = await estate.read(read(uuid)).catch((error) => {
+    const isAnothers = side.service_token_uuid ? isNotFound(error) || isForbidden(error) : side.service_profile_uuid;
+    if (!(error instanceof Failure) || (estate.scope.projects && !isAnothers)) throw error;
+  });
+  const name = textAt(row, "name");
+  const metro = side.metro_code ?? textAt(row, "location", "metroCode") ?? textAt(row, "metroCode");
+  const words = `${noun} ${name ? quoted(name) : "(its name could not be read)"}${metro ? ` in ${metro}` : ""}`;
+  return { words, metro, networkScope: side.network_uuid && textAt(row, "scope") };
+}

@@ -1,0 +1,93 @@
+import { isDeepStrictEqual } from "node:util";
+import { Estate } from "../estate/estate.ts";
+import type { Account } from "../fabric/account.ts";
+import { type Call, toWire } from "../fabric/catalogue.ts";
+import type { Reader } from "../fabric/reader.ts";
+import { Writer } from "../fabric/writer.ts";
+import { type Access, allows, refusal } from "../policy/access.ts";
+import { checkCost, checkProjects, checkTerm, type GuardRails } from "../policy/guard-rails.ts";
+import { sumOf } from "../pricing/price.ts";
+import { Failure } from "../text/failure.ts";
+import type { JsonRecord } from "../text/json.ts";
+import { masked } from "../text/secrets.ts";
+import { assertAllowed } from "./allowed-writes.ts";
+import { accessTo, type ChangeType, type Compiled } from "./change-type.ts";
+import { checkFailed } from "./fields.ts";
+import type { Step } from "./proposal.ts";
+
+export interface CompileSetting {
+  account: Account;
+  access: Access;
+  rails: GuardRails;
+  now: number;
+  signal: AbortSignal;
+  /** Stands in for the account's reader, in a plan. */
+  reader?: Pick<Reader, "read">;
+}
+
+/** As it will be after a trip through the store, with nothing `undefined` in it. */
+const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value));
+
+async function withTokenUuids(call: Call, { account, signal }: CompileSetting): Promise<Call> {
+  const resolved = await account.reader.withTokenUuids(call, signal);
+  // As a name, say, a handle would turn into the token's UUID in a field that every later read shows.
+  if (!isDeepStrictEqual(masked(resolved), masked(call)))
+    throw checkFailed("A service token's handle can only stand where a token is meant.");
+  return resolved;
+}
+
+/** Turns a checked spec into a write that policy allows. It runs at the proposal, and again just before sending. */
+export async function compileStep(
+  type: ChangeType,
+  spec: JsonRecord,
+  setting: CompileSetting,
+): Promise<{ step: Step; compiled: Compiled }> {
+  const { account, access, rails, now, signal, reader = account.reader } = setting;
+  const estate = new Estate(reader, { projects: rails.projects, signal });
+  const readRaw = async (call: Call) =>
+    new Writer(account).readRaw(await account.reader.withTokenUuids(call, signal), signal);
+  const compiled = await type.compile(spec, { estate, readRaw, now });
+  const { target, effects = [], warnings = [], checks = [], kept = [], before, after, level, termMonths } = compiled;
+
+  const call = await withTokenUuids(plain(compiled.call), setting);
+  assertAllowed(call);
+  toWire(call);
+  if (!allows(access, accessTo(type, level))) throw refusal(access, `This ${type.name}`, accessTo(type, level));
+  checkProjects(rails, compiled.projects);
+  checkTerm(rails, termMonths);
+  // The look-ups are what checks the project of each asset that the change uses.
+  if (rails.projects) await compiled.explain?.();
+
+  const { name: changeType, resource, kind } = type;
+  const step = plain({
+    changeType,
+    resource,
+    kind,
+    spec,
+    call,
+    kept,
+    target,
+    effects,
+    warnings,
+    checks,
+    before,
+    after,
+    level,
+    termMonths,
+  });
+  if (step.before && isDeepStrictEqual(step.before, step.after)) {
+    throw new Failure("no_change", `The ${target} is already as this change would leave it.`, {
+      next: "Nothing needs doing.",
+    });
+  }
+  return { step, compiled };
+}
+
+/** The cost limit holds for each step, and for what they add together. A saving offsets nothing: a plan can stop short of it. */
+export function checkCosts(rails: GuardRails, steps: Step[]): void {
+  const prices = steps.flatMap((step) => step.price ?? []);
+  for (const price of prices)
+    checkCost(rails, price.priced ? { monthly: price.monthly_recurring, currency: price.currency } : price.note);
+  const added = sumOf(prices.map((price) => (price.priced ? Math.max(0, price.monthly_recurring) : 0)));
+  if (rails.maxMonthlyCost) checkCost(rails, { monthly: added, currency: rails.maxMonthlyCost.currency });
+}

@@ -1,0 +1,177 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../text/failure.ts";
+import type { JsonRecord } from "../text/json.ts";
+import { type Answer, briefWaitMs, takeAnswer } from "./answer.ts";
+import { confirmResult, repeatedConfirm, tokenFailure } from "./confirm-result.ts";
+import type { Caller, HumanConfirmation, Parts, Progress, Proposal, Stored } from "./proposal.ts";
+import { type Review, reviewOf } from "./review.ts";
+import { statusOf } from "./status.ts";
+import { twinsOf } from "./twins.ts";
+
+/** How the person behind a call can be reached. */
+export interface Asker {
+  /** Absent when the client's capabilities are not known. */
+  supports?: { form: boolean; url: boolean };
+  /** Present where a question can be put within the call. Otherwise it is returned, and the client calls again. */
+  within?: {
+    form(review: Review, timeoutMs: number): Promise<HumanConfirmation>;
+    link(url: string, timeoutMs: number): void;
+  };
+  /** What a client that is calling again brought with it. */
+  reply?: { state: string; human: HumanConfirmation };
+}
+
+export type Confirmation = { result: JsonRecord } | { form: Review; state: string } | { link: string; state: string };
+
+// The state that goes with a link only marks the call as the same one. It approves nothing.
+const LINK_STATE = "review-page";
+const POLL_MS = 100;
+
+class Confirming {
+  readonly #parts: Parts;
+  readonly #caller: Caller;
+  readonly #stored: Stored;
+  readonly #proposal: Proposal;
+
+  constructor(parts: Parts, caller: Caller, stored: Stored, proposal: Proposal) {
+    this.#parts = parts;
+    this.#caller = caller;
+    this.#stored = stored;
+    this.#proposal = proposal;
+  }
+
+  /** The first call with a token. Whatever answer it carries is ignored, because nothing has been asked. */
+  async begin({ supports, within }: Asker): Promise<Confirmation> {
+    const { approval, elicitTimeoutMs } = this.#parts.settings;
+    if (approval === "browser" || (approval === "form-or-browser" && !supports?.form))
+      return this.#putOnPage({ supports, within });
+    const answerBy = Date.now() + elicitTimeoutMs;
+    if (!supports?.form) return this.#withoutForm(supports !== undefined);
+
+    const { review, twinsShown } = await this.#review();
+    const asked: Progress = { human: { status: "pending", detail: "The form is open." }, answerBy, twinsShown };
+    const state = randomBytes(24).toString("base64url");
+    await this.#consume("asked", asked, state);
+    if (!within) return { form: review, state };
+    return this.answer({ asked, from: "asked", nonce: state, human: await within.form(review, elicitTimeoutMs) });
+  }
+
+  async answer(
+    given: Pick<Answer, "asked" | "from" | "nonce" | "human">,
+    goAhead = given.human.status === "accepted",
+  ): Promise<Confirmation> {
+    const { account, signal } = this.#caller;
+    const status = await takeAnswer(this.#parts, {
+      ...given,
+      goAhead,
+      stored: this.#stored,
+      proposal: this.#proposal,
+      account,
+      signal,
+    });
+    if (!status) throw await this.repeated();
+    return { result: confirmResult(status, this.#proposal) };
+  }
+
+  async repeated() {
+    return repeatedConfirm(await this.#status(true), this.#proposal);
+  }
+
+  /** Waits a little for the person at the review page, then says how things stand. */
+  async awaitPage(url?: string): Promise<Confirmation> {
+    const until = Date.now() + briefWaitMs(this.#parts);
+    let status = await this.#status(false);
+    while (["asked", "sending"].includes(status.state) && Date.now() < until && !this.#caller.signal.aborted) {
+      await sleep(POLL_MS);
+      status = await this.#status(false);
+    }
+    if (this.#caller.signal.aborted) {
+      const progress: Progress = { human: { status: "call_cancelled", detail: "The call was cancelled." } };
+      await this.#parts.proposals.move(this.#stored.changeId, { from: "waiting", to: "done", progress });
+    }
+    return {
+      result: { ...confirmResult(status, this.#proposal), review_url: status.state === "asked" ? url : undefined },
+    };
+  }
+
+  async #putOnPage({ supports, within }: Asker): Promise<Confirmation> {
+    const human: HumanConfirmation = {
+      status: "pending",
+      detail: "The change is on a review page in the person's browser.",
+    };
+    const asked: Progress = { human, answerBy: this.#stored.expiresAt, ...(await this.#review()) };
+    await this.#consume("waiting", asked);
+    let url: string | undefined;
+    try {
+      if (!this.#parts.reviewPages) throw new Error("This server has no review page.");
+      ({ url } = await this.#parts.reviewPages.open(this.#stored.changeId));
+    } catch (error) {
+      return this.answer({
+        asked,
+        from: "waiting",
+        human: { status: "failed", detail: `The review page could not be opened: ${messageOf(error)}` },
+      });
+    }
+    if (url && supports?.url) {
+      if (!within) return { link: url, state: LINK_STATE };
+      within.link(url, briefWaitMs(this.#parts));
+    }
+    return this.awaitPage(url);
+  }
+
+  async #withoutForm(capabilitiesKnown: boolean): Promise<Confirmation> {
+    const goAhead = capabilitiesKnown && this.#parts.settings.allowUnconfirmed;
+    const detail = goAhead
+      ? "The client cannot show a form, and the operator allows unconfirmed changes, so nobody was asked."
+      : "The client cannot show a confirmation form. The operator can set EQUINIX_MCP_APPROVAL=form-or-browser to approve on a web page instead.";
+    const asked: Progress = { human: { status: "unsupported_by_client", detail }, answerBy: this.#stored.expiresAt };
+    await this.#consume("asked", asked);
+    return this.answer({ asked, from: "asked", human: asked.human }, goAhead);
+  }
+
+  async #review() {
+    const { changeId, person } = this.#stored;
+    const twins = await twinsOf(this.#parts, { person, endpoint: this.#proposal.endpoint }, this.#proposal.steps);
+    return { review: reviewOf(changeId, this.#proposal, twins), twinsShown: twins.map((twin) => twin.changeId) };
+  }
+
+  async #consume(to: "asked" | "waiting", progress: Progress, issueNonce?: string): Promise<void> {
+    if (!(await this.#parts.proposals.move(this.#stored.changeId, { from: "proposed", to, progress, issueNonce })))
+      throw await this.repeated();
+  }
+
+  async #status(look: boolean) {
+    const stored = (await this.#parts.proposals.byId(this.#stored.changeId, this.#stored.person)) ?? this.#stored;
+    return statusOf(this.#parts, stored, this.#proposal.endpoint, look ? this.#caller : undefined);
+  }
+}
+
+/** Spends a token, asks a person, and executes if they accept. */
+export async function confirm(parts: Parts, token: string, caller: Caller, asker: Asker): Promise<Confirmation> {
+  const stored = await parts.proposals.byToken(token, caller.grantId);
+  if (!stored) throw tokenFailure("unknown_token");
+  const { content, state, progress, changeId } = stored;
+  // The dry run and the person's approval were for one endpoint.
+  const intact = content?.endpoint === caller.account.endpointUrl;
+  if (!content || !intact || (state === "proposed" && Date.now() >= stored.expiresAt)) {
+    const failure = tokenFailure(intact ? "proposal_expired" : "proposal_altered", changeId, state === "proposed");
+    const stoppedBy = { code: failure.code, message: failure.message };
+    await parts.proposals.move(changeId, {
+      from: "proposed",
+      to: "done",
+      progress: { human: { status: "not_asked", detail: "Nobody was asked." }, stoppedBy },
+    });
+    throw failure;
+  }
+
+  const confirming = new Confirming(parts, caller, stored, content);
+  const { reply } = asker;
+  if (state === "proposed") return confirming.begin(asker);
+  if (reply?.state === LINK_STATE) return confirming.awaitPage();
+  // A replica that approves in the browser takes no answer from a client, whoever asked.
+  if (reply && progress && state === "asked" && parts.settings.approval !== "browser") {
+    return confirming.answer({ asked: progress, from: "asked", nonce: reply.state, human: reply.human });
+  }
+  throw await confirming.repeated();
+}

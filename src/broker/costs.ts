@@ -1,0 +1,62 @@
+import { type Price, totalsOf, unpriced } from "../pricing/price.ts";
+import { quoted } from "../text/escape.ts";
+import type { JsonRecord } from "../text/json.ts";
+import type { Step } from "./proposal.ts";
+
+export const priceOf = (step: Step): Price =>
+  step.price ?? unpriced("Fabric has no charge of its own for this kind of change, as far as is known.");
+
+/** A plan's price. It is `priced` only when every billable step is, in one currency. */
+export function totalPriceOf(steps: Step[]): JsonRecord {
+  const totals = totalsOf(steps.flatMap((step) => step.price ?? []));
+  const unpriced_steps = steps.filter((step) => step.price?.priced === false).map((step) => step.inPlan?.id);
+  if (totals.length === 1 && unpriced_steps.length === 0) return { priced: true, ...totals[0] };
+  if (totals.length === 0 && unpriced_steps.length === 0)
+    return { priced: false, note: "No step has a charge of its own, as far as is known." };
+  return { priced: false, note: "There is no single total: see each step.", priced_so_far: totals, unpriced_steps };
+}
+
+function amounts({
+  monthly_recurring,
+  non_recurring,
+  currency,
+}: {
+  monthly_recurring: number;
+  non_recurring: number | null;
+  currency: string;
+}) {
+  return `${monthly_recurring} ${currency} a month, ${non_recurring === null ? "no one-off charge quoted" : `${non_recurring} ${currency} once`}`;
+}
+
+export function costLines(step: Step): string[] {
+  const price = priceOf(step);
+  const term = (step.termMonths ?? 1) > 1 ? [`Commits you to ${step.termMonths} months.`] : [];
+  if (!price.priced)
+    return [step.price ? `Billable, but the price is unknown: ${quoted(price.note, 400)}` : price.note, ...term];
+  const source = price.price_source === "live" ? "Fabric's price list" : "the operator's rate card";
+  const change =
+    price.monthly_before === undefined
+      ? ""
+      : `From ${price.monthly_before} to ${price.monthly_after} a month, a difference of `;
+  const note = price.price_source === "live" && price.note ? [price.note] : [];
+  return [
+    `${change}${amounts(price)}.`,
+    `An estimate from ${source} for ${quoted(price.basis, 200)}. A cloud provider's own fees are extra.`,
+    ...note,
+    ...term,
+  ];
+}
+
+export function totalCostLines(steps: Step[]): string[] {
+  const totals = totalsOf(steps.flatMap((step) => step.price ?? [])).map((total) => `${amounts(total)}.`);
+  const unknown = steps.filter((step) => step.price?.priced === false).map((step) => step.inPlan?.id);
+  const longest = Math.max(...steps.map((step) => step.termMonths ?? 1));
+  const lines = [
+    ...totals,
+    ...(unknown.length ? [`Billable with no known price: step ${unknown.join(", step ")}.`] : []),
+  ];
+  return [
+    ...(lines.length ? lines : ["No step has a charge of its own, as far as is known."]),
+    ...(longest > 1 ? [`The longest commitment is ${longest} months.`] : []),
+  ];
+}

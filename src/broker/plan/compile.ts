@@ -1,0 +1,66 @@
+import { operationOf } from "../../fabric/catalogue.ts";
+import { Failure } from "../../text/failure.ts";
+import type { Compiled } from "../change-type.ts";
+import { type CompileSetting, compileStep } from "../compile.ts";
+import { checkFailed } from "../fields.ts";
+import type { Step } from "../proposal.ts";
+import { addressOf } from "../resources.ts";
+import { fingerprintOf, idsIn } from "../shown.ts";
+import type { DraftStep } from "./draft.ts";
+import { withForesight } from "./foresight.ts";
+import { asReferences } from "./references.ts";
+
+/** Says which step a failure belongs to. */
+export function inStep(id: string, error: unknown, steps: Pick<Step, "inPlan">[]): unknown {
+  if (!(error instanceof Failure)) return error;
+  const [message, next] = asReferences([error.message, error.next] as const, steps);
+  return new Failure(error.code, `Step ${id}: ${message}`, { next, details: { ...error.details, step: id } });
+}
+
+/** The ids of what a step makes or changes. */
+const subjectsOf = ({ call, inPlan }: Step) => idsIn([call.path ?? {}, inPlan?.standIns ?? {}]);
+
+/** The second would find the first's work in its way halfway through the plan, so the pair is refused now. */
+function clash(step: Step, earlier: Step): boolean {
+  if (step.kind === "create") return fingerprintOf(step) === fingerprintOf(earlier);
+  if (operationOf(step.call.operation).method === "POST") return false;
+  // A replace is built from the resource as it is now, which for a planned one is not at all.
+  const replacesPlanned =
+    step.kind === "update" &&
+    operationOf(step.call.operation).method === "PUT" &&
+    addressOf(step.call).endsWith(`/${earlier.inPlan?.standIns.uuid}`);
+  return replacesPlanned || (earlier.kind !== "create" && addressOf(step.call) === addressOf(earlier.call));
+}
+
+export async function compilePlan(
+  drafts: DraftStep[],
+  setting: CompileSetting,
+): Promise<{ step: Step; compiled: Compiled }[]> {
+  const done: { step: Step; compiled: Compiled }[] = [];
+  for (const { type, spec, id, standIns } of drafts) {
+    const earlier = done.map(({ step }) => step);
+    try {
+      const { step, compiled } = await compileStep(type, spec, {
+        ...setting,
+        reader: withForesight(setting.account.reader, earlier),
+      });
+      const repeated = earlier.find((other) => clash(step, other));
+      if (repeated)
+        throw checkFailed(
+          `It repeats or reworks step ${repeated.inPlan?.id}.`,
+          "Merge the two steps, or propose this one afterwards.",
+        );
+
+      const used = idsIn([step.spec, step.call]);
+      const builtOn = earlier.filter((other) => subjectsOf(other).some((subject) => used.includes(subject)));
+      // Changes to live resources go one at a time, so that both legs of a pair are never in flux together.
+      const needs = earlier
+        .filter((other) => builtOn.includes(other) || other.kind !== "create")
+        .flatMap((other) => other.inPlan?.id ?? []);
+      done.push({ step: { ...step, inPlan: { id, standIns, needs, builtOnEarlier: builtOn.length > 0 } }, compiled });
+    } catch (error) {
+      throw inStep(id, error, earlier);
+    }
+  }
+  return done;
+}

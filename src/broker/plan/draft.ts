@@ -1,0 +1,85 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import type { Access } from "../../policy/access.ts";
+import { PLAN } from "../../store/journal.ts";
+import { quoted } from "../../text/escape.ts";
+import { type JsonRecord, leavesOf, pathText } from "../../text/json.ts";
+import { problemsOf } from "../../text/problems.ts";
+import type { ChangeType } from "../change-type.ts";
+import type { PlanPlace } from "../proposal.ts";
+import { permittedType } from "../registry.ts";
+import { checkSpec, invalidSpec } from "../spec.ts";
+import { holdsId, parseReference, RESULT_FIELDS, referenceTo, replaceReferences } from "./references.ts";
+
+export const PLAN_SPEC = z.strictObject({
+  steps: z
+    .array(
+      z.strictObject({
+        id: z.string().regex(/^[A-Za-z0-9_-]{1,32}$/, "must be 1 to 32 letters, digits, _ or -"),
+        change_type: z.string(),
+        spec: z.custom<JsonRecord>(
+          (value) => z.record(z.string(), z.unknown()).safeParse(value).success,
+          "must be an object",
+        ),
+      }),
+    )
+    .min(1)
+    .max(20),
+  resume: z.string().nullish(),
+});
+export type PlanSpec = z.output<typeof PLAN_SPEC>;
+
+/** A step whose spec has been checked, with stand-in ids where it had references. */
+export interface DraftStep {
+  type: ChangeType;
+  spec: JsonRecord;
+  id: string;
+  standIns: PlanPlace["standIns"];
+}
+
+export function parsePlan(given: JsonRecord): PlanSpec {
+  const parsed = PLAN_SPEC.safeParse(given);
+  if (!parsed.success) throw invalidSpec(PLAN, problemsOf(parsed.error, PLAN_SPEC, given));
+  return parsed.data;
+}
+
+function referenceProblems(spec: JsonRecord, earlier: Omit<DraftStep, "spec">[]): string[] {
+  return [...leavesOf(spec)].flatMap(([path, value]) => {
+    const reference = parseReference(value);
+    if (!reference) return [];
+    const type = earlier.find((step) => step.id === reference.stepId)?.type;
+    const problem = (text: string) => `${pathText(path)}: ${quoted(String(value))} ${text}`;
+    if (!holdsId(path)) return problem("is a reference, and this field does not hold an id");
+    if (!type) return problem("does not name an earlier step");
+    if (type.kind !== "create") return problem("names a step that creates nothing");
+    if (type.resource === "service_token") return problem("names a service token, whose UUID is a credential");
+    const offered = type.resource === "connection" ? RESULT_FIELDS : ["uuid"];
+    return offered.includes(reference.field)
+      ? []
+      : problem(`must end in ${offered.map((field) => `.${field}`).join(" or ")}`);
+  });
+}
+
+/** Checks every step of a plan before any call to Fabric, and tells all the problems at once. */
+export function draftSteps({ steps }: PlanSpec, access: Access): DraftStep[] {
+  const drafts: DraftStep[] = [];
+  const problems: string[] = [];
+  const standInFor = new Map<string, string>();
+  for (const { id, change_type, spec: given } of steps) {
+    if (change_type === PLAN) throw invalidSpec(PLAN, [`step ${id}: a plan cannot hold a plan`]);
+    const type = permittedType(change_type, access);
+    const checked = checkSpec(type.spec, replaceReferences(given, standInFor));
+    const repeated = drafts.some((step) => step.id === id) ? ["this id is used twice"] : [];
+    problems.push(
+      ...[...repeated, ...referenceProblems(given, drafts), ...checked.problems].map(
+        (problem) => `step ${id}: ${problem}`,
+      ),
+    );
+
+    const standIns = { uuid: randomUUID(), redundancy_group: randomUUID() };
+    for (const field of RESULT_FIELDS) standInFor.set(referenceTo(id, field), standIns[field]);
+    drafts.push({ type, id, standIns, spec: checked.spec ?? {} });
+  }
+  if (problems.length) throw invalidSpec(PLAN, problems);
+  return drafts;
+}

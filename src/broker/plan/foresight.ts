@@ -1,0 +1,54 @@
+import type { Call } from "../../fabric/catalogue.ts";
+import type { Reader } from "../../fabric/reader.ts";
+import { at, isRecord, type JsonRecord, numberAt, rowsOf } from "../../text/json.ts";
+import { masked } from "../../text/secrets.ts";
+import type { Step } from "../proposal.ts";
+import { addressOf, collectionAt } from "../resources.ts";
+import { idsIn } from "../shown.ts";
+import { standInsOf } from "./references.ts";
+
+/** What a step will have made, as far as its request says: the list it joins, and its rows there. */
+function foreseen({ kind, call, resource, inPlan }: Step): { list: string; rows: JsonRecord[] }[] {
+  const address = addressOf(call);
+  const body = masked(isRecord(call.body) ? call.body : {});
+  if (kind === "attach") {
+    const cut = address.lastIndexOf("/");
+    return [
+      { list: address.slice(0, cut), rows: [{ ...body, uuid: address.slice(cut + 1), attachmentStatus: "ATTACHED" }] },
+    ];
+  }
+  if (kind !== "create" || !inPlan) return [];
+  const ready = {
+    state: ["connection", "network", "port"].includes(resource) ? "ACTIVE" : "PROVISIONED",
+    operation: { equinixStatus: "PROVISIONED" },
+  };
+  if (address.endsWith("/bulk"))
+    return [{ list: collectionAt(address), rows: rowsOf(body).map((row) => ({ ...row, ...ready })) }];
+  const redundancy = resource === "connection" && {
+    redundancy: { priority: at(body, "redundancy", "priority"), group: inPlan.standIns.redundancy_group },
+  };
+  return [{ list: address, rows: [{ ...body, ...ready, ...redundancy, uuid: inPlan.standIns.uuid }] }];
+}
+
+/** A reader that also shows what the earlier steps of a plan will make, so that a later step's checks can see it. */
+export function withForesight(reader: Pick<Reader, "read">, earlier: Step[]): Pick<Reader, "read"> {
+  const made = earlier.flatMap(foreseen);
+  const standIns = standInsOf(earlier);
+  return {
+    async read(call: Call, signal?: AbortSignal) {
+      const address = addressOf(call);
+      const one = made.flatMap(({ list, rows }) => rows.filter((row) => `${list}/${row.uuid}` === address))[0];
+      if (one) return one;
+
+      const list = address.replace(/\/search$/, "");
+      // Top-level searches have filters that we would have to apply, and no check needs a planned row from one.
+      const isChildList = idsIn(call.path ?? {}).length > 0;
+      const added = isChildList ? made.filter((each) => each.list === list).flatMap(({ rows }) => rows) : [];
+      const aboutPlanned = idsIn(call).some((id) => standIns.has(id));
+      const real = aboutPlanned ? { data: [] } : await reader.read(call, signal);
+      const offset = numberAt(call.query, "offset") ?? numberAt(call.body, "pagination", "offset") ?? 0;
+      if (added.length === 0 || offset > 0) return real;
+      return { ...(isRecord(real) && real), data: [...rowsOf(real), ...added] };
+    },
+  };
+}

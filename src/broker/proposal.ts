@@ -1,0 +1,158 @@
+import type { Account } from "../fabric/account.ts";
+import type { Call } from "../fabric/catalogue.ts";
+import type { Access, Level } from "../policy/access.ts";
+import type { GuardRails } from "../policy/guard-rails.ts";
+import type { Price } from "../pricing/price.ts";
+import type { PricingSettings } from "../pricing/pricer.ts";
+import type { Journal, JournalEntry, Owner } from "../store/journal.ts";
+import type { ProposalStore, StoredProposal } from "../store/proposals.ts";
+import type { JsonRecord, Path } from "../text/json.ts";
+import type { Log } from "../text/log.ts";
+import type { ChangeType } from "./change-type.ts";
+import type { Review } from "./review.ts";
+
+/** One write, as it was compiled. `spec` and `call` hold secrets, so a step is stored sealed and shown masked. */
+export interface Step {
+  changeType: string;
+  resource: string;
+  kind: ChangeType["kind"];
+  spec: JsonRecord;
+  call: Call;
+  kept: Path[];
+  target: string;
+  effects: string[];
+  warnings: string[];
+  checks: string[];
+  before?: JsonRecord;
+  after?: JsonRecord;
+  level?: Level;
+  termMonths?: number;
+  /** Absent for a change that is not billable. */
+  price?: Price;
+  /** What Fabric echoed, if it was dry-run. */
+  dryRun?: JsonRecord;
+  inPlan?: PlanPlace;
+}
+
+export interface PlanPlace {
+  id: string;
+  /** Made-up ids that stand for this step's results until it has run. */
+  standIns: { uuid: string; redundancy_group: string };
+  /** The earlier steps that must have settled first. */
+  needs: string[];
+  /** Whether it acts on something that an earlier step makes or changes. */
+  builtOnEarlier: boolean;
+}
+
+export interface Proposal {
+  changeType: string;
+  /** One, unless this is a plan. */
+  steps: Step[];
+  client?: string;
+  endpoint: string;
+  compiledAt: number;
+  requestSha256: string;
+  specSha256: string;
+}
+
+export interface HumanConfirmation {
+  status:
+    | "accepted"
+    | "declined"
+    | "cancelled"
+    | "timed_out"
+    | "failed"
+    | "unsupported_by_client"
+    | "call_cancelled"
+    | "pending"
+    | "not_asked";
+  detail: string;
+}
+
+/** A failure as it is stored. */
+export interface Problem {
+  code: string;
+  message: string;
+  next?: string;
+  details?: JsonRecord;
+}
+
+export interface Progress {
+  human: HumanConfirmation;
+  /** When the open question lapses. */
+  answerBy?: number;
+  /** The twins that the person was shown. */
+  twinsShown?: string[];
+  /** What the review page shows. */
+  review?: Review;
+  /** Why an accepted change was not sent. */
+  stoppedBy?: Problem;
+}
+
+export interface PlannedStep {
+  id: string;
+  changeType: string;
+  target: string;
+  /** Masked, with its references as they were typed. */
+  spec: JsonRecord;
+}
+
+/** The body of a journal entry. This is a stored format, and it holds no secret. */
+export interface JournalRecord {
+  target: string;
+  client?: string;
+  human: HumanConfirmation;
+  resource?: string;
+  kind?: ChangeType["kind"];
+  request?: { method: string; path: string; body?: unknown };
+  price?: Price;
+  result?: JsonRecord;
+  problem?: Problem;
+  /** No reply came, and the resource was found afterwards. */
+  found?: boolean;
+  steps?: PlannedStep[];
+}
+
+export type Entry = JournalEntry<JournalRecord>;
+export type Stored = StoredProposal<Proposal, Progress>;
+
+export interface BrokerSettings extends GuardRails {
+  approval: "form" | "browser" | "form-or-browser";
+  elicitTimeoutMs: number;
+  allowUnconfirmed: boolean;
+}
+
+export interface ReviewPages {
+  /** Puts a waiting change in front of its person. A `url` may be told to the client, so it must grant nothing. */
+  open(changeId: string): Promise<{ url?: string }>;
+}
+
+/** What the steps of the life cycle share. */
+export interface Parts {
+  proposals: ProposalStore<Proposal, Progress>;
+  journal: Journal<JournalRecord>;
+  settings: BrokerSettings;
+  pricing: PricingSettings;
+  log: Log;
+  /** What a grant allows now, or nothing once it has ended. */
+  standing(grantId: string): Promise<Access | undefined>;
+  reviewPages?: ReviewPages;
+  /** Aborted when the server starts to shut down. */
+  stopping: AbortSignal;
+  /** Shutting down waits for these. */
+  inFlight: Set<Promise<unknown>>;
+}
+
+export interface Caller {
+  account: Account;
+  access: Access;
+  grantId: string;
+  person?: string;
+  client?: string;
+  signal: AbortSignal;
+}
+
+export async function ownerOf({ account, person }: Pick<Caller, "account" | "person">): Promise<Owner> {
+  // A ready-made token names nobody and changes hourly, so all of them share one journal in the operator's folder.
+  return { person: person ?? (await account.userName()) ?? "(access token)", endpoint: account.endpointUrl };
+}

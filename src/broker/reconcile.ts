@@ -1,0 +1,104 @@
+import { Estate } from "../estate/estate.ts";
+import type { Account } from "../fabric/account.ts";
+import type { Call } from "../fabric/catalogue.ts";
+import { Failure } from "../text/failure.ts";
+import { at, type JsonRecord, numberAt, rowsOf, textAt } from "../text/json.ts";
+import type { Entry, Parts } from "./proposal.ts";
+import { readAt, readBack, summaryOf } from "./resources.ts";
+import { lastingFields } from "./shown.ts";
+
+export interface Looker {
+  account: Account;
+  signal?: AbortSignal;
+}
+
+const PAGE = 100;
+// Fabric does not echo these as they were sent.
+const NOT_COMPARED = ["notifications", "order"];
+
+/** The read that lists everything that a create could have made. */
+function lookupFor({ path, body }: { path: string; body?: unknown }): Call | undefined {
+  const name = textAt(body, "name");
+  const search = readAt("POST", `${path}/search`);
+  if (search && name) {
+    const filter = { and: [{ property: "/name", operator: "=", values: [name] }] };
+    return { ...search, body: { filter, pagination: { offset: 0, limit: PAGE } } };
+  }
+  const list = readAt("GET", path);
+  // Without a name, only a short list under a parent is narrow enough to match on the other fields.
+  return list && Object.keys(list.path ?? {}).length ? { ...list, query: { limit: PAGE } } : undefined;
+}
+
+function agrees(row: JsonRecord, body: unknown): boolean {
+  if (textAt(body, "name") !== undefined && textAt(row, "name") !== textAt(body, "name")) return false;
+  return lastingFields(body).every(([path, sent]) => {
+    const seen = at(row, ...path);
+    return (
+      seen === undefined ||
+      NOT_COMPARED.includes(String(path[0])) ||
+      String(seen).toLowerCase() === String(sent).toLowerCase()
+    );
+  });
+}
+
+function createdSince(row: JsonRecord, sentAt: number): boolean {
+  const created = textAt(row, "changeLog", "createdDateTime") ?? textAt(row, "changelog", "createdDateTime") ?? "";
+  // A time given in whole seconds has been rounded down.
+  return Date.parse(created) >= (created.includes(".") ? sentAt : sentAt - (sentAt % 1000));
+}
+
+async function soleMatch(parts: Parts, entry: Entry, { account, signal }: Looker): Promise<JsonRecord | undefined> {
+  const { request } = entry.record;
+  const lookup = request && lookupFor(request);
+  if (!lookup) return undefined;
+  const reply = await account.reader.read(lookup, signal);
+  if ((numberAt(reply, "pagination", "total") ?? 0) > PAGE) return undefined;
+
+  const twins = (await parts.journal.twins(entry, entry.fingerprint ?? "")).filter(
+    (twin) => twin.changeId !== entry.changeId,
+  );
+  const matches = rowsOf(reply).filter(
+    (row) =>
+      agrees(row, request.body) &&
+      createdSince(row, entry.sentAt) &&
+      !twins.some((twin) => twin.resourceId === row.uuid),
+  );
+  const [match] = matches;
+  // A twin whose own outcome is open could equally have made it.
+  const contested =
+    match &&
+    twins.some((twin) => twin.state !== "executed" && twin.sentAt > entry.sentAt && createdSince(match, twin.sentAt));
+  return matches.length === 1 && !contested ? match : undefined;
+}
+
+function unlessUnreadable(error: unknown): undefined {
+  if (!(error instanceof Failure)) throw error;
+}
+
+/** Looks for what a create of unknown outcome made. Finding nothing proves nothing, since searches lag. */
+export async function reconciled(parts: Parts, entry: Entry, looker: Looker): Promise<Entry> {
+  if (entry.state !== "outcome_unknown" || entry.record.kind !== "create") return entry;
+  const match = await soleMatch(parts, entry, looker).catch(unlessUnreadable);
+  if (!match) return entry;
+  const result = { ...summaryOf("", match), resource: entry.record.resource };
+  const record = { ...entry.record, result, found: true, problem: undefined };
+  const found: Entry = { ...entry, state: "executed", resourceId: textAt(match, "uuid") ?? null, record };
+  await parts.journal.settle(found);
+  return found;
+}
+
+/** What a change made or changed, as Fabric shows it now. */
+export async function currentState(
+  parts: Parts,
+  entry: Entry,
+  { account, signal }: Looker,
+): Promise<JsonRecord | undefined> {
+  const { kind, request, resource } = entry.record;
+  const mayExist = entry.state === "executed" || entry.state === "outcome_unknown";
+  const read = mayExist && kind && request && readBack(kind, request.path, entry.resourceId ?? undefined);
+  if (!read) return undefined;
+  const row = await new Estate(account.reader, { projects: parts.settings.projects, signal })
+    .read(read)
+    .catch(unlessUnreadable);
+  return row === undefined ? undefined : { ...summaryOf("", row), resource };
+}

@@ -1,0 +1,148 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import type { Account } from "../fabric/account.ts";
+import { Writer } from "../fabric/writer.ts";
+import type { Owner } from "../store/journal.ts";
+import { Failure } from "../text/failure.ts";
+import { textAt } from "../text/json.ts";
+import { checkCosts, compileStep } from "./compile.ts";
+import { entryFor } from "./dry-run.ts";
+import type { Entry, HumanConfirmation, Parts, Problem, Proposal, Step, Stored } from "./proposal.ts";
+import { reconciled } from "./reconcile.ts";
+import { permittedType } from "./registry.ts";
+import { summaryOf } from "./resources.ts";
+import { idsIn, maskedFor } from "./shown.ts";
+import { twinNotice } from "./twins.ts";
+
+/** A proposal that has been accepted and claimed. Nothing is sent without one. */
+export interface Approved {
+  stored: Stored;
+  proposal: Proposal;
+  owner: Owner;
+  account: Account;
+  human: HumanConfirmation;
+  twinsShown: string[];
+  signal: AbortSignal;
+}
+
+const PROPOSE_AGAIN = "Propose it again, so that the person sees how things stand now.";
+// Searches lag behind a write, so a create with no reply is looked for a few times.
+const LOOK_AFTER_MS = [0, 500, 1500];
+
+export const grantEnded = () =>
+  new Failure("grant_ended", "The client's access was revoked or has ended.", { next: "Sign in again." });
+
+export function unjournalled(parts: Parts, error: unknown): Failure {
+  parts.log.error({ err: error }, "could not write the journal");
+  return new Failure("journal_unavailable", "The journal could not be written, so nothing was sent.", {
+    next: "Tell the operator.",
+  });
+}
+
+/** Why something was not sent, in a form that can be stored. */
+export function problemOf(error: unknown, parts: Parts, signal?: AbortSignal): Problem {
+  if (error instanceof Failure)
+    return { code: error.code, message: error.message, next: error.next, details: error.details };
+  if (parts.stopping.aborted) return { code: "server_stopping", message: "The server was shutting down." };
+  if (signal?.aborted) return { code: "call_cancelled", message: "The call was cancelled." };
+  parts.log.error({ err: error }, "a change failed before it was sent");
+  return { code: "internal_error", message: "The server failed before sending. Its log has the cause." };
+}
+
+/** Compiles a step again, against the account, the grant and the limits as they are now. It must come out as it was shown. */
+export async function recheck(
+  parts: Parts,
+  { stored, proposal, account, signal }: Approved,
+  step: Step,
+): Promise<void> {
+  const access = await parts.standing(stored.grantId);
+  if (!access) throw grantEnded();
+  checkCosts(parts.settings, proposal.steps);
+  const setting = { account, access, rails: parts.settings, now: proposal.compiledAt, signal };
+  const { step: now } = await compileStep(permittedType(step.changeType, access), step.spec, setting);
+
+  const moved = (message: string, details = {}) =>
+    new Failure("before_moved", message, { next: PROPOSE_AGAIN, details: maskedFor(now, details) });
+  if (!isDeepStrictEqual(now.call, step.call) || !isDeepStrictEqual(now.before, step.before)) {
+    throw moved("The resource has changed since this was proposed.", { before_now: now.before });
+  }
+  // What an earlier step of the same plan did is no news to the person who approved both.
+  const unseen = step.inPlan?.builtOnEarlier ? [] : now.warnings.filter((warning) => !step.warnings.includes(warning));
+  if (unseen.length) throw moved("There is a warning now that the person was not shown.", { new_warnings: unseen });
+}
+
+interface Place {
+  changeId: string;
+  planId: string | null;
+  /** False once others may have taken this process for dead, and reported the step as never sent. */
+  stillOurs(): Promise<boolean>;
+}
+
+async function lookFor(parts: Parts, unknown: Entry, account: Account): Promise<Entry> {
+  let entry = unknown;
+  for (const wait of entry.record.kind === "create" ? LOOK_AFTER_MS : []) {
+    await sleep(wait, undefined, { signal: parts.stopping });
+    entry = await reconciled(parts, entry, { account, signal: AbortSignal.timeout(5000) });
+    if (entry.state === "executed") break;
+  }
+  return entry;
+}
+
+/** The one place where a write leaves. It throws only while nothing has been sent. */
+export async function sendStep(
+  parts: Parts,
+  approved: Approved,
+  step: Step,
+  place: Place,
+): Promise<{ entry: Entry; createdId?: string }> {
+  const { stored, proposal, owner, account, human, twinsShown, signal } = approved;
+  const { changeId, planId, stillOurs } = place;
+  const writer = new Writer(account);
+  if (!(await parts.standing(stored.grantId))) throw grantEnded();
+  if (!(await stillOurs()))
+    throw new Failure("too_late", "The time to send the change ran out.", { next: PROPOSE_AGAIN });
+  parts.stopping.throwIfAborted();
+  signal.throwIfAborted();
+
+  const sending = entryFor(
+    step,
+    { ...owner, changeId, planId, deadline: Date.now() + writer.sendLimitMs },
+    { human, client: proposal.client },
+  );
+  const unseen = await parts.journal.add(sending, twinsShown).catch((error) => {
+    throw unjournalled(parts, error);
+  });
+  if (unseen.length) {
+    const message = "The same create has been sent before, and the person was not shown that.";
+    throw new Failure("twin_not_shown", message, {
+      next: "If a second one is wanted, propose it again and have a person confirm.",
+      details: { twins: unseen.map(twinNotice) },
+    });
+  }
+
+  const outcome = await writer.send(step.call, sending.deadline);
+  const result = outcome.kind === "accepted" ? summaryOf(step.resource, outcome.body) : undefined;
+  const problem = outcome.kind === "accepted" ? undefined : problemOf(outcome.failure, parts);
+  const state = ({ accepted: "executed", rejected: "rejected", unknown: "outcome_unknown" } as const)[outcome.kind];
+  // An action's reply has an id of its own, which is not the resource's.
+  const resourceId = step.kind === "create" ? textAt(result, "uuid") : idsIn(sending.record.request?.path).at(-1);
+  let entry: Entry = {
+    ...sending,
+    state,
+    resourceId: resourceId ?? null,
+    record: { ...sending.record, result, problem },
+  };
+  try {
+    await parts.journal.settle(entry);
+    if (state === "outcome_unknown") entry = await lookFor(parts, entry, account);
+  } catch (error) {
+    // The entry stays as it was, and reads as unknown after its deadline. The caller is still told what we know.
+    parts.log.error({ err: error, change_id: changeId }, "could not record or look up the outcome of a write");
+  }
+  parts.log.info(
+    { change_id: changeId, change_type: step.changeType, person: owner.person, state: entry.state },
+    "write",
+  );
+  const created = outcome.kind === "accepted" ? textAt(outcome.body, "uuid") : undefined;
+  return { entry, createdId: step.kind === "create" ? (created ?? entry.resourceId ?? undefined) : undefined };
+}

@@ -1,0 +1,172 @@
+import { PLAN } from "../store/journal.ts";
+import type { JsonRecord } from "../text/json.ts";
+import { HIDDEN } from "../text/secrets.ts";
+import { planProgress } from "./plan/progress.ts";
+import type { Entry, HumanConfirmation, Parts, Problem, Stored } from "./proposal.ts";
+import { currentState, type Looker, reconciled } from "./reconcile.ts";
+
+export type ChangeState = "proposed" | "asked" | "not_executed" | Entry["state"];
+
+/** Where a change stands, in the words that every result uses. */
+export interface Status extends JsonRecord {
+  change_id: string;
+  change_type?: string;
+  state: ChangeState;
+  /** `null` when it is not known, or not yet, or only part of a plan was. */
+  executed: boolean | null;
+  human_confirmation: HumanConfirmation;
+  note: string;
+  next_step?: string;
+  result?: JsonRecord;
+  /** The code of what stopped an accepted change. */
+  error?: string;
+}
+
+const PROPOSE_AGAIN = "If the change is still wanted, call fabric_propose_change again.";
+const ASK_LATER = "Call fabric_get_change with this change_id for the outcome.";
+const NOT_ASKED: HumanConfirmation = { status: "not_asked", detail: "Nobody was asked." };
+
+function problemFields(problem: Problem | undefined) {
+  return problem && { ...problem.details, error: problem.code };
+}
+
+/** For a proposal with no journal entry, of which nothing has been sent. */
+export function statusOfProposal({ changeId, state, content, progress, expiresAt, leaseUntil }: Stored): Status {
+  const human = progress?.human ?? NOT_ASKED;
+  const head = { change_id: changeId, change_type: content?.changeType, executed: false, human_confirmation: human };
+  const ended = (why: string, more: Partial<Status> = {}): Status => ({
+    ...head,
+    state: "not_executed",
+    note: `${why} Nothing was sent.`,
+    next_step: PROPOSE_AGAIN,
+    ...more,
+  });
+  const now = Date.now();
+  if (state === "proposed") {
+    return now < expiresAt
+      ? { ...head, state, note: "Nothing has been sent.", next_step: "Confirm it with its token." }
+      : ended("The proposal expired.");
+  }
+  if (state === "asked" || state === "waiting") {
+    if (now < (progress?.answerBy ?? 0))
+      return { ...head, state: "asked", note: "Waiting for the person. Nothing has been sent.", next_step: ASK_LATER };
+    return ended("Nobody answered in time.", {
+      human_confirmation: { status: "timed_out", detail: "No answer came." },
+    });
+  }
+  if (state === "sending") {
+    if (now < (leaseUntil ?? 0))
+      return {
+        ...head,
+        state,
+        executed: null,
+        note: "Approved, and being checked before it is sent.",
+        next_step: ASK_LATER,
+      };
+    return ended("The server stopped after the approval.");
+  }
+  const problem = progress?.stoppedBy;
+  return ended(problem?.message ?? human.detail, {
+    ...problemFields(problem),
+    next_step: problem?.next ?? PROPOSE_AGAIN,
+  });
+}
+
+export function statusOfWrite({ changeId, changeType, planId, state, sentAt, record }: Entry): Status {
+  const { target, human, result, problem, found } = record;
+  const head = {
+    change_id: changeId,
+    change_type: changeType,
+    plan_id: planId ?? undefined,
+    target,
+    state,
+    human_confirmation: human,
+    result,
+  };
+  const sent = { ...head, sent_at: new Date(sentAt).toISOString() };
+  if (state === "sending") return { ...sent, executed: null, note: "It is being sent.", next_step: ASK_LATER };
+  if (state === "executed") {
+    const note = found
+      ? "No reply came, but the resource was found: it is the only match created since the send."
+      : "Fabric accepted the change.";
+    return {
+      ...sent,
+      executed: true,
+      note,
+      next_step: "Accepted is not yet applied. fabric_get_change shows the resource's state as it settles.",
+    };
+  }
+  if (state === "rejected") {
+    return {
+      ...sent,
+      ...problemFields(problem),
+      executed: false,
+      note: `${problem?.message} Nothing changed.`,
+      next_step: problem?.next ?? PROPOSE_AGAIN,
+    };
+  }
+  return {
+    ...sent,
+    ...problemFields(problem),
+    error: "outcome_unknown",
+    executed: null,
+    note: `${problem?.message ?? "The server stopped while sending."} The change may have been made, and may be billing.`,
+    next_step:
+      "Do not propose it again yet. fabric_get_change looks for it again; if it stays unknown, a person should check the Equinix portal.",
+  };
+}
+
+async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefined): Promise<Status> {
+  const { steps, entries, billing, remaining, blocked } = await planProgress(parts, plan, looker);
+  const made = entries.filter((entry) => entry.state === "executed").length;
+  const open = entries.some((entry) => entry.state === "sending" || entry.state === "outcome_unknown");
+  const head = { change_id: plan.changeId, change_type: PLAN, human_confirmation: plan.record.human, steps, billing };
+  const progress = `${made} of ${steps.length} steps were executed.`;
+  if (made === steps.length)
+    return { ...head, state: "executed", executed: true, note: `${progress} The last may still be settling.` };
+  if (plan.state === "sending")
+    return {
+      ...head,
+      state: "sending",
+      executed: null,
+      note: `The plan is running: ${progress}`,
+      next_step: ASK_LATER,
+    };
+
+  const { problem } = plan.record;
+  const advice = [
+    open &&
+      "A step's outcome is unknown, so it is not among the remaining steps; fabric_get_change looks for it again.",
+    problem?.next,
+    remaining.length > 0 && "Pass `remaining` to fabric_propose_change to go on.",
+    JSON.stringify(remaining).includes(HIDDEN) &&
+      `Leave ${HIDDEN} values as they are; if they are refused, give them again.`,
+  ];
+  return {
+    ...head,
+    ...problemFields(problem),
+    error: "plan_stopped",
+    cause: problem?.code ?? "server_stopped",
+    state: "stopped",
+    executed: made === 0 && !open ? false : null,
+    changed: made > 0 || (open ? null : false),
+    note: `${problem?.message ?? "The server stopped while the plan was running."} ${progress} Nothing was undone.`,
+    remaining: remaining.length ? { change_type: PLAN, spec: { resume: plan.changeId, steps: remaining } } : undefined,
+    blocked_steps: blocked.length ? blocked : undefined,
+    next_step: advice.filter(Boolean).join(" ") || undefined,
+  };
+}
+
+/** With a `looker`, it also looks again for what is unknown, and reads back what was changed. */
+export async function statusOfEntry(parts: Parts, recorded: Entry, looker?: Looker): Promise<Status> {
+  if (recorded.changeType === PLAN) return statusOfPlan(parts, recorded, looker);
+  if (!looker) return statusOfWrite(recorded);
+  const entry = await reconciled(parts, recorded, looker);
+  return { ...statusOfWrite(entry), current: await currentState(parts, entry, looker) };
+}
+
+/** The journal has the last word, since it is written before anything leaves. */
+export async function statusOf(parts: Parts, stored: Stored, endpoint: string, looker?: Looker): Promise<Status> {
+  const entry = await parts.journal.get({ person: stored.person, endpoint }, stored.changeId);
+  return entry ? statusOfEntry(parts, entry, looker) : statusOfProposal(stored);
+}

@@ -1,0 +1,62 @@
+import { accessTo, MUTATE } from "../../broker/change-type.ts";
+import { CHANGE_TYPES } from "../../broker/changes/index.ts";
+import { at, type JsonRecord, listAt } from "../../text/json.ts";
+import { publishedSchema } from "../../text/schema.ts";
+
+const FIRST_THREE = CHANGE_TYPES.filter((type) => accessTo(type).includes(MUTATE));
+const ONE_ENDPOINT = "Exactly one *_uuid.";
+const NOTES: Record<string, string> = {
+  a_side: `${ONE_ENDPOINT} A tagged port needs link_protocol.`,
+  z_side: "As a_side. A service profile needs metro_code.",
+  access_point: `${ONE_ENDPOINT}`,
+  redundancy: "A SECONDARY names its primary_uuid.",
+};
+
+/** Hosts drop a tool whose schema is a union and strip one over 5,000 bytes, so the three specs share one object. */
+function mergedSpecs(open: boolean): JsonRecord {
+  const schemas = FIRST_THREE.map((type) => ({ name: type.name, schema: publishedSchema(type.spec) }));
+  const properties: Record<string, JsonRecord> = {};
+  for (const { schema } of schemas) {
+    for (const [name, field] of Object.entries(at(schema, "properties") as Record<string, JsonRecord>)) {
+      const words = [...listAt(properties[name], "enum"), ...listAt(field, "enum")];
+      properties[name] = { ...field, enum: words.length ? [...new Set(words)] : undefined, description: NOTES[name] };
+    }
+  }
+  // Other change types have a `type` of their own.
+  if (open)
+    properties.type = { type: "string", description: `For these three: ${listAt(properties.type, "enum").join(" ")}` };
+  const usage = schemas.map(({ name, schema }) => {
+    const fields = Object.keys(at(schema, "properties") ?? {}).map((field) =>
+      listAt(schema, "required").includes(field) ? `${field}*` : field,
+    );
+    return `${name}: ${fields.join(" ")}.`;
+  });
+  const spec = {
+    type: "object",
+    description: `${usage.join(" ")} * = required.`,
+    properties,
+    additionalProperties: open,
+  };
+  // Bounds are enforced and named in errors. Leaving them out here makes room for both sides in full.
+  const unpublished = ["minimum", "maximum", "minItems", "maxItems"];
+  return JSON.parse(
+    JSON.stringify(spec, (key, value) =>
+      unpublished.includes(key) || (key === "additionalProperties" && !value) ? undefined : value,
+    ),
+  );
+}
+
+/** `creates` describes the three common specs. `others` leaves room for the types that fabric_describe documents. */
+export function proposeSchema({ creates, others }: { creates: boolean; others: boolean }): JsonRecord {
+  const names = FIRST_THREE.map((type) => type.name);
+  const change_type = others
+    ? { type: "string", description: 'fabric_describe "changes" lists them all.' }
+    : { type: "string", enum: names };
+  const spec = creates ? mergedSpecs(others) : { type: "object", additionalProperties: true };
+  return {
+    type: "object",
+    properties: { change_type, spec },
+    required: ["change_type", "spec"],
+    additionalProperties: false,
+  };
+}

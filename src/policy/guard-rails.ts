@@ -1,0 +1,52 @@
+import { Failure } from "../text/failure.ts";
+
+export interface GuardRails {
+  projects?: ReadonlySet<string>;
+  maxMonthlyCost?: { amount: string; currency: string };
+  maxTermMonths?: number;
+}
+
+function refusal(setting: string, message: string, next = "Only the operator can change this limit."): Failure {
+  return new Failure("refused_by_guard_rail", `${message} (${setting})`, { next, details: { guard_rail: setting } });
+}
+
+/** `touched` holds the project of everything a change touches, with `undefined` for one that is not known. */
+export function checkProjects({ projects }: GuardRails, touched: readonly (string | undefined)[]): void {
+  if (!projects) return;
+  const next = `Name one of the allowed projects in the spec: ${[...projects].join(", ")}.`;
+  if (touched.length === 0 || touched.includes(undefined)) {
+    throw refusal(
+      "EQUINIX_MCP_PROJECTS",
+      "This server is limited to certain projects, and this change's project cannot be established.",
+      next,
+    );
+  }
+  if (!touched.every((project) => project && projects.has(project.toLowerCase()))) {
+    throw refusal(
+      "EQUINIX_MCP_PROJECTS",
+      "This change touches a project outside those that this server may change.",
+      next,
+    );
+  }
+}
+
+export function checkTerm({ maxTermMonths }: GuardRails, months: number | undefined): void {
+  if (maxTermMonths === undefined || months === undefined || months <= maxTermMonths) return;
+  throw refusal(
+    "EQUINIX_MCP_MAX_TERM_MONTHS",
+    `This change commits to ${months} months, and the limit is ${maxTermMonths}.`,
+  );
+}
+
+/** `added` is what a billable change adds a month, or the reason why that is not known. */
+export function checkCost(
+  { maxMonthlyCost: limit }: GuardRails,
+  added: { monthly: number; currency: string } | string,
+): void {
+  if (!limit) return;
+  const refuse = (why: string) =>
+    refusal("EQUINIX_MCP_MAX_MONTHLY_COST", `The limit is ${limit.amount} ${limit.currency} a month, and ${why}`);
+  if (typeof added === "string") throw refuse(`this change is billable but has no price. ${added}`);
+  if (added.currency !== limit.currency) throw refuse(`this change is priced in ${added.currency}.`);
+  if (added.monthly > Number(limit.amount)) throw refuse(`this change adds ${added.monthly} ${added.currency}.`);
+}

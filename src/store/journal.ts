@@ -1,0 +1,138 @@
+import type { Selectable } from "kysely";
+import type { BrokerTables, JournalState } from "./broker-tables.ts";
+import type { Database, Db } from "./database.ts";
+
+/** The journal belongs to a person at an API endpoint, across grants and processes. */
+export interface Owner {
+  person: string;
+  endpoint: string;
+}
+
+export interface JournalEntry<Record> extends Owner {
+  changeId: string;
+  planId: string | null;
+  changeType: string;
+  state: JournalState;
+  fingerprint: string | null;
+  resourceId: string | null;
+  sentAt: number;
+  deadline: number;
+  record: Record;
+}
+
+export const PLAN = "plan";
+const TWIN_WINDOW_MS = 24 * 3_600_000;
+
+function entryOf<Record>(row: Selectable<BrokerTables["journal"]>): JournalEntry<Record> {
+  // Its sender may be another process, so only the deadline shows that it has died.
+  const abandoned = row.state === "sending" && row.deadline < Date.now();
+  return {
+    changeId: row.change_id,
+    planId: row.plan_id,
+    person: row.person,
+    endpoint: row.endpoint,
+    changeType: row.change_type,
+    state: abandoned ? (row.change_type === PLAN ? "stopped" : "outcome_unknown") : row.state,
+    fingerprint: row.fingerprint,
+    resourceId: row.resource_id,
+    sentAt: row.sent_at,
+    deadline: row.deadline,
+    record: JSON.parse(row.record),
+  };
+}
+
+function rowsOf(db: Db, owner: Owner | "everyone") {
+  const all = db.selectFrom("journal").selectAll().orderBy("sent_at", "desc").orderBy("change_id", "desc");
+  return owner === "everyone" ? all : all.where("person", "=", owner.person).where("endpoint", "=", owner.endpoint);
+}
+
+function twinRows(db: Db, owner: Owner, fingerprint: string) {
+  return rowsOf(db, owner)
+    .where("fingerprint", "=", fingerprint)
+    .where("state", "!=", "rejected")
+    .where((where) => where.or([where("state", "!=", "executed"), where("sent_at", ">", Date.now() - TWIN_WINDOW_MS)]))
+    .execute();
+}
+
+export class Journal<Record> {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /**
+   * Writes an entry durably, unless it has twins that `allowedTwins` does not name: those are returned instead.
+   * The look and the write are one step, so two twins cannot pass each other.
+   */
+  add(entry: JournalEntry<Record>, allowedTwins: readonly string[] | "any"): Promise<JournalEntry<Record>[]> {
+    const { changeId, planId, person, endpoint, changeType, state, fingerprint, resourceId, sentAt, deadline, record } =
+      entry;
+    return this.#database.exclusively(`journal ${fingerprint ?? changeId}`, async (db) => {
+      const twins = fingerprint && allowedTwins !== "any" ? await twinRows(db, entry, fingerprint) : [];
+      const unseen = twins.filter((twin) => !allowedTwins.includes(twin.change_id));
+      if (unseen.length) return unseen.map(entryOf<Record>);
+      const names = { change_id: changeId, plan_id: planId, change_type: changeType, resource_id: resourceId };
+      await db
+        .insertInto("journal")
+        .values({
+          ...names,
+          person,
+          endpoint,
+          state,
+          fingerprint,
+          sent_at: sentAt,
+          deadline,
+          record: JSON.stringify(record),
+        })
+        .execute();
+      return [];
+    });
+  }
+
+  /** Records how an entry ended. A known outcome is never overwritten. */
+  async settle({ changeId, state, resourceId, record }: JournalEntry<Record>): Promise<void> {
+    await this.#database.db
+      .updateTable("journal")
+      .set({ state, resource_id: resourceId, record: JSON.stringify(record) })
+      .where("change_id", "=", changeId)
+      .where("state", "in", ["sending", "outcome_unknown"])
+      .execute();
+  }
+
+  /** Extends a running plan's deadline. Gives `false` once it has passed, since others have taken it for stopped. */
+  async extend(changeId: string, deadline: number): Promise<boolean> {
+    const { numUpdatedRows } = await this.#database.db
+      .updateTable("journal")
+      .set({ deadline })
+      .where("change_id", "=", changeId)
+      .where("state", "=", "sending")
+      .where("deadline", ">=", Date.now())
+      .executeTakeFirst();
+    return numUpdatedRows === 1n;
+  }
+
+  /** Earlier creates with the same spec that are recent, in flight or of unknown outcome. */
+  async twins(owner: Owner, fingerprint: string): Promise<JournalEntry<Record>[]> {
+    return (await twinRows(this.#database.db, owner, fingerprint)).map(entryOf<Record>);
+  }
+
+  async get(owner: Owner | "everyone", changeId: string): Promise<JournalEntry<Record> | undefined> {
+    const row = await rowsOf(this.#database.db, owner).where("change_id", "=", changeId).executeTakeFirst();
+    return row && entryOf(row);
+  }
+
+  async stepsOf(plan: JournalEntry<Record>): Promise<JournalEntry<Record>[]> {
+    return (await rowsOf(this.#database.db, plan).where("plan_id", "=", plan.changeId).execute()).map(entryOf<Record>);
+  }
+
+  /** Newest first. */
+  async list(
+    owner: Owner | "everyone",
+    { since = 0, limit }: { since?: number; limit: number },
+  ): Promise<JournalEntry<Record>[]> {
+    return (await rowsOf(this.#database.db, owner).where("sent_at", ">=", since).limit(limit).execute()).map(
+      entryOf<Record>,
+    );
+  }
+}
