@@ -1,3 +1,87 @@
-export async function run(_args: string[]): Promise<number> {
-  throw new Error("Not built yet.");
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { connectionCreate } from "../../broker/changes/connection-create.ts";
+import { Failure } from "../../text/failure.ts";
+import { at, type JsonRecord, listAt, textAt } from "../../text/json.ts";
+import { PRODUCT } from "../../text/product.ts";
+import { parseFlags } from "../invocation.ts";
+import { askYesNo, heading, indented, interactive, printTable, say } from "../tour/terminal.ts";
+
+const EXAMPLE = { change_type: connectionCreate.name, spec: connectionCreate.example };
+const WHILE_A_PERSON_READS_MS = 600_000;
+
+async function call(client: Client, name: string, input: JsonRecord): Promise<unknown> {
+  indented(`${name} ${JSON.stringify(input)}`, "  > ");
+  const { structuredContent, isError } = await client.callTool(
+    { name, arguments: input },
+    { timeout: WHILE_A_PERSON_READS_MS },
+  );
+  if (isError) throw new Failure("tour_failed", `${name} failed: ${textAt(structuredContent, "message")}`);
+  return structuredContent;
+}
+
+async function lookAround(client: Client): Promise<void> {
+  heading('"How many connections do I have, by metro?"');
+  printTable(await call(client, "fabric_search", { resource: "connections", group_by: ["a_metro"] }));
+  heading('"Which ports are in DC?"');
+  printTable(
+    await call(client, "fabric_search", {
+      resource: "ports",
+      metro: "DC",
+      fields: ["name", "status", "bandwidth_mbps"],
+      limit: 5,
+    }),
+  );
+}
+
+async function order(client: Client): Promise<void> {
+  heading('"Connect dc-port-1 to the cloud at 500 Mbps."');
+  const proposal = await call(client, "fabric_propose_change", EXAMPLE);
+  const price = at(proposal, "price_context");
+  indented(
+    `Fabric's dry run passed, at ${textAt(price, "monthly_recurring")} ${textAt(price, "currency")} a month. Nothing has changed yet.`,
+  );
+
+  const outcome = await call(client, "fabric_confirm_change", { confirm_token: textAt(proposal, "confirm_token") });
+  indented(`${textAt(outcome, "human_confirmation", "status")}: ${textAt(outcome, "note")}`);
+  const fields = ["uuid", "name", "status", "bandwidth_mbps"];
+  const found = await call(client, "fabric_search", {
+    resource: "connections",
+    name: textAt(EXAMPLE.spec, "name"),
+    fields,
+  });
+  if (listAt(found, "rows").length) printTable(found);
+  else indented("There is no such connection.");
+}
+
+/** Plays the assistant and its host against this same program, started with --demo. */
+export async function run(args: string[]): Promise<number> {
+  parseFlags(args, {});
+  say("A real MCP client is driving the real server on a simulated Fabric account. Nothing here reaches Equinix.");
+  const scripted = interactive ? [] : [false, true];
+  if (!interactive) say("There is no terminal to ask, so this run plays one decline and then one acceptance.");
+
+  const client = new Client({ ...PRODUCT, name: "tour" }, { capabilities: { elicitation: { form: {} } } });
+  client.setRequestHandler("elicitation/create", async ({ params }) => {
+    say();
+    indented(params.message, "  | ");
+    const yes = interactive ? await askYesNo("\n  Approve?") : scripted.shift();
+    if (!interactive) say(`\n  Approve? [y/N] ${yes ? "y" : "n"} (played)`);
+    return yes ? { action: "accept", content: { confirm: true } } : { action: "decline" };
+  });
+  const server = {
+    command: process.execPath,
+    args: [process.argv[1] ?? "", "--demo"],
+    env: { EQUINIX_MCP_LOG_LEVEL: "warn" },
+  };
+  await client.connect(new StdioClientTransport(server));
+  try {
+    await lookAround(client);
+    do await order(client);
+    while (scripted.length);
+  } finally {
+    await client.close();
+  }
+  say("\nTo try it with your own assistant: equinix-fabric-mcp install <client> --demo");
+  return 0;
 }

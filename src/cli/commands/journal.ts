@@ -8,6 +8,7 @@ import { Failure } from "../../text/failure.ts";
 import { databaseLocation } from "../data-dir.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
 import type { Settings } from "../settings.ts";
+import { alignedLines } from "../table.ts";
 
 const FLAGS = { "env-file": SETTING_FLAGS["env-file"], limit: { type: "string" }, json: { type: "boolean" } } as const;
 
@@ -54,15 +55,7 @@ function table(entries: Entry[]): string[] {
       target,
     ];
   });
-  const all = [["SENT", "CHANGE", "STATE", "TYPE", "PERSON", "ENDPOINT", "RESOURCE", "TARGET"], ...rows];
-  const widths =
-    all[0]?.map((_, column) => all.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0)) ?? [];
-  return all.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-      .join("  ")
-      .trimEnd(),
-  );
+  return alignedLines([["SENT", "CHANGE", "STATE", "TYPE", "PERSON", "ENDPOINT", "RESOURCE", "TARGET"], ...rows]);
 }
 
 /** Reads the store and never calls Fabric. Whoever can run it can read the store anyway, so it lists everyone's changes. */
