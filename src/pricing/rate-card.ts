@@ -54,7 +54,8 @@ export function parseRateCard(text: string, fileName: string): RateCard {
   if (parsed.success) return parsed.data;
   throw refuse(
     parsed.error.issues.flatMap((issue) => {
-      const node = document.getIn(issue.path, true) ?? document.getIn(issue.path.slice(0, -1), true);
+      const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
+      const node = document.getIn(path, true) ?? document.getIn(path.slice(0, -1), true);
       const { line } = lineCounter.linePos(numberAt(node, "range", 0) ?? 0);
       return problemsOf(new z.ZodError([issue]), RATE_CARD, content).map((problem) => `line ${line}: ${problem}`);
     }),

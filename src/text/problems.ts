@@ -9,10 +9,10 @@ const MOST_PROBLEMS = 30;
 /** The field names that a schema allows at a path, for suggestions. */
 function fieldsAt(schema: unknown, path: readonly PropertyKey[]): string[] {
   const definition = at(schema, "_zod", "def");
-  const wrapped = at(definition, "innerType") ?? at(definition, "in");
-  if (wrapped) return fieldsAt(wrapped, path);
+  const wrapped = ["innerType", "in", "out"].flatMap((name) => at(definition, name) ?? []);
+  if (wrapped.length) return wrapped.flatMap((inner) => fieldsAt(inner, path));
   const [step, ...rest] = path;
-  if (step === undefined) return Object.keys(at(definition, "shape") ?? {});
+  if (step === undefined || !definition) return Object.keys(at(definition, "shape") ?? {});
   return fieldsAt(at(definition, "element") ?? at(definition, "shape", String(step)), rest);
 }
 
