@@ -31,13 +31,15 @@ export function recordsOf(kind: string, db: Db, sealer: Sealer, onReuse: (grantI
   return {
     ...NO_RECORDS,
 
-    async upsert(id, { jti: _, client_secret, ...rest }, expiresIn) {
+    async upsert(id, { jti: _, ...payload }, expiresIn) {
       const id_hash = recordKey(kind, id);
+      // A registration that holds no secret is left readable, so that it outlives a change of the server's own.
+      const isPublic = kind === "Client" && !payload.client_secret;
       const row = {
         kind,
-        grant_id: rest.grantId,
-        audience: rest.aud?.toString(),
-        payload: JSON.stringify({ ...rest, client_secret: client_secret && sealer.seal(client_secret, id_hash) }),
+        grant_id: payload.grantId,
+        audience: payload.aud?.toString(),
+        payload: isPublic ? JSON.stringify(payload) : sealer.seal(payload, id_hash),
         expires_at: Date.now() + (expiresIn === undefined ? LIFETIME.unapprovedClient : expiresIn * 1000),
       };
       await db
@@ -50,11 +52,10 @@ export function recordsOf(kind: string, db: Db, sealer: Sealer, onReuse: (grantI
     async find(id) {
       const row = await rowOf(id);
       if (!row) return undefined;
-      const payload: AdapterPayload = JSON.parse(row.payload);
-      if (kind !== "Client") return { ...payload, jti: id, consumed: row.consumed_at && inSeconds(row.consumed_at) };
-      if (!payload.client_secret) return payload;
-      const client_secret = sealer.open<string>(payload.client_secret, row.id_hash);
-      return client_secret ? { ...payload, client_secret } : undefined;
+      if (kind === "Client" && row.payload.startsWith("{")) return JSON.parse(row.payload);
+      const payload = sealer.open<AdapterPayload>(row.payload, row.id_hash);
+      if (!payload || kind === "Client") return payload;
+      return { ...payload, jti: id, consumed: row.consumed_at && inSeconds(row.consumed_at) };
     },
 
     // The provider checks and consumes in two steps, which parallel requests would all pass.

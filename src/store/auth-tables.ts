@@ -29,7 +29,7 @@ export interface AuthTables {
     kind: string;
     grant_id: string | null;
     audience: string | null;
-    /** JSON, without the token itself. */
+    /** Sealed, and without the token itself. A client that has no secret is plain JSON. */
     payload: string;
     consumed_at: number | null;
     expires_at: number;

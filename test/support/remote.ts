@@ -95,7 +95,9 @@ export async function serveReplicas<Replica extends { port: number }>(
   const proxy = await startRoundRobin();
   onTestFinished(() => proxy.close());
   const env = serveEnvironment(simulator, { EQUINIX_MCP_PUBLIC_URL: proxy.origin, ...given });
-  const started = await Promise.all(Array.from({ length: count }, () => start(simulator, env)));
+  const started: Replica[] = [];
+  // One after the other: within one process, SQLite's wait for a lock would block its holder.
+  while (started.length < count) started.push(await start(simulator, env));
   const replicas = started.map((replica) => ({ ...replica, direct: `http://127.0.0.1:${replica.port}/fabric` }));
   proxy.ports.push(...replicas.map(({ port }) => port));
   return { url: proxy.url, proxy, env, replicas, ...peopleOf(simulator, proxy.url) };
