@@ -2,6 +2,7 @@ import { quoted } from "../text/escape.ts";
 import { Failure } from "../text/failure.ts";
 import { didYouMean } from "../text/nearest.ts";
 import { isSecretProperty, isTokenProperty, secretRefusal } from "../text/secrets.ts";
+import { isTimeProperty } from "./fabric-filter.ts";
 import { type Column, property, type Resource, stepsOf } from "./resource.ts";
 
 export function badArgument(message: string, next = "Correct the arguments and call again."): Failure {
@@ -16,7 +17,7 @@ export function columnOf(resource: Resource, name: string): Column {
   if (/^\/|\w\.\w/.test(name)) {
     const isOwnUuid = resource.columns.uuid?.kind === "handle" && /^(uuid|href)$/.test(stepsOf(name).join("/"));
     const isToken = isOwnUuid || isTokenProperty(name);
-    return property(name, isToken ? "handle" : /Date(Time)?$|ChangedAt$/.test(name) ? "time" : undefined);
+    return property(name, isToken ? "handle" : isTimeProperty(name) ? "time" : undefined);
   }
   const names = Object.keys(resource.columns);
   throw badArgument(

@@ -1,8 +1,8 @@
 import type { Call } from "../fabric/catalogue.ts";
 import type { Reader } from "../fabric/reader.ts";
-import { at, isRecord, type JsonRecord, numberAt } from "../text/json.ts";
+import { isRecord, type JsonRecord, numberAt } from "../text/json.ts";
 import { lookUp } from "./lookup.ts";
-import { type Page, paged, pageOf, type ReadReply, scanPages } from "./pager.ts";
+import { isListReply, type Page, paged, pageOf, type ReadReply, scanPages, USUAL_PAGE } from "./pager.ts";
 import { ProjectList, withheld } from "./project-list.ts";
 import { type ResourceName, resourceOf, type ViewOf } from "./resources/index.ts";
 import { type Filters, Selection } from "./selection.ts";
@@ -13,16 +13,11 @@ export interface EstateScope {
   signal?: AbortSignal;
 }
 
-const USUAL_PAGE = 20;
-
 /** The page that a call asks for, wherever it says so. */
-export function windowOf({ body, query }: Call): { offset: number; limit: number | undefined } {
+function windowOf({ body, query }: Call): { offset: number; limit: number | undefined } {
   const read = (name: string) => numberAt(body, "pagination", name) ?? numberAt(query, name);
   return { offset: read("offset") ?? 0, limit: read("limit") };
 }
-
-export const isListReply = (reply: unknown) =>
-  Array.isArray(reply) || Array.isArray(at(reply, "data")) || isRecord(at(reply, "pagination"));
 
 /** One call's view of an account. Nothing that it returns is from outside the operator's project list. */
 export class Estate {

@@ -8,6 +8,11 @@ export const MOST_ROWS = 50_000;
 // Fabric refuses a metrics search page above 10, and an asset's metrics with any limit at all.
 const PAGE_SIZES: Partial<Record<OperationId, number>> = { searchMetrics: 10, getMetricByAssetId: 0 };
 
+export const USUAL_PAGE = 20;
+
+/** Fabric found fault with the request itself, such as a filter that it does not take. */
+export const isRefused = (error: unknown) => error instanceof Failure && error.code === "fabric_refused";
+
 export const largestPage = (operation: OperationId) => PAGE_SIZES[operation] ?? 100;
 
 export interface Page {
@@ -30,11 +35,20 @@ export function paged(call: Call, offset: number, size = largestPage(call.operat
   };
 }
 
+/** One change or event also has `data`, but beside an id of its own. */
+export function isListReply(reply: unknown): boolean {
+  if (!isRecord(reply)) return Array.isArray(reply);
+  return isRecord(reply.pagination) || (Array.isArray(reply.data) && (reply.uuid ?? reply.id) === undefined);
+}
+
 export function pageOf(call: Call, reply: unknown): Page {
   const total = numberAt(reply, "pagination", "total");
+  const data = at(reply, "data");
+  // Some of Equinix's examples give a list of one as the bare object.
+  if (isRecord(data) && total !== undefined) return { rows: [data], total };
   // Fabric leaves `data` out of some empty lists. Anything else without it must not pass for one.
   const isEmpty = isRecord(reply) && (total === 0 || Object.keys(reply).length === 0);
-  if (Array.isArray(reply) || Array.isArray(at(reply, "data")) || isEmpty) return { rows: rowsOf(reply), total };
+  if (Array.isArray(reply) || Array.isArray(data) || isEmpty) return { rows: rowsOf(reply), total };
   throw new Failure("fabric_unavailable", `Fabric's answer to ${call.operation} was not a list.`, {
     next: "Try again shortly.",
   });

@@ -3,8 +3,9 @@ import { isForbidden, isNotFound } from "../fabric/errors.ts";
 import { Failure } from "../text/failure.ts";
 import { isTokenHandle, isUuid } from "../text/ids.ts";
 import { at, type JsonRecord, listAt, textAt } from "../text/json.ts";
+import { leavesIn } from "./fabric-filter.ts";
 import { projectIdOf } from "./item.ts";
-import { getBy } from "./resource.ts";
+import { getBy, ITEM_PROPERTIES } from "./resource.ts";
 
 /** What has a project of its own, by the name of its collection in Fabric's addresses. */
 const OWNERS = new Map(
@@ -57,6 +58,11 @@ export function withheld(standing: Exclude<Standing, "inside">, what: string): F
   });
 }
 
+function unknownIfHidden(error: unknown): Standing {
+  if (isNotFound(error) || isForbidden(error)) return "unknown";
+  throw error;
+}
+
 /** Decides, for one tool call, what belongs to the operator's projects. */
 export class ProjectList {
   readonly #projects: ReadonlySet<string>;
@@ -73,11 +79,8 @@ export class ProjectList {
     const { path } = operationOf(call.operation);
     // A seller's view of a profile, and the price of one of the account's devices, are the account's own.
     if (REFERENCE_DATA.test(path)) return call.query?.viewPoint === "zSide" || !!call.query?.virtualDeviceUuid;
-    if (call.operation === "validateConnections") {
-      const ports = listAt(call.body, "filter", "and").filter((leaf) => /port\/uuid/i.test(`${at(leaf, "property")}`));
-      for (const id of ports.flatMap((leaf) => listAt(leaf, "values"))) await this.#require("ports", String(id));
-      return false;
-    }
+    await this.#admitFilter(call);
+    if (call.operation === "validateConnections") return false;
     const [, collection, parameter = ""] = CHILD_PATH.exec(path) ?? [];
     if (!collection) return true;
     if (collection !== "{asset}") await this.#require(collection, call.path?.[parameter] ?? "");
@@ -94,11 +97,23 @@ export class ProjectList {
     const subject = textAt(row, "subject") ?? textAt(row, "resource", "href");
     const [, collection, id = "", below] = ADDRESS.exec(subject ?? textAt(row, "href") ?? "") ?? [];
     const [owner, ownerId] = members ? [members, textAt(row, "uuid") ?? ""] : [(subject || below) && collection, id];
-    if (!owner) return "unknown";
-    return this.#ofOwner(owner, ownerId).catch((error) => {
-      if (isNotFound(error) || isForbidden(error)) return "unknown";
-      throw error;
-    });
+    return owner ? this.#ofOwner(owner, ownerId).catch(unknownIfHidden) : "unknown";
+  }
+
+  /** A filter that asks about something outside the list gets a refusal, which an empty answer would hide. */
+  async #admitFilter({ operation, body }: Call): Promise<void> {
+    for (const { property, operator, values } of leavesIn(at(body, "filter"))) {
+      const isPort = operation === "validateConnections" && /port\/uuid/i.test(String(property));
+      if (!isPort && operator !== "=" && operator !== "IN") continue;
+      for (const value of listAt(values).map(String)) {
+        if (isPort) await this.#require("ports", value);
+        const isProject = property === ITEM_PROPERTIES.project_id || property === "/equinixproject";
+        const [, collection, id = ""] = (property === "/subject" && ADDRESS.exec(value)) || [];
+        const standing = collection ? await this.#ofOwner(collection, id).catch(unknownIfHidden) : undefined;
+        if ((isProject ? this.#ofProject(value) : standing) === "outside")
+          throw withheld("outside", "What the filter names");
+      }
+    }
   }
 
   #ofProject(id: string | undefined): Standing {

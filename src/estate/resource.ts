@@ -94,18 +94,17 @@ export function valuesAt(value: unknown, steps: readonly string[], depth = 0): u
   return Object.hasOwn(value, key) ? valuesAt(value[key], steps, depth + 1) : [];
 }
 
+export function cellAt(row: JsonRecord, steps: readonly string[]): Cell {
+  const values = valuesAt(row, steps).map((value) =>
+    typeof value === "object" ? JSON.stringify(value) : (value as Scalar),
+  );
+  return values.length > 1 ? values : values[0];
+}
+
 /** A column that reads a Fabric property as it comes. */
 export function property(path: string, kind?: Column["kind"]): Column {
   const steps = stepsOf(path);
-  return {
-    kind,
-    read(_, row) {
-      const values = valuesAt(row, steps).map((value) =>
-        typeof value === "object" ? JSON.stringify(value) : (value as Scalar),
-      );
-      return values.length > 1 ? values : values[0];
-    },
-  };
+  return { kind, read: (_, row) => cellAt(row, steps) };
 }
 
 export function distinct(...values: (string | undefined)[]): string[] {

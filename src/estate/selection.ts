@@ -1,11 +1,10 @@
 import type { Call } from "../fabric/catalogue.ts";
-import { Failure } from "../text/failure.ts";
 import type { JsonRecord } from "../text/json.ts";
 import { type Condition, conditionsOf, meets } from "./conditions.ts";
 import { type Pushdown, pushdown } from "./dialect.ts";
 import type { Estate } from "./estate.ts";
 import type { Item } from "./item.ts";
-import type { Page } from "./pager.ts";
+import { isRefused, type Page } from "./pager.ts";
 import { withheld } from "./project-list.ts";
 import { type Clause, ITEM_PROPERTIES, type Resource } from "./resource.ts";
 import { DEAD_EQUINIX_STATUSES } from "./resources/connections.ts";
@@ -32,8 +31,6 @@ const asksForDead = ({ name, operator, values }: Condition) =>
   /^\/?(state|status)$|equinixStatus$/.test(name) &&
   operator === "eq" &&
   values.some((word) => DEAD_WORDS.has(`${word}`));
-
-const isRefusal = (error: unknown) => error instanceof Failure && error.code === "fabric_refused";
 
 /** A listing whose first page has been read. */
 export interface Source {
@@ -84,7 +81,7 @@ export class Selection<View extends Item = Item> {
       return { call, firstPage: await this.#estate.page(call, 0) };
     };
     const wider = async (error: unknown): Promise<Source[]> => {
-      if (!isRefusal(error)) throw error;
+      if (!isRefused(error)) throw error;
       const wasFiltered = this.pushed.clauses.length > 0;
       this.pushed = { clauses: [], sent: new Set(), exact: false };
       if (wasFiltered) return sourceFor([]).then((source) => [source], wider);

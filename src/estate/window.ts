@@ -1,9 +1,8 @@
-import { Failure } from "../text/failure.ts";
 import type { JsonRecord } from "../text/json.ts";
 import { digestOf, type Position } from "./cursor.ts";
 import type { Estate } from "./estate.ts";
 import type { Item } from "./item.ts";
-import { keyOf, type Page } from "./pager.ts";
+import { isRefused, keyOf, type Page } from "./pager.ts";
 import type { Selection, Source } from "./selection.ts";
 import type { Entry } from "./table.ts";
 
@@ -44,7 +43,7 @@ export async function windowOn(
     includesDead
       ? { rows: [], total: 0 }
       : estate.page(resource.list([...pushed.clauses, resource.deadRows]), 0, SAMPLE).catch((error) => {
-          if (error instanceof Failure && error.code === "fabric_refused") return undefined;
+          if (isRefused(error)) return undefined;
           throw error;
         }),
   ]);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { withoutAddresses } from "../../estate/addresses.ts";
 import { lookUp, summaryOf } from "../../estate/lookup.ts";
 import type { Resource } from "../../estate/resource.ts";
 import { RESOURCE_NAMES, resourceOf } from "../../estate/resources/index.ts";
@@ -55,18 +56,6 @@ export const fabricSearch = defineTool({
     return search(estate, { ...rest, ...filters, groupBy: group_by });
   },
 });
-
-/** Addresses repeat ids at length, and no tool takes one. */
-export function withoutAddresses(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutAddresses);
-  if (!isRecord(value)) return value;
-  const isNamed = value.uuid !== undefined || value.code !== undefined || value.metroCode !== undefined;
-  return Object.fromEntries(
-    Object.entries(value)
-      .filter(([key]) => !(isNamed && (key === "href" || key === "metroHref")))
-      .map(([key, child]) => [key, withoutAddresses(child)]),
-  );
-}
 
 const id = text.describe("UUID, code or whole name");
 

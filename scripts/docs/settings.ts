@@ -1,0 +1,17 @@
+import { SETTINGS, type Setting } from "../../src/cli/settings.ts";
+import { code, page, table } from "./markdown.ts";
+
+function rowOf({ names: [name, ...others], fallback, unset, meaning }: Setting): string[] {
+  const aliases = others.length ? ` Also read as ${others.map(code).join(" or ")}.` : "";
+  return [code(name), fallback === undefined ? (unset ?? "") : code(fallback), meaning + aliases];
+}
+
+export function settingsPage(): string {
+  return page(
+    "Settings",
+    "Every setting is an environment variable, and `--env-file <path>` reads them from a file. An empty value counts " +
+      "as unset. A bad value, or an unknown name that starts with `EQUINIX_MCP_`, stops the program with exit status 2 " +
+      "and a message that names the variable.",
+    table(["Variable", "Default", "Meaning"], Object.values(SETTINGS).map(rowOf)),
+  );
+}

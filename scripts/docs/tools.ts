@@ -1,0 +1,110 @@
+import { READ_IDS } from "../../src/estate/arguments.ts";
+import type { Resource } from "../../src/estate/resource.ts";
+import { RESOURCE_NAMES, resourceOf } from "../../src/estate/resources/index.ts";
+import { operationOf } from "../../src/fabric/catalogue.ts";
+import { LISTING, type ListedTool } from "../../src/mcp/tools/listing.ts";
+import { LEVELS } from "../../src/policy/access.ts";
+import { API_FAMILIES, type Toolset } from "../../src/policy/toolsets.ts";
+import { at, listAt, textAt } from "../../src/text/json.ts";
+import { code, page, table } from "./markdown.ts";
+
+const TOOLSETS = [
+  ["`default`", "`core` and `insight`. Read-only."],
+  ["`core`", "Every read, in four tools. See [reading](reading.md)."],
+  ["`insight`", "Whole-job answers."],
+  ["`api`", `One tool an endpoint, under the names of Equinix's hosted server: ${API_FAMILIES.map(code).join(", ")}.`],
+  ["`probe`", "Route refreshes, ping and traceroute. They change no configuration and need no approval."],
+  ["`mutate`", "The [broker](broker.md), with connection, network and service token creates."],
+  ["`operate`", "The broker, with updates, attachments and actions."],
+  ["`provision`", "The broker, with every create."],
+];
+
+/** A tool can be declared once for each of its schemas. The first is the fullest. */
+function toolsIn(...toolsets: Toolset[]): ListedTool[] {
+  const names = new Set(LISTING.map(({ definition }) => definition.name));
+  return [...names].flatMap((name) => {
+    const declared = LISTING.filter(({ definition }) => definition.name === name);
+    const access = declared.flatMap((tool) => tool.access);
+    const isNamed = access.some((way) => way.toolsets.some((toolset) => API_FAMILIES.some((one) => one === toolset)));
+    const wantsNamed = API_FAMILIES.some((family) => toolsets.includes(family));
+    const belongs = isNamed === wantsNamed && access.some((way) => way.toolsets.some((one) => toolsets.includes(one)));
+    return belongs && declared[0] ? { ...declared[0], access } : [];
+  });
+}
+
+const levelOf = ({ access }: ListedTool) =>
+  code(LEVELS.find((level) => access.some((way) => way.level === level)) ?? "");
+
+function argumentsOf({ definition: { inputSchema } }: ListedTool): [label: string, schema: unknown][] {
+  return Object.entries(inputSchema.properties ?? {}).map(([name, schema]) => [
+    code(name) + (inputSchema.required?.includes(name) ? " (required)" : ""),
+    schema,
+  ]);
+}
+
+function typeOf(schema: unknown): string {
+  const choices = listAt(schema, "enum");
+  if (choices.length) return choices.map((choice) => code(String(choice))).join(", ");
+  if (at(schema, "items")) return `list of ${typeOf(at(schema, "items"))}`;
+  return textAt(schema, "type") ?? (listAt(schema, "anyOf").map(typeOf).join(" or ") || "any");
+}
+
+function inFull(tool: ListedTool): string[] {
+  const rows = argumentsOf(tool).map(([label, schema]) => {
+    const fallback = at(schema, "default");
+    const meaning = [textAt(schema, "description"), fallback !== undefined && `Default: ${code(String(fallback))}`];
+    return [label, typeOf(schema), meaning.filter(Boolean).join(". ")];
+  });
+  return [
+    `### ${code(tool.definition.name)}`,
+    `${tool.definition.description} Level: ${levelOf(tool)}.`,
+    ...(rows.length ? [table(["Argument", "Type", "Meaning"], rows)] : []),
+  ];
+}
+
+function familyOf(family: Toolset): string[] {
+  const rows = toolsIn(family).map((tool) => [
+    code(tool.definition.name),
+    levelOf(tool),
+    argumentsOf(tool)
+      .map(([label]) => label)
+      .join(", "),
+    tool.definition.description ?? "",
+  ]);
+  return [`### ${code(family)}`, table(["Tool", "Level", "Arguments", "Does"], rows)];
+}
+
+function resourceRow(name: string, { columns, shown }: Resource): string[] {
+  const others = Object.keys(columns).filter((column) => !shown.includes(column));
+  return [code(name), shown.map(code).join(", "), others.map(code).join(", ")];
+}
+
+export function toolsPage(): string {
+  return page(
+    "Tools",
+    "`EQUINIX_MCP_TOOLSETS` chooses the tools, and the [level](settings.md) limits them. `probe`, `mutate`, `operate` " +
+      "and `provision` are on only when named. A family of `api` can be named by itself. A write among its tools " +
+      "appears only when its change type is on, and returns a proposal.",
+    table(["Toolset", "Holds"], TOOLSETS),
+    "## Core",
+    ...toolsIn("core").flatMap(inFull),
+    "## Insight",
+    ...toolsIn("insight").flatMap(inFull),
+    "## Broker",
+    ...toolsIn("mutate", "operate", "provision").flatMap(inFull),
+    "## Probe",
+    ...toolsIn("probe").flatMap(inFull),
+    "## The hosted server's names",
+    ...API_FAMILIES.flatMap(familyOf),
+    "## Resources of `fabric_search` and `fabric_get`",
+    table(
+      ["Resource", "Default columns", "Further columns"],
+      RESOURCE_NAMES.map((name) => resourceRow(name, resourceOf(name))),
+    ),
+    "## Operations of `fabric_read`",
+    table(
+      ["Operation", "Endpoint"],
+      READ_IDS.map((id) => [code(id), code(`${operationOf(id).method} ${operationOf(id).path}`)]),
+    ),
+  );
+}

@@ -1,0 +1,8 @@
+import { settingsPage } from "./docs/settings.ts";
+import { toolsPage } from "./docs/tools.ts";
+
+/** Each file that `npm run generate` writes, and what renders it. */
+export const GENERATED_FILES: Record<string, () => string | Promise<string>> = {
+  "docs/settings.md": settingsPage,
+  "docs/tools.md": toolsPage,
+};

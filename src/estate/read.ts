@@ -1,0 +1,158 @@
+import type { Call, OperationId } from "../fabric/catalogue.ts";
+import { PAGING } from "../fabric/paging.generated.ts";
+import { at, isRecord, type JsonRecord, listAt, numberAt } from "../text/json.ts";
+import { type Result, Rows } from "../text/result.ts";
+import { withoutAddresses } from "./addresses.ts";
+import { type Reading, readingOf } from "./arguments.ts";
+import { cursorFor, digestOf, lostPosition, positionIn } from "./cursor.ts";
+import type { Estate } from "./estate.ts";
+import { contradicts, leavesIn } from "./fabric-filter.ts";
+import { isListReply, isRefused, keyOf, largestPage, paged, pageOf, USUAL_PAGE } from "./pager.ts";
+import { cellAt, ITEM_PROPERTIES, stepsOf } from "./resource.ts";
+import { scopeNotes } from "./search.ts";
+import { sortEntries } from "./table.ts";
+
+// The filters of these are inputs to a calculation, and say nothing of the rows.
+const NOT_SEARCHES = /^(validate|searchPrices|searchMetrics)/;
+
+interface Slice {
+  rows: JsonRecord[];
+  total: number | undefined;
+  more: boolean;
+  /** Whatever else the reply holds. */
+  beside: JsonRecord;
+}
+
+/** The rows of one list read, checked against the filter that was sent. */
+class Listing {
+  readonly #estate: Estate;
+  readonly #filter: unknown;
+  readonly #asked: Call;
+  call: Call;
+  /** Set once Fabric's own rows and total are known not to follow the filter. */
+  filteredHere = false;
+
+  constructor(estate: Estate, call: Call) {
+    this.#estate = estate;
+    this.#asked = call;
+    this.#filter = NOT_SEARCHES.test(call.operation) ? undefined : at(call.body, "filter");
+    this.call = call.operation === "searchPorts" && !this.#filter ? { operation: "getPorts" } : call;
+  }
+
+  readonly #passes = (row: JsonRecord) => !contradicts(row, this.#filter, this.call !== this.#asked);
+
+  /** The plain list of ports, standing in for their search, takes no sort. */
+  #inOrder(rows: JsonRecord[]): JsonRecord[] {
+    const sort = this.call === this.#asked ? [] : listAt(this.#asked.body, "sort");
+    if (sort.length === 0) return rows;
+    const paths = sort.map((key) => stepsOf(String(at(key, "property"))));
+    const entries = rows.map((row) => ({ row, key: keyOf(row), cells: paths.map((path) => cellAt(row, path)) }));
+    sortEntries(
+      entries,
+      sort.map((key, index) => ({ index, descending: at(key, "direction") !== "ASC" })),
+    );
+    return entries.map(({ row }) => row);
+  }
+
+  async reply(offset: number, limit: number): Promise<unknown> {
+    const page = paged(this.call, offset, limit);
+    try {
+      const reply = await this.#estate.read(page);
+      const rows = isListReply(reply) ? pageOf(page, reply).rows : [];
+      // One page can meet the project filter by chance, and the connection search has ignored it.
+      const isDoubtful =
+        this.call.operation === "searchConnections" &&
+        numberAt(reply, "pagination", "total") !== rows.length &&
+        leavesIn(this.#filter).some(({ property }) => property === ITEM_PROPERTIES.project_id);
+      this.filteredHere ||= isDoubtful || !rows.every(this.#passes);
+      return this.filteredHere ? await this.#estate.recounted(page, this.#passes) : reply;
+    } catch (error) {
+      // The port search wants a project. The plain list has every port, and its rows hold what can be filtered on.
+      if (this.call.operation !== "searchPorts" || !isRefused(error)) throw error;
+      [this.call, this.filteredHere] = [{ operation: "getPorts" }, true];
+      return this.reply(offset, limit);
+    }
+  }
+
+  sliceOf(reply: unknown, offset: number, limit: number): Slice {
+    const { rows, total } = pageOf(this.call, reply);
+    const { pagination: _, data: __, sort: ___, ...beside } = isRecord(reply) ? reply : {};
+    if (PAGING[this.call.operation]) {
+      const more = total === undefined ? rows.length >= limit : offset + rows.length < total;
+      return { rows: rows.slice(0, limit), total, more: more || rows.length > limit, beside };
+    }
+    const more = offset + limit < rows.length;
+    if ((total ?? 0) > rows.length)
+      beside.partial = `Fabric sent ${rows.length} rows, and this read has no further pages.`;
+    return {
+      rows: this.#inOrder(rows).slice(offset, offset + limit),
+      total: Math.max(total ?? 0, rows.length),
+      more,
+      beside,
+    };
+  }
+
+  async indexOf(digest: string): Promise<number> {
+    const passing = <Kept>(keep: (row: JsonRecord) => Kept) =>
+      this.#estate.scan(this.call, (row) => (this.#passes(row) ? keep(row) : undefined));
+    const keys =
+      this.call === this.#asked ? await passing(anchorOf) : this.#inOrder(await passing((row) => row)).map(anchorOf);
+    if (!keys.includes(digest)) throw lostPosition();
+    return keys.indexOf(digest);
+  }
+}
+
+/** A row with no id of its own, such as a route, is known by what does not change from one reading to the next. */
+function anchorOf(row: JsonRecord | undefined = {}): string {
+  const { age: _, changeLog: __, datapoints: ___, summary: ____, ...steady } = row;
+  return digestOf(keyOf(steady));
+}
+
+function pageSize({ call, limit }: Reading): number {
+  if (!PAGING[call.operation]) return limit ?? Number.POSITIVE_INFINITY;
+  return Math.min(limit ?? USUAL_PAGE, largestPage(call.operation) || USUAL_PAGE);
+}
+
+/** Runs any read. A list comes as one page, with a cursor to the rest. */
+export async function runRead(
+  estate: Estate,
+  operation: OperationId,
+  given: JsonRecord,
+  cursor?: string,
+): Promise<Result> {
+  const reading = await readingOf(estate, operation, given);
+  const listing = new Listing(estate, reading.call);
+  const limit = pageSize(reading);
+  const { offset: _, limit: __, ...named } = given;
+  const query = [operation, { ...named, body: isRecord(named.body) ? { ...named.body, pagination: undefined } : {} }];
+  const position = cursor === undefined ? undefined : positionIn(cursor, query);
+
+  // A continuation starts at the last row shown, to see that it has not moved.
+  const size = position ? limit + 1 : limit;
+  let offset = position?.offset ?? reading.offset;
+  const reply = await listing.reply(offset, size);
+  if (!isListReply(reply) || (Array.isArray(reply) && !reply.every(isRecord))) {
+    return { operation, data: withoutAddresses(reply), ...scopeNotes(estate) };
+  }
+  let slice = listing.sliceOf(reply, offset, size);
+  if (position && anchorOf(slice.rows[0]) !== position.after) {
+    offset = await listing.indexOf(position.after);
+    slice = listing.sliceOf(await listing.reply(offset, size), offset, size);
+  }
+  const first = position ? offset + 1 : offset;
+  const rows = slice.rows.slice(first - offset);
+  const data = listAt(withoutAddresses(rows));
+  return new Rows(rows.length, (kept) => ({
+    operation,
+    ...slice.beside,
+    total: slice.total,
+    offset: first,
+    data: data.slice(0, kept),
+    next_cursor:
+      kept > 0 && (slice.more || kept < rows.length)
+        ? cursorFor(query, { after: anchorOf(rows[kept - 1]), offset: first + kept - 1 })
+        : undefined,
+    filtered_here: listing.filteredHere || undefined,
+    ...scopeNotes(estate),
+  }));
+}
