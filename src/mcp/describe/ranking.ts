@@ -9,7 +9,7 @@ export interface Findable<Target> {
 
 const FILLER = new Set(
   (
-    "a all an and any are at be by can do does for from get has have how i in is it its list many me my of on one or " +
+    "a all an and any are at be by can cloud do does for from get has have how i in is it its list many me my of on one or " +
     "our read search show that the there this to uuid id we what where which with"
   ).split(" "),
 );
