@@ -134,6 +134,12 @@ export const SETTINGS = {
     fallback: "form",
     meaning: "Where a person [approves a change](broker.md): `form`, `browser`, or `form-or-browser`.",
   },
+  browser: {
+    names: ["BROWSER"],
+    schema: text,
+    unset: "the default browser",
+    meaning: "Stdio: the one program (on macOS, the application) that opens a review page.",
+  },
   elicitTimeoutMs: {
     names: ["EQUINIX_MCP_ELICIT_TIMEOUT_MS"],
     schema: whole(100, HOUR_MS),

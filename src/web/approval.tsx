@@ -6,7 +6,7 @@ import type { Log } from "../text/log.ts";
 import { LEAVING_HEADERS, pageHeaders } from "./headers.ts";
 import { ApprovalPage } from "./pages/approval.tsx";
 import { MessagePage } from "./pages/layout.tsx";
-import type { Visit } from "./visits.tsx";
+import type { Visit } from "./visits.ts";
 
 const LONGEST_NAME = 100;
 

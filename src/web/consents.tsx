@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import type { Grants } from "../auth/grants.ts";
 import type { Log } from "../text/log.ts";
 import { ConsentsPage } from "./pages/consents.tsx";
-import type { Visit } from "./visits.tsx";
+import type { Visit } from "./visits.ts";
 
 function noticeOf(revoked: string | undefined): string | undefined {
   if (!revoked || !/^\d+$/.test(revoked)) return undefined;

@@ -6,7 +6,7 @@ import { Failure } from "../text/failure.ts";
 import { textAt } from "../text/json.ts";
 import type { Log } from "../text/log.ts";
 import { type PracticeAccount, SignInPage } from "./pages/sign-in.tsx";
-import type { Visit } from "./visits.tsx";
+import type { Visit } from "./visits.ts";
 
 const STATUS = new Map<string, 400 | 401 | 403 | 429>([
   ["incomplete", 400],

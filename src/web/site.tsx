@@ -1,24 +1,26 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
-import { HTTPException } from "hono/http-exception";
 import type { Authority } from "../auth/authority.ts";
 import type { RateLimit } from "../auth/rate-limit.ts";
+import type { Reviews } from "../broker/reviews.ts";
 import type { Log } from "../text/log.ts";
 import { addressReader } from "./address.ts";
 import { approvalRoutes } from "./approval.tsx";
+import { changeRoutes } from "./changes.tsx";
 import { consentRoutes } from "./consents.tsx";
+import { failedPage, formLimit } from "./guards.tsx";
 import { LEAVING_HEADERS, pageHeaders } from "./headers.ts";
 import { MessagePage } from "./pages/layout.tsx";
 import type { PracticeAccount } from "./pages/sign-in.tsx";
 import { signInRoutes } from "./sign-in.tsx";
-import { type Visit, visits } from "./visits.tsx";
+import { type Visit, visits } from "./visits.ts";
 
 export interface SiteOptions {
   origin: string;
   resource: string;
   authority: Authority;
+  reviews(): Promise<Reviews>;
   /** The simulator's accounts. Empty on a real server. */
   practice: PracticeAccount[];
   csrfKey: Buffer;
@@ -26,8 +28,6 @@ export interface SiteOptions {
   trustedProxies: readonly string[] | undefined;
   log: Log;
 }
-
-const LARGEST_FORM_BYTES = 64 * 1024;
 
 function limitedByAddress({ limit, trustedProxies }: SiteOptions): (what: string) => MiddlewareHandler<Visit> {
   const addressOf = addressReader(trustedProxies);
@@ -82,19 +82,13 @@ export function createSite(options: SiteOptions): Hono<Visit> {
     return c.html(<MessagePage title="Connect a client" text={text} />);
   });
   site.post("/account/sign-in", limited("sign-in"));
-  for (const pages of ["/account/*", "/approve/*"])
-    site.use(pages, bodyLimit({ maxSize: LARGEST_FORM_BYTES }), guarded);
+  for (const pages of ["/account/*", "/approve/*"]) site.use(pages, formLimit, guarded);
   site.route("/account", signInRoutes({ authority, practice, log, remember }));
   for (const pages of ["/account/*", "/approve/*"]) site.use(pages, signedIn);
   site.route("/approve", approvalRoutes(authority, log));
   site.route("/account/consents", consentRoutes(grants, log));
+  site.route("/account/changes", changeRoutes(options.reviews, grants));
 
   site.notFound((c) => c.html(<MessagePage title="No such page" text={`The MCP endpoint is ${resource}.`} />, 404));
-  site.onError((error, c) => {
-    if (error instanceof HTTPException) return error.getResponse();
-    log.error({ err: error }, "page failed");
-    const text = "The server could not finish this, and its log has the cause. Reload to see how things stand.";
-    return c.html(<MessagePage title="Something went wrong" text={text} />, 500);
-  });
-  return site;
+  return site.onError(failedPage(log));
 }

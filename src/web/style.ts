@@ -15,7 +15,7 @@ small{display:block;font-weight:400}
 h1{font-size:1.5rem;line-height:1.25;margin:0 0 1rem}
 h2,legend{font-size:1.05rem;font-weight:700;margin:1.5rem 0 .5rem;padding:0}
 a{color:var(--accent)}
-code,.lines{font:.875rem/1.6 ui-monospace,monospace}
+code,.exact{font:.875rem/1.6 ui-monospace,monospace}
 bdi{unicode-bidi:isolate}
 dl{display:grid;grid-template-columns:max-content 1fr;gap:.3rem 1rem;margin:1rem 0}
 dd{margin:0}
@@ -31,7 +31,9 @@ input{accent-color:var(--accent)}
 .item .top{display:flex;gap:1rem;justify-content:space-between;align-items:center}
 .item dl{margin:.5rem 0 0;font-size:.875rem;gap:.1rem 1rem}
 ul{list-style:none;margin:0;padding:0}
-.lines li{white-space:pre-wrap;padding-left:1.5rem;text-indent:-1.5rem}
+.lines li{white-space:pre-wrap;margin:.25rem 0}
+.exact{background:var(--page);border-radius:.4rem;padding:.5rem .75rem}
+.exact li{margin:0;padding-left:1.5rem;text-indent:-1.5rem}
 button{font:inherit;font-weight:600;min-height:2.75rem;padding:.4rem 1.1rem;border-radius:.4rem;cursor:pointer;
 flex-shrink:0;border:1px solid var(--edge);background:none;color:inherit}
 button.primary{background:var(--accent);border-color:var(--accent);color:var(--on-accent)}
@@ -43,6 +45,8 @@ button.choice{display:block;width:100%;text-align:left}
 .note.warning{border-color:var(--warn-edge);background:var(--warn)}
 .note.error{border-color:var(--bad)}
 .note h2{margin-top:0}
+.note p{margin:.5rem 0 0}
+.top a{flex-shrink:0;font-weight:600}
 .good{color:var(--good);font-weight:600}
 @media(max-width:44rem){main{border-radius:0;border-width:1px 0}}
 `;

@@ -31,10 +31,10 @@ describe.each(ERAS)("%s clients", (era) => {
     const simulator = await simulate();
     const server = await serve(simulator, { EQUINIX_MCP_METRICS_PORT: "0" });
     const { call } = await server.connect("admin", { era });
-    simulator.inject({ operation: "searchPorts", hang: true });
+    simulator.inject({ operation: "getPorts", hang: true });
     const cancel = new AbortController();
     const pending = call("fabric_search", { resource: "ports" }, { signal: cancel.signal }).catch(() => "cancelled");
-    await simulator.waitFor(({ operation }) => operation === "searchPorts");
+    await simulator.waitFor(({ operation }) => operation === "getPorts");
     cancel.abort();
     expect(await pending).toBe("cancelled");
     const metrics = async () => (await fetch(`http://127.0.0.1:${server.metricsPort}/metrics`)).text();

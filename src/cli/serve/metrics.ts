@@ -1,6 +1,6 @@
 import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
 import type { CallRecord } from "../../mcp/session.ts";
-import { listen, stopListening } from "./listener.ts";
+import { listen, stopListening } from "../../web/listener.ts";
 
 /** Prometheus metrics on a port of their own. No label names a person or a client. */
 export async function serveMetrics(port: number, host: string) {

@@ -10,14 +10,15 @@ import { Mailbox } from "../../store/mailbox.ts";
 import { openDatabase } from "../../store/open.ts";
 import { Sealer } from "../../store/sealer.ts";
 import { createLog } from "../../text/log.ts";
+import { listen, stopListening } from "../../web/listener.ts";
 import { refusedRequestPage } from "../../web/pages/layout.tsx";
 import type { PracticeAccount } from "../../web/pages/sign-in.tsx";
 import { createSite } from "../../web/site.tsx";
 import { databaseLocation } from "../data-dir.ts";
+import { createServices } from "../services.ts";
 import type { Settings } from "../settings.ts";
 import { endpointUrl } from "../upstream.ts";
 import { checkServeSettings } from "./checks.ts";
-import { listen, stopListening } from "./listener.ts";
 import { createRouter, MCP_PATH } from "./router.ts";
 import { secretOf } from "./secret.ts";
 
@@ -72,11 +73,11 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
     log.info(record, "call");
     metrics?.called(record);
   };
-  const services = { log, projects: settings.projects, audit, drain: async () => {}, sweep: async () => {} };
 
-  // Nothing is awaited from here on, so no request arrives before its handler.
+  // The default public URL needs the port. Nothing is awaited until the handler is set, so no request misses it.
   const { server, port } = await listen(options.port, host);
-  onClose(() => stopListening(server, GRACE_MS, services.drain()));
+  let drain = async () => {};
+  onClose(() => stopListening(server, GRACE_MS, drain()));
   const origin = settings.publicUrl ?? new URL(`http://${host.includes(":") ? `[${host}]` : host}:${port}`).origin;
   const resource = `${origin}${MCP_PATH}`;
   const { cimd, concurrency, allowedUsers, trustedProxies } = settings;
@@ -93,6 +94,17 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
     errorPage: refusedRequestPage,
   });
   const { grants } = authority;
+  const services = createServices(settings, {
+    log,
+    audit,
+    storage: async () => ({ proposals: database, journal: database, sealer }),
+    async standing(grantId) {
+      const caller = await grants.inForce(grantId);
+      return caller && offers[caller.grant.level].access;
+    },
+    reviewPages: { open: async (changeId) => ({ url: `${origin}/account/changes/${changeId}` }) },
+  });
+  drain = services.drain;
   const mcp = new McpEndpoint({
     resource,
     grants,
@@ -107,6 +119,7 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
     origin,
     resource,
     authority,
+    reviews: async () => (await services.broker()).reviews,
     practice,
     csrfKey: sealer.keyFor("forms"),
     limit: perMinute(settings.signInsPerMinute),
@@ -125,6 +138,8 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
     },
   });
   server.on("request", getRequestListener(router.fetch, { overrideGlobalObjects: ownsProcess }));
+  // Now and not at first use, so that a bad rate card stops the start and old proposals are swept.
+  await services.broker();
 
   async function sweep() {
     for (const part of [authority, mailbox, services]) await part.sweep();

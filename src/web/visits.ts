@@ -8,7 +8,8 @@ import { randomSecret } from "../auth/random.ts";
 import type { SignIns } from "../auth/sign-ins.ts";
 import { sha256 } from "../text/ids.ts";
 import { textAt } from "../text/json.ts";
-import { MessagePage, type Viewer } from "./pages/layout.tsx";
+import { forgedPost, isCrossSite } from "./guards.tsx";
+import type { Viewer } from "./pages/layout.tsx";
 
 export interface Visit {
   Bindings: HttpBindings;
@@ -20,24 +21,6 @@ export interface Visit {
     holding: Holding;
   };
 }
-
-/** Whether a browser says that another site sent this request. */
-export function isCrossSite(c: Context, origin: string): boolean {
-  const from = c.req.header("origin");
-  const site = c.req.header("sec-fetch-site");
-  // On loopback one server has several names.
-  const ours = [undefined, origin, origin.startsWith("http:") ? `http://${c.req.header("host")}` : origin];
-  return !ours.includes(from) || (site !== undefined && site !== "same-origin");
-}
-
-export const forgedPost = (c: Context) =>
-  c.html(
-    <MessagePage
-      title="Nothing was done"
-      text="This form did not come from this server's page, or the page was out of date. Go back, reload it and try again."
-    />,
-    403,
-  );
 
 interface VisitOptions {
   origin: string;

@@ -1,0 +1,32 @@
+import type { Context, ErrorHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import type { Log } from "../text/log.ts";
+import { MessagePage } from "./pages/layout.tsx";
+
+/** Whether a browser says that another site sent this request. */
+export function isCrossSite(c: Context, origin: string): boolean {
+  const from = c.req.header("origin");
+  const site = c.req.header("sec-fetch-site");
+  // On loopback one server has several names.
+  const ours = [undefined, origin, origin.startsWith("http:") ? `http://${c.req.header("host")}` : origin];
+  return !ours.includes(from) || (site !== undefined && site !== "same-origin");
+}
+
+export function forgedPost(c: Context) {
+  const text =
+    "This form did not come from this server's page, or the page was out of date. Go back, reload it and try again.";
+  return c.html(<MessagePage title="Nothing was done" text={text} />, 403);
+}
+
+export const formLimit = bodyLimit({
+  maxSize: 64 * 1024,
+  onError: (c) => c.html(<MessagePage title="Nothing was done" text="The form was too large." />, 413),
+});
+
+export function failedPage(log: Log): ErrorHandler {
+  return (error, c) => {
+    log.error({ err: error }, "page failed");
+    const text = "The server could not finish this, and its log has the cause. Reload to see how things stand.";
+    return c.html(<MessagePage title="Something went wrong" text={text} />, 500);
+  };
+}

@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
+import { Hono } from "hono";
+import { getCookie, setCookie } from "hono/cookie";
+import { LRUCache } from "lru-cache";
+import open from "open";
+import { randomSecret } from "../auth/random.ts";
+import { ownerOf, type ReviewPages } from "../broker/proposal.ts";
+import type { Reviews } from "../broker/reviews.ts";
+import type { Account } from "../fabric/account.ts";
+import { sha256 } from "../text/ids.ts";
+import type { Log } from "../text/log.ts";
+import { once } from "../text/once.ts";
+import { reviewResponse } from "./changes.tsx";
+import { failedPage, forgedPost, formLimit, isCrossSite } from "./guards.tsx";
+import { pageHeaders } from "./headers.ts";
+import { listen, stopListening } from "./listener.ts";
+import { MessagePage } from "./pages/layout.tsx";
+
+export interface LocalReviewOptions {
+  account: Account;
+  reviews(): Promise<Reviews>;
+  /** The program to open pages with, in place of the default browser. */
+  browser: string | undefined;
+  simulated: boolean;
+  log: Log;
+}
+
+interface Link {
+  changeId: string;
+  /** The hash of the cookie given to the browser that came first. The link is of no use to any other. */
+  holder?: string;
+}
+
+const HOST = "127.0.0.1";
+const COOKIE = "review";
+const MOST_LINKS = 1000;
+const LAUNCH_MS = 1000;
+const GRACE_MS = 1000;
+
+function pagesAt(origin: string, links: LRUCache<string, Link>, options: LocalReviewOptions) {
+  const { account, simulated, log } = options;
+  return new Hono()
+    .use(pageHeaders(), formLimit)
+    .on(["GET", "POST"], "/review/:secret", async (c) => {
+      if (`http://${c.req.header("host")}` !== origin) return c.text("Unknown host.", 403);
+      if (c.req.method === "POST" && isCrossSite(c, origin)) return forgedPost(c);
+      const link = links.get(sha256(c.req.param("secret")));
+      let cookie = getCookie(c, COOKIE);
+      if (link && !link.holder && c.req.method === "GET") {
+        cookie = randomSecret();
+        link.holder = sha256(cookie);
+        // Every port on loopback shares cookies, and only the path keeps this one from other local servers.
+        setCookie(c, COOKIE, cookie, { path: c.req.path, httpOnly: true, sameSite: "Lax" });
+      }
+      if (!link || !cookie || link.holder !== sha256(cookie)) {
+        const text =
+          "A review link works in the first browser that opens it, and no other. If that was not yours, another program on this computer took it: check what was changed.";
+        return c.html(<MessagePage title="This link cannot be used" text={text} />, 403);
+      }
+      return reviewResponse(c, {
+        reviews: await options.reviews(),
+        person: (await ownerOf({ account })).person,
+        changeId: link.changeId,
+        viewer: { simulated },
+        accountOf: async () => account,
+      });
+    })
+    .onError(failedPage(log));
+}
+
+/** Fails if the browser cannot be started. Its address is a secret, so no error may repeat it. */
+async function launch(address: string, browser: string | undefined): Promise<void> {
+  // Left to itself, `open` honours BROWSER only on Linux without a known desktop.
+  const launcher = await open(address, browser ? { app: { name: browser } } : {});
+  // A launcher exits at once, and a browser started directly keeps running.
+  const exited = new Promise<number | null>((resolve) => launcher.once("exit", resolve));
+  const status = launcher.exitCode ?? (await Promise.race([exited, sleep(LAUNCH_MS, 0, { ref: false })]));
+  if (status) throw new Error(`the browser's launcher ended with status ${status}. BROWSER can name another.`);
+}
+
+/** Review pages for a stdio server: on loopback, started on first need, and opened by the server itself. */
+export function localReviewPages(options: LocalReviewOptions): ReviewPages & { close(): Promise<void> } {
+  const links = new LRUCache<string, Link>({ max: MOST_LINKS });
+  let close = async () => {};
+  const started = once(async () => {
+    const { server, port } = await listen(0, HOST);
+    const origin = `http://${HOST}:${port}`;
+    server.on("request", getRequestListener(pagesAt(origin, links, options).fetch, { overrideGlobalObjects: false }));
+    close = () => stopListening(server, GRACE_MS);
+    return origin;
+  });
+  return {
+    async open(changeId) {
+      const secret = randomSecret();
+      links.set(sha256(secret), { changeId });
+      await launch(`${await started()}/review/${secret}`, options.browser);
+      // No URL: here the URL is what approves, and the client must not learn it.
+      return {};
+    },
+    close: () => close(),
+  };
+}
