@@ -10,6 +10,7 @@ import { isTokenHandle, isUuid } from "../text/ids.ts";
 import { at, isRecord, type JsonRecord, listAt } from "../text/json.ts";
 import { didYouMean } from "../text/nearest.ts";
 import { invalid } from "../text/problems.ts";
+import { MOST_FILTER_VALUES } from "./conditions.ts";
 import type { Estate } from "./estate.ts";
 import { isTimeProperty, leavesIn } from "./fabric-filter.ts";
 import type { ResourceName } from "./resources/index.ts";
@@ -115,6 +116,9 @@ export async function readingOf(estate: Estate, operation: OperationId, given: J
     queryValue(value ?? at(body, "pagination", name), { type: "integer" }),
   );
   problems.push(...countProblems("offset", offset, 0), ...countProblems("limit", limit, 1));
+  if (leavesIn(at(body, "filter")).flatMap((leaf) => [leaf.values].flat()).length > MOST_FILTER_VALUES) {
+    problems.push(`body.filter: takes at most ${MOST_FILTER_VALUES} values`);
+  }
   tidyFilter(at(body, "filter"));
   const call = { operation, path, query, body } as Call;
   assertNoSecretQuery(call);

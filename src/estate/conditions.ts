@@ -20,6 +20,7 @@ const SYMBOLS: Record<string, Operator> = {
   "<": "lt",
   "<=": "lte",
 };
+export const MOST_FILTER_VALUES = 500;
 const DAY_MS = 86_400_000;
 
 /** Lower-case text, a number, or a time in milliseconds. Null stands for no value. */
@@ -79,6 +80,7 @@ export function conditionsOf(resource: Resource, where: JsonRecord): Condition[]
       }
       const values = [value].flat().map((one) => comparable(name, column, operator, one));
       if (values.length === 0) throw badArgument(`The filter on ${quoted(name)} has an empty list.`);
+      if (values.length > MOST_FILTER_VALUES) throw badArgument(`A filter takes at most ${MOST_FILTER_VALUES} values.`);
       return { name, column, operator, values };
     });
   });

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import pLimit from "p-limit";
 import type { Call, OperationId } from "../fabric/catalogue.ts";
 import { PAGING } from "../fabric/paging.generated.ts";
 import { Failure } from "../text/failure.ts";
@@ -7,6 +8,10 @@ import { at, isRecord, type JsonRecord, numberAt, rowsOf } from "../text/json.ts
 export const MOST_ROWS = 50_000;
 // Fabric refuses a metrics search page above 10, and an asset's metrics with any limit at all.
 const PAGE_SIZES: Partial<Record<OperationId, number>> = { searchMetrics: 10, getMetricByAssetId: 0 };
+
+// Queueing every page at once would make other calls wait for the whole scan. It would also hold memory: promises
+// that wait so long reach the old heap, and take the pages that they resolve to with them.
+const MOST_PAGES_AT_ONCE = 16;
 
 export const USUAL_PAGE = 20;
 
@@ -96,8 +101,9 @@ async function onePass<Kept>(
   if (!PAGING[call.operation] || step === 0) return { entries: await keep(first), totals };
 
   if (first.total !== undefined) {
+    const limit = pLimit(MOST_PAGES_AT_ONCE);
     const further = Array.from({ length: Math.max(0, Math.ceil(first.total / step) - 1) }, (_, index) =>
-      pageAt((index + 1) * step),
+      limit(pageAt, (index + 1) * step),
     );
     return { entries: (await Promise.all([keep(first), ...further])).flat(), totals };
   }

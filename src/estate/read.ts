@@ -8,7 +8,7 @@ import { cursorFor, digestOf, lostPosition, positionIn } from "./cursor.ts";
 import type { Estate } from "./estate.ts";
 import { contradicts, leavesIn } from "./fabric-filter.ts";
 import { isListReply, isRefused, keyOf, largestPage, paged, pageOf, USUAL_PAGE } from "./pager.ts";
-import { cellAt, ITEM_PROPERTIES, stepsOf } from "./resource.ts";
+import { type Cell, cellAt, ITEM_PROPERTIES, stepsOf } from "./resource.ts";
 import { scopeNotes } from "./search.ts";
 import { sortEntries } from "./table.ts";
 
@@ -41,12 +41,21 @@ class Listing {
 
   readonly #passes = (row: JsonRecord) => !contradicts(row, this.#filter, this.call !== this.#asked);
 
+  /** What a cursor knows a row by: its id, or what of it is steady if it has none, and what it is sorted by. */
+  readonly anchorOf = (row: JsonRecord = {}) => {
+    const { age: _, changeLog: __, datapoints: ___, summary: ____, ...steady } = row;
+    return digestOf(keyOf(steady) + this.#sortCells(row).join());
+  };
+
+  #sortCells(row: JsonRecord): Cell[] {
+    return listAt(this.#asked.body, "sort").map((key) => cellAt(row, stepsOf(String(at(key, "property")))));
+  }
+
   /** The plain list of ports, standing in for their search, takes no sort. */
   #inOrder(rows: JsonRecord[]): JsonRecord[] {
     const sort = this.call === this.#asked ? [] : listAt(this.#asked.body, "sort");
     if (sort.length === 0) return rows;
-    const paths = sort.map((key) => stepsOf(String(at(key, "property"))));
-    const entries = rows.map((row) => ({ row, key: keyOf(row), cells: paths.map((path) => cellAt(row, path)) }));
+    const entries = rows.map((row) => ({ row, key: keyOf(row), cells: this.#sortCells(row) }));
     sortEntries(
       entries,
       sort.map((key, index) => ({ index, descending: at(key, "direction") !== "ASC" })),
@@ -96,16 +105,12 @@ class Listing {
     const passing = <Kept>(keep: (row: JsonRecord) => Kept) =>
       this.#estate.scan(this.call, (row) => (this.#passes(row) ? keep(row) : undefined));
     const keys =
-      this.call === this.#asked ? await passing(anchorOf) : this.#inOrder(await passing((row) => row)).map(anchorOf);
+      this.call === this.#asked
+        ? await passing(this.anchorOf)
+        : this.#inOrder(await passing((row) => row)).map(this.anchorOf);
     if (!keys.includes(digest)) throw lostPosition();
     return keys.indexOf(digest);
   }
-}
-
-/** A row with no id of its own, such as a route, is known by what does not change from one reading to the next. */
-function anchorOf(row: JsonRecord | undefined = {}): string {
-  const { age: _, changeLog: __, datapoints: ___, summary: ____, ...steady } = row;
-  return digestOf(keyOf(steady));
 }
 
 function pageSize({ call, limit }: Reading): number {
@@ -135,7 +140,7 @@ export async function runRead(
     return { operation, data: withoutAddresses(reply), ...scopeNotes(estate) };
   }
   let slice = listing.sliceOf(reply, offset, size);
-  if (position && anchorOf(slice.rows[0]) !== position.after) {
+  if (position && listing.anchorOf(slice.rows[0]) !== position.after) {
     offset = await listing.indexOf(position.after);
     slice = listing.sliceOf(await listing.reply(offset, size), offset, size);
   }
@@ -150,7 +155,7 @@ export async function runRead(
     data: data.slice(0, kept),
     next_cursor:
       kept > 0 && (slice.more || kept < rows.length)
-        ? cursorFor(query, { after: anchorOf(rows[kept - 1]), offset: first + kept - 1 })
+        ? cursorFor(query, { after: listing.anchorOf(rows[kept - 1]), offset: first + kept - 1 })
         : undefined,
     filtered_here: listing.filteredHere || undefined,
     ...scopeNotes(estate),

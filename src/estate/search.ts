@@ -10,7 +10,7 @@ import { NO_PROJECT } from "./project-list.ts";
 import type { Resource } from "./resource.ts";
 import { type ResourceName, resourceOf } from "./resources/index.ts";
 import { type Filters, Selection } from "./selection.ts";
-import { type Entry, grouped, sortEntries } from "./table.ts";
+import { type Entry, grouped, sharedEntries, sortEntries } from "./table.ts";
 import { type Window, windowOn } from "./window.ts";
 
 export interface Search extends Filters {
@@ -74,10 +74,14 @@ export async function search(estate: Estate, asked: Search): Promise<Rows> {
 
   const selection = await Selection.of(estate, resource, query);
   const sources = await selection.open();
-  const entryOf = (view: Item, row: JsonRecord) => ({
-    key: keyOf(row),
-    cells: columns.map((column) => column.read(view, row)),
-  });
+  const shared = groupBy && sharedEntries();
+  const entryOf = (view: Item, row: JsonRecord) => {
+    const cells = columns.map((column) => column.read(view, row));
+    if (shared) return shared(cells);
+    // With what it is ordered by in its key, a row that moves is no longer the row that a cursor follows.
+    const place = sortKeys.length ? sortKeys.map(({ index }) => cells[index]).join() : view.name;
+    return { key: `${keyOf(row)} ${place}`, cells };
+  };
   const notes: string[] = [];
   let groupCount: number | undefined;
   async function scanned(): Promise<Window> {

@@ -1,3 +1,5 @@
+import { badArgument } from "./columns.ts";
+import { MOST_ROWS } from "./pager.ts";
 import type { Cell, Scalar } from "./resource.ts";
 
 /** One row of a result. */
@@ -38,11 +40,24 @@ export function sortEntries(entries: Entry[], keys: SortKey[]): void {
   });
 }
 
+/** Makes one entry serve every row with the same cells, so that a count holds little for each row. */
+export function sharedEntries(): (cells: Cell[]) => Entry {
+  const known = new Map<string, Entry>();
+  return (cells) => {
+    const key = JSON.stringify(cells);
+    const entry = known.get(key) ?? { key, cells };
+    known.set(key, entry);
+    return entry;
+  };
+}
+
 /** Counts rows by their cells. A cell that is a list puts its row in a group for each value. */
 export function grouped(entries: Entry[]): { groups: Entry[]; overlap: boolean } {
   const counts = new Map<string, { values: Cell[]; count: number }>();
   let overlap = false;
-  for (const { cells } of entries) {
+  const times = new Map<Entry, number>();
+  for (const entry of entries) times.set(entry, (times.get(entry) ?? 0) + 1);
+  for (const [{ cells }, count] of times) {
     let combinations: (Scalar | undefined)[][] = [[]];
     for (const cell of cells) {
       const choices = Array.isArray(cell) ? (cell.length ? [...new Set(cell)] : [undefined]) : [cell];
@@ -52,9 +67,13 @@ export function grouped(entries: Entry[]): { groups: Entry[]; overlap: boolean }
     for (const values of combinations) {
       const key = JSON.stringify(values);
       const group = counts.get(key) ?? { values, count: 0 };
-      group.count++;
+      group.count += count;
       counts.set(key, group);
     }
+    if (counts.size > MOST_ROWS) throw badArgument("That makes more than 50,000 groups. Group by fewer columns.");
   }
-  return { groups: [...counts].map(([key, { values, count }]) => ({ key, cells: [...values, count] })), overlap };
+  return {
+    groups: [...counts].map(([key, { values, count }]) => ({ key: key + count, cells: [...values, count] })),
+    overlap,
+  };
 }

@@ -49,7 +49,8 @@ export async function windowOn(
   ]);
   if (!isSound(last) || deadRows?.total === undefined || !allMatch(deadRows)) return undefined;
   if (!deadRows.rows.every((row) => resource.view(row).dead)) return undefined;
-  if (position && digestOf(keyOf(opening.rows[0] ?? {})) !== position.after) return undefined;
+  const [anchor = {}] = opening.rows;
+  if (position && digestOf(entryOf(resource.view(anchor), anchor).key) !== position.after) return undefined;
 
   const entries: Entry[] = [];
   const seen = new Set<string>();

@@ -1,7 +1,7 @@
 import { quoted } from "./escape.ts";
 import { Failure } from "./failure.ts";
 import { isUuid, tokenHandle, UUID_SOURCE } from "./ids.ts";
-import { isRecord, type JsonRecord, mapStrings } from "./json.ts";
+import { type JsonRecord, mapStrings } from "./json.ts";
 
 export const HIDDEN = "<hidden>";
 
@@ -107,16 +107,21 @@ function hideInRecord(record: JsonRecord, name: string, found: Found): void {
   }
 }
 
-function withHandles(text: string, tokens: Set<string>): string {
-  if (text.length < 36) return text;
-  return text.replace(ANY_UUID, (uuid) => (tokens.has(uuid.toLowerCase()) ? tokenHandle(uuid) : uuid));
+/** Replaces these tokens' UUIDs in a text. Replies are full of other UUIDs, so a few are looked for by themselves. */
+function handlesFor(tokens: Set<string>): (text: string) => string {
+  const pattern = tokens.size <= 16 ? new RegExp([...tokens].join("|"), "gi") : ANY_UUID;
+  const swap = (uuid: string) => (tokens.has(uuid.toLowerCase()) ? tokenHandle(uuid) : uuid);
+  return (text) => text.replace(pattern, swap);
 }
 
-function putHandles(value: unknown, tokens: Set<string>): unknown {
-  if (typeof value === "string") return withHandles(value, tokens);
-  if (Array.isArray(value) || isRecord(value)) {
-    const holder = value as JsonRecord;
-    for (const key in holder) holder[key] = putHandles(holder[key], tokens);
+function putHandles(value: unknown, withHandles: (text: string) => string): unknown {
+  if (typeof value === "string") return value.length < 36 ? value : withHandles(value);
+  if (typeof value !== "object" || value === null) return value;
+  const holder = value as JsonRecord;
+  for (const key in holder) {
+    const child = holder[key];
+    const shown = putHandles(child, withHandles);
+    if (shown !== child) holder[key] = shown;
   }
   return value;
 }
@@ -124,7 +129,7 @@ function putHandles(value: unknown, tokens: Set<string>): unknown {
 /** Hides secrets and swaps service token UUIDs for handles. It changes `value`, since pages are large. */
 export function maskInPlace(value: unknown, found = nothingFound()): unknown {
   const shown = hide(value, "", "", found);
-  return found.tokens.size ? putHandles(shown, found.tokens) : shown;
+  return found.tokens.size ? putHandles(shown, handlesFor(found.tokens)) : shown;
 }
 
 export function masked<T>(value: T, found = nothingFound()): T {

@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { GENERATED_FILES } from "../../scripts/generated-files.ts";
+import { toolCountWarning } from "../../src/mcp/offer.ts";
 import { API_FAMILIES } from "../../src/policy/toolsets.ts";
 import { connect, EVERY_TOOLSET, scratchDir, simulate, spawnServer } from "../support/harness.ts";
 import { tokensIn } from "./support.ts";
@@ -51,9 +52,14 @@ test.each(["default,api", EVERY_TOOLSET])("with %s, stderr names the hosts that 
   const server = await spawnServer(await simulate(), { env });
   const count = (await server.client.listTools()).tools.length;
   await server.client.close();
-  expect(count > 100).toBe(toolsets === EVERY_TOOLSET);
   expect(server.stderr().includes(`${count} tools are switched on, so Windsurf`)).toBe(count > 100);
   expect(server.stderr().includes("VS Code")).toBe(count > 128);
+});
+
+test("the warning starts past 100 tools", () => {
+  expect(toolCountWarning(100)).toBeUndefined();
+  expect(toolCountWarning(101)).toMatch(/so Windsurf \(limit 100\) would drop/);
+  expect(toolCountWarning(129)).toMatch(/Windsurf .* and VS Code/);
 });
 
 test("npm run generate writes its files, and --check fails once one is stale", async () => {

@@ -154,6 +154,7 @@ describe("fabric_search", () => {
     [{ where: { bandwidth_mbps: { above: 1 } } }, "is not an operator"],
     [{ where: { created: { gt: "2026-02-30" } } }, "takes a time"],
     [{ where: { type: [] } }, "empty list"],
+    [{ where: { a_vlan: Array(501).fill(2) } }, "at most 500 values"],
     [{ where: { constructor: 1 } }, "is not a column"],
     [{ where: [{ property: "/name" }] }, "must be an object"],
     [{ group_by: "type", sort: "name" }, "sorted by type or count"],
@@ -292,6 +293,13 @@ describe.each([
     expect((await search({ limit: 10, cursor })).rows).toEqual(twenty.slice(10));
     simulator.estate.remove("connections", twenty[9][0]);
     expect((await refused({ cursor })).error).toBe("stale_cursor");
+  });
+
+  test.each([undefined, "name"])("does not follow its row to a new place (sort: %s)", async (sort) => {
+    const { simulator, search, refused } = await setUp({ connections });
+    const { rows, next_cursor } = await search({ limit: 10, sort });
+    simulator.estate.update("connections", rows[9][0], { name: "zz-last" });
+    expect((await refused({ cursor: next_cursor, sort })).error).toBe("stale_cursor");
   });
 
   test("belongs to its query", async () => {
