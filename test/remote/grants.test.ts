@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
 import { SECRET_MARKER } from "../../src/simulator/index.ts";
+import { skipAhead } from "../support/clock.ts";
 import { ERAS, simulate } from "../support/harness.ts";
 import {
   connectWithToken,
@@ -15,7 +16,6 @@ import {
   STORES,
   serve,
   serveReplicas,
-  skipTime,
   statusFor,
   storeEnvironment,
   type Visited,
@@ -66,9 +66,9 @@ describe.for(STORES)("on $store", ({ store, skip }) => {
   it("an access token lasts an hour", async () => {
     const { url, signIn } = await start();
     const { token } = await signIn();
-    skipTime(50 * 60_000);
+    skipAhead(50 * 60_000);
     expect(await statusFor(url, token)).toBe(200);
-    skipTime(11 * 60_000);
+    skipAhead(11 * 60_000);
     expect(await statusFor(url, token)).toBe(401);
   });
 
@@ -80,7 +80,7 @@ describe.for(STORES)("on $store", ({ store, skip }) => {
     let { clientId, tokens } = await signIn("admin", { clientId: await publishClient() });
     const statuses = [];
     for (const days of pauses) {
-      skipTime(days * DAY);
+      skipAhead(days * DAY);
       const form = { grant_type: "refresh_token", client_id: clientId, refresh_token: tokens.refresh_token };
       tokens = await postForm(url, "/oauth/token", form);
       statuses.push(tokens.access_token ? await statusFor(url, tokens.access_token) : tokens.status);
@@ -104,7 +104,7 @@ describe.for(STORES)("on $store", ({ store, skip }) => {
     await register(url, { client_name: "Never approved" });
     await sweep();
     expect(await statusFor(url, token)).toBe(200);
-    skipTime(61 * DAY);
+    skipAhead(61 * DAY);
     await sweep();
     const left = await Promise.all(
       ["grants", "sign_ins", "credentials", "oauth_records"].map((table) => count(db, table)),
@@ -121,9 +121,9 @@ describe.for(STORES)("on $store", ({ store, skip }) => {
       return (await db.selectFrom("grants").selectAll().executeTakeFirstOrThrow()).last_called_at!;
     };
     const first = await afterCall();
-    skipTime(1000);
+    skipAhead(1000);
     expect(await afterCall()).toBe(first);
-    skipTime(60_000);
+    skipAhead(60_000);
     expect(await afterCall()).toBeGreaterThan(first + 60_000);
   });
 

@@ -1,18 +1,8 @@
-import { request } from "node:http";
 import { describe, expect, test } from "vitest";
 import { ERAS, simulate } from "../support/harness.ts";
-import { postMessage, register, serve, statusFor, Visitor } from "../support/remote.ts";
+import { postMessage, register, serve, statusFor, statusWithHost, Visitor } from "../support/remote.ts";
 
 const PING = { id: 1, method: "ping" };
-
-/** `fetch` lets no caller choose the Host header. */
-function statusWithHost(url: string | URL, host: string): Promise<number | undefined> {
-  return new Promise((resolve, reject) => {
-    request(url, { headers: { host } }, (response) => resolve(response.resume().statusCode))
-      .on("error", reject)
-      .end();
-  });
-}
 
 describe.each(ERAS)("%s clients", (era) => {
   test("read Fabric as the person, never as the operator and never with the MCP token", async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { skipAhead } from "../support/clock.ts";
 import { simulate } from "../support/harness.ts";
 import {
   authorizationRequest,
@@ -6,7 +7,6 @@ import {
   register,
   STORES,
   serve,
-  skipTime,
   statusFor,
   storeEnvironment,
   Visitor,
@@ -50,7 +50,7 @@ describe.for(STORES)("on $store", ({ store, skip }) => {
     const pages = await Promise.all(Array.from({ length: 8 }, (_, n) => attempt(n, `guess ${n}`)));
     expect(tokenRequests(simulator)).toHaveLength(3);
     expect(pages.filter(({ status, headers }) => status === 429 && headers.has("retry-after"))).toHaveLength(5);
-    skipTime(3_600_001);
+    skipAhead(3_600_001);
     expect((await attempt(0, simulator.accounts.admin.clientSecret)).status).toBe(200);
   });
 });

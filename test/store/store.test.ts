@@ -7,7 +7,8 @@ import { Mailbox } from "../../src/store/mailbox.ts";
 import { MIGRATIONS } from "../../src/store/migrations/index.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { Sealer } from "../../src/store/sealer.ts";
-import { STORES, skipTime, storeEnvironment } from "../support/remote.ts";
+import { skipAhead } from "../support/clock.ts";
+import { STORES, storeEnvironment } from "../support/remote.ts";
 
 describe.for(STORES)("$store", ({ store, skip }) => {
   const it = test.skipIf(skip);
@@ -72,7 +73,7 @@ describe.for(STORES)("$store", ({ store, skip }) => {
     await Promise.all([mailbox.open("open", 600_000), mailbox.open("late", 600_000)]);
     for (const message of ["first", "second"])
       await Promise.all([mailbox.fill("open", message), mailbox.fill("unknown", message)]);
-    skipTime(600_001);
+    skipAhead(600_001);
     await mailbox.fill("late", "too late");
     expect(await mailbox.read(["open", "unknown", "late"])).toEqual(["first", undefined, undefined]);
     await mailbox.sweep();

@@ -167,6 +167,15 @@ export async function statusFor(url: string, token: string | undefined): Promise
   return response.status;
 }
 
+/** `fetch` lets no caller choose the Host header. */
+export function statusWithHost(url: string | URL, host: string): Promise<number | undefined> {
+  return new Promise((resolve, reject) => {
+    request(url, { headers: { host } }, (response) => resolve(response.resume().statusCode))
+      .on("error", reject)
+      .end();
+  });
+}
+
 export async function listenOnLoopback(server: Server): Promise<number> {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return (server.address() as AddressInfo).port;

@@ -6,6 +6,7 @@ import { startRemoteServer } from "../../src/cli/serve/remote-server.ts";
 import { parseSettings } from "../../src/cli/settings.ts";
 import type { AccountName, Simulator } from "../../src/simulator/index.ts";
 import { openDatabase } from "../../src/store/open.ts";
+import { withBroker } from "./broker.ts";
 import { type ClientOptions, connectClient, scratchDir } from "./harness.ts";
 import { POSTGRES, scratchDatabase } from "./postgres.ts";
 import {
@@ -45,9 +46,9 @@ export function serveEnvironment(simulator: Simulator, env: Environment = {}): E
 }
 
 /** A real SDK client that already has a token. */
-export function connectWithToken(url: string, token: string, options?: ClientOptions) {
+export async function connectWithToken(url: string, token: string, options?: ClientOptions) {
   const requestInit = { headers: { authorization: `Bearer ${token}` } };
-  return connectClient(new StreamableHTTPClientTransport(new URL(url), { requestInit }), options);
+  return withBroker(await connectClient(new StreamableHTTPClientTransport(new URL(url), { requestInit }), options));
 }
 
 function peopleOf(simulator: Simulator, url: string) {
@@ -129,10 +130,4 @@ export async function publishClient(metadata: Record<string, unknown> = {}): Pro
     host.close();
   });
   return clientId;
-}
-
-/** Moves this process's clock on, for the rest of the test. */
-export function skipTime(milliseconds: number): void {
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + milliseconds, shouldAdvanceTime: true });
-  onTestFinished(() => void vi.useRealTimers());
 }

@@ -1,0 +1,151 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { EXAMPLE, NETWORK, withBroker } from "../support/broker.ts";
+import { CHROMIUM } from "../support/browser.ts";
+import { skipAhead } from "../support/clock.ts";
+import { ACCEPT, connect, ERAS, type ServerOptions, scratchDir, simulate, spawnServer } from "../support/harness.ts";
+import { statusWithHost, Visitor } from "../support/remote.ts";
+import { openPage } from "../support/remote-browser.ts";
+
+const APPROVE = { decision: "approve" };
+
+/** A stdio server whose BROWSER is a script that notes the address it was given. */
+async function start<Client extends { call: any; attempt: any }>(
+  connector: (simulator: any, options: ServerOptions) => Promise<Client>,
+  options: ServerOptions = {},
+) {
+  const simulator = await simulate();
+  const [script, noted] = [join(scratchDir(), "browser"), join(scratchDir(), "addresses")];
+  writeFileSync(noted, "");
+  writeFileSync(script, `#!/bin/sh\necho "$1" >> "${noted}"\n`, { mode: 0o755 });
+  const env = {
+    BROWSER: script,
+    EQUINIX_MCP_TOOLSETS: "mutate",
+    EQUINIX_MCP_APPROVAL: "browser",
+    EQUINIX_MCP_ELICIT_TIMEOUT_MS: "100",
+    ...options.env,
+  };
+  const mcp = withBroker(await connector(simulator, { ...options, env }));
+  const opened = () => readFileSync(noted, "utf8").split("\n").filter(Boolean);
+
+  async function putUp(change: object = NETWORK) {
+    const before = opened().length;
+    const pending = await mcp.change(change);
+    expect(pending).toMatchObject({ executed: false, human_confirmation: { status: "pending" } });
+    await expect.poll(opened, { timeout: 30_000 }).toHaveLength(before + 1);
+    return { pending, address: opened().at(-1)! };
+  }
+  return { simulator, mcp, putUp };
+}
+
+async function openedChange() {
+  const started = await start(connect);
+  const { pending, address } = await started.putUp();
+  const visitor = new Visitor(address);
+  return { ...started, pending, visitor, page: await visitor.visit(address) };
+}
+
+// Elsewhere BROWSER names an application, which a script cannot stand in for.
+describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
+  test.skipIf(!CHROMIUM).each(ERAS)(
+    "in Chromium, a client with no forms gets one change approved and one declined (%s)",
+    async (era) => {
+      const { simulator, mcp, putUp } = await start(spawnServer, { era });
+      const page = await openPage();
+      const first = await putUp(EXAMPLE);
+      await page.goto(first.address);
+      await page.reload();
+      expect(await page.getByRole("main").innerText()).toContain('name = "dc-port-to-aws"');
+      expect(simulator.writes()).toEqual([]);
+      await page.getByRole("button", { name: "Approve" }).click();
+      await page.getByRole("heading", { name: "Executed", exact: true }).waitFor();
+      expect(await mcp.getChange(first.pending)).toMatchObject({
+        executed: true,
+        human_confirmation: { status: "accepted" },
+      });
+
+      const second = await putUp();
+      await page.goto(second.address);
+      await page.getByRole("button", { name: "Decline" }).click();
+      await page.getByRole("heading", { name: "Not executed" }).waitFor();
+      expect(await mcp.getChange(second.pending)).toMatchObject({
+        executed: false,
+        human_confirmation: { status: "declined" },
+      });
+      expect(simulator.writes()).toHaveLength(1);
+    },
+  );
+
+  test.each(ERAS)("the link reaches no result, question or log (%s)", async (era) => {
+    const capabilities = { elicitation: { form: {}, url: {} } };
+    const { mcp, putUp } = await start(spawnServer, {
+      era,
+      capabilities,
+      onForm: () => ACCEPT,
+      env: { EQUINIX_MCP_LOG_LEVEL: "debug" },
+    });
+    const { pending, address } = await putUp();
+    const visitor = new Visitor(address);
+    await visitor.submit(await visitor.visit(address), APPROVE);
+    const told = JSON.stringify([
+      pending,
+      await mcp.getChange(pending),
+      await mcp.call("fabric_get_change"),
+      mcp.stderr(),
+    ]);
+    expect(told).toContain("executed");
+    expect(told).not.toContain(address.split("/").at(-1));
+    expect(mcp.forms).toEqual([]);
+  });
+
+  test("a link works in the first browser only, and for its own change", async () => {
+    const { simulator, putUp, visitor, page, pending } = await openedChange();
+    const latecomer = new Visitor(page.url);
+    const unopened = { ...page, url: (await putUp(EXAMPLE)).address };
+    const tries = [
+      await latecomer.visit(page.url),
+      await latecomer.submit(page, APPROVE),
+      await latecomer.submit(unopened, APPROVE),
+      await visitor.submit(unopened, APPROVE),
+      await visitor.submit({ ...page, url: `/review/${pending.change_id}` }, APPROVE),
+    ];
+    expect(tries.map(({ status }) => status)).toEqual([403, 403, 403, 403, 403]);
+    expect(simulator.writes()).toEqual([]);
+  });
+
+  test("another site or Host executes nothing, and does not use the link up", async () => {
+    const { simulator, putUp } = await start(connect);
+    const { address } = await putUp();
+    expect(await statusWithHost(address, "rebound.example.com")).toBe(403);
+    const visitor = new Visitor(address);
+    const page = await visitor.visit(address);
+    expect([page.status, page.headers.get("x-frame-options")]).toEqual([200, "DENY"]);
+    expect((await visitor.submit(page, APPROVE, { origin: simulator.url })).status).toBe(403);
+    expect(simulator.writes()).toEqual([]);
+  });
+
+  test("a second click executes nothing", async () => {
+    const { simulator, visitor, page } = await openedChange();
+    const clicks = await Promise.all([visitor.submit(page, APPROVE), visitor.submit(page, APPROVE)]);
+    expect(clicks.map(({ status }) => status).sort()).toEqual([200, 409]);
+    expect(simulator.writes()).toHaveLength(1);
+  });
+
+  test("an expired page executes nothing", async () => {
+    const { simulator, visitor, page } = await openedChange();
+    skipAhead(10 * 60_000);
+    expect((await visitor.submit(page, APPROVE)).text).toContain("Nothing was sent");
+    expect(simulator.writes()).toEqual([]);
+  });
+
+  test("a browser that cannot be started is reported, without the link", async () => {
+    const { mcp } = await start(connect, { env: { BROWSER: join(scratchDir(), "missing") } });
+    const result = await mcp.change(NETWORK);
+    expect(result).toMatchObject({
+      executed: false,
+      human_confirmation: { status: "failed", detail: expect.stringContaining("missing") },
+    });
+    expect(JSON.stringify(result)).not.toContain("/review/");
+  });
+});
