@@ -45,11 +45,6 @@ export class Estate {
     return reply;
   }
 
-  /** Refuses a call, a probe included, whose path names a resource outside the project list. */
-  async admit(call: Call): Promise<void> {
-    await this.#projectList?.admit(call);
-  }
-
   /** Every row of any list, as `map` makes it; `undefined` drops a row. A page that fails is an error. */
   async scan<Kept>(call: Call, map: (row: JsonRecord) => Kept | undefined, firstPage?: Page): Promise<Kept[]> {
     const list = (await this.#projectList?.admit(call)) ? this.#projectList : undefined;

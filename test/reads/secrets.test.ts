@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { RESOURCE_NAMES } from "../../src/estate/resources/index.ts";
+import { Account, Endpoint } from "../../src/fabric/account.ts";
 import { SECRET_MARKER } from "../../src/simulator/index.ts";
 import { tokenHandle } from "../../src/text/ids.ts";
 import { connect, simulate } from "../support/harness.ts";
@@ -71,6 +72,16 @@ describe("a secret cannot be probed", () => {
     const { simulator, server } = await setUp();
     expect((await server.refused("fabric_read", { operation, arguments: { body } })).error).toBe("refused_secret");
     expect((await server.refused(tool, body)).error).toBe("refused_secret");
+    expect(simulator.requests).toEqual([]);
+  });
+
+  test("by any other user of the reader", async () => {
+    const simulator = await simulate();
+    const endpoint = new Endpoint(simulator.url, 30_000);
+    onTestFinished(() => endpoint.close());
+    const { reader } = new Account(endpoint, simulator.accounts.admin, 1);
+    const reading = reader.read({ operation: "searchConnections", ...filtered(leaf(KEY, "LIKE", "a%")) });
+    await expect(reading).rejects.toMatchObject({ code: "refused_secret" });
     expect(simulator.requests).toEqual([]);
   });
 
