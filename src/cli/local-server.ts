@@ -17,7 +17,7 @@ export function serveLocally(settings: Settings, simulated: boolean, transport: 
   let opened: LocalSession | undefined;
   const session = once(async () => {
     const effective = simulated ? (await (await import("./practice.ts")).startPractice(settings)).settings : settings;
-    opened = await (await import("./local-session.ts")).openLocalSession(effective);
+    opened = await (await import("./local-session.ts")).openLocalSession(effective, simulated);
     return opened;
   });
   const served = serveStdio(({ era }) => createMcpServer({ era, offer, simulated, session }), { transport });

@@ -3,7 +3,8 @@ import type { Storage } from "../broker/broker.ts";
 import { Account, Endpoint } from "../fabric/account.ts";
 import type { Session } from "../mcp/session.ts";
 import { createLog } from "../text/log.ts";
-import { createServices } from "./services.ts";
+import type { localReviewPages } from "../web/local-review.tsx";
+import { createServices, type RunningServices } from "./services.ts";
 import type { Settings } from "./settings.ts";
 import { endpointUrl, operatorCredentials } from "./upstream.ts";
 
@@ -26,12 +27,22 @@ async function openStorage(settings: Settings): Promise<Storage> {
 }
 
 /** The one caller of a stdio server: the operator, with their own credentials. */
-export async function openLocalSession(settings: Settings): Promise<LocalSession> {
+export async function openLocalSession(settings: Settings, simulated: boolean): Promise<LocalSession> {
   const endpoint = new Endpoint(endpointUrl(settings), settings.apiTimeoutMs);
   const account = new Account(endpoint, operatorCredentials(settings), settings.concurrency);
   let opened: Storage | undefined;
-  const services = createServices(settings, {
-    log: createLog(settings.logLevel),
+  let pages: ReturnType<typeof localReviewPages> | undefined;
+  const log = createLog(settings.logLevel);
+  const services: RunningServices = createServices(settings, {
+    log,
+    reviewPages: {
+      async open(changeId) {
+        const web = await import("../web/local-review.tsx");
+        const reviews = async () => (await services.broker()).reviews;
+        pages ??= web.localReviewPages({ account, reviews, browser: settings.browser, simulated, log });
+        return pages.open(changeId);
+      },
+    },
     standing: async () => settings,
     async storage() {
       opened = await openStorage(settings);
@@ -46,7 +57,7 @@ export async function openLocalSession(settings: Settings): Promise<LocalSession
     async close() {
       clearInterval(sweeping);
       await services.drain();
-      await Promise.all([endpoint.close(), opened?.journal.close(), opened?.proposals.close()]);
+      await Promise.all([endpoint.close(), pages?.close(), opened?.journal.close(), opened?.proposals.close()]);
     },
   };
 }
