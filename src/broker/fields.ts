@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Family, networkText, parsePrefix } from "../analysis/prefixes.ts";
 import { Failure } from "../text/failure.ts";
 import { isTokenHandle, isUuid } from "../text/ids.ts";
 import { isRecord } from "../text/json.ts";
@@ -15,6 +16,33 @@ export const bandwidth = z.int().min(0).max(100_000);
 export const vlanTag = z.int().min(2).max(4092);
 export const shortName = z.string().min(3).max(24);
 export const termMonths = z.literal([1, 12, 24, 36]);
+export const accountNumber = z.int().min(1);
+
+export const address = (family: Family) =>
+  z
+    .string()
+    .refine(
+      (value) => !value.includes("/") && parsePrefix(value)?.family === family,
+      `must be an IPv${family} address with no /length`,
+    );
+export const subnet = (family: Family) =>
+  z
+    .string()
+    .refine(
+      (value) => value.includes("/") && parsePrefix(value)?.family === family,
+      `must be an IPv${family} address with a /length`,
+    );
+
+export const network = z.string().superRefine((value, context) => {
+  const prefix = value.includes("/") ? parsePrefix(value) : undefined;
+  if (!prefix) return context.addIssue("must be a prefix such as 10.0.0.0/8");
+  const meant = networkText(prefix);
+  if (parsePrefix(meant)?.address.toString() !== prefix.address.toString())
+    context.addIssue(`has host bits set; the network is ${meant}`);
+});
+
+/** A made-up id for an example. */
+export const exampleId = (serial: number) => `${String(serial).repeat(8)}-0000-0000-0000-000000000000`;
 
 /** One of a list of words, in either letter case. */
 export function choice<const Word extends string>(words: readonly [Word, ...Word[]]) {
@@ -35,6 +63,14 @@ export function withRules<Schema extends z.ZodObject>(
       rules(value, (field, message) => context.addIssue({ code: "custom", path: [field].flat(), message })),
     { when: ({ value }) => isRecord(value) },
   );
+}
+
+/** An update's spec: the ids, and at least one field to set. */
+export function update<Ids extends z.ZodRawShape, Fields extends z.ZodRawShape>(ids: Ids, fields: Fields) {
+  return withRules(z.strictObject({ ...ids, ...z.object(fields).partial().shape }), (value, complain) => {
+    const names = Object.keys(fields);
+    if (!names.some((name) => name in value)) complain([], `needs a field to set: ${names.join(", ")}`);
+  });
 }
 
 /** Complains of each field that is given and not among those that apply. */

@@ -1,0 +1,56 @@
+import { FAMILIES } from "../../analysis/prefixes.ts";
+import type { Estate } from "../../estate/estate.ts";
+import { type Connection, connectionOf } from "../../estate/resources/connections.ts";
+import { Failure } from "../../text/failure.ts";
+import { at, type JsonRecord, textAt } from "../../text/json.ts";
+import type { Explanation } from "../change-type.ts";
+import { named, type Subject } from "./subject.ts";
+
+/** For a look-up that only informs: `undefined` if Fabric does not answer it. */
+export function ifReadable<T>(lookUp: Promise<T>): Promise<T | undefined> {
+  return lookUp.catch((error) => {
+    if (error instanceof Failure) return undefined;
+    throw error;
+  });
+}
+
+export const isLive = (row: JsonRecord) => (textAt(row, "state") === "DEPROVISIONED" ? undefined : row);
+
+export function protocolsOf(estate: Estate, connectionId: string): Promise<JsonRecord[]> {
+  return estate.scan({ operation: "getConnectionRoutingProtocols", path: { connectionId } }, isLive);
+}
+
+/** The other live connections of its redundancy group. */
+export async function partnersOf(estate: Estate, { uuid, redundancyGroup }: Connection): Promise<Connection[]> {
+  if (!redundancyGroup) return [];
+  const group = await estate.all("connections", { where: { redundancy_group: redundancyGroup } });
+  return group.filter((member) => member.uuid !== uuid && !member.dead);
+}
+
+async function isUp(estate: Estate, partner: Connection): Promise<boolean> {
+  if (!/^(PROVISIONED|ACTIVE)$/.test(partner.status ?? "") || partner.operationalStatus === "DOWN") return false;
+  if (!/^(PROVISIONED|AVAILABLE|NOT_AVAILABLE|N\/A)?$/.test(partner.providerStatus ?? "")) return false;
+  if (partner.type !== "IP_VC") return true;
+  const sessions = (await protocolsOf(estate, partner.uuid))
+    .flatMap((protocol) => FAMILIES.map((family) => protocol[`bgpIpv${family}`]))
+    .filter((session) => session && at(session, "enabled") !== false);
+  return sessions.length > 0 && sessions.every((session) => textAt(session, "operation", "operationalStatus") === "UP");
+}
+
+async function cover(estate: Estate, connection: Connection): Promise<Explanation> {
+  const partners = await partnersOf(estate, connection);
+  const up = await Promise.all(partners.map((partner) => isUp(estate, partner)));
+  const [standby, first] = [partners[up.indexOf(true)], partners[0]];
+  if (standby) return { effects: [`Its redundant partner, ${named("connection", standby)}, is up.`] };
+  const reason = first
+    ? `Its redundant partner, ${named("connection", first)}, is not up`
+    : "No redundant partner was found";
+  return { warnings: [`${reason}, so nothing is known to take over.`] };
+}
+
+/** A partner that is not up is a warning, so one that goes down after the proposal stops the write. */
+export async function interruption(estate: Estate, connection: Subject, cause: string): Promise<Explanation> {
+  const unknown: Explanation = { warnings: ["Whether a redundant partner is up could not be read."] };
+  const { effects, warnings = [] } = (await ifReadable(cover(estate, connectionOf(connection.row)))) ?? unknown;
+  return { effects, warnings: [`Traffic on ${connection.words} can be interrupted: ${cause}.`, ...warnings] };
+}

@@ -1,0 +1,118 @@
+import { z } from "zod";
+import type { Estate } from "../../estate/estate.ts";
+import { routerOf } from "../../estate/resources/routers.ts";
+import { differenceOf } from "../../pricing/price.ts";
+import { routerProduct } from "../../pricing/products.ts";
+import { quoted } from "../../text/escape.ts";
+import { numberAt } from "../../text/json.ts";
+import { defineChange } from "../change-type.ts";
+import * as field from "../fields.ts";
+import { bodyFrom, emailsFor, type FieldMap } from "./field-map.ts";
+import { moves, patched } from "./patch.ts";
+import { type Findings, named, settled, together } from "./subject.ts";
+
+const settings = {
+  name: field.shortName,
+  package: field.choice(["LAB", "BASIC", "STANDARD", "ADVANCED", "PREMIUM"]),
+  notification_emails: field.emails,
+  term_months: field.termMonths.optional(),
+};
+
+export const ROUTER_SETTINGS: FieldMap = {
+  name: "/name",
+  package: "/package/code",
+  notification_emails: emailsFor("ALL"),
+  term_months: "/order/termLength",
+};
+export const NEW_ROUTER: FieldMap = {
+  ...ROUTER_SETTINGS,
+  metro_code: "/location/metroCode",
+  account_number: { path: "/account/accountNumber", fromFabric: Number },
+  purchase_order_number: "/order/purchaseOrderNumber",
+  project_id: "/project/projectId",
+};
+
+export const packageOf = (estate: Estate, routerPackageCode: string) =>
+  estate.read({ operation: "getCloudRouterPackageByCode", path: { routerPackageCode } });
+
+async function packageFits(estate: Estate, uuid: string, from: string | undefined, code: string): Promise<Findings> {
+  const [was, limits, connections] = await Promise.all([
+    from && packageOf(estate, from),
+    packageOf(estate, code),
+    estate.all("connections", { where: { router_uuid: uuid } }),
+  ]);
+  const [mostMbps = Infinity, most = Infinity] = [numberAt(limits, "vcBandwidthMax"), numberAt(limits, "vcCountMax")];
+  const tooFast = connections.find(({ bandwidthMbps = 0 }) => bandwidthMbps > mostMbps);
+  if (tooFast)
+    throw field.checkFailed(
+      `${code} allows ${mostMbps} Mbps a connection, and ${named("connection", tooFast)} has more.`,
+    );
+  if (connections.length > most)
+    throw field.checkFailed(`${code} allows ${most} connections, and the router has ${connections.length}.`);
+  const warnings = ["IPv4", "IPv6"].flatMap((family) => {
+    const [before = 0, after = Infinity] = [was, limits].map((row) => numberAt(row, `total${family}RoutesMax`));
+    return after < before
+      ? `The limit on ${family} routes falls from ${before} to ${after}. Routes beyond it are lost.`
+      : [];
+  });
+  return { warnings, checks: [`The ${code} package allows the router's connections and their bandwidths.`] };
+}
+
+export const ROUTER_CHANGES = [
+  defineChange({
+    name: "router_create",
+    summary: "Order a Cloud Router.",
+    resource: "router",
+    kind: "create",
+    spec: z.strictObject({
+      ...settings,
+      metro_code: field.metroCode,
+      account_number: field.accountNumber,
+      purchase_order_number: field.text.optional(),
+      project_id: field.projectId.optional(),
+    }),
+    example: {
+      name: "dc-router-2",
+      metro_code: "DC",
+      package: "STANDARD",
+      account_number: 100001,
+      notification_emails: ["noc@example.com"],
+    },
+    notes: ["account_number is the billing account. Your routers and ports show it in the account_number column."],
+    compile: (spec) => ({
+      call: { operation: "createCloudRouter", body: bodyFrom(NEW_ROUTER, spec, { type: "XF_ROUTER" }) },
+      target: `new router ${quoted(spec.name)}`,
+      projects: [spec.project_id],
+      termMonths: spec.term_months,
+      effects: [`Orders a ${spec.package} Cloud Router in ${spec.metro_code}. Its connections are billed separately.`],
+      price: (pricer) =>
+        pricer.price(
+          routerProduct({ metro: spec.metro_code, packageCode: spec.package, termMonths: spec.term_months }),
+        ),
+    }),
+  }),
+  defineChange({
+    name: "router_update",
+    summary: "Change a Cloud Router's package, term, name or notification emails.",
+    resource: "router",
+    kind: "update",
+    spec: field.update({ uuid: field.id }, settings),
+    example: { uuid: field.exampleId(1), package: "PREMIUM" },
+    async compile(spec, { estate }) {
+      const subject = await settled(estate, "routers", spec.uuid);
+      const update = patched(subject, "updateCloudRouterByUuid", ROUTER_SETTINGS, spec);
+      const { metro = "", packageCode, termMonths } = routerOf(subject.row);
+      const now = { metro, packageCode: packageCode ?? "", termMonths };
+      const next = { metro, packageCode: spec.package ?? now.packageCode, termMonths: spec.term_months ?? termMonths };
+      return together(
+        update,
+        moves(update, "package") && (await packageFits(estate, spec.uuid, packageCode, next.packageCode)),
+        moves(update, "package", "term_months") && {
+          termMonths: spec.term_months,
+          price: async (pricer) =>
+            differenceOf(...(await Promise.all([pricer.price(routerProduct(now)), pricer.price(routerProduct(next))]))),
+        },
+      );
+    },
+  }),
+];
