@@ -1,4 +1,6 @@
+import type { Estate } from "../../estate/estate.ts";
 import type { Call } from "../../fabric/catalogue.ts";
+import { isNotFound } from "../../fabric/errors.ts";
 import { quoted } from "../../text/escape.ts";
 import { type JsonRecord, textAt } from "../../text/json.ts";
 import type { Compiled } from "../change-type.ts";
@@ -19,6 +21,12 @@ export const isAttached = (row: unknown) => !/^(DETACHED|FAILED)?$/.test(textAt(
 
 export const rowFor = (rows: JsonRecord[], uuid: string) =>
   rows.find((row) => textAt(row, "uuid")?.toLowerCase() === uuid.toLowerCase() && isAttached(row));
+
+export function attachmentAt(estate: Estate, read: Call): Promise<unknown> {
+  return estate.read(read).catch((error) => {
+    if (!isNotFound(error)) throw error;
+  });
+}
 
 function described({ thing, holder, row }: Attachment) {
   const target = `${thing.words} on ${holder.words}`;

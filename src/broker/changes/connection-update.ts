@@ -8,7 +8,7 @@ import { connectionProduct } from "../../pricing/products.ts";
 import { at, numberAt, textAt } from "../../text/json.ts";
 import { defineChange, type Explanation } from "../change-type.ts";
 import * as field from "../fields.ts";
-import { bodyFrom, emailsFor, type FieldMap, specFrom } from "./field-map.ts";
+import { emailsFor, type FieldMap, objectOf } from "./field-map.ts";
 import { ifReadable, interruption, partnersOf } from "./interruption.ts";
 import { moves, patched } from "./patch.ts";
 import { packageOf } from "./routers.ts";
@@ -32,11 +32,7 @@ export const CONNECTION_SETTINGS: FieldMap = {
     toFabric: (vlanTag) => ({ vlanTag }),
     fromFabric: (link) => at(link, "vlanTag"),
   },
-  a_virtual_device: {
-    path: "/aSide/accessPoint",
-    toFabric: (device) => bodyFrom(DEVICE, device, { virtualDevice: { type: "EDGE" } }),
-    fromFabric: (point) => specFrom(DEVICE, point),
-  },
+  a_virtual_device: objectOf("/aSide/accessPoint", DEVICE, { virtualDevice: { type: "EDGE" } }),
 };
 
 const spec = field.withRules(
@@ -152,7 +148,7 @@ export const connectionUpdate = defineChange({
     const findings = await Promise.all([
       moves(update, "bandwidth_mbps") && newBandwidth(estate, now, bandwidthMbps),
       moves(update, "a_port_uuid", "a_vlan_tag", "a_virtual_device") &&
-        interruption(estate, subject, "it stops until your equipment uses the new endpoint and VLAN"),
+        interruption(estate, now, "it stops until your equipment uses the new endpoint and VLAN"),
     ]);
     return together(
       update,

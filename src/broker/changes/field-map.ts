@@ -73,6 +73,11 @@ export function currentValue(place: Place, row: unknown): unknown {
   return inSpec(place, at(row, ...stepsIn(place.shownAt ?? place.path)));
 }
 
+/** An object that Fabric takes whole. */
+export function objectOf(path: string, map: FieldMap, fixed?: JsonRecord): Place {
+  return { path, toFabric: (value) => bodyFrom(map, value, fixed), fromFabric: (value) => specFrom(map, value) };
+}
+
 /** A list whose entries have fields of their own. */
 export function listOf(path: string, map: FieldMap, fixed?: JsonRecord): Place {
   return {

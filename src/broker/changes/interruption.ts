@@ -1,10 +1,10 @@
 import { FAMILIES } from "../../analysis/prefixes.ts";
 import type { Estate } from "../../estate/estate.ts";
-import { type Connection, connectionOf } from "../../estate/resources/connections.ts";
+import type { Connection } from "../../estate/resources/connections.ts";
 import { Failure } from "../../text/failure.ts";
 import { at, type JsonRecord, textAt } from "../../text/json.ts";
 import type { Explanation } from "../change-type.ts";
-import { named, type Subject } from "./subject.ts";
+import { named } from "./subject.ts";
 
 /** For a look-up that only informs: `undefined` if Fabric does not answer it. */
 export function ifReadable<T>(lookUp: Promise<T>): Promise<T | undefined> {
@@ -44,13 +44,16 @@ async function cover(estate: Estate, connection: Connection): Promise<Explanatio
   if (standby) return { effects: [`Its redundant partner, ${named("connection", standby)}, is up.`] };
   const reason = first
     ? `Its redundant partner, ${named("connection", first)}, is not up`
-    : "No redundant partner was found";
+    : `No redundant partner of ${named("connection", connection)} was found`;
   return { warnings: [`${reason}, so nothing is known to take over.`] };
 }
 
 /** A partner that is not up is a warning, so one that goes down after the proposal stops the write. */
-export async function interruption(estate: Estate, connection: Subject, cause: string): Promise<Explanation> {
+export async function interruption(estate: Estate, connection: Connection, cause: string): Promise<Explanation> {
   const unknown: Explanation = { warnings: ["Whether a redundant partner is up could not be read."] };
-  const { effects, warnings = [] } = (await ifReadable(cover(estate, connectionOf(connection.row)))) ?? unknown;
-  return { effects, warnings: [`Traffic on ${connection.words} can be interrupted: ${cause}.`, ...warnings] };
+  const { effects, warnings = [] } = (await ifReadable(cover(estate, connection))) ?? unknown;
+  return {
+    effects,
+    warnings: [`Traffic on ${named("connection", connection)} can be interrupted: ${cause}.`, ...warnings],
+  };
 }

@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import type { OperationId } from "../../fabric/catalogue.ts";
+import { quoted } from "../../text/escape.ts";
 import { at, isRecord, type JsonRecord, leavesOf, type Path, pathText } from "../../text/json.ts";
 import { masked } from "../../text/secrets.ts";
+import { refused } from "../allowed-writes.ts";
 import type { CompileContext, Compiled } from "../change-type.ts";
 import { checkFailed } from "../fields.ts";
 import { withoutNulls } from "../spec.ts";
@@ -43,7 +45,7 @@ export interface Replace {
 }
 
 /** An update by PUT: the resource as it is, secrets included, with the changes laid over it. */
-export async function replaced(subject: Subject, { readRaw }: CompileContext, replace: Replace) {
+async function replaced(subject: Subject, { readRaw }: CompileContext, replace: Replace) {
   const { operation, changes, without = [], redirects } = replace;
   const raw = await readRaw(subject.read);
   const current = writable(raw.body);
@@ -82,4 +84,24 @@ export async function replacedFields(
   });
   const { before, after } = compared(map, masked(spec), current);
   return { compiled: { ...compiled, before, after: { ...after, ...renewed } }, body };
+}
+
+/** A replace from part of Fabric's own body. Before and after hold the top-level fields that it names. */
+export async function replacedBody(subject: Subject, context: CompileContext, replace: Replace) {
+  const { compiled, body, current, renewed } = await replaced(subject, context, replace);
+  const named = (whole: JsonRecord) =>
+    Object.fromEntries(Object.keys(replace.changes).map((name) => [name, whole[name]]));
+  return {
+    compiled: { ...compiled, before: named(current), after: { ...named(masked(body)), ...renewed } },
+    body,
+    current,
+  };
+}
+
+/** A replace removes what a list leaves out, which for a list of resources is a deletion by another name. */
+export function assertNoneLost(list: string, before: string[] = [], after: string[] = []): void {
+  const left = new Set(after.map((id) => id.toLowerCase()));
+  const lost = before.find((id) => !left.has(id.toLowerCase()));
+  if (lost) throw refused(`Leaving ${quoted(lost)} out of ${list}`);
+  if (after.length < before.length) throw refused(`Shortening ${list}`);
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Estate } from "../../estate/estate.ts";
+import { connectionOf } from "../../estate/resources/connections.ts";
 import { at, type JsonRecord, textAt } from "../../text/json.ts";
 import { type ChangeType, defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
@@ -110,7 +111,7 @@ export function attachmentChanges(kind: PolicyKind): ChangeType[] {
           { warnings },
           ...(await Promise.all([
             kind.preview(estate, { ...effect, inbound, after: policy.rules }),
-            interruption(estate, holder, "its routes change"),
+            interruption(estate, connectionOf(holder.row), "its routes change"),
           ])),
           now.sharing,
           { effects: [`To undo it, propose ${name}_detach.`] },
@@ -134,7 +135,7 @@ export function attachmentChanges(kind: PolicyKind): ChangeType[] {
           detached(now, { operation: `detachConnectionRoute${word}`, path: now.path }),
           ...(await Promise.all([
             kind.preview(estate, { ...now.effect, inbound, before: now.thing.rules }),
-            interruption(estate, now.holder, cause),
+            interruption(estate, connectionOf(now.holder.row), cause),
           ])),
           now.sharing,
         );

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { FAMILIES, type Family } from "../../analysis/prefixes.ts";
 import type { Estate } from "../../estate/estate.ts";
+import { connectionOf } from "../../estate/resources/connections.ts";
 import { at, isRecord, type JsonRecord, textAt } from "../../text/json.ts";
 import { BGP_ACTIONS } from "../allowed-writes.ts";
 import { defineChange } from "../change-type.ts";
@@ -199,7 +200,7 @@ const update = defineChange({
       const stops = given.some(({ name, value }) => value === false && moves(patch, name));
       return together(
         patch,
-        stops && (await interruption(estate, connection, "BGP stays down until it is enabled again")),
+        stops && (await interruption(estate, connectionOf(connection.row), "BGP stays down until it is enabled again")),
       );
     }
 
@@ -223,7 +224,7 @@ const update = defineChange({
           : "the BGP session can restart, and stays down if the peer's settings do not match";
     const [checks, hazard] = await Promise.all([
       checked(estate, connection, protocols, body),
-      interruption(estate, connection, cause),
+      interruption(estate, connectionOf(connection.row), cause),
     ]);
     const keyless = type === "BGP" && !body.bgpAuthKey;
     return together(
@@ -251,7 +252,11 @@ const action = defineChange({
     return together(
       { ...about(protocol), call: { operation, path: protocol.read.path, body: { type: spec.type } } },
       spec.type.startsWith("RESET")
-        ? await interruption(estate, connection, `the IPv${family} BGP session is dropped and has to come up again`)
+        ? await interruption(
+            estate,
+            connectionOf(connection.row),
+            `the IPv${family} BGP session is dropped and has to come up again`,
+          )
         : { effects: [`Exchanges the IPv${family} routes again, and keeps the session up.`] },
     );
   },

@@ -6,11 +6,16 @@ import * as field from "../fields.ts";
 import { accessPointField, endpointFacts, SIDE_FIELDS, sideOf } from "./endpoints.ts";
 import { lacksInnerTag } from "./link-protocol.ts";
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 const { port_uuid, virtual_device_uuid, network_uuid, interface_id, link_protocol } = SIDE_FIELDS;
 
-export const expiryDays = z.int().min(1).max(90);
-export const expiryAfter = (days: number, now: number) => new Date(now + days * DAY_MS).toISOString();
+const expiryDays = z.int().min(1).max(90);
+const expiryAfter = (days: number, now: number) => new Date(now + days * DAY_MS).toISOString();
+
+export const ISSUER_PAYS = {
+  warnings: ["You pay for the connection that the token's holder makes with it."],
+  price: async () => unpriced("The cost depends on the connection that the token's holder orders."),
+};
 
 export const serviceTokenCreate = defineChange({
   name: "service_token_create",
@@ -81,10 +86,7 @@ export const serviceTokenCreate = defineChange({
       call: { operation: "createServiceToken", body },
       target: `new service token ${quoted(spec.name)}`,
       projects: [spec.project_id],
-      warnings: issuerPays ? ["You pay for the connection that the token's holder makes with it."] : [],
-      price: issuerPays
-        ? async () => unpriced("The cost depends on the connection that the token's holder orders.")
-        : undefined,
+      ...(issuerPays && ISSUER_PAYS),
       explain: async () => ({
         effects: [
           `Whoever holds the token can connect to your ${(await endpointFacts(spec.access_point, estate)).words}.`,

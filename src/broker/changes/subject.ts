@@ -2,6 +2,7 @@ import type { Estate } from "../../estate/estate.ts";
 import { projectIdOf } from "../../estate/item.ts";
 import { type ResourceName, resourceOf } from "../../estate/resources/index.ts";
 import type { Call } from "../../fabric/catalogue.ts";
+import { unpriced } from "../../pricing/price.ts";
 import { quoted } from "../../text/escape.ts";
 import { textAt } from "../../text/json.ts";
 import type { Compiled } from "../change-type.ts";
@@ -83,3 +84,8 @@ export function listed(items: string[]): string {
   const rest = items.length - MOST_LISTED;
   return items.slice(0, MOST_LISTED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
+
+/** For something that is, or may be, billed, and that Fabric's price search does not cover. */
+export const noPriceFor = (what: string): Findings => ({
+  price: async () => unpriced(`Fabric's price search does not cover ${what}.`),
+});
