@@ -1,3 +1,121 @@
-export async function run(_args: string[]): Promise<number> {
-  throw new Error("Not built yet.");
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { quoted } from "../../text/escape.ts";
+import { UsageError } from "../../text/failure.ts";
+import type { JsonRecord } from "../../text/json.ts";
+import { didYouMean } from "../../text/nearest.ts";
+import { readEnvFile } from "../env-file.ts";
+import { ConfigFile } from "../install/config-file.ts";
+import { localEntry, remoteEntry, serverUrlOf } from "../install/entry.ts";
+import { formatOf } from "../install/formats.ts";
+import { ENTRY_NAME, HOSTS, type Host, type Scope } from "../install/hosts.ts";
+import {
+  configFolder,
+  createEnvFile,
+  differingFromShell,
+  shellSettings,
+  usualEnvFile,
+} from "../install/settings-file.ts";
+import { parseFlags, SETTING_FLAGS } from "../invocation.ts";
+import { parseSettings } from "../settings.ts";
+
+const FLAGS = {
+  ...SETTING_FLAGS,
+  url: { type: "string" },
+  scope: { type: "string", default: "user" },
+  print: { type: "boolean" },
+} as const;
+type Flags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
+
+interface Registration {
+  entry(earlier?: JsonRecord): JsonRecord;
+  /** Makes what the entry points at, and gives what to tell the person. */
+  prepare(): string[];
+}
+
+function hostNamed(name: string | undefined): Host {
+  const host = HOSTS.get(name?.toLowerCase() ?? "");
+  if (host) return host;
+  const problem = name ? `Unknown client ${quoted(name)}.${didYouMean(name, HOSTS.keys())}` : "Name a client.";
+  throw new UsageError(`${problem} The clients are ${[...HOSTS.keys()].join(", ")}.`);
+}
+
+function scopeOf(word: string): Scope {
+  if (word === "user" || word === "project") return word;
+  throw new UsageError("--scope must be user or project");
+}
+
+function remote(host: Host, url: string): Registration {
+  return { entry: (earlier) => remoteEntry(host, url, earlier), prepare: () => [host.signIn] };
+}
+
+function local(host: Host, { demo, toolsets, "env-file": named }: Flags): Registration {
+  const envFile = named === undefined ? (demo ? undefined : usualEnvFile()) : resolve(named);
+  const isNew = envFile !== undefined && named === undefined && !existsSync(envFile);
+  const shell = demo ? {} : shellSettings();
+  const variables = envFile && !isNew ? readEnvFile(envFile) : shell;
+  const settings = parseSettings({ ...variables, ...(toolsets && { EQUINIX_MCP_TOOLSETS: toolsets }) });
+
+  const flags = [
+    ...(demo ? ["--demo"] : []),
+    ...(envFile ? ["--env-file", envFile] : []),
+    ...(toolsets ? ["--toolsets", toolsets] : []),
+  ];
+  const inBrowser = host.lacksForms && !variables.EQUINIX_MCP_APPROVAL && !settings.allowUnconfirmed;
+  return {
+    entry: (earlier) => localEntry(host, flags, inBrowser ? { EQUINIX_MCP_APPROVAL: "browser" } : {}, earlier),
+    prepare() {
+      if (isNew) createEnvFile(envFile, shell);
+      const copied = Object.keys(shell).join(", ");
+      const unseen = demo ? [] : differingFromShell(variables);
+      const hasCredentials = demo || settings.token || (settings.clientId && settings.clientSecret);
+      return [
+        isNew && `Made ${envFile}, which only you can read${copied && `, with this shell's ${copied}`}.`,
+        !isNew && envFile && `Settings come from ${envFile}.`,
+        unseen.length > 0 && `That file differs from this shell in ${unseen.join(", ")}, and was not changed.`,
+        !hasCredentials && "Put your Equinix client id and secret in that file, then run `equinix-fabric-mcp doctor`.",
+        inBrowser && `${host.title} cannot show the approval form, so changes will be approved in your browser.`,
+      ].filter((line) => typeof line === "string");
+    },
+  };
+}
+
+function say(lines: (string | undefined)[]): number {
+  process.stdout.write(`${lines.filter(Boolean).join("\n")}\n`);
+  return 0;
+}
+
+export async function run(args: string[]): Promise<number> {
+  const { values: flags, positionals } = parseFlags(args, FLAGS, 1);
+  const host = hostNamed(positionals[0]);
+  const scope = scopeOf(flags.scope);
+  const path = host.files[scope]?.();
+  if (!path) throw new UsageError(`${host.title} has no project scope.`);
+  const url = flags.url === undefined ? undefined : serverUrlOf(flags.url);
+  if (url && (flags.demo || flags.toolsets || flags["env-file"]))
+    throw new UsageError(
+      "--url cannot go with --demo, --toolsets or --env-file: a remote server has its own settings.",
+    );
+  if (url && !host.remote)
+    return say([`Nothing was written: ${host.title}'s file takes only local servers.`, host.signIn, url]);
+
+  const registration = url ? remote(host, url) : local(host, flags);
+  if (flags.print) {
+    process.stderr.write(`For ${path}:\n`);
+    return say([formatOf(path).withEntry("", host.section, ENTRY_NAME, registration.entry()).trimEnd()]);
+  }
+
+  const file = new ConfigFile(path, host.section);
+  const entry = registration.entry(file.entry);
+  const text = file.holds(entry) ? undefined : file.textWith(entry);
+  const notes = registration.prepare();
+  const backup = text && file.replace(text, join(configFolder(), "backups"));
+  return say([
+    text ? `${file.entry ? "Updated" : "Added"} ${ENTRY_NAME} in ${path}.` : `${path} is already up to date.`,
+    backup && `The file as it was is at ${backup}.`,
+    scope === "project" && !url ? "The entry holds this machine's paths, so it will not work for others." : undefined,
+    ...notes,
+    host.trust?.[scope],
+    `Restart ${host.title}, then ask: "List the Fabric metros."`,
+  ]);
 }

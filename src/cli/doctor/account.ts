@@ -1,0 +1,70 @@
+import type { Estate } from "../../estate/estate.ts";
+import { RESOURCE_NAMES, type ResourceName } from "../../estate/resources/index.ts";
+import { search } from "../../estate/search.ts";
+import type { Account } from "../../fabric/account.ts";
+import { FabricError, isForbidden, NoAnswer } from "../../fabric/errors.ts";
+import type { Failure } from "../../text/failure.ts";
+import { textAt } from "../../text/json.ts";
+import { type Finding, fail, foreseen, ok, warn } from "./finding.ts";
+
+// Every Fabric customer has these. The other families are products that an account may well lack.
+const ESSENTIAL: ResourceName[] = ["connections", "ports", "routers", "networks", "service_profiles", "metros"];
+
+export const REPORT_IT = "If it lasts, the API differs from what this release expects. Please report this output.";
+
+/** A failure with Fabric's own codes, which are what its support asks for. */
+export function described(error: Failure): string {
+  const codes = error instanceof FabricError ? error.fabricCodes.filter(Boolean) : [];
+  return codes.length ? `${error.message} (${codes.join(", ")})` : error.message;
+}
+
+function unreachable(error: Failure): string {
+  return /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(textAt(error.cause, "code") ?? "")
+    ? "If a proxy inspects TLS here, name its CA file in NODE_EXTRA_CA_CERTS, in the host's environment."
+    : "Check EQUINIX_API_ENDPOINT and the network. Behind a proxy, set HTTPS_PROXY.";
+}
+
+/** Comes first and alone, so that credentials which are refused are sent once. */
+export async function checkCredentials(account: Account): Promise<Finding> {
+  try {
+    const user = await account.userName();
+    // A ready-made token is not tried until something is read.
+    await account.reader.read({ operation: "getMetros" }).catch((error) => {
+      if (!isForbidden(error)) throw error;
+    });
+    return ok("Credentials", `${account.endpointUrl} accepts them${user ? `, as ${user}` : ""}`);
+  } catch (caught) {
+    const error = foreseen(caught);
+    if (error instanceof NoAnswer)
+      return fail("Reachability", `${account.endpointUrl}: ${error.message}`, unreachable(error));
+    if (error.code !== "credentials_refused") return fail("Credentials", described(error), error.next ?? REPORT_IT);
+    const fix =
+      "Copy the client id and secret again from the Equinix developer portal, or renew the token. " +
+      "The sandbox has credentials of its own. Five failures in a row can lock the Equinix user.";
+    return fail("Credentials", described(error), fix);
+  }
+}
+
+/** Runs the search that `fabric_search` would, on every family. */
+export async function checkFamilies(estate: Estate): Promise<Finding[]> {
+  const outcomes = await Promise.all(
+    RESOURCE_NAMES.map((resource) =>
+      search(estate, { resource, limit: 1 }).then(
+        (rows) => ({ resource, total: rows.render(0).total, error: undefined }),
+        (error) => ({ resource, total: undefined, error: foreseen(error) }),
+      ),
+    ),
+  );
+  const readable = outcomes.filter(({ error }) => !error).map(({ resource, total }) => `${resource} (${total})`);
+  const forbidden = outcomes.filter(({ error }) => isForbidden(error)).map(({ resource }) => resource);
+  const roles = "If you need them, ask your Equinix administrator for the role or the product.";
+  return [
+    readable.length ? ok("May read", readable.join(", ")) : fail("May read", "nothing", roles),
+    ...(forbidden.length ? [warn("May not read", forbidden.join(", "), roles)] : []),
+    ...outcomes.flatMap(({ resource, error }) => {
+      if (!error || isForbidden(error)) return [];
+      const fix = error instanceof FabricError ? REPORT_IT : (error.next ?? REPORT_IT);
+      return [(ESSENTIAL.includes(resource) ? fail : warn)(`Reading ${resource}`, described(error), fix)];
+    }),
+  ];
+}

@@ -1,0 +1,81 @@
+import { Endpoint } from "../../fabric/account.ts";
+import { jsonOf, type Reply } from "../../fabric/http.ts";
+import { quoted } from "../../text/escape.ts";
+import { messageOf } from "../../text/failure.ts";
+import { at, listAt, textAt } from "../../text/json.ts";
+import { type Finding, fail, ok } from "./finding.ts";
+
+const TIMEOUT_MS = 10_000;
+const PROXY_FIX = "Have the proxy pass every path on to the server, /.well-known/ included, with its headers.";
+const PUBLIC_URL_FIX = "Set the server's EQUINIX_MCP_PUBLIC_URL to the origin that people use, or use the one it has.";
+
+function fixForStatus({ status }: Reply): string {
+  if (status === 403) return `${PUBLIC_URL_FIX} A proxy must keep the Host header.`;
+  if (status >= 500) return "Check the server's log and its /readyz.";
+  return status < 300
+    ? "Something else answers there, or a proxy signs requests in. Check the URL."
+    : "Check the URL: it ends in /fabric, and must not redirect.";
+}
+
+/** Follows the steps that a host takes before a sign-in. It sends no credentials and stays on the URL's origin. */
+async function* discover(endpoint: Endpoint, url: string): AsyncGenerator<Finding> {
+  const get = (path: string) => endpoint.send({ method: "GET", path }, { headers: {} });
+  const challenge = await endpoint.send(
+    { method: "POST", path: new URL(url).pathname, body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }) },
+    { headers: { "content-type": "application/json", accept: "application/json, text/event-stream" } },
+  );
+  if (challenge.status !== 401)
+    return yield fail(
+      "Endpoint",
+      `${url} answered HTTP ${challenge.status}, not a request to sign in`,
+      fixForStatus(challenge),
+    );
+  const [, address] = /resource_metadata="([^"]+)"/.exec(String(challenge.headers["www-authenticate"])) ?? [];
+  if (!address) return yield fail("Endpoint", "its 401 does not say where the metadata is", PROXY_FIX);
+  if (!address.startsWith(`${endpoint.url}/`))
+    return yield fail("Endpoint", `it sends hosts to another origin: ${quoted(address, 200)}`, PUBLIC_URL_FIX);
+  yield ok("Endpoint", `${url} asks for a sign-in`);
+
+  const resource = jsonOf(await get(new URL(address).pathname));
+  const [named, issuer] = [textAt(resource, "resource"), textAt(resource, "authorization_servers", 0)];
+  if (!named || !issuer) return yield fail("Resource metadata", `there is none at ${address}`, PROXY_FIX);
+  if (named !== url || issuer !== endpoint.url)
+    return yield fail(
+      "Resource metadata",
+      `it names ${quoted(named, 200)}, signed in at ${quoted(issuer, 200)}`,
+      PUBLIC_URL_FIX,
+    );
+  yield ok("Resource metadata", `levels ${listAt(resource, "scopes_supported").join(", ")}`);
+
+  const server = jsonOf(await get("/.well-known/oauth-authorization-server"));
+  const ways = [
+    textAt(server, "registration_endpoint") && "dynamic registration",
+    at(server, "client_id_metadata_document_supported") && "published metadata",
+  ].filter(Boolean);
+  const isOurs = (name: string) => textAt(server, name)?.startsWith(`${issuer}/`);
+  const lacking = Object.entries({
+    "the same issuer": textAt(server, "issuer") === issuer,
+    "endpoints on this origin": isOurs("authorization_endpoint") && isOurs("token_endpoint"),
+    "PKCE S256": listAt(server, "code_challenge_methods_supported").includes("S256"),
+    "a way for clients to register": ways.length > 0,
+  }).flatMap(([need, isMet]) => (isMet ? [] : need));
+  yield lacking.length
+    ? fail("Authorization server", `its metadata lacks ${lacking.join(", ")}`, PROXY_FIX)
+    : ok("Authorization server", `PKCE S256; clients join by ${ways.join(" or ")}`);
+}
+
+export async function* checkRemote(url: string): AsyncGenerator<Finding> {
+  const endpoint = new Endpoint(url, TIMEOUT_MS);
+  try {
+    yield* discover(endpoint, url);
+  } catch (error) {
+    const reason = textAt(error, "code") ?? messageOf(error);
+    yield fail(
+      "Reachability",
+      `${url} did not answer (${reason})`,
+      "Check that the server is running, its certificate, and HTTPS_PROXY.",
+    );
+  } finally {
+    await endpoint.close();
+  }
+}

@@ -1,0 +1,34 @@
+import { realpathSync } from "node:fs";
+import { UsageError } from "../../text/failure.ts";
+import { isRecord, type JsonRecord } from "../../text/json.ts";
+import { MCP_PATH } from "../serve/router.ts";
+import { isLoopback } from "../settings.ts";
+import type { Host } from "./hosts.ts";
+
+/** The MCP endpoint that `--url` means. An origin alone gets the usual path. */
+export function serverUrlOf(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname))))
+    throw new UsageError(
+      "--url must be an https URL (plain http only on loopback), such as https://mcp.example.com/fabric",
+    );
+  if (url.username || url.password || url.search || url.hash)
+    throw new UsageError("--url must hold no password, query or fragment: people sign in through the browser");
+  return url.origin + (url.pathname.replace(/\/+$/, "") || MCP_PATH);
+}
+
+/** Keeps what a person added to an earlier local entry, such as a guard rail in its variables. */
+export function localEntry(host: Host, flags: string[], variables: JsonRecord, earlier: JsonRecord = {}): JsonRecord {
+  // Hosts start servers with a PATH of their own. Without `--`, Node would take --env-file for itself.
+  const launch = { command: process.execPath, args: ["--", realpathSync(process.argv[1] ?? ""), ...flags] };
+  const kept = earlier.command ? earlier : {};
+  const key = host.environmentKey ?? "env";
+  const environment = { ...variables, ...(isRecord(kept[key]) && kept[key]) };
+  const entry = { ...host.local(launch), ...host.defaults, ...kept, ...host.local(launch) };
+  return Object.keys(environment).length ? { ...entry, [key]: environment } : entry;
+}
+
+/** An earlier entry is kept only for the same URL, so that its headers never go to another server. */
+export function remoteEntry(host: Host, url: string, earlier: JsonRecord = {}): JsonRecord {
+  return { ...host.remote?.(url), ...host.defaults, ...((earlier.url ?? earlier.httpUrl) === url && earlier) };
+}

@@ -1,0 +1,141 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { JsonRecord } from "../../text/json.ts";
+
+/** The server's name in a host. Some hosts put it before each tool's name and allow 60 characters in all. */
+export const ENTRY_NAME = "equinix-fabric";
+
+export type Scope = "user" | "project";
+
+export interface Launch {
+  command: string;
+  args: string[];
+}
+
+export interface Host {
+  title: string;
+  /** The config file of each scope that the host has. */
+  files: { user(): string; project?(): string };
+  /** The key that holds the servers. */
+  section: string;
+  local(launch: Launch): JsonRecord;
+  /** Absent where a remote server cannot be named in the file. */
+  remote?(url: string): JsonRecord;
+  /** The key of a local server's variables, if it is not `env`. */
+  environmentKey?: string;
+  /** Written unless the entry already says otherwise. */
+  defaults?: JsonRecord;
+  /** It cannot show the confirmation form, so changes are approved in a browser. */
+  lacksForms?: boolean;
+  /** How a person starts the sign-in to a remote server. */
+  signIn: string;
+  /** What the host wants before it starts a server. */
+  trust?: Partial<Record<Scope, string>>;
+}
+
+const inHome = (...steps: string[]) => join(homedir(), ...steps);
+const xdgConfig = () => process.env.XDG_CONFIG_HOME || inHome(".config");
+const firstExisting = (preferred: string, usual: string) => (existsSync(preferred) ? preferred : usual);
+
+function applicationData(): string {
+  if (process.platform === "darwin") return inHome("Library", "Application Support");
+  return process.platform === "win32" ? process.env.APPDATA || inHome("AppData", "Roaming") : xdgConfig();
+}
+
+/** The Windows package has its own copy of the roaming folder, and reads only that. */
+function claudeDesktopFolder(): string {
+  const local = process.env.LOCALAPPDATA || inHome("AppData", "Local");
+  const packaged = join(local, "Packages", "Claude_pzs8sxrjxfjjc", "LocalCache", "Roaming", "Claude");
+  return firstExisting(packaged, join(applicationData(), "Claude"));
+}
+
+const openCodeFile = (folder: string) =>
+  firstExisting(resolve(folder, "opencode.jsonc"), resolve(folder, "opencode.json"));
+
+const plain = (launch: Launch) => ({ ...launch });
+const typedStdio = (launch: Launch) => ({ type: "stdio", ...launch });
+const typedHttp = (url: string) => ({ type: "http", url });
+const GEMINI_TRUST = "Gemini CLI starts servers only in folders that you have trusted.";
+
+export const HOSTS: ReadonlyMap<string, Host> = new Map(
+  Object.entries<Host>({
+    "claude-code": {
+      title: "Claude Code",
+      files: {
+        user: () => join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"),
+        project: () => resolve(".mcp.json"),
+      },
+      section: "mcpServers",
+      local: typedStdio,
+      remote: typedHttp,
+      signIn: `Type /mcp and choose ${ENTRY_NAME} to sign in.`,
+      trust: { project: "Claude Code will ask you to approve the project's server." },
+    },
+    "claude-desktop": {
+      title: "Claude Desktop",
+      files: { user: () => join(claudeDesktopFolder(), "claude_desktop_config.json") },
+      section: "mcpServers",
+      local: plain,
+      lacksForms: true,
+      signIn:
+        "Open Settings > Connectors > Add custom connector, and give it this URL. It must be reachable from the internet.",
+    },
+    cursor: {
+      title: "Cursor",
+      files: { user: () => inHome(".cursor", "mcp.json"), project: () => resolve(".cursor", "mcp.json") },
+      section: "mcpServers",
+      local: typedStdio,
+      remote: (url) => ({ url }),
+      signIn: "It asks you to sign in when it first connects.",
+    },
+    vscode: {
+      title: "VS Code",
+      files: {
+        user: () => join(applicationData(), "Code", "User", "mcp.json"),
+        project: () => resolve(".vscode", "mcp.json"),
+      },
+      section: "servers",
+      local: typedStdio,
+      remote: typedHttp,
+      signIn: "It asks you to sign in when it first connects.",
+    },
+    codex: {
+      title: "Codex",
+      files: {
+        user: () => join(process.env.CODEX_HOME || inHome(".codex"), "config.toml"),
+        project: () => resolve(".codex", "config.toml"),
+      },
+      section: "mcp_servers",
+      local: plain,
+      remote: (url) => ({ url }),
+      // Longer than the five minutes for which a change waits for a person.
+      defaults: { tool_timeout_sec: 360 },
+      signIn: `Run \`codex mcp login ${ENTRY_NAME}\` to sign in.`,
+      trust: { project: "Codex reads a project's file only once you have trusted the project." },
+    },
+    gemini: {
+      title: "Gemini CLI",
+      files: {
+        user: () => join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini", "settings.json"),
+        project: () => resolve(".gemini", "settings.json"),
+      },
+      section: "mcpServers",
+      local: plain,
+      remote: (url) => ({ httpUrl: url, oauth: { enabled: true } }),
+      lacksForms: true,
+      signIn: `Type /mcp auth ${ENTRY_NAME} to sign in.`,
+      trust: { user: GEMINI_TRUST, project: GEMINI_TRUST },
+    },
+    opencode: {
+      title: "OpenCode",
+      files: { user: () => openCodeFile(join(xdgConfig(), "opencode")), project: () => openCodeFile(".") },
+      section: "mcp",
+      local: ({ command, args }) => ({ type: "local", command: [command, ...args] }),
+      remote: (url) => ({ type: "remote", url }),
+      environmentKey: "environment",
+      lacksForms: true,
+      signIn: `Run \`opencode mcp auth ${ENTRY_NAME}\` to sign in.`,
+    },
+  }),
+);
