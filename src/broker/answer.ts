@@ -2,7 +2,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Account } from "../fabric/account.ts";
 import { PLAN } from "../store/journal.ts";
 import { startPlan } from "./plan/run.ts";
-import type { HumanConfirmation, Parts, Problem, Progress, Proposal, Stored } from "./proposal.ts";
+import {
+  CALL_CANCELLED,
+  type HumanConfirmation,
+  type Parts,
+  type Problem,
+  type Progress,
+  type Proposal,
+  type Stored,
+} from "./proposal.ts";
 import { type Approved, problemOf, recheck, sendStep } from "./send.ts";
 import { type Status, statusOf, statusOfProposal, statusOfWrite } from "./status.ts";
 
@@ -77,7 +85,7 @@ export async function takeAnswer(parts: Parts, answer: Answer): Promise<Status |
   const { stored, proposal, asked, from, nonce, account, signal } = answer;
   const late = Date.now() >= (asked.answerBy ?? 0);
   let human = answer.human;
-  if (signal.aborted) human = { status: "call_cancelled", detail: "The call was cancelled." };
+  if (signal.aborted) human = CALL_CANCELLED;
   else if (late && human.status !== "timed_out") human = { status: "timed_out", detail: "The answer came too late." };
   const wanted = answer.goAhead && human === answer.human;
   const expired = wanted && Date.now() >= stored.expiresAt;

@@ -1,6 +1,6 @@
 import { Failure } from "../text/failure.ts";
 import type { JsonRecord } from "../text/json.ts";
-import type { Proposal } from "./proposal.ts";
+import { NOT_ASKED, type Proposal } from "./proposal.ts";
 import type { ChangeState, Status } from "./status.ts";
 
 const PHASES: Record<ChangeState, string> = {
@@ -78,7 +78,7 @@ export function tokenFailure(code: keyof typeof TOKEN_FAILURES, changeId?: strin
       phase: "not_executed",
       executed: false,
       change_id: changeId,
-      human_confirmation: { status: "not_asked", detail: "Nobody was asked." },
+      human_confirmation: NOT_ASKED,
       confirm_checks,
       token_state: code === "unknown_token" ? "unknown" : "consumed",
     },

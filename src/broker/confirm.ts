@@ -4,7 +4,16 @@ import { messageOf } from "../text/failure.ts";
 import type { JsonRecord } from "../text/json.ts";
 import { type Answer, briefWaitMs, takeAnswer } from "./answer.ts";
 import { confirmResult, repeatedConfirm, tokenFailure } from "./confirm-result.ts";
-import type { Caller, HumanConfirmation, Parts, Progress, Proposal, Stored } from "./proposal.ts";
+import {
+  CALL_CANCELLED,
+  type Caller,
+  type HumanConfirmation,
+  NOT_ASKED,
+  type Parts,
+  type Progress,
+  type Proposal,
+  type Stored,
+} from "./proposal.ts";
 import { type Review, reviewOf } from "./review.ts";
 import { statusOf } from "./status.ts";
 import { twinsOf } from "./twins.ts";
@@ -87,7 +96,7 @@ class Confirming {
       status = await this.#status(false);
     }
     if (this.#caller.signal.aborted) {
-      const progress: Progress = { human: { status: "call_cancelled", detail: "The call was cancelled." } };
+      const progress: Progress = { ...(await this.#current()).progress, human: CALL_CANCELLED };
       await this.#parts.proposals.move(this.#stored.changeId, { from: "waiting", to: "done", progress });
     }
     return {
@@ -114,7 +123,15 @@ class Confirming {
       });
     }
     if (url && supports?.url) {
-      if (!within) return { link: url, state: LINK_STATE };
+      if (!within) {
+        // The client calls again, perhaps on another replica, and is told the address then too.
+        await this.#parts.proposals.move(this.#stored.changeId, {
+          from: "waiting",
+          to: "waiting",
+          progress: { ...asked, url },
+        });
+        return { link: url, state: LINK_STATE };
+      }
       within.link(url, briefWaitMs(this.#parts));
     }
     return this.awaitPage(url);
@@ -141,9 +158,12 @@ class Confirming {
       throw await this.repeated();
   }
 
+  async #current(): Promise<Stored> {
+    return (await this.#parts.proposals.byId(this.#stored.changeId, this.#stored.person)) ?? this.#stored;
+  }
+
   async #status(look: boolean) {
-    const stored = (await this.#parts.proposals.byId(this.#stored.changeId, this.#stored.person)) ?? this.#stored;
-    return statusOf(this.#parts, stored, this.#proposal.endpoint, look ? this.#caller : undefined);
+    return statusOf(this.#parts, await this.#current(), this.#proposal.endpoint, look ? this.#caller : undefined);
   }
 }
 
@@ -160,7 +180,7 @@ export async function confirm(parts: Parts, token: string, caller: Caller, asker
     await parts.proposals.move(changeId, {
       from: "proposed",
       to: "done",
-      progress: { human: { status: "not_asked", detail: "Nobody was asked." }, stoppedBy },
+      progress: { human: NOT_ASKED, stoppedBy },
     });
     throw failure;
   }
@@ -168,7 +188,7 @@ export async function confirm(parts: Parts, token: string, caller: Caller, asker
   const confirming = new Confirming(parts, caller, stored, content);
   const { reply } = asker;
   if (state === "proposed") return confirming.begin(asker);
-  if (reply?.state === LINK_STATE) return confirming.awaitPage();
+  if (reply?.state === LINK_STATE) return confirming.awaitPage(progress?.url);
   // A replica that approves in the browser takes no answer from a client, whoever asked.
   if (reply && progress && state === "asked" && parts.settings.approval !== "browser") {
     return confirming.answer({ asked: progress, from: "asked", nonce: reply.state, human: reply.human });

@@ -69,6 +69,9 @@ export interface HumanConfirmation {
   detail: string;
 }
 
+export const NOT_ASKED: HumanConfirmation = { status: "not_asked", detail: "Nobody was asked." };
+export const CALL_CANCELLED: HumanConfirmation = { status: "call_cancelled", detail: "The call was cancelled." };
+
 /** A failure as it is stored. */
 export interface Problem {
   code: string;
@@ -83,8 +86,9 @@ export interface Progress {
   answerBy?: number;
   /** The twins that the person was shown. */
   twinsShown?: string[];
-  /** What the review page shows. */
+  /** What the review page shows, and where it is. */
   review?: Review;
+  url?: string;
   /** Why an accepted change was not sent. */
   stoppedBy?: Problem;
 }

@@ -2,7 +2,7 @@ import { PLAN } from "../store/journal.ts";
 import type { JsonRecord } from "../text/json.ts";
 import { HIDDEN } from "../text/secrets.ts";
 import { planProgress } from "./plan/progress.ts";
-import type { Entry, HumanConfirmation, Parts, Problem, Stored } from "./proposal.ts";
+import { type Entry, type HumanConfirmation, NOT_ASKED, type Parts, type Problem, type Stored } from "./proposal.ts";
 import { currentState, type Looker, reconciled } from "./reconcile.ts";
 
 export type ChangeState = "proposed" | "asked" | "not_executed" | Entry["state"];
@@ -24,7 +24,6 @@ export interface Status extends JsonRecord {
 
 const PROPOSE_AGAIN = "If the change is still wanted, call fabric_propose_change again.";
 const ASK_LATER = "Call fabric_get_change with this change_id for the outcome.";
-const NOT_ASKED: HumanConfirmation = { status: "not_asked", detail: "Nobody was asked." };
 
 function problemFields(problem: Problem | undefined) {
   return problem && { ...problem.details, error: problem.code };

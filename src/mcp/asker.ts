@@ -8,7 +8,7 @@ import {
   SdkErrorCode,
 } from "@modelcontextprotocol/server";
 import type { Asker, Confirmation } from "../broker/confirm.ts";
-import type { HumanConfirmation } from "../broker/proposal.ts";
+import { CALL_CANCELLED, type HumanConfirmation } from "../broker/proposal.ts";
 import { type Review, reviewText } from "../broker/review.ts";
 import { at, isRecord } from "../text/json.ts";
 import type { Result } from "../text/result.ts";
@@ -41,8 +41,7 @@ function readAnswer(answer: unknown): HumanConfirmation {
 
 function readFailure(error: unknown, signal: AbortSignal): HumanConfirmation {
   // The SDK reports a cancelled call as a timeout, so that is looked at first.
-  if (signal.aborted || at(error, "name") === "AbortError")
-    return { status: "call_cancelled", detail: "The call was cancelled." };
+  if (signal.aborted || at(error, "name") === "AbortError") return CALL_CANCELLED;
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)
     return { status: "timed_out", detail: "Nobody answered the form in time." };
   return { status: "failed", detail: "The client could not show the form or return its answer." };

@@ -1,6 +1,7 @@
+import { scanPages } from "../../estate/pager.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import type { Reader } from "../../fabric/reader.ts";
-import { at, isRecord, type JsonRecord, numberAt, rowsOf } from "../../text/json.ts";
+import { at, isRecord, type JsonRecord, rowsOf } from "../../text/json.ts";
 import { masked } from "../../text/secrets.ts";
 import type { Step } from "../proposal.ts";
 import { addressOf, collectionAt } from "../resources.ts";
@@ -45,10 +46,17 @@ export function withForesight(reader: Pick<Reader, "read">, earlier: Step[]): Pi
       const isChildList = idsIn(call.path ?? {}).length > 0;
       const added = isChildList ? made.filter((each) => each.list === list).flatMap(({ rows }) => rows) : [];
       const aboutPlanned = idsIn(call).some((id) => standIns.has(id));
-      const real = aboutPlanned ? { data: [] } : await reader.read(call, signal);
-      const offset = numberAt(call.query, "offset") ?? numberAt(call.body, "pagination", "offset") ?? 0;
-      if (added.length === 0 || offset > 0) return real;
-      return { ...(isRecord(real) && real), data: [...rowsOf(real), ...added] };
+      if (added.length === 0) return aboutPlanned ? { data: [] } : reader.read(call, signal);
+      // All on one page, since the planned rows would shift Fabric's page breaks.
+      const real = aboutPlanned
+        ? []
+        : await scanPages(
+            call,
+            (page, stop) => reader.read(page, stop),
+            (rows) => rows,
+            { signal },
+          );
+      return { pagination: { offset: 0, total: real.length + added.length }, data: [...real, ...added] };
     },
   };
 }
