@@ -37,32 +37,45 @@ async function countAttempt(db: Db, client_hash: string): Promise<void> {
   );
 }
 
+async function verify(
+  db: Db,
+  endpoint: Endpoint,
+  credentials: { clientId: string; clientSecret: string },
+): Promise<Identity> {
+  const hash = sha256(credentials.clientId);
+  await countAttempt(db, hash);
+
+  const account = new Account(endpoint, credentials, 1);
+  const person = await account.userName().catch(async (error) => {
+    if (account.credentialsRefused) {
+      throw new Failure("credentials_refused", "Equinix did not accept this client id and secret.", {
+        next: "Copy both again before you retry: repeated failures can lock your Equinix user.",
+      });
+    }
+    // An outage says nothing about the secret, and must not use up the allowance.
+    await db
+      .updateTable("sign_in_attempts")
+      .set((eb) => ({ attempts: eb("attempts", "-", 1) }))
+      .where("client_hash", "=", hash)
+      .execute();
+    throw error;
+  });
+  await db.deleteFrom("sign_in_attempts").where("client_hash", "=", hash).execute();
+  if (!person) throw new Failure("no_identity", "Equinix accepted the application but did not say whose it is.");
+  return { person, credentials };
+}
+
 /** Sign-in with a person's own Equinix API application. Who they are is what Equinix answers. */
 export function identifyAtEquinix(db: Db, endpoint: Endpoint): Identify {
+  // A double click, or several hosts signing in at once, is one attempt.
+  const underWay = new Map<string, Promise<Identity>>();
   return async (form) => {
     const [clientId, clientSecret] = ["client_id", "client_secret"].map((field) => textAt(form, field)?.trim());
     if (!clientId || !clientSecret) throw new Failure("incomplete", "Enter both the client id and the client secret.");
-    const credentials = { clientId, clientSecret };
-    const hash = sha256(clientId);
-    await countAttempt(db, hash);
-
-    const account = new Account(endpoint, credentials, 1);
-    const person = await account.userName().catch(async (error) => {
-      if (account.credentialsRefused) {
-        throw new Failure("credentials_refused", "Equinix did not accept this client id and secret.", {
-          next: "Copy both again before you retry: repeated failures can lock your Equinix user.",
-        });
-      }
-      // An outage says nothing about the secret, and must not use up the allowance.
-      await db
-        .updateTable("sign_in_attempts")
-        .set((eb) => ({ attempts: eb("attempts", "-", 1) }))
-        .where("client_hash", "=", hash)
-        .execute();
-      throw error;
-    });
-    await db.deleteFrom("sign_in_attempts").where("client_hash", "=", hash).execute();
-    if (!person) throw new Failure("no_identity", "Equinix accepted the application but did not say whose it is.");
-    return { person, credentials };
+    const key = JSON.stringify([clientId, clientSecret]);
+    const attempt =
+      underWay.get(key) ?? verify(db, endpoint, { clientId, clientSecret }).finally(() => underWay.delete(key));
+    underWay.set(key, attempt);
+    return attempt;
   };
 }

@@ -15,11 +15,15 @@ export function approvalRoutes({ provider, levels, approve }: Authority, log: Lo
   /** The authorization request that this browser started, if it is still open. */
   async function requestOf(c: Context<Visit>) {
     try {
-      const { uid, params, result } = await provider.interactionDetails(c.env.incoming, c.env.outgoing);
+      const { uid, params, result, returnTo } = await provider.interactionDetails(c.env.incoming, c.env.outgoing);
       const client = await provider.Client.find(String(params.client_id));
-      if (!client || result || uid !== c.req.param("uid")) return undefined;
+      if (!client || uid !== c.req.param("uid")) return undefined;
       const name = capped(client.clientName?.trim() || "Unnamed client", LONGEST_NAME);
-      return { client: { id: client.clientId, name }, redirectUri: String(params.redirect_uri) };
+      return {
+        client: { id: client.clientId, name },
+        redirectUri: String(params.redirect_uri),
+        resumeAt: result && returnTo,
+      };
     } catch (error) {
       if (error instanceof errors.OIDCProviderError) return undefined;
       throw error;
@@ -43,6 +47,8 @@ export function approvalRoutes({ provider, levels, approve }: Authority, log: Lo
     .post("/:uid", async (c) => {
       const request = await requestOf(c);
       if (!request) return over(c);
+      // After a double click the browser follows only the second reply.
+      if (request.resumeAt) return c.redirect(request.resumeAt, 303);
       const form = await c.req.parseBody();
       if (form.decision !== "approve")
         return finish(c, { error: "access_denied", error_description: "The person refused." });

@@ -24,6 +24,7 @@ label{font-weight:600}
 .field{display:block;margin-top:1rem}
 .field input{display:block;width:100%;margin-top:.25rem;padding:.6rem;font:inherit;font-weight:400;color:inherit;
 background:none;border:1px solid var(--edge);border-radius:.4rem}
+.field small{margin-top:.25rem}
 .choice,.item{border:1px solid var(--line);border-radius:.5rem;padding:.75rem;margin:.5rem 0}
 .choice,.pick{display:flex;gap:.6rem;align-items:baseline}
 .choice:has(:checked),.item:has(:checked){border-color:var(--accent)}

@@ -101,11 +101,20 @@ describe("two people", () => {
 
   test("do not share cached prices", async () => {
     const { simulator, mine, theirs } = await twoPeople("other");
-    await mine.propose(EXAMPLE);
     const isPricing = ({ operation }: any) => operation === "searchPrices";
-    const question = { operation: "searchPrices", arguments: { body: simulator.requests.find(isPricing)!.body } };
+    const and = Object.entries({
+      "/type": "VIRTUAL_CONNECTION_PRODUCT",
+      "/connection/type": "EVPL_VC",
+      "/connection/bandwidth": "500",
+      "/connection/aSide/accessPoint/type": "COLO",
+      "/connection/aSide/accessPoint/location/metroCode": "DC",
+      "/connection/zSide/accessPoint/type": "COLO",
+      "/connection/zSide/accessPoint/location/metroCode": "SV",
+    }).map(([property, value]) => ({ property, operator: "=", values: [value] }));
+    const question = { operation: "searchPrices", arguments: { body: { filter: { and } } } };
     const answers = [await mine.call("fabric_read", question), await theirs.call("fabric_read", question)];
-    expect(answers[0]).not.toEqual(answers[1]);
+    const amounts = answers.map((answer) => JSON.stringify(answer).match(/"price":[\d.]+/g));
+    expect(amounts[0]).not.toEqual(amounts[1]);
     const asked = simulator.requests.filter(isPricing).length;
     expect([await mine.call("fabric_read", question), await theirs.call("fabric_read", question)]).toEqual(answers);
     expect(simulator.requests.filter(isPricing)).toHaveLength(asked);

@@ -38,6 +38,11 @@ test("a reply that streams nothing is plain JSON", async () => {
   expect(response.headers.get("content-type")).toContain("application/json");
 });
 
+test("a trailing slash in the URL does no harm", async () => {
+  const { url, signIn } = await serve(await simulate());
+  expect(await statusFor(`${url}/`, (await signIn()).token)).toBe(200);
+});
+
 test("another Host or Origin is refused, except by the probes", async () => {
   const { url, signIn } = await serve(await simulate());
   const { token } = await signIn();

@@ -111,6 +111,18 @@ describe.skipIf(!POSTGRES)("two processes on PostgreSQL", () => {
     expect(await statusFor(url, (await signIn()).token)).toBe(200);
   });
 
+  test("a connection that has gone silent is not used again", async () => {
+    const store = await storeEnvironment("PostgreSQL");
+    const link = await breakableLink(store.EQUINIX_MCP_DATABASE_URL!);
+    const { url, signIn } = await spawnRemote(await simulate(), { ...store, EQUINIX_MCP_DATABASE_URL: link.url });
+    const { token } = await signIn();
+    link.silence();
+    // Enough at once to take up every connection that is open.
+    const statuses = () => Promise.all(Array.from({ length: 10 }, () => statusFor(url, token)));
+    expect(await statuses()).toContain(503);
+    expect(await statuses()).toEqual(Array(10).fill(200));
+  });
+
   test("an outage that begins during a write still tells the caller what Fabric did", async () => {
     const simulator = await simulate();
     const store = await storeEnvironment("PostgreSQL");

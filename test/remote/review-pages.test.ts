@@ -22,7 +22,7 @@ async function waitingChange(options: ClientOptions = {}, change: object = NETWO
   const mcp = await server.connect("admin", { level, ...options });
   const pending = await mcp.change(change);
   expect(pending).toMatchObject({ executed: false, human_confirmation: { status: "pending" } });
-  return { simulator, server, mcp, pending, page: await mcp.visitor.visit(pending.review_url) };
+  return { simulator, server, mcp, pending, page: await mcp.visitor.visit(`/account/changes/${pending.change_id}`) };
 }
 
 test.skipIf(!CHROMIUM).each(ERAS)(
@@ -114,8 +114,8 @@ describe("nothing is executed by", () => {
 
   test.each(ERAS)("a client that accepts the link itself (%s)", async (era) => {
     const capabilities = { elicitation: { form: {}, url: {} } };
-    const { simulator, mcp, pending } = await waitingChange({ era, capabilities, onForm: () => ACCEPT });
-    await expect.poll(() => mcp.forms, { timeout: 30_000 }).toMatchObject([{ mode: "url", url: pending.review_url }]);
+    const { simulator, mcp, page } = await waitingChange({ era, capabilities, onForm: () => ACCEPT });
+    await expect.poll(() => mcp.forms, { timeout: 30_000 }).toMatchObject([{ mode: "url", url: page.url }]);
     expect(simulator.writes()).toEqual([]);
   });
 });

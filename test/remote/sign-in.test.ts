@@ -3,7 +3,9 @@ import { skipAhead } from "../support/clock.ts";
 import { simulate } from "../support/harness.ts";
 import {
   authorizationRequest,
+  csrfOf,
   databaseOf,
+  publishClient,
   register,
   STORES,
   serve,
@@ -53,6 +55,27 @@ describe.for(STORES)("on $store", ({ store, skip }) => {
     skipAhead(3_600_001);
     expect((await attempt(0, simulator.accounts.admin.clientSecret)).status).toBe(200);
   });
+});
+
+test("many sign-ins at once with one application all succeed", async () => {
+  const simulator = await simulate({ latencyMs: 50 });
+  const { url } = await serve(simulator);
+  const pages = await Promise.all(
+    Array.from({ length: 8 }, () => new Visitor(url).open(CONSENTS, simulator.accounts.admin)),
+  );
+  expect(pages.map(({ status }) => status)).toEqual(Array(8).fill(200));
+});
+
+test("a double click on Approve still reaches the client, with one grant", async () => {
+  const simulator = await simulate();
+  const { url } = await serve(simulator);
+  const visitor = new Visitor(url);
+  const page = await visitor.open(authorizationRequest(url, await publishClient()).address, simulator.accounts.admin);
+  const click = { decision: "approve", level: "fabricViewer" };
+  const body = new URLSearchParams({ ...click, csrf: csrfOf(page) });
+  await fetch(page.url, { method: "POST", body, headers: { cookie: visitor.cookieHeader }, redirect: "manual" });
+  expect((await visitor.submit(page, click)).leftFor?.searchParams.has("code")).toBe(true);
+  expect((await visitor.visit(CONSENTS)).text.match(/>Granted</g)).toHaveLength(1);
 });
 
 test("an outage at Equinix uses up no attempts", async () => {

@@ -44,6 +44,10 @@ export async function breakableLink(databaseUrl: string) {
       isCut = true;
       for (const socket of sockets) socket.destroy();
     },
+    /** The open connections go quiet for good, as when a database fails over. New ones work. */
+    silence() {
+      for (const socket of sockets) socket.unpipe().resume();
+    },
     mend() {
       isCut = false;
     },

@@ -34,13 +34,16 @@ export class Visitor {
     this.origin = new URL(url).origin;
   }
 
+  get cookieHeader(): string {
+    return [...this.cookies].map((pair) => pair.join("=")).join("; ");
+  }
+
   async visit(address: string | URL, init: RequestInit = {}): Promise<Visited> {
     const url = new URL(address, this.origin);
-    const cookie = [...this.cookies].map((pair) => pair.join("=")).join("; ");
     const response = await fetch(url, {
       ...init,
       redirect: "manual",
-      headers: { accept: "text/html", cookie, ...init.headers },
+      headers: { accept: "text/html", cookie: this.cookieHeader, ...init.headers },
     });
     for (const line of response.headers.getSetCookie()) {
       const [, name, value] = /^([^=]+)=([^;]*)/.exec(line)!;

@@ -40,7 +40,7 @@ export function createRouter({ origin, checkDatabase, isStopping, mcp, site }: R
     const { host = "", origin: from } = c.env.incoming.headers;
     if (!isOurs(host)) return refuse(403, `The Host header must be ${hostname}, as in EQUINIX_MCP_PUBLIC_URL.`);
     if (isStopping()) return refuse(503, "This replica is stopping.", { "retry-after": "1", connection: "close" });
-    if (c.req.path !== MCP_PATH) return site(c.req.raw, c.env);
+    if (c.req.path !== MCP_PATH && c.req.path !== `${MCP_PATH}/`) return site(c.req.raw, c.env);
     return mayCall(from) ? mcp(c.req.raw) : refuse(403, "Pages of other origins may not call this server.");
   });
   return router;

@@ -22,10 +22,11 @@ export function ClientIdentity({ clientId }: { clientId: string }) {
 
 function Destination({ address }: { address: string }) {
   const { protocol, host, href } = new URL(address);
+  // Plain http can be registered only for loopback.
+  const place = { "https:": host, "http:": "A program on this computer" }[protocol];
   return (
     <>
-      {/* Plain http is registered only for loopback. */}
-      <strong>{protocol === "https:" ? host : "A program on this computer"}</strong>
+      <strong>{place ?? `Whichever program opens ${protocol} links`}</strong>
       <small>
         <Foreign text={href} />
       </small>
@@ -72,7 +73,7 @@ export function ApprovalPage({ viewer, path, client, redirectUri, levels }: Prop
             </label>
           ))}
         </fieldset>
-        <small>No level exceeds your Equinix roles or deletes anything, and each change is put to you first.</small>
+        <small>No level exceeds your Equinix roles, and none can delete anything.</small>
         <div class="actions">
           <button type="submit" class="primary" name="decision" value="approve">
             Approve
