@@ -12,7 +12,9 @@ function noticeOf(folder: string): string {
   if (texts.length === 0) {
     if (!license) throw new Error(`${name} is bundled, but has no licence.`);
     const holder = author?.name ?? author ?? `the authors of ${name}`;
-    texts.push(`By ${holder}. The package has no licence file; its terms are at https://spdx.org/licenses/${license}.html`);
+    texts.push(
+      `By ${holder}. The package has no licence file; its terms are at https://spdx.org/licenses/${license}.html`,
+    );
   }
   return [`${name} ${version} (${license ?? "see below"})`, ...texts].join("\n\n");
 }

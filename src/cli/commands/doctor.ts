@@ -22,7 +22,7 @@ async function* checkLocal(flags: Flags): AsyncGenerator<Finding> {
   yield* checkSettings(settings, envFile);
   yield* checkHosts();
 
-  const session = await openLocalSession(settings);
+  const session = await openLocalSession(settings, flags.demo ?? false);
   try {
     const credentials = await checkCredentials(session.account);
     yield credentials;

@@ -1,0 +1,75 @@
+// Installs the package as a user would, from a tarball and from a git URL, and runs it. The git URL sees commits only.
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { PRODUCT } from "../../src/text/product.ts";
+import { signIn } from "../../test/support/remote-core.ts";
+
+const SHIPPED = [
+  "LICENSE",
+  "dist/LICENSES.txt",
+  "docs/settings.md",
+  ".claude-plugin/marketplace.json",
+  "plugin/.mcp.json",
+];
+const PRACTICE_ACCOUNT = { clientId: "simulated-admin", clientSecret: "admin-NOT-A-REAL-SECRET" };
+const timeout = 600_000;
+
+const npm = (args: string[], cwd = ".") =>
+  execFileSync("npm", args, { cwd, timeout, stdio: ["ignore", "ignore", "inherit"] });
+
+async function listMetros(url: string): Promise<string> {
+  const { token } = await signIn(url, PRACTICE_ACCOUNT);
+  const client = new Client({ name: "package-check", version: PRODUCT.version });
+  const requestInit = { headers: { authorization: `Bearer ${token}` } };
+  await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  const result = await client.callTool({ name: "fabric_search", arguments: { resource: "metros" } });
+  await client.close();
+  return JSON.stringify(result.structuredContent);
+}
+
+async function checkInstall(source: string, folder: string): Promise<void> {
+  mkdirSync(folder);
+  npm(["install", "--prefix", folder, source], folder);
+  for (const file of SHIPPED)
+    assert(existsSync(join(folder, "node_modules", PRODUCT.name, file)), `${file} is missing`);
+
+  const program = join(folder, "node_modules", ".bin", PRODUCT.name);
+  const options = { cwd: folder, env: { PATH: process.env.PATH, HOME: folder }, timeout };
+  assert.match(execFileSync(program, ["demo"], { ...options, encoding: "utf8", input: "" }), /fabric_confirm_change/);
+
+  execFileSync(program, ["install", "cursor", "--demo"], options);
+  const config = readFileSync(join(folder, ".cursor", "mcp.json"), "utf8");
+  assert(config.includes(join("node_modules", PRODUCT.name, "dist", "main.js")), "install points somewhere else");
+
+  const server = spawn(program, ["serve", "--demo", "--port", "0"], {
+    ...options,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(server, "exit");
+  try {
+    const { value: line = "" } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
+    const [url] = /http:\S+/.exec(line) ?? assert.fail("serve printed no URL");
+    assert.match(await listMetros(url), /"DC"/);
+  } finally {
+    server.kill();
+  }
+  assert.deepEqual(await exited, [0, null]);
+  console.log(`demo, install and serve --demo work on Node ${process.versions.node} from ${source}`);
+}
+
+const scratch = mkdtempSync(join(tmpdir(), "fabric-package-"));
+try {
+  npm(["pack", "--loglevel=warn", "--pack-destination", scratch]);
+  await checkInstall(join(scratch, `${PRODUCT.name}-${PRODUCT.version}.tgz`), join(scratch, "from tarball"));
+  const commit = execFileSync("git", ["rev-parse", "HEAD"], { encoding: "utf8" }).trim();
+  await checkInstall(`git+${pathToFileURL(".")}#${commit}`, join(scratch, "from git"));
+} finally {
+  rmSync(scratch, { recursive: true, force: true });
+}
