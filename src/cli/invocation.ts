@@ -41,6 +41,9 @@ interface SettingFlags {
 export async function loadSettings(flags: SettingFlags): Promise<Settings> {
   const path = flags["env-file"];
   const fromFile = path === undefined ? {} : (await import("./env-file.ts")).readEnvFile(path);
+  // undici reads these from the environment, which some hosts clear.
+  for (const [name, value] of Object.entries(fromFile))
+    if (/^(https?|no)_proxy$/i.test(name)) process.env[name] ||= value;
   // Hosts pass unset variables as empty ones, which must not blank the file's.
   const set = Object.entries({
     ...process.env,

@@ -5,9 +5,12 @@ import type { Settings } from "./settings.ts";
 
 export async function loadPricing({ pricingTimeoutMs: timeoutMs, rateCard: path }: Settings): Promise<PricingSettings> {
   if (path === undefined) return { timeoutMs };
-  const text = await readFile(path, "utf8").catch((error) => {
+  const bytes = await readFile(path).catch((error) => {
     throw new UsageError(`EQUINIX_MCP_RATE_CARD cannot be read: ${messageOf(error)}`);
   });
-  const { parseRateCard } = await import("../pricing/rate-card.ts");
-  return { timeoutMs, rateCard: parseRateCard(text, path) };
+  const [{ parseRateCard }, { legacyHookDecode }] = await Promise.all([
+    import("../pricing/rate-card.ts"),
+    import("@exodus/bytes/encoding-lite.js"),
+  ]);
+  return { timeoutMs, rateCard: parseRateCard(legacyHookDecode(bytes), path) };
 }

@@ -52,7 +52,14 @@ async function connectPostgres(url: string): Promise<Database> {
   const types = new pg.TypeOverrides();
   // Times are milliseconds in bigint columns, well inside a double's exact range.
   types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString: url, types, connectionTimeoutMillis: 5000, query_timeout: 10_000 });
+  const pool = new pg.Pool({
+    connectionString: url,
+    types,
+    connectionTimeoutMillis: 5000,
+    query_timeout: 10_000,
+    // Only in pipeline mode does pg drop a connection whose query timed out, instead of handing it out again.
+    pipeline: true,
+  });
   // A lost connection fails the query that is using it, and the pool opens another. Unheard, it would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   const db: Db = new Kysely({ dialect: new PostgresDialect({ pool }) });

@@ -42,9 +42,8 @@ export function withForesight(reader: Pick<Reader, "read">, earlier: Step[]): Pi
       if (one) return one;
 
       const list = address.replace(/\/search$/, "");
-      // Top-level searches have filters that we would have to apply, and no check needs a planned row from one.
-      const isChildList = idsIn(call.path ?? {}).length > 0;
-      const added = isChildList ? made.filter((each) => each.list === list).flatMap(({ rows }) => rows) : [];
+      // A search's filter is not applied here, since the estate checks every row against its filters anyway.
+      const added = made.filter((each) => each.list === list).flatMap(({ rows }) => rows);
       const aboutPlanned = idsIn(call).some((id) => standIns.has(id));
       if (added.length === 0) return aboutPlanned ? { data: [] } : reader.read(call, signal);
       // All on one page, since the planned rows would shift Fabric's page breaks.
