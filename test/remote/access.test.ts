@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { CHANGE_TYPES } from "../../src/broker/changes/index.ts";
 import { LISTING } from "../../src/mcp/tools/listing.ts";
 import { LEVELS } from "../../src/policy/access.ts";
+import { workingChange } from "../changes/working-specs.ts";
 import { EXAMPLE, NETWORK } from "../support/broker.ts";
 import { ACCEPT, EVERY_TOOLSET, simulate } from "../support/harness.ts";
 import { connectWithToken, serve } from "../support/remote.ts";
@@ -29,21 +30,23 @@ describe.each(LEVELS)("at %s", (level) => {
     const tools = await walkTools(mcp);
     const acting = tools.filter(({ annotations }: any) => !annotations.readOnlyHint);
     expect(acting.length > 0).toBe(level !== "fabricViewer");
-    expect(tools.length === TOOL_NAMES.length || level !== "fabricManager").toBe(true);
+    if (level === "fabricManager") expect(tools).toHaveLength(TOOL_NAMES.length);
     expect(simulator.writes()).toEqual([]);
 
-    const executed = new Set<number>();
-    for (const { name, kind, example } of CHANGE_TYPES) {
+    const outcomes: Record<string, string> = {};
+    const expected: Record<string, string> = {};
+    for (const { name, kind } of CHANGE_TYPES) {
+      const proposal = await mcp.attempt("fabric_propose_change", workingChange(simulator, name));
+      const result = proposal.confirm_token ? await mcp.confirm(proposal) : proposal;
+      outcomes[name] = result.error ?? result.state;
       const needs = kind === "create" ? 2 : 1;
-      const proposal = await mcp.attempt("fabric_propose_change", { change_type: name, spec: example });
-      if (LEVELS.indexOf(level) < needs) expect(proposal.error, name).toBe("refused_by_level");
-      if (level === "fabricManager") expect(isRefusedHere(proposal), name).toBe(false);
-      if (proposal.confirm_token && (await mcp.confirm(proposal)).executed) executed.add(needs);
+      if (LEVELS.indexOf(level) < needs) expected[name] = "refused_by_level";
+      else expected[name] = ACCOUNTS.indexOf(account) < needs ? "forbidden_by_account" : "executed";
     }
-    const reach = Math.min(LEVELS.indexOf(level), ACCOUNTS.indexOf(account));
-    const declared = new Set(CHANGE_TYPES.map(({ kind }) => (kind === "create" ? 2 : 1)));
-    expect(executed).toEqual(new Set([...declared].filter((needs) => needs <= reach)));
-    if (reach === 0) expect(simulator.writes().filter(({ status }) => status! < 300)).toEqual([]);
+    expect(outcomes).toEqual(expected);
+    const executed = Object.values(outcomes).filter((outcome) => outcome === "executed");
+    expect(simulator.writes().filter(({ status }) => status! < 300)).toHaveLength(executed.length);
+    await mcp.call("fabric_search", { resource: "metros" });
     const users = simulator.requests.filter(({ operation }) => operation !== "token").map(({ user }) => user);
     expect(new Set(users)).toEqual(new Set([`${account}@example.com`]));
   });

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -101,12 +101,24 @@ test.skipIf(!hasOpenssl)("a CIMD address that is not public is refused before an
   });
   const port = await listenOnLoopback(host);
   onTestFinished(() => void host.close());
-  // The server trusts the certificate and the document is sound, so only the address is left to refuse it for.
-  const { url } = await spawnRemote(await simulate(), { NODE_EXTRA_CA_CERTS: cert });
+  const simulator = await simulate();
+  const authorize = (url: string, name: string) =>
+    new Visitor(url).visit(authorizationRequest(url, `https://${name}:${port}/client.json`).address);
 
+  const { url } = await spawnRemote(simulator, { NODE_EXTRA_CA_CERTS: cert });
   for (const name of ["127.0.0.1", "localhost"]) {
-    const page = await new Visitor(url).visit(authorizationRequest(url, `https://${name}:${port}/client.json`).address);
+    const page = await authorize(url, name);
     expect([page.status, page.text]).toEqual([400, expect.stringContaining("metadata document fetch failed")]);
   }
   expect(requests).toBe(0);
+
+  // The control: with the same kind of dispatcher but no address check, the same document is accepted.
+  const preload = join(scratchDir(), "unchecked.cjs");
+  writeFileSync(
+    preload,
+    "const real = fetch; globalThis.fetch = (url, init) => real(url, { ...init, dispatcher: new init.dispatcher.constructor() });",
+  );
+  const unchecked = await spawnRemote(simulator, { NODE_EXTRA_CA_CERTS: cert, NODE_OPTIONS: `--require "${preload}"` });
+  expect((await authorize(unchecked.url, "127.0.0.1")).url).toContain("/account/sign-in");
+  expect(requests).toBe(1);
 });

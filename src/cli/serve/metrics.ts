@@ -42,3 +42,5 @@ export async function serveMetrics(port: number, host: string) {
     close: () => stopListening(listening.server, 0),
   };
 }
+
+export type Metrics = Awaited<ReturnType<typeof serveMetrics>>;
