@@ -72,6 +72,14 @@ test("a refusal says whether the level or the account's roles refused", async ()
   expect(await errorFor("viewer", "fabricManager")).toBe("forbidden_by_account");
 });
 
+test("an action that orders something needs fabricManager", async () => {
+  const simulator = await simulate();
+  const { refused } = await (await serve(simulator, OPEN)).connect("admin", { level: "fabricOperator" });
+  const { change_type, spec } = workingChange(simulator, "connection_action");
+  const retry = { change_type, spec: { ...spec, type: "CONNECTION_CREATION_RETRY" } };
+  expect((await refused("fabric_propose_change", retry)).error).toBe("refused_by_level");
+});
+
 test("lowering the server's level holds for grants made before", async () => {
   const simulator = await simulate();
   const before = await serve(simulator, OPEN);
