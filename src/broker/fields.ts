@@ -16,6 +16,7 @@ export const bandwidth = z.int().min(0).max(100_000);
 export const vlanTag = z.int().min(2).max(4092);
 export const shortName = z.string().min(3).max(24);
 export const termMonths = z.literal([1, 12, 24, 36]);
+export const dateTime = z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" });
 export const accountNumber = z.int().min(1);
 
 export const address = (family: Family) =>

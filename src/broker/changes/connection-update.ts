@@ -154,8 +154,8 @@ export const connectionUpdate = defineChange({
       update,
       moved,
       ...findings,
+      moves(update, "term_months") && { termMonths },
       moves(update, "bandwidth_mbps", "term_months", "a_port_uuid", "a_virtual_device") && {
-        termMonths: value.term_months,
         price: async (pricer) =>
           differenceOf(
             ...(await Promise.all([connectionPrice(now, estate, pricer), connectionPrice(next, estate, pricer)])),

@@ -7,7 +7,7 @@ import { listAt } from "../../text/json.ts";
 import { refused } from "../allowed-writes.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
-import { bodyFrom, type FieldMap, listOf, numberAsText, objectOf } from "./field-map.ts";
+import { bodyFrom, currentValue, type FieldMap, listOf, merged, numberAsText, objectOf } from "./field-map.ts";
 import { interruption } from "./interruption.ts";
 import { moves, patched } from "./patch.ts";
 import { assertValid, bodyNote, rawBody } from "./raw-body.ts";
@@ -209,7 +209,9 @@ export const PORT_CHANGES = [
       const port = await settled(estate, "ports", spec.uuid);
       if (spec.lag_enabled === false && (portOf(port.row).physicalPortCount ?? 1) > 1)
         throw refused("Breaking up a LAG that has several members");
-      const update = patched(port, "updatePortByUuid", PORT_SETTINGS, spec);
+      // Fabric takes the encapsulation whole, so its tag protocol goes back unless the type changes.
+      const whole = spec.encapsulation && merged(currentValue(ENCAPSULATION, port.row), spec.encapsulation);
+      const update = patched(port, "updatePortByUuid", PORT_SETTINGS, { ...spec, encapsulation: whole });
       return together(update, moves(update, "encapsulation", "lag_enabled") && (await portInterruption(estate, port)));
     },
   }),

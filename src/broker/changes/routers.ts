@@ -107,8 +107,8 @@ export const ROUTER_CHANGES = [
       return together(
         update,
         moves(update, "package") && (await packageFits(estate, spec.uuid, packageCode, next.packageCode)),
+        moves(update, "term_months") && { termMonths: spec.term_months },
         moves(update, "package", "term_months") && {
-          termMonths: spec.term_months,
           price: async (pricer) =>
             differenceOf(...(await Promise.all([pricer.price(routerProduct(now)), pricer.price(routerProduct(next))]))),
         },

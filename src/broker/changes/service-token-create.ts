@@ -30,6 +30,7 @@ export const serviceTokenCreate = defineChange({
       access_point: sideOf({ port_uuid, virtual_device_uuid, network_uuid, interface_id, link_protocol }),
       description: field.text.optional(),
       expiry_days: expiryDays.optional(),
+      expiration_date_time: field.dateTime.optional(),
       connection_type: field
         .choice(["EVPL_VC", "EPL_VC", "EVPLAN_VC", "EPLAN_VC", "IPWAN_VC", "IP_VC", "EVPTREE_VC", "EPTREE_VC"])
         .optional(),
@@ -40,7 +41,8 @@ export const serviceTokenCreate = defineChange({
       notification_emails: field.emails.optional(),
       project_id: field.projectId.optional(),
     }),
-    ({ access_point }, complain) => {
+    ({ access_point, expiry_days, expiration_date_time }, complain) => {
+      if (expiry_days) field.onlyThese({ expiration_date_time }, [], "beside expiry_days", complain);
       const link = access_point?.link_protocol;
       if (link?.type === "untagged")
         complain(["access_point", "link_protocol", "type"], "cannot be untagged on a token");
@@ -70,7 +72,7 @@ export const serviceTokenCreate = defineChange({
       type: spec.type,
       name: spec.name,
       description: spec.description,
-      expirationDateTime: spec.expiry_days && expiryAfter(spec.expiry_days, now),
+      expirationDateTime: spec.expiry_days ? expiryAfter(spec.expiry_days, now) : spec.expiration_date_time,
       connection: {
         type: spec.connection_type,
         allowRemoteConnection: spec.allow_remote_connection ?? false,

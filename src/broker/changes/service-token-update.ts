@@ -34,7 +34,7 @@ export const serviceTokenUpdate = defineChange({
     {
       name: field.text,
       description: field.text,
-      expiration_date_time: z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" }),
+      expiration_date_time: field.dateTime,
       notification_emails: field.emails,
       bandwidth_limit_mbps: field.bandwidth.min(1),
       supported_bandwidths_mbps: z.array(field.bandwidth).min(1).max(50),

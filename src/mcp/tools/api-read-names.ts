@@ -141,3 +141,5 @@ export const ROUTE_SEARCHES = {
   advertised: "searchConnectionAdvertisedRoutes",
   received: "searchConnectionReceivedRoutes",
 } as const;
+
+export const titleOf = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");

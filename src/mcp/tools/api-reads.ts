@@ -8,7 +8,7 @@ import { isRecord, type JsonRecord } from "../../text/json.ts";
 import { summaryOf } from "../describe/notes.ts";
 import { filterFactsOf } from "../describe/shapes.ts";
 import { defineTool, type Tool } from "../tool.ts";
-import { NAMED_READ_LIST, ROUTE_SEARCHES } from "./api-read-names.ts";
+import { NAMED_READ_LIST, ROUTE_SEARCHES, titleOf } from "./api-read-names.ts";
 
 type Shape = Record<string, z.ZodType>;
 
@@ -47,8 +47,6 @@ function bodyFrom(operation: OperationId, { filter, sort, pagination, search_req
   const order = operation === "searchCompanyProfile" && Array.isArray(sort) && sort.length === 1 ? sort[0] : sort;
   return isRecord(search_request) ? search_request : { filter, sort: order, pagination };
 }
-
-const titleOf = (name: string) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 function namedRead({ name, family, operation, one, renamed = {}, fixed = {} }: (typeof NAMED_READ_LIST)[number]): Tool {
   const { query, body } = requestSchemasOf(operation);

@@ -1,0 +1,139 @@
+import { accessTo, type ChangeType } from "../../src/broker/change-type.ts";
+import { CHANGE_TYPES } from "../../src/broker/changes/index.ts";
+import { NAMED_WRITES } from "../../src/mcp/tools/api-writes-names.ts";
+import { at, listAt } from "../../src/text/json.ts";
+import { publishedSchema } from "../../src/text/schema.ts";
+import { code, page, table } from "./markdown.ts";
+
+const lines = (...parts: string[]) => parts.join("\n");
+const json = (value: unknown) => lines("```json", JSON.stringify(value, null, 2), "```");
+const HOSTED = Object.values(NAMED_WRITES).flatMap((family) => Object.entries(family));
+
+function rowOf(type: ChangeType): string[] {
+  const schema = publishedSchema(type.spec);
+  const fields = Object.keys(at(schema, "properties") ?? {}).map((name) =>
+    listAt(schema, "required").includes(name) ? `**${code(name)}**` : code(name),
+  );
+  return [
+    code(type.name),
+    accessTo(type)
+      .flatMap(({ toolsets }) => toolsets.map(code))
+      .join(", "),
+    type.summary,
+    fields.join(", "),
+    HOSTED.flatMap(([name, { change }]) => (change === type.name ? code(name) : [])).join(", "),
+  ];
+}
+
+const exampleOf = (name: string) =>
+  json({ change_type: name, spec: CHANGE_TYPES.find((type) => type.name === name)?.example });
+
+export function changesPage(): string {
+  return page(
+    "Change types",
+    lines(
+      "Each write is a change type, proposed and approved through [the broker](broker.md). `fabric_describe` with a type's",
+      "name gives its fields and an example. An update names the resource and the fields to set:",
+    ),
+    exampleOf("connection_update"),
+    lines(
+      "Less common resources take Fabric's own request as `body`, checked strictly against Equinix's API document. For",
+      "most of their updates, that is a JSON Patch list:",
+    ),
+    exampleOf("app_link_update"),
+    lines(
+      "`operate` needs the level `fabricOperator`, and `provision` and `mutate` need `fabricManager`. So does a",
+      "`connection_action` that retries or accepts an order.",
+    ),
+    "## Checks",
+    lines(
+      "Fabric can dry-run creates of connections, ports, routers, networks and tokens, and updates of connections, ports",
+      "and tokens. The checks below are this server's own. They run at the proposal and again just before sending, and",
+      "`validation.checks` names those that passed.",
+    ),
+    table(
+      ["Change", "Refused when"],
+      [
+        [
+          "Any update or attachment",
+          "The resource is missing, failed or still changing; nothing would change; the values shown as before have moved",
+        ],
+        ["Bandwidth", "The service profile or the router's package does not allow it"],
+        ["Router package", "It allows fewer connections, or less bandwidth, than the router has"],
+        ["DIRECT", "The subnet overlaps another on the router, or the connection has one already"],
+        ["BGP", "There is no DIRECT protocol, or the peer is outside its subnet or is Equinix's own address"],
+        [
+          "Filter or aggregation rule",
+          "The prefix has host bits set, is of the other address family, or is there already",
+        ],
+        ["Attaching either", "The connection's BGP has no session of that address family"],
+        ["Alert rule", "An asset is not attached to the stream"],
+      ],
+    ),
+    "## What the person is told",
+    table(
+      ["Change", "Above the exact request"],
+      [
+        ["An update", "Each field before and after, and the monthly difference and term where it is billed"],
+        [
+          "One that can interrupt a connection",
+          "A warning, and whether its redundant partner is up. For a routed partner, that means every enabled BGP session",
+        ],
+        [
+          "A route filter or its rules",
+          "How many current prefixes are kept, which are dropped, and which connections share the filter",
+        ],
+        ["An alert on usage", "Each threshold as a share of the link's bandwidth"],
+        ["A stream subscription", "The outside host that will receive the data"],
+      ],
+    ),
+    lines(
+      "A warning that is new when the change is about to be sent stops it, such as a partner that has gone down. Route",
+      "previews read Fabric's last snapshot and give its time; `refresh_routes` takes a new one. They cover up to 10",
+      "connections and list up to 20 prefixes each. Fabric does not show what an outbound filter is holding back.",
+    ),
+    "## Replaces and secrets",
+    lines(
+      "Fabric updates routing protocols, streams, alert rules, subscriptions and whole service profiles by replacing them.",
+      "The server reads the resource, lays your fields over it and sends it back, so a field that you leave out is kept.",
+      "An object whose `type` you change, such as a sink or its credential, is taken whole from your spec.",
+    ),
+    lines(
+      "- A stored BGP key or sink credential is sent back unseen, and shown as `<kept>`.",
+      "- It never follows a new BGP peer, sink address or sink host. Give the secret again for the new one.",
+      "- If Fabric returns a secret as asterisks, or omits a credential that the sink needs, the update is refused. A BGP",
+      "  protocol that Fabric shows with no key is taken to have none, and the form says so.",
+    ),
+    "## What is never sent",
+    lines(
+      "Every request is held to one list of operations, action types and patch paths, in `src/broker/allowed-writes.ts`.",
+      "These are left to the Equinix portal:",
+    ),
+    lines(
+      "- Deleting anything, route filter rules included. The only DELETE requests are the five detachments.",
+      "- Connection actions that delete, cancel or reject.",
+      "- A `remove` patch, an empty value, or a replace that leaves out a profile's port, device or metro, or an alert's asset.",
+      "- Breaking up a LAG, or moving a token's expiry to less than a day away.",
+      "- AWS access keys. Accept a hosted connection in the AWS console, or with `aws directconnect confirm-connection`.",
+    ),
+    "## Guard rails",
+    lines(
+      "With `EQUINIX_MCP_PROJECTS`, everything that a change touches must be in a listed project, including each",
+      "connection that shares a filter whose rules change. Network Edge devices have no project, so they are refused.",
+      "A port counts as 12 months against `EQUINIX_MCP_MAX_TERM_MONTHS`. With `EQUINIX_MCP_MAX_MONTHLY_COST`, a change that",
+      "may be billed and has no price is refused. Fabric has none for streams and what is added to them, Internet Access,",
+      "application products and A-side tokens.",
+    ),
+    "## The hosted server's names",
+    lines(
+      "With a family of `api` on, the write tools of Equinix's hosted server are there too, each only when its change type",
+      "is on. They take Fabric's request body or a JSON Patch list, and return a proposal. A field that has no place in the",
+      "change type is refused by name, even one that only restates a fact, such as a profile's `type`. Equinix publishes no",
+      "schemas for these tools, so [their argument names](tools.md) can differ from the hosted ones. `create_asn` and",
+      "`update_asn_ownership_signature` are absent, as the API document does not have their operations.",
+    ),
+    "## All change types",
+    "Required fields are in bold.",
+    table(["Change type", "Toolset", "Does", "Fields", "Hosted names"], CHANGE_TYPES.map(rowOf)),
+  );
+}
