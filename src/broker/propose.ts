@@ -12,7 +12,7 @@ import { dryRun, hasDryRun, newChangeId } from "./dry-run.ts";
 import { compilePlan, inStep } from "./plan/compile.ts";
 import { draftSteps, parsePlan } from "./plan/draft.ts";
 import { asReferences, standInsOf } from "./plan/references.ts";
-import { withSecretsRestored } from "./plan/resume.ts";
+import { stepsOf } from "./plan/resume.ts";
 import { type Caller, ownerOf, type Parts, type Proposal, type Step } from "./proposal.ts";
 import { PLAN_ACCESS, permittedType } from "./registry.ts";
 import { validationNote } from "./review.ts";
@@ -39,7 +39,7 @@ async function compileAll(
     return [await compileStep(type, parseSpec(type.name, type.spec, given), setting)];
   }
   if (!allows(access, PLAN_ACCESS)) throw refusal(access, "A plan", PLAN_ACCESS);
-  return compilePlan(draftSteps(await withSecretsRestored(parts, parsePlan(given), caller), access), setting);
+  return compilePlan(draftSteps(await stepsOf(parts, parsePlan(given), caller), access), setting);
 }
 
 /** Dry-runs, prices and explains every step, all at once. */

@@ -1,5 +1,6 @@
 import { PLAN } from "../store/journal.ts";
-import type { JsonRecord } from "../text/json.ts";
+import { type JsonRecord, leavesOf } from "../text/json.ts";
+import { LARGEST_RESULT_BYTES, LONGEST_STRING } from "../text/result.ts";
 import { HIDDEN } from "../text/secrets.ts";
 import { planProgress } from "./plan/progress.ts";
 import { type Entry, type HumanConfirmation, NOT_ASKED, type Parts, type Problem, type Stored } from "./proposal.ts";
@@ -115,6 +116,15 @@ export function statusOfWrite({ changeId, changeType, planId, state, sentAt, rec
   };
 }
 
+/** A result is cut to size, and steps that were cut would be another plan. `resume` alone stands for them all. */
+function fitsWhole(steps: unknown): boolean {
+  const texts = [...leavesOf(steps)].map(([, value]) => String(value));
+  return (
+    Buffer.byteLength(JSON.stringify(steps)) < LARGEST_RESULT_BYTES / 2 &&
+    texts.every((text) => text.length <= LONGEST_STRING)
+  );
+}
+
 async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefined): Promise<Status> {
   const { steps, entries, billing, remaining, blocked } = await planProgress(parts, plan, looker);
   const made = entries.filter((entry) => entry.state === "executed").length;
@@ -150,7 +160,9 @@ async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefine
     executed: made === 0 && !open ? false : null,
     changed: made > 0 || (open ? null : false),
     note: `${problem?.message ?? "The server stopped while the plan was running."} ${progress} Nothing was undone.`,
-    remaining: remaining.length ? { change_type: PLAN, spec: { resume: plan.changeId, steps: remaining } } : undefined,
+    remaining: remaining.length
+      ? { change_type: PLAN, spec: { resume: plan.changeId, steps: fitsWhole(remaining) ? remaining : undefined } }
+      : undefined,
     blocked_steps: blocked.length ? blocked : undefined,
     next_step: advice.filter(Boolean).join(" ") || undefined,
   };

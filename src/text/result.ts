@@ -1,5 +1,8 @@
 import type { JsonRecord } from "./json.ts";
 
+export const LARGEST_RESULT_BYTES = 24_000;
+export const LONGEST_STRING = 600;
+
 /** A result that may be cut by whole rows. `render` is asked for as many as fit, and adds the cursor for the rest. */
 export class Rows {
   readonly count: number;

@@ -228,6 +228,24 @@ test.each(["SIGKILL", "SIGTERM"])(
   },
 );
 
+test("steps too large for a result are resumed whole, by the plan's id", async () => {
+  const { simulator, change } = await brokerSetup();
+  const given = sharedLan(simulator);
+  const notification_emails = Array.from(
+    { length: 50 },
+    (_, index) => `${"a".repeat(60)}${index}@${"b".repeat(50)}.example.com`,
+  );
+  for (const each of given.spec.steps) Object.assign(each.spec, { notification_emails });
+  simulator.inject({ match: nthWrite(1), status: 400 });
+  const stopped = await change(given);
+  expect([stopped.partial, stopped.remaining.spec]).toEqual([undefined, { resume: stopped.change_id }]);
+  expect((await change(stopped.remaining)).executed).toBe(true);
+  expect([made(simulator).length, simulator.writes().at(-1).body.notifications[0].emails]).toEqual([
+    4,
+    notification_emails,
+  ]);
+});
+
 test("a masked secret is not filled into a step that was changed", async () => {
   const { simulator, change, refused } = await brokerSetup();
   simulator.inject({ match: nthWrite(1), status: 400 });

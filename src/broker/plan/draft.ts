@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Access } from "../../policy/access.ts";
 import { PLAN } from "../../store/journal.ts";
 import { quoted } from "../../text/escape.ts";
-import { type JsonRecord, leavesOf, pathText } from "../../text/json.ts";
+import { isRecord, type JsonRecord, leavesOf, pathText } from "../../text/json.ts";
 import { problemsOf } from "../../text/problems.ts";
 import type { ChangeType } from "../change-type.ts";
 import type { PlanPlace } from "../proposal.ts";
@@ -11,22 +11,16 @@ import { permittedType } from "../registry.ts";
 import { checkSpec, invalidSpec } from "../spec.ts";
 import { holdsId, parseReference, RESULT_FIELDS, referenceTo, replaceReferences } from "./references.ts";
 
-export const PLAN_SPEC = z.strictObject({
-  steps: z
-    .array(
-      z.strictObject({
-        id: z.string().regex(/^[A-Za-z0-9_-]{1,32}$/, "must be 1 to 32 letters, digits, _ or -"),
-        change_type: z.string(),
-        spec: z.custom<JsonRecord>(
-          (value) => z.record(z.string(), z.unknown()).safeParse(value).success,
-          "must be an object",
-        ),
-      }),
-    )
-    .min(1)
-    .max(20),
-  resume: z.string().nullish(),
+const STEP = z.strictObject({
+  id: z.string().regex(/^[A-Za-z0-9_-]{1,32}$/, "must be 1 to 32 letters, digits, _ or -"),
+  change_type: z.string().max(100),
+  spec: z.custom<JsonRecord>(isRecord, "must be an object"),
 });
+const PLAN_SPEC = z
+  .strictObject({ steps: z.array(STEP).min(1).max(20).nullish(), resume: z.string().max(100).nullish() })
+  .refine(({ steps, resume }) => steps || resume, "needs steps");
+
+export type GivenStep = z.output<typeof STEP>;
 export type PlanSpec = z.output<typeof PLAN_SPEC>;
 
 /** A step whose spec has been checked, with stand-in ids where it had references. */
@@ -61,7 +55,7 @@ function referenceProblems(spec: JsonRecord, earlier: Omit<DraftStep, "spec">[])
 }
 
 /** Checks every step of a plan before any call to Fabric, and tells all the problems at once. */
-export function draftSteps({ steps }: PlanSpec, access: Access): DraftStep[] {
+export function draftSteps(steps: GivenStep[], access: Access): DraftStep[] {
   const drafts: DraftStep[] = [];
   const problems: string[] = [];
   const standInFor = new Map<string, string>();

@@ -2,7 +2,7 @@ import { totalsOf } from "../../pricing/price.ts";
 import { type JsonRecord, leavesOf, textAt } from "../../text/json.ts";
 import type { Entry, Parts } from "../proposal.ts";
 import { currentState, type Looker, reconciled } from "../reconcile.ts";
-import type { PlanSpec } from "./draft.ts";
+import type { GivenStep } from "./draft.ts";
 import { parseReference, RESULT_FIELDS, referenceTo, replaceReferences } from "./references.ts";
 
 export const stepChangeId = (planId: string, index: number) => `${planId}-${String(index + 1).padStart(2, "0")}`;
@@ -13,7 +13,7 @@ export interface PlanProgress {
   /** What the steps that were executed add to the bill. */
   billing: JsonRecord;
   /** Never sent or refused, so safe to propose again. */
-  remaining: PlanSpec["steps"];
+  remaining: GivenStep[];
   /** Never sent, but they refer to a step whose outcome is not known. */
   blocked: string[];
 }
@@ -30,7 +30,7 @@ export async function planProgress(parts: Parts, plan: Entry, looker: Looker | u
   );
 
   const results = new Map<string, string>();
-  const remaining: PlanSpec["steps"] = [];
+  const remaining: GivenStep[] = [];
   const blocked: string[] = [];
   for (const { id, changeType, spec: typed, entry, current } of planned) {
     if (entry && entry.state !== "rejected") {
