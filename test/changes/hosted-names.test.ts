@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { NAMED_WRITES } from "../../src/mcp/tools/api-writes-names.ts";
 import { brokerSetup } from "../support/broker.ts";
 import { EVERY_TOOLSET } from "../support/harness.ts";
-import { HAS_DOCUMENTS } from "../support/openapi.ts";
+import { exampleRequests, HAS_DOCUMENTS } from "../support/openapi.ts";
 import { workingChange } from "./working-specs.ts";
 
 const WRITES = Object.values(NAMED_WRITES).flatMap((family) => Object.entries(family));
@@ -201,4 +201,17 @@ describe("the hosted write names", () => {
       expect(text).not.toContain("not-a-real-key");
     }
   });
+});
+
+it.skipIf(!HAS_DOCUMENTS).each([
+  ["createNetwork", "create_network"],
+  ["createConnectionRoutingProtocol", "create_routing_protocol"],
+  ["createStreamAlertRules", "create_stream_alert_rule"],
+  ["createConnectionAction", "operate_connection"],
+])("every documented example of %s has a place for each of its fields in %s", (operation, tool) => {
+  const taken = WRITES.find(([name]) => name === tool)![1].arguments;
+  const { spec }: any = Object.entries(taken).find(([name]) => name.endsWith("_request"))![1];
+  const examples = exampleRequests().filter((example) => example.operation === operation);
+  expect(examples.length).toBeGreaterThan(1);
+  for (const { body } of examples) expect(() => spec(body)).not.toThrow();
 });

@@ -7,9 +7,10 @@ import { listAt } from "../../text/json.ts";
 import { refused } from "../allowed-writes.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
-import { bodyFrom, currentValue, type FieldMap, listOf, merged, numberAsText, objectOf } from "./field-map.ts";
+import { bodyFrom, currentValue, merged } from "./field-map.ts";
 import { interruption } from "./interruption.ts";
 import { moves, patched } from "./patch.ts";
+import { ENCAPSULATION, encapsulationSpec, NEW_PORT, PORT_SETTINGS, portOrder } from "./port-fields.ts";
 import { assertValid, bodyNote, rawBody } from "./raw-body.ts";
 import { about, type Findings, listed, named, type Subject, settled, together } from "./subject.ts";
 
@@ -18,112 +19,6 @@ const PHYSICAL_ORDER: Findings = {
   termMonths: SHORTEST_TERM_MONTHS,
   warnings: ["This orders physical work. A port has a minimum term of 12 months, and ending it early is charged."],
 };
-
-const encapsulation = field.choice(["DOT1Q", "QINQ", "UNTAGGED"]);
-const optionalText = field.text.optional();
-
-const ENCAPSULATION = objectOf("/encapsulation", {
-  type: "/type",
-  tag_protocol_id: { path: "/tagProtocolId", fromFabric: Number },
-});
-
-export const PORT_SETTINGS: FieldMap = { name: "/name", encapsulation: ENCAPSULATION, lag_enabled: "/lagEnabled" };
-
-export const NEW_PORT: FieldMap = {
-  metro_code: "/location/metroCode",
-  ibx: "/demarcationPointIbx",
-  speed_mbps: "/physicalPortsSpeed",
-  interface_type: "/physicalPortsType",
-  count: "/physicalPortsCount",
-  connectivity_source: "/connectivitySourceType",
-  package: "/package/code",
-  encapsulation: ENCAPSULATION,
-  lag_enabled: "/lagEnabled",
-  "redundancy.priority": "/redundancy/priority",
-  "redundancy.group": "/redundancy/group",
-  demarcation_points: listOf(
-    "/physicalPorts",
-    {
-      ibx: "/demarcationPoint/ibx",
-      cage: "/demarcationPoint/cageUniqueSpaceId",
-      cabinet: "/demarcationPoint/cabinetUniqueSpaceId",
-      patch_panel: "/demarcationPoint/patchPanel",
-      port_a: numberAsText("/demarcationPoint/patchPanelPortA"),
-      port_b: numberAsText("/demarcationPoint/patchPanelPortB"),
-      connector: "/demarcationPoint/connectorType",
-    },
-    { type: "XF_PHYSICAL_PORT" },
-  ),
-  contacts: listOf("/notifications", { type: "/type", users: "/registeredUsers" }),
-  purchase_order_number: { path: "/order/purchaseOrder/number", fromFabric: String },
-  purchase_order_type: "/order/purchaseOrder/type",
-  signatory: "/order/signature/signatory",
-  delegate_email: "/order/signature/delegate/email",
-  account_number: { path: "/account/accountNumber", fromFabric: Number },
-  project_id: "/project/projectId",
-};
-
-const encapsulationSpec = z.strictObject({
-  type: encapsulation,
-  tag_protocol_id: z.int().min(0).max(65_535).optional(),
-});
-
-const order = field.withRules(
-  z.strictObject({
-    metro_code: field.metroCode,
-    ibx: z.string().regex(/^[A-Z]{2}\d+[A-Za-z]?$/, "must be a data centre's code, such as DC2"),
-    speed_mbps: z.literal([1000, 10_000, 100_000, 400_000]),
-    interface_type: field.choice([
-      "1000BASE_LX",
-      "1000BASE_SX",
-      "10GBASE_LR",
-      "10GBASE_ER",
-      "10GBASE_SMF",
-      "100GBASE_LR4",
-      "400GBASE_LR4",
-    ]),
-    encapsulation: encapsulationSpec,
-    account_number: field.accountNumber,
-    project_id: field.projectId,
-    count: z.int().min(1).max(64).optional(),
-    lag_enabled: z.boolean().optional(),
-    connectivity_source: field.choice(["COLO", "BMMR", "REMOTE"]).optional(),
-    package: field.choice(["STANDARD", "UNLIMITED", "UNLIMITED_PLUS"]).optional(),
-    redundancy: z.strictObject({ priority: field.choice(["PRIMARY", "SECONDARY"]), group: optionalText }).optional(),
-    demarcation_points: z
-      .array(
-        z.strictObject({
-          ibx: optionalText,
-          cage: field.text,
-          cabinet: optionalText,
-          patch_panel: optionalText,
-          port_a: z.int().min(1).optional(),
-          port_b: z.int().min(1).optional(),
-          connector: optionalText,
-        }),
-      )
-      .min(1)
-      .max(64)
-      .optional(),
-    contacts: z
-      .array(
-        z.strictObject({
-          type: field.choice(["TECHNICAL", "NOTIFICATION", "PEERING", "ESCALATION"]),
-          users: z.array(field.text).min(1),
-        }),
-      )
-      .min(1)
-      .optional(),
-    purchase_order_number: optionalText,
-    purchase_order_type: field.choice(["NEW", "EXISTING", "BLANKET", "EXEMPTION"]).optional(),
-    signatory: field.choice(["SELF", "DELEGATE", "ACCOUNT_SUPPORT"]).optional(),
-    delegate_email: z.email("must be an email address").optional(),
-  }),
-  ({ count, demarcation_points: points }, complain) => {
-    if (count && Array.isArray(points) && points.length !== count)
-      complain("demarcation_points", "must have count entries");
-  },
-);
 
 function times(count: number, price: Price): Price {
   if (!price.priced || count === 1) return price;
@@ -157,7 +52,7 @@ export const PORT_CHANGES = [
     summary: "Order a physical port, for at least 12 months.",
     resource: "port",
     kind: "create",
-    spec: order,
+    spec: portOrder,
     example: {
       metro_code: "DC",
       ibx: "DC2",

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ALERT_FIELDS } from "../../broker/changes/alert-rules.ts";
 import { assembled, type FieldMap } from "../../broker/changes/field-map.ts";
 import { NETWORK_SETTINGS } from "../../broker/changes/network-update.ts";
-import { NEW_PORT, PORT_SETTINGS } from "../../broker/changes/ports.ts";
+import { NEW_PORT, PORT_SETTINGS } from "../../broker/changes/port-fields.ts";
 import { POLICY_FIELDS, RULE_FIELDS } from "../../broker/changes/route-policy-rules.ts";
 import { NEW_ROUTER } from "../../broker/changes/routers.ts";
 import { PROTOCOL_FIELDS } from "../../broker/changes/routing-protocols.ts";
