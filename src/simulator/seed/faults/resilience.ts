@@ -27,6 +27,8 @@ export function plantWeakPairs(builder: Builder, { named, profiles, projects }: 
   builder.route(oneRouter.primary, { ipv6: true });
   builder.route(oneRouter.secondary, { ipv6: true });
   weak("shared_router", oneRouter, { shared: labRouter.uuid });
+  // The link and BGP faults that are planted later leave these two pairs without a working backup.
+  for (const pair of [pairs.lan, oneRouter]) weak("leg_down", pair);
 
   // The port that this pair shares is on its Z side.
   const seattlePort = builder.port("se-port-1", "SE", analytics, {

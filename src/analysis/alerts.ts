@@ -1,0 +1,144 @@
+import { flagAt } from "../estate/item.ts";
+import { listAt, numberAt, textAt } from "../text/json.ts";
+
+const timeOf = (text: string | undefined) => Date.parse(text ?? "") || 0;
+
+/** Whether text fits a selector, in which `*` stands for anything. */
+export function selects(pattern: string, text: string): boolean {
+  const [first = "", ...parts] = pattern.toLowerCase().split("*");
+  const last = parts.pop();
+  const whole = text.toLowerCase();
+  if (last === undefined) return whole === first;
+  let at = whole.startsWith(first) ? first.length : Number.POSITIVE_INFINITY;
+  for (const part of parts)
+    at = whole.includes(part, at) ? whole.indexOf(part, at) + part.length : Number.POSITIVE_INFINITY;
+  return whole.endsWith(last) && at <= whole.length - last.length;
+}
+
+export interface AlertRule {
+  uuid: string;
+  name?: string;
+  enabled: boolean;
+  metrics: string[];
+  resources: string[];
+  /** The lowest threshold. Absent for a rule that looks for outliers. */
+  thresholdMbps?: number;
+}
+
+/** A rule that fires when something rises. */
+export function alertRuleOf(row: unknown): AlertRule | undefined {
+  if (textAt(row, "detectionMethod", "operand") === "BELOW") return undefined;
+  const thresholds = ["warningThreshold", "criticalThreshold"].flatMap(
+    (name) => numberAt(row, "detectionMethod", name) ?? [],
+  );
+  const isThreshold = textAt(row, "detectionMethod", "type") !== "OUTLIER" && thresholds.length > 0;
+  return {
+    uuid: textAt(row, "uuid") ?? "",
+    name: textAt(row, "name"),
+    enabled: flagAt(row, "enabled") !== false && textAt(row, "state") !== "INACTIVE",
+    metrics: listAt(row, "metricSelector", "include").map(String),
+    resources: listAt(row, "resourceSelector", "include").map(String),
+    // Thresholds are in the metric's unit, which is bit/s.
+    thresholdMbps: isThreshold ? Math.min(...thresholds) / 1e6 : undefined,
+  };
+}
+
+export interface Destination {
+  uuid: string;
+  name?: string;
+  state: "working" | "failing" | "disabled";
+  error?: string;
+}
+
+export function destinationOf(row: unknown): Destination | undefined {
+  const state = textAt(row, "state") ?? "";
+  if (state.startsWith("DEPROVISION")) return undefined;
+  const delivered = timeOf(textAt(row, "operation", "lastSuccessfulDeliveryDateTime"));
+  const error = listAt(row, "operation", "errors").find((one) => (timeOf(textAt(one, "dateTime")) || 1) > delivered);
+  const isFailing = state === "FAILED" || error || timeOf(textAt(row, "operation", "suspendedDateTime")) > delivered;
+  return {
+    uuid: textAt(row, "uuid") ?? "",
+    name: textAt(row, "name"),
+    state: flagAt(row, "enabled") === false ? "disabled" : isFailing ? "failing" : "working",
+    error: textAt(error, "errorMessage"),
+  };
+}
+
+export interface Watched {
+  uuid: string;
+  kind: "connection" | "port" | "router";
+  bandwidthMbps?: number;
+}
+
+/** One link on one stream. */
+export interface Attachment {
+  metricsEnabled: boolean;
+  /** The stream's rules that may concern the link. */
+  rules: AlertRule[];
+  destinations: Destination[];
+}
+
+/** Below this share of the bandwidth, a threshold was probably set before an upgrade. */
+const LOWEST_USUAL_SHARE = 0.5;
+
+export type Gap =
+  | "metrics_off"
+  | "no_rule"
+  | "rule_disabled"
+  | "no_destination"
+  | "destination_disabled"
+  | "destination_failing"
+  | "unreachable_threshold"
+  | "one_direction"
+  | "stale_threshold";
+
+export interface Coverage {
+  /** In the order in which they have to be closed. */
+  gaps: Gap[];
+  rule?: AlertRule;
+  destination?: Destination;
+  /** The directions that no rule watches. */
+  unwatched: string[];
+}
+
+export const usageMetric = (kind: string, direction: string) => `equinix.fabric.${kind}.bandwidth_${direction}.usage`;
+
+function ruleGaps({ uuid, kind, bandwidthMbps }: Watched, all: AlertRule[]): Omit<Coverage, "destination"> {
+  const watches = (rule: AlertRule, direction: string) =>
+    rule.metrics.some((pattern) => selects(pattern, usageMetric(kind, direction)));
+  const rules = all.filter(
+    (rule) =>
+      rule.resources.some((pattern) => selects(pattern, `/fabric/v4/${kind}s/${uuid}`)) &&
+      (watches(rule, "rx") || watches(rule, "tx")),
+  );
+  const enabled = rules.filter((rule) => rule.enabled).sort((a, b) => (a.thresholdMbps ?? 0) - (b.thresholdMbps ?? 0));
+  const unwatched = ["rx", "tx"].filter((direction) => !enabled.some((rule) => watches(rule, direction)));
+  const shareOf = ({ thresholdMbps }: AlertRule) =>
+    thresholdMbps !== undefined && bandwidthMbps ? thresholdMbps / bandwidthMbps : LOWEST_USUAL_SHARE;
+  const fitting = enabled.find((rule) => shareOf(rule) >= LOWEST_USUAL_SHARE && shareOf(rule) < 1);
+  const rule = fitting ?? enabled[0];
+  if (!rule) return { gaps: [rules.length ? "rule_disabled" : "no_rule"], rule: rules[0], unwatched };
+  const gaps: Gap[] = unwatched.length ? ["one_direction"] : [];
+  if (!fitting) gaps.unshift(shareOf(rule) >= 1 ? "unreachable_threshold" : "stale_threshold");
+  return { gaps, rule, unwatched };
+}
+
+/** Whether somebody would be told. A router has no traffic metrics, so it needs a destination alone. */
+export function coverageOf(link: Watched, { metricsEnabled, rules, destinations }: Attachment): Coverage {
+  const [destination] = (["working", "failing", "disabled"] as const).flatMap((state) =>
+    destinations.filter((one) => one.state === state),
+  );
+  const unheard: Gap[] = !destination
+    ? ["no_destination"]
+    : destination.state === "working"
+      ? []
+      : [`destination_${destination.state}`];
+  if (link.kind === "router") return { gaps: unheard, destination, unwatched: [] };
+  const { gaps, ...rest } = ruleGaps(link, rules);
+  const [missing, imperfect] = rest.rule?.enabled ? [[], gaps] : [gaps, []];
+  return {
+    gaps: [...(metricsEnabled ? [] : ["metrics_off" as const]), ...missing, ...unheard, ...imperfect],
+    destination,
+    ...rest,
+  };
+}

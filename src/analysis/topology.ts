@@ -1,0 +1,180 @@
+import { type Connection, type End, endName } from "../estate/resources/connections.ts";
+import { endsOf } from "./links.ts";
+import { groupBy, type NonEmpty, rounded, sum } from "./lists.ts";
+import type { Edge, Graph, Mark, Node } from "./mermaid.ts";
+
+// Past these a picture is no longer read at a glance.
+const MOST_LINKS_DRAWN = 24;
+const MOST_NODES = 45;
+const MOST_EDGES = 32;
+const MOST_LINES = 6;
+
+export interface Fault {
+  mark: Mark;
+  text: string;
+}
+
+export interface Site {
+  kind: End["kind"];
+  uuid: string;
+  name?: string;
+  metro?: string;
+}
+
+export interface Picture {
+  connections: Connection[];
+  /** Ports and routers, with or without a connection. */
+  sites: Site[];
+  /** By the id of a connection, port, router or network. */
+  faults: ReadonlyMap<string, Fault>;
+}
+
+export interface Drawing extends Graph {
+  detail: "connections" | "bundles" | "metros";
+  /** The connections that are in no edge and no metro's box. */
+  connectionsLeftOut: number;
+  sitesLeftOut: number;
+}
+
+const SHAPES: Partial<Record<End["kind"], Node["shape"]>> = {
+  port: "box",
+  router: "hexagon",
+  device: "hexagon",
+  network: "framed",
+};
+
+const speed = (mbps: number) => (mbps < 1000 ? `${mbps}M` : `${rounded(mbps / 1000)}G`);
+const speedOf = (connections: Connection[]) => speed(sum(connections.map(({ bandwidthMbps = 0 }) => bandwidthMbps)));
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The worst of these faults, and a line that says so. */
+function trouble({ faults }: Picture, ids: string[]): { mark?: Mark; lines: string[] } {
+  const found = ids.flatMap((id) => faults.get(id) ?? []);
+  const [first] = found;
+  if (!first) return { lines: [] };
+  const marks = groupBy(found, ({ mark }) => mark);
+  const summary = [
+    marks.has("fault") && `${marks.get("fault")?.length} faulty`,
+    marks.has("waiting") && `${marks.get("waiting")?.length} stuck`,
+  ];
+  return {
+    mark: marks.has("fault") ? "fault" : "waiting",
+    lines: [`⚠ ${ids.length === 1 ? first.text : summary.filter(Boolean).join(", ")}`],
+  };
+}
+
+function edgeOf(picture: Picture, from: string, to: string, bundle: NonEmpty<Connection>, byName: boolean): Edge {
+  const [{ name, uuid, bandwidthMbps }] = bundle;
+  const { mark, lines } = trouble(
+    picture,
+    bundle.map((connection) => connection.uuid),
+  );
+  const title =
+    byName && bundle.length === 1
+      ? [name ?? uuid, bandwidthMbps && speed(bandwidthMbps)].filter(Boolean).join(" · ")
+      : `${counted(bundle.length, "link")} · ${speedOf(bundle)}`;
+  return {
+    from,
+    to,
+    lines: [title, ...lines],
+    mark,
+    isDotted: bundle.every((one) => one.redundancyPriority === "SECONDARY"),
+  };
+}
+
+// A provider is met in each metro apart, and a network belongs to none.
+const metroOf = (end: Site | End) => (end.kind === "network" ? undefined : end.metro);
+const keyOf = (end: Site | End) => `${end.uuid ?? end.kind} ${end.kind === "profile" ? end.metro : ""}`;
+
+function byElement(picture: Picture, detail: "connections" | "bundles"): Drawing {
+  const { connections, sites, faults } = picture;
+  const nodeOf = (end: Site | End): Node => {
+    const { mark, lines } = trouble(picture, [end.uuid ?? ""]);
+    return {
+      key: keyOf(end),
+      lines: [endName(end) ?? end.kind, ...lines],
+      shape: SHAPES[end.kind] ?? "round",
+      group: metroOf(end),
+      mark,
+    };
+  };
+  const ends = connections.flatMap(endsOf);
+  const used = new Set(ends.map(keyOf));
+  // A port or router with nothing on it is drawn if it is at fault, or if there is little else to draw.
+  const unused = sites.filter((site) => !used.has(keyOf(site)));
+  const drawn = unused.filter(({ uuid }) => faults.has(uuid) || used.size + unused.length <= MOST_LINKS_DRAWN / 2);
+  const known = new Map(sites.map((site) => [keyOf(site), site]));
+  const nodes = new Map([...ends, ...drawn].map((end) => [keyOf(end), nodeOf(known.get(keyOf(end)) ?? end)]));
+  const bundles = groupBy(connections, ({ uuid, a, z }) =>
+    detail === "connections" ? uuid : `${keyOf(a)} ${keyOf(z)}`,
+  );
+  const edges = [...bundles.values()].map((bundle) =>
+    edgeOf(picture, keyOf(bundle[0].a), keyOf(bundle[0].z), bundle, true),
+  );
+  return {
+    detail,
+    nodes: [...nodes.values()],
+    edges,
+    connectionsLeftOut: 0,
+    sitesLeftOut: unused.length - drawn.length,
+  };
+}
+
+/** One box a metro, which lists what stays inside it. Only what leaves a metro is an edge. */
+function byMetro(picture: Picture): Drawing {
+  const placeOf = (end: End) => metroOf(end) ?? keyOf(end);
+  const isLocal = ({ a, z }: Connection) => placeOf(a) === placeOf(z);
+  const faultsIn = (bundle: Connection[]) => bundle.filter(({ uuid }) => picture.faults.has(uuid)).length;
+  const bundles = [
+    ...groupBy(
+      picture.connections.filter((one) => !isLocal(one)),
+      (one) => endsOf(one).map(placeOf).sort().join(),
+    ).values(),
+  ].sort((a, b) => faultsIn(b) - faultsIn(a) || b.length - a.length);
+  const drawn = bundles.slice(0, MOST_EDGES);
+  const local = groupBy(picture.connections.filter(isLocal), ({ a }) => placeOf(a));
+  const sites = groupBy(picture.sites, ({ metro }) => metro ?? "unknown metro");
+
+  const metroNode = (metro: string): Node => {
+    const [inside, own] = [local.get(metro) ?? [], sites.get(metro) ?? []];
+    const equipment = [...groupBy(own, ({ kind }) => kind)]
+      .map(([kind, { length }]) => counted(length, kind))
+      .join(", ");
+    const peers = [...groupBy(inside, ({ z }) => (z.kind === "profile" ? (endName(z) ?? "") : "within the metro"))]
+      .sort(([, a], [, b]) => b.length - a.length)
+      .map(([name, bundle]) => `${bundle.length} × ${name}`);
+    const listed =
+      peers.length > MOST_LINES
+        ? [...peers.slice(0, MOST_LINES - 1), `and ${peers.length - MOST_LINES + 1} more providers`]
+        : peers;
+    const { mark, lines } = trouble(
+      picture,
+      [...inside, ...own].map(({ uuid }) => uuid),
+    );
+    return {
+      key: metro,
+      lines: [[metro, equipment].filter(Boolean).join(" · "), ...listed, ...lines],
+      shape: "box",
+      mark,
+    };
+  };
+  const nodes = new Map([...local.keys(), ...sites.keys()].map((metro) => [metro, metroNode(metro)]));
+  for (const end of drawn.flatMap(([first]) => endsOf(first))) {
+    const key = placeOf(end);
+    const outside: Node = { key, lines: [endName(end) ?? end.kind], shape: SHAPES[end.kind] ?? "round" };
+    if (!nodes.has(key)) nodes.set(key, metroOf(end) ? metroNode(key) : outside);
+  }
+  return {
+    detail: "metros",
+    nodes: [...nodes.values()],
+    edges: drawn.map((bundle) => edgeOf(picture, placeOf(bundle[0].a), placeOf(bundle[0].z), bundle, false)),
+    connectionsLeftOut: sum(bundles.slice(MOST_EDGES).map(({ length }) => length)),
+    sitesLeftOut: 0,
+  };
+}
+
+/** The most detailed drawing that stays readable. */
+export function drawingOf(picture: Picture): Drawing {
+  const drawing = byElement(picture, picture.connections.length <= MOST_LINKS_DRAWN ? "connections" : "bundles");
+  return drawing.edges.length <= MOST_EDGES && drawing.nodes.length <= MOST_NODES ? drawing : byMetro(picture);
+}

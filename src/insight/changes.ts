@@ -1,0 +1,150 @@
+import { type CloudEvent, isChange, isFailure } from "../analysis/events.ts";
+import { groupBy, type NonEmpty } from "../analysis/lists.ts";
+import { distinct } from "../estate/resource.ts";
+import { type Finding, sample, tally } from "./findings.ts";
+import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "./inventory.ts";
+import type { Job } from "./job.ts";
+import { type EventSearch, readEvents, type Window, windowOf, windowShown } from "./telemetry.ts";
+
+/** A line of this server's journal. */
+export interface SentChange {
+  change_id: string;
+  change_type: string;
+  state: string;
+  at: string;
+  client?: string;
+  uuid?: string;
+}
+
+/** The caller's changes since a time, newest first. Absent on a server that cannot write. */
+export type Journal = ((since: number, limit: number) => Promise<SentChange[]>) | undefined;
+
+const MOST_SENT = 1000;
+const SENT_LISTED = 15;
+const EVENTS_LISTED = { many: 6, one: 40 };
+// Between our sending a request and Fabric's logging it, clocks that differ included.
+const SAME_MOMENT_MS = 120_000;
+
+type Question = Scope & { since?: string; until?: string; user?: string };
+
+const idOf = ({ subject }: CloudEvent) => subject.split("/").at(-1) ?? "";
+
+/** Fabric logs a shared API key as one user. The journal knows which of those changes were the caller's. */
+function sentAs(event: CloudEvent, sent: SentChange[]): SentChange | undefined {
+  const apart = ({ at }: SentChange) => Math.abs(Date.parse(at) - event.time);
+  return sent
+    .filter(
+      (line) => event.user && line.state !== "rejected" && line.uuid === idOf(event) && apart(line) < SAME_MOMENT_MS,
+    )
+    .sort((a, b) => apart(a) - apart(b))[0];
+}
+
+function timelineOf(events: NonEmpty<CloudEvent>, sent: SentChange[], most: number): Finding {
+  const [first] = events;
+  const failure = events.findLast(isFailure);
+  const users = distinct(...events.map(({ user }) => user));
+  const timeline = events.slice(-most).map((event) => {
+    const ours = sentAs(event, sent);
+    return {
+      at: new Date(event.time).toISOString().replace(/\.\d+/, ""),
+      by: event.user ?? "system",
+      event: event.type.replace(/^\w+\./, ""),
+      message: event.message,
+      change_id: ours?.change_id,
+      client: ours?.client,
+    };
+  });
+  const earlier = events.length - timeline.length;
+  return {
+    severity: failure ? "warning" : "info",
+    kind: failure ? "failed_change" : users.length ? "user_change" : "system_change",
+    about: { uuid: idOf(first), name: events.findLast(({ name }) => name)?.name },
+    part: first.subject,
+    weight: (events.at(-1) ?? first).time,
+    evidence: {
+      resource: first.subject.split("/").at(-2),
+      under: first.subject === first.owner ? undefined : first.owner,
+      final_state: events.findLast(({ state }) => state)?.state,
+      earlier: earlier ? { events: earlier, users } : undefined,
+      timeline,
+    },
+    next: failure
+      ? "fabric_check_health says whether it is still failing."
+      : earlier
+        ? "Ask with `until` for its earlier events."
+        : undefined,
+  };
+}
+
+/** Fabric refuses a search of events that names no project or subject. */
+async function projectsToSearch(job: Job, inventory: Inventory | undefined): Promise<string[]> {
+  const projects = await job.attempt(
+    "projects, so only those with a connection, port or router were searched",
+    job.estate.all("projects"),
+  );
+  if (projects) return projects.map(({ uuid }) => uuid);
+  const { all } = inventory ?? (await takeInventory(job, {}, { lists: ["ports", "routers"] }));
+  return [
+    ...new Set(
+      [...all.connections, ...(all.ports ?? []), ...(all.routers ?? [])].flatMap(({ projectId }) => projectId ?? []),
+    ),
+  ];
+}
+
+async function readScope(job: Job, asked: Scope, window: Window) {
+  const isNarrow = asked.metro !== undefined || asked.resource !== undefined;
+  const inventory = isNarrow ? await takeInventory(job, asked, { lists: ["ports", "routers", "networks"] }) : undefined;
+  const scope = inventory?.scope ?? { project_id: await projectOf(job, asked.project_id) };
+  // Dead rows count here: a deletion is a change.
+  const members = Object.entries(inventory?.all ?? {}).flatMap(([list, rows = []]) =>
+    rows.flatMap((row) => (inventory?.covers(row) ? `${list}/${row.uuid}` : [])),
+  );
+  const projects = scope.resource ? [] : scope.project_id ? [scope.project_id] : await projectsToSearch(job, inventory);
+  const searches = new Map<string, EventSearch>(projects.map((id) => [id, { projects: [id] }]));
+  if (scope.resource) searches.set(scope.resource.uuid, { subjects: members });
+  const found = await job.sweep(
+    [...searches].map(([uuid, search]) => [uuid, { uuid, search }] as const),
+    ({ uuid, search }) => job.attempt("events", readEvents(job, search, window), { uuid }),
+  );
+  const owners = new Set(members);
+  const events = found.flatMap((some = []) => some).filter(({ owner }) => !inventory || owners.has(owner));
+  return {
+    scope,
+    events: events.sort((a, b) => a.time - b.time),
+    memberIds: members.map((member) => member.split("/")[1]),
+  };
+}
+
+export async function listChanges(job: Job, { since = "7d", until, user, ...asked }: Question, journal: Journal) {
+  const window = windowOf(job, since, until);
+  const [{ scope, events, memberIds }, journalled = []] = await Promise.all([
+    readScope(job, asked, window),
+    journal && job.attempt("this server's journal", journal(window.from, MOST_SENT)),
+  ]);
+  const isTheirs = ({ userNames }: CloudEvent) =>
+    userNames.some((name) => name.toLowerCase().includes(user?.toLowerCase() ?? ""));
+  const changes = events.filter(isChange);
+  const timelines = [...groupBy(changes, ({ subject }) => subject).values()].filter(
+    (own) => !user || own.some(isTheirs),
+  );
+
+  const inScope = new Set([...memberIds, ...events.map(idOf)]);
+  const isUnscoped = !job.estate.scope.projects && scopeShown({ scope }) === "everything";
+  const sent = journalled.filter(({ at, uuid }) => Date.parse(at) <= window.to && (isUnscoped || inScope.has(uuid)));
+  if (journalled.length === MOST_SENT)
+    job.note(`Only your latest ${MOST_SENT} changes through this server were matched.`);
+  const head = {
+    scope: scopeShown({ scope }),
+    window: windowShown(window),
+    counts: {
+      changes_by: tally(changes.map((event) => event.user ?? "system")),
+      noise_not_listed: tally(events.filter((event) => !isChange(event)).map(({ type }) => type.replace(/\.\w+$/, ""))),
+    },
+    sent_by_you_here: journal && job.isFirstPart ? sample(sent, SENT_LISTED) : undefined,
+  };
+  const most = timelines.length === 1 ? EVENTS_LISTED.one : EVENTS_LISTED.many;
+  return job.report(
+    head,
+    timelines.map((own) => timelineOf(own, sent, most)),
+  );
+}

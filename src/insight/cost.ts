@@ -1,0 +1,169 @@
+import { groupBy } from "../analysis/lists.ts";
+import type { Item } from "../estate/item.ts";
+import type { Connection, End } from "../estate/resources/connections.ts";
+import { type Price, totalsOf } from "../pricing/price.ts";
+import { Pricer, type PricingSettings } from "../pricing/pricer.ts";
+import { connectionProduct, type PricedEnd, type Product, portProduct, routerProduct } from "../pricing/products.ts";
+import { type Finding, named, tally } from "./findings.ts";
+import { type Holdings, type Inventory, type Scope, scopeShown, takeInventory } from "./inventory.ts";
+import type { Job } from "./job.ts";
+
+export const COST_GROUPS = ["project", "metro", "type"] as const;
+export const ESTIMATE_NOTE = "Today's prices, not an invoice. Cloud providers' own fees and taxes are extra.";
+
+const LARGEST = 10;
+const MOST_GROUPS = 100;
+// Billing starts when Equinix's side is provisioned, without waiting for the provider.
+const NEVER_PROVISIONED = ["DRAFT", "FAILED", "NOT_PROVISIONED", "AUTO_APPROVAL_FAILED"];
+
+interface Line {
+  item: Item;
+  metro?: string;
+  /** Absent for what the account does not pay for. */
+  product?: Product;
+  label?: "paid_by_other_party" | "never_provisioned";
+}
+
+function pricedEnds({ ports = [], networks = [] }: Holdings) {
+  const buyouts = new Map(
+    ports.map(({ uuid, buyout, packageCode }) => [uuid, buyout ?? packageCode?.startsWith("UNLIMITED")]),
+  );
+  const scopes = new Map(networks.map(({ uuid, scope }) => [uuid, scope]));
+  return ({ kind, type, metro, uuid = "", portUuid }: End): PricedEnd => ({
+    type,
+    metro,
+    portUuid,
+    buyout: kind === "port" ? buyouts.get(uuid) : undefined,
+    profileUuid: kind === "profile" ? uuid : undefined,
+    networkScope: scopes.get(uuid),
+  });
+}
+
+function linesOf({ all, scoped }: Inventory): Line[] {
+  const endOf = pricedEnds(all);
+  const unknown = (what: string): Product => ({ basis: `Fabric does not give its ${what}`, termMonths: 1 });
+  const ofConnection = (item: Connection): Line => {
+    const { type, bandwidthMbps, termMonths, a, z } = item;
+    if (item.direction === "INCOMING") return { item, label: "paid_by_other_party" };
+    const product =
+      type && bandwidthMbps
+        ? connectionProduct({ type, bandwidthMbps, termMonths, a: endOf(a), z: endOf(z) })
+        : unknown("type or bandwidth");
+    return { item, metro: a.metro, product };
+  };
+  const lines: Line[] = [
+    ...scoped.connections.map(ofConnection),
+    ...(scoped.ports ?? []).map((item) => {
+      const { bandwidthMbps, metro } = item;
+      return { item, metro, product: bandwidthMbps ? portProduct({ ...item, bandwidthMbps }) : unknown("bandwidth") };
+    }),
+    ...(scoped.routers ?? []).map((item) => {
+      const { metro, packageCode, termMonths } = item;
+      const product =
+        metro && packageCode ? routerProduct({ metro, packageCode, termMonths }) : unknown("package or metro");
+      return { item, metro, product };
+    }),
+  ];
+  return lines.map((line) =>
+    NEVER_PROVISIONED.includes(line.item.status ?? "") ? { item: line.item, label: "never_provisioned" } : line,
+  );
+}
+
+interface Billed extends Line {
+  product: Product;
+  price: Price;
+}
+
+function findingsOf({ item, product, price }: Billed): Finding[] {
+  const findings: Finding[] = [];
+  if (!price.priced) {
+    const evidence = { product: product.basis, reason: price.note };
+    findings.push({
+      severity: "warning",
+      kind: "unpriced",
+      about: item,
+      evidence,
+      next: "It is in no total. A rate card can price it.",
+    });
+  }
+  if (product.termMonths > 1) {
+    const [weight, currency] = price.priced ? [price.monthly_recurring, price.currency] : [];
+    const evidence = {
+      term_months: product.termMonths,
+      ordered: item.changeLog.createdAt?.slice(0, 10),
+      monthly_recurring: weight,
+      currency,
+    };
+    findings.push({ severity: "info", kind: "term_commitment", about: item, weight, evidence });
+  }
+  return findings;
+}
+
+/** Currencies are never compared, so each has its own largest items. */
+function largestOf(billed: Billed[]) {
+  const priced = billed.flatMap(({ item, price }) => (price.priced ? [{ item, price }] : []));
+  const currencies = [...groupBy(priced, ({ price }) => price.currency).values()];
+  return currencies.flatMap((lines) =>
+    lines
+      .sort((a, b) => b.price.monthly_recurring - a.price.monthly_recurring)
+      .slice(0, Math.ceil(LARGEST / currencies.length))
+      .map(({ item, price: { basis, monthly_recurring, currency } }) => ({
+        ...named(item),
+        basis,
+        monthly_recurring,
+        currency,
+      })),
+  );
+}
+
+export const pricerFor = (job: Job, settings: PricingSettings) =>
+  new Pricer(job.surroundings.reader, settings, job.signal);
+
+type Question = Scope & { group_by?: (typeof COST_GROUPS)[number] };
+
+export async function estimateCost(job: Job, { group_by = "project", ...scope }: Question, settings: PricingSettings) {
+  const [inventory, projects] = await Promise.all([
+    takeInventory(job, scope, { lists: ["ports", "routers", "networks"] }),
+    group_by === "project" ? job.attempt("project names", job.estate.all("projects")) : undefined,
+  ]);
+  const lines = linesOf(inventory);
+  const pricer = pricerFor(job, settings);
+  const billed = await job.watch(
+    lines.flatMap(({ product, ...line }) =>
+      product ? pricer.price(product).then((price): Billed => ({ ...line, product, price })) : [],
+    ),
+  );
+  const isIncomplete = billed.some(({ price }) => !price.priced);
+  if (isIncomplete && pricer.outOfTime)
+    job.note("Time for prices ran out. Those found are kept for 5 minutes, so call again to get further.");
+  job.note(
+    `${ESTIMATE_NOTE} Only connections, ports and Cloud Routers are counted. non_recurring was due when they were ordered.`,
+  );
+
+  const keyOf = ({ item, metro }: Line) => ({ project: item.projectId, metro, type: item.type })[group_by] ?? "unknown";
+  const groups = [...groupBy(billed, keyOf)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([key, members]) => ({
+      [group_by]: key,
+      name: projects?.find(({ uuid }) => uuid === key)?.name,
+      items: members.length,
+      unpriced: members.filter(({ price }) => !price.priced).length || undefined,
+      totals: totalsOf(members.map(({ price }) => price)),
+    }));
+  const head = {
+    scope: scopeShown(inventory),
+    totals: totalsOf(billed.map(({ price }) => price)),
+    totals_are_complete: !isIncomplete && Boolean(inventory.all.ports && inventory.all.routers),
+    counts: {
+      items: tally([
+        ...billed.map(({ price }) => (price.priced ? `priced_${price.price_source}` : "unpriced")),
+        ...lines.flatMap(({ label }) => label ?? []),
+      ]),
+    },
+    groups: groups.slice(0, MOST_GROUPS),
+    smaller_groups_left_out: groups.length > MOST_GROUPS ? groups.length - MOST_GROUPS : undefined,
+    largest: largestOf(billed),
+    next_step: "For what could be cut, fabric_check_capacity with since 30d lists idle links.",
+  };
+  return job.report(head, billed.flatMap(findingsOf));
+}

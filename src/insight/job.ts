@@ -1,0 +1,203 @@
+import { setMaxListeners } from "node:events";
+import pLimit from "p-limit";
+import { groupBy } from "../analysis/lists.ts";
+import { digestOf } from "../estate/cursor.ts";
+import { Estate, type EstateScope } from "../estate/estate.ts";
+import type { Reader } from "../fabric/reader.ts";
+import { Failure } from "../text/failure.ts";
+import type { JsonRecord } from "../text/json.ts";
+import { type Result, Rows } from "../text/result.ts";
+import { type Finding, type Named, rankOf, sample, shown, tally } from "./findings.ts";
+import { cursorAt, type Position, positionOf } from "./position.ts";
+
+export interface Surroundings extends EstateScope {
+  reader: Pick<Reader, "read">;
+  /** Fires when the job has to stop reading. */
+  budget: AbortSignal;
+  progress(done: number, total: number): void;
+  canChange: boolean;
+  canProbe: boolean;
+}
+
+// Enough to keep the account's requests in flight, and few enough that another call is not queued behind them all.
+const UNITS_AT_ONCE = 24;
+const PROGRESS_STEPS = 50;
+// A first answer stays short. Whoever asks for more gets as much as fits.
+const FIRST_FINDINGS = 25;
+const BEFORE_EVERY_KEY = "0";
+const OUT_OF_TIME = "out_of_time";
+
+interface Unread {
+  what: string;
+  error: string;
+  message: string;
+  subject?: Named;
+}
+
+const outOfTime = () =>
+  new Failure(OUT_OF_TIME, "Fabric did not answer within the time that one call may take.", {
+    next: "Try again shortly, or ask about less.",
+  });
+
+/** One call of an insight tool: its reads, what failed among them, its time budget and its cursor. */
+export class Job {
+  readonly estate: Estate;
+  /** Fires on cancellation, when the budget is spent, and when the job is over. */
+  readonly signal: AbortSignal;
+  readonly surroundings: Surroundings;
+  readonly #query: unknown;
+  readonly #position: Position;
+  readonly #over = new AbortController();
+  readonly #unread: Unread[] = [];
+  readonly #notes = new Set<string>();
+  #stopped: { at: string; left: number } | undefined;
+
+  private constructor(surroundings: Surroundings, query: unknown, cursor: string | undefined) {
+    const { reader, projects, signal, budget } = surroundings;
+    this.surroundings = surroundings;
+    this.#query = query;
+    this.#position = positionOf(query, cursor);
+    this.signal = AbortSignal.any([budget, this.#over.signal, ...(signal ? [signal] : [])]);
+    setMaxListeners(0, this.signal);
+    this.estate = new Estate(reader, { projects, signal: this.signal });
+  }
+
+  /** `query` is whatever a cursor must not be used without. */
+  static async run(
+    surroundings: Surroundings,
+    { query, cursor }: { query: unknown; cursor?: string },
+    work: (job: Job) => Promise<Result>,
+  ): Promise<Result> {
+    const job = new Job(surroundings, query, cursor);
+    try {
+      return await work(job);
+    } catch (error) {
+      throw job.#reasonFor(error);
+    } finally {
+      job.#over.abort();
+    }
+  }
+
+  get now(): number {
+    return this.#position.now;
+  }
+
+  /** What needs no sweep is reported in the first part alone. */
+  get isFirstPart(): boolean {
+    return this.#position.from === undefined;
+  }
+
+  #reasonFor(error: unknown): unknown {
+    const { signal, budget } = this.surroundings;
+    return budget.aborted && !signal?.aborted ? outOfTime() : error;
+  }
+
+  /** A read that the answer can do without. If it fails, the result says so and this gives `undefined`. */
+  async attempt<T>(what: string, reading: Promise<T>, subject?: Named): Promise<T | undefined> {
+    try {
+      return await reading;
+    } catch (error) {
+      this.surroundings.signal?.throwIfAborted();
+      const reason = this.#reasonFor(error);
+      if (!(reason instanceof Failure) || reason.code === "credentials_refused") throw reason;
+      this.#unread.push({ what, error: reason.code, message: reason.message, subject });
+      return undefined;
+    }
+  }
+
+  note(text: string): void {
+    this.#notes.add(text);
+  }
+
+  /** How a next step names a probe. No job starts one. */
+  probe(tool: "refresh_routes" | "create_router_command"): string {
+    return this.surroundings.canProbe ? tool : `${tool} (needs the probe toolset)`;
+  }
+
+  /** Waits for all of these, and reports progress as they end. */
+  watch<T>(tasks: Promise<T>[]): Promise<T[]> {
+    const step = Math.ceil(tasks.length / PROGRESS_STEPS);
+    let done = 0;
+    const counted = (result: T) => {
+      if (++done % step === 0 || done === tasks.length) this.surroundings.progress(done, tasks.length);
+      return result;
+    };
+    return Promise.all(tasks.map((task) => task.then(counted)));
+  }
+
+  /** Examines units of work until the budget is spent. The cursor goes on from the first one that was not finished. */
+  async sweep<Unit, Outcome>(
+    units: Iterable<readonly [id: string, unit: Unit]>,
+    examine: (unit: Unit) => Promise<Outcome>,
+  ): Promise<Outcome[]> {
+    const { from, until, after } = this.#position;
+    const due = [...units]
+      .map(([id, unit]) => ({ key: digestOf(id), unit }))
+      .filter(({ key }) => key > (from ?? "") && (until === undefined || key <= until))
+      .sort((a, b) => (a.key < b.key ? -1 : 1));
+    const limit = pLimit(UNITS_AT_ONCE);
+    const inTime = async (unit: Unit) => {
+      const outcome = this.signal.aborted ? [] : [await examine(unit)];
+      return this.signal.aborted ? [] : outcome;
+    };
+    const outcomes = await this.watch(due.map(({ unit }) => limit(inTime, unit)));
+    this.surroundings.signal?.throwIfAborted();
+    const finished = outcomes.findIndex((outcome) => outcome.length === 0);
+    if (finished === -1) return outcomes.flat(1) as Outcome[];
+    // A cursor that does not move would be followed for ever.
+    if (finished === 0 && (from ?? after) !== undefined) throw outOfTime();
+    this.#stopped = { at: due[finished - 1]?.key ?? BEFORE_EVERY_KEY, left: due.length - finished };
+    return outcomes.slice(0, finished).flat(1) as Outcome[];
+  }
+
+  /** What every answer ends with: when it was read, and what it lacks. */
+  caveats(): JsonRecord {
+    // What a sweep had no time for is still to come.
+    const unread = this.#unread.filter(({ error, subject }) => !(error === OUT_OF_TIME && subject && this.#stopped));
+    const could_not_read = [...groupBy(unread, ({ what, error }) => `${what} ${error}`).values()].map((group) => {
+      const [{ what, error, message }] = group;
+      const subjects = group.flatMap(({ subject }) => (subject ? [subject.name ?? subject.uuid] : []));
+      return { what, error, message, of: subjects.length ? sample(subjects, 20) : undefined };
+    });
+    if (this.estate.scope.projects) this.note("Only the projects in EQUINIX_MCP_PROJECTS were read.");
+    if (this.#stopped) this.note(`Time ran out with ${this.#stopped.left} checks to go.`);
+    if (this.#stopped || !this.isFirstPart || this.#position.until)
+      this.note("Counts cover this part of the work only.");
+    return {
+      as_of: new Date(this.now).toISOString(),
+      partial: unread.length > 0 || this.#stopped !== undefined || undefined,
+      could_not_read: unread.length ? could_not_read : undefined,
+      notes: this.#notes.size ? [...this.#notes] : undefined,
+    };
+  }
+
+  /** The answer: `head`, then the findings worst first, cut by whole findings. */
+  report(head: JsonRecord, findings: Finding[]): Rows {
+    const { now, from, until, after } = this.#position;
+    const due = findings
+      .map((finding) => ({ finding, rank: rankOf(finding) }))
+      .filter(({ rank }) => rank > (after ?? ""))
+      .sort((a, b) => (a.rank < b.rank ? -1 : 1));
+    if (!this.surroundings.canChange && findings.some(({ propose }) => propose)) {
+      this.note("`propose` is for fabric_propose_change, which is switched off here.");
+    }
+    const reached = this.#stopped?.at ?? until;
+    const caveats = this.caveats();
+    const finding_counts = tally(findings.map(({ kind }) => kind));
+    return new Rows(Math.min(due.length, after ? 500 : FIRST_FINDINGS), (kept) => {
+      const next: Position | undefined =
+        kept < due.length
+          ? { now, from, until: reached, after: due[kept - 1]?.rank }
+          : reached === undefined
+            ? undefined
+            : { now, from: reached };
+      return {
+        ...head,
+        finding_counts,
+        findings: due.slice(0, kept).map(({ finding }) => shown(finding)),
+        ...caveats,
+        ...(next && { partial: true, next_cursor: cursorAt(this.#query, next) }),
+      };
+    });
+  }
+}

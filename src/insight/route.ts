@@ -1,0 +1,272 @@
+import { type SessionState, standingOf } from "../analysis/bgp.ts";
+import { routerUuidOf } from "../analysis/links.ts";
+import { spanText } from "../analysis/orders.ts";
+import { networkText, type Prefix, parsePrefix } from "../analysis/prefixes.ts";
+import {
+  type Aggregate,
+  type AttachedFilter,
+  aggregateFor,
+  type Denial,
+  denialBy,
+  holds,
+  matchIn,
+  type Route,
+} from "../analysis/routes.ts";
+import { badArgument } from "../estate/columns.ts";
+import type { Connection } from "../estate/resources/connections.ts";
+import { quoted } from "../text/escape.ts";
+import { numberAt } from "../text/json.ts";
+import { type Finding, type Named, named, sample } from "./findings.ts";
+import { takeInventory } from "./inventory.ts";
+import type { Job } from "./job.ts";
+import { permitPrefix } from "./proposals.ts";
+import { RoutingReads, type TableName } from "./routing-reads.ts";
+import { readSessions } from "./telemetry.ts";
+import { readPackage } from "./upgrades.ts";
+
+const MOST_PEERS = 30;
+
+/** What could not be read is absent. */
+interface Peer {
+  connection: Connection;
+  bgp: SessionState | "no_bgp" | "unreadable";
+  received?: Route[];
+  /** Whether the question is about what it is sent. */
+  isAsked: boolean;
+  advertised?: Route[];
+  filters?: Record<"inbound" | "outbound", AttachedFilter[]>;
+  aggregates?: Aggregate[];
+}
+
+async function readPeer(
+  job: Job,
+  reads: RoutingReads,
+  connection: Connection,
+  target: Prefix,
+  isAsked: boolean,
+): Promise<Peer> {
+  const receiving = reads.table("received", connection);
+  const [sessions, received, advertised, filters, aggregates] = await Promise.all([
+    readSessions(job, connection),
+    receiving,
+    isAsked ? reads.table("advertised", connection) : undefined,
+    // Of the other peers' filters, only those of a peer that announces the prefix matter.
+    isAsked
+      ? reads.filters(connection)
+      : receiving.then((table = []) => matchIn(table, target).route && reads.filters(connection)),
+    isAsked ? reads.aggregates(connection) : undefined,
+  ]);
+  const bgp = standingOf(sessions?.filter(({ family }) => family === target.family));
+  return { connection, bgp, received, isAsked, advertised, filters, aggregates };
+}
+
+function filteredFinding(way: "inbound" | "outbound", { connection }: Peer, prefix: string, denial: Denial): Finding {
+  const { filter, rule, nearestRule } = denial;
+  const ruleShown = (one: typeof rule) =>
+    one && { uuid: one.uuid, prefix: one.text, match: one.exact ? "exact" : "orlonger" };
+  return {
+    severity: "warning",
+    kind: `filtered_${way}`,
+    about: connection,
+    evidence: {
+      prefix,
+      filter: named(filter),
+      denied_by: ruleShown(rule) ?? "no rule matches",
+      nearest_rule: ruleShown(nearestRule),
+    },
+    next: `${rule ? "Change that rule" : "Add a rule"} if it should pass. That affects every connection with this filter.`,
+    propose: rule ? undefined : permitPrefix(filter, prefix),
+  };
+}
+
+interface Situation {
+  job: Job;
+  target: Prefix;
+  router: Named;
+  peers: Peer[];
+  table?: Route[];
+  cap?: number;
+}
+
+const stale = (job: Job) => `The tables disagree, so one may be stale. Renew them with ${job.probe("refresh_routes")}.`;
+
+function sessionFindings({ target, peers }: Situation, isReceived: boolean): Finding[] {
+  // A silent peer matters if it is the one asked about, or if nobody else announces the prefix.
+  return peers
+    .filter(({ bgp, isAsked }) => ["down", "disabled", "provisioning"].includes(bgp) && (isAsked || !isReceived))
+    .map(({ connection, bgp }) => ({
+      severity: bgp === "down" ? "critical" : "info",
+      kind: "session_not_up",
+      about: connection,
+      evidence: { family: target.family, bgp },
+      next: "No route passes until it is up, whatever the tables say. See fabric_check_health.",
+    }));
+}
+
+function inboundFindings({ job, target, router, peers, table, cap }: Situation): Finding[] {
+  const findings = peers.flatMap((peer): Finding[] => {
+    const { route } = matchIn(peer.received ?? [], target);
+    const denial = route && denialBy(peer.filters?.inbound ?? [], route.prefix);
+    if (denial) return [filteredFinding("inbound", peer, route.text, denial)];
+    if (!route || !table || holds(table, route.prefix)) return [];
+    const evidence = { prefix: route.text, received_from: named(peer.connection) };
+    const common = { severity: "warning", about: router, part: peer.connection.uuid, evidence } as const;
+    return cap !== undefined && table.length >= cap
+      ? [
+          {
+            ...common,
+            kind: "over_route_cap",
+            next: "The table is full. Announce fewer routes, or upgrade the router's package.",
+          },
+        ]
+      : [
+          {
+            ...common,
+            kind: "not_installed",
+            next: peer.filters ? stale(job) : "Its inbound filters could not be read.",
+          },
+        ];
+  });
+  const tables = [table, ...peers.map(({ received }) => received)];
+  if (tables.some((one) => !one || matchIn(one, target).route)) return findings;
+  const inside = matchIn(table ?? [], target).moreSpecifics;
+  const next = inside
+    ? "Only longer prefixes inside it are known. Ask about one of those."
+    : `No peer announces it. Check the origin's export policy and inbound filter, then renew the tables with ${job.probe("refresh_routes")}.`;
+  return [
+    {
+      severity: inside ? "info" : "warning",
+      kind: inside ? "only_more_specifics" : "not_received",
+      about: router,
+      next,
+    },
+  ];
+}
+
+function outboundFindings({ job, target, table = [], peers }: Situation, peer: Peer): Finding[] {
+  const { connection: about, advertised, filters, aggregates, bgp } = peer;
+  const { route } = matchIn(table, target);
+  if (!route || !advertised || holds(advertised, route.prefix) || !["up", "unknown", "unreadable"].includes(bgp))
+    return [];
+  const origins = route.connectionUuid
+    ? [route.connectionUuid]
+    : peers.filter(({ received = [] }) => holds(received, route.prefix)).map(({ connection }) => connection.uuid);
+  if (origins.includes(about.uuid)) {
+    return [
+      {
+        severity: "info",
+        kind: "not_sent_back",
+        about,
+        evidence: { prefix: route.text, why: "It was learned from this peer." },
+      },
+    ];
+  }
+  const aggregate = aggregateFor(aggregates ?? [], route.prefix);
+  if (aggregate && holds(advertised, aggregate.prefix)) {
+    const evidence = { prefix: route.text, sent_as: aggregate.text, aggregation: aggregate.aggregationUuid };
+    return [{ severity: "info", kind: "aggregated", about, evidence, next: "Look for the aggregate on the peer." }];
+  }
+  const sent = aggregate ?? route;
+  const denial = denialBy(filters?.outbound ?? [], sent.prefix);
+  if (denial) return [filteredFinding("outbound", peer, sent.text, denial)];
+  const next =
+    filters && aggregates ? `No filter or aggregate explains it. ${stale(job)}` : "Its policies could not be read.";
+  return [{ severity: "warning", kind: "not_advertised", about, evidence: { prefix: route.text }, next }];
+}
+
+/** Yes if any table has it, and no only if every one of them was read. */
+function verdictOf(tables: (Route[] | undefined)[], target: Prefix): boolean | "unknown" {
+  return (
+    tables.some((table) => table && matchIn(table, target).route) || (tables.includes(undefined) ? "unknown" : false)
+  );
+}
+
+async function routerAround(job: Job, resource: string) {
+  const { all, scope } = await takeInventory(job, { resource }, { lists: ["routers"] });
+  const asked = all.connections.find(({ uuid }) => uuid === scope.resource?.uuid);
+  const uuid = asked ? routerUuidOf(asked) : scope.resource?.kind === "router" ? scope.resource.uuid : undefined;
+  if (!uuid || scope.resource?.dead)
+    throw badArgument(`${quoted(resource)} is not a Cloud Router or a live connection on one.`);
+  const router = all.routers?.find((one) => one.uuid === uuid) ?? (await job.estate.get("routers", uuid));
+  return { router, asked, members: all.connections.filter((one) => !one.dead && routerUuidOf(one) === uuid) };
+}
+
+export async function explainRoute(job: Job, { prefix, resource }: { prefix: string; resource: string }) {
+  const target = parsePrefix(prefix);
+  if (!target)
+    throw badArgument(`${quoted(prefix)} is not an address or a prefix such as 10.20.0.0/16 or 2001:db8::/48.`);
+  const { router, asked, members } = await routerAround(job, resource);
+  const reads = new RoutingReads(job, target.family);
+  const [table, routerPackage, refreshes, peers] = await Promise.all([
+    reads.table("active", router),
+    router.packageCode ? job.attempt("router package", readPackage(job, router.packageCode)) : undefined,
+    reads.refreshes(router),
+    job.watch(members.map((member) => readPeer(job, reads, member, target, !asked || member === asked))),
+  ]);
+  const cap = numberAt(routerPackage, `totalIPv${target.family}RoutesMax`);
+  const situation: Situation = { job, target, router, peers, table, cap };
+
+  const lookUp = (name: TableName, owner: Named, routes: Route[] | undefined) => {
+    if (!routes) return "unreadable";
+    const times = [...refreshes(name, owner), ...routes.map(({ updatedAt }) => updatedAt)];
+    const newest = times.reduce((latest, time) => Math.max(latest, Date.parse(time ?? "") || 0), 0);
+    const { route, moreSpecifics } = matchIn(routes, target);
+    return {
+      match: route?.text ?? null,
+      next_hop: route?.nextHop,
+      as_path: route?.asPath.join(" ") || undefined,
+      more_specifics: moreSpecifics || undefined,
+      table_age: newest ? spanText(job.now - newest) : "unknown",
+    };
+  };
+  const recipients = peers.filter(({ isAsked }) => isAsked);
+  const announces = ({ received = [] }: Peer) => matchIn(received, target).route !== undefined;
+  const listed = [...new Set([...peers.filter(announces), ...recipients])].map(({ connection, ...peer }) => ({
+    ...named(connection),
+    bgp: peer.bgp,
+    received: lookUp("received", connection, peer.received),
+    advertised: peer.isAsked ? lookUp("advertised", connection, peer.advertised) : undefined,
+  }));
+  const received = verdictOf(
+    peers.map((peer) => peer.received),
+    target,
+  );
+  job.note(
+    `The tables are snapshots, which ${job.probe("refresh_routes")} renews. The peer's own table is not visible.`,
+  );
+  const head = {
+    prefix: networkText(target),
+    received,
+    installed: verdictOf([table], target),
+    advertised: verdictOf(
+      recipients.map((peer) => peer.advertised),
+      target,
+    ),
+    router: {
+      ...named(router),
+      package: router.packageCode,
+      routes: table?.length,
+      route_cap: cap,
+      installed: lookUp("active", router, table),
+    },
+    connections_checked: peers.length,
+    connections: sample(listed, MOST_PEERS),
+  };
+  const unpeered: Finding[] =
+    asked && recipients[0]?.bgp === "no_bgp"
+      ? [
+          {
+            severity: "warning",
+            kind: "no_bgp",
+            about: asked,
+            next: `It has no IPv${target.family} BGP session, so it is sent no routes.`,
+          },
+        ]
+      : [];
+  return job.report(head, [
+    ...unpeered,
+    ...sessionFindings(situation, received === true),
+    ...inboundFindings(situation),
+    ...recipients.flatMap((peer) => outboundFindings(situation, peer)),
+  ]);
+}
