@@ -6,7 +6,7 @@ x-replica: &replica
   read_only: true
   cap_drop: [ALL]
   # Long enough for a write in flight to get its answer.
-  stop_grace_period: 60s
+  stop_grace_period: 70s
   env_file: .env
   environment:
     EQUINIX_MCP_PUBLIC_URL: ${EQUINIX_MCP_PUBLIC_URL:?the https origin at which people reach the server}

@@ -49,11 +49,10 @@ export const mcpbManifest = (platforms: string[]) => ({
   description,
   author,
   license,
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: the host fills this in
   server: {
     type: "node",
     entry_point: "dist/main.js",
-    mcp_config: { command: "node", args: ["${__dirname}/dist/main.js"], env },
+    mcp_config: { command: "node", args: [`\${__dirname}/dist/main.js`], env },
   },
   tools_generated: true,
   // Claude Desktop cannot show the approval form.
