@@ -22,7 +22,7 @@ describe("the form", () => {
       "term_months: 1 → 24",
       `From ${monthly_before} to ${monthly_after} a month, a difference of ${monthly_recurring} USD`,
       "Commits you to 24 months.",
-      'connection "prod-aws-sec", has 1000 Mbps and needs an update of its own',
+      'connection "prod-aws-sec", has 1000 Mbps today, which this change does not alter',
     ])
       expect(above(form)).toContain(words);
   });
@@ -123,6 +123,18 @@ describe("the form", () => {
     const proposal = await propose("route_filter_attach", attach);
     estate.update("routeFilterRules", rule.uuid, { prefix: "192.0.2.0/24" });
     expect(await confirm(proposal)).toMatchObject({ executed: false });
+  });
+
+  it.each(["edit, attach", "attach, edit"])("stops a plan whose own step outdates its preview: %s", async (order) => {
+    const { simulator, propose, confirm, attach, rule } = await withFilter();
+    const specs: any = {
+      edit: { change_type: "route_filter_rule_update", spec: { ...rule, prefix: "192.0.2.0/24" } },
+      attach: { change_type: "route_filter_attach", spec: attach },
+    };
+    const proposal = await propose("plan", { steps: order.split(", ").map((id) => ({ id, ...specs[id] })) });
+    const written = simulator.writes().length;
+    expect(JSON.stringify(await confirm(proposal))).toContain("before_moved");
+    expect(simulator.writes()).toHaveLength(written + 1);
   });
 
   it("says so when a filter is empty, or the routes cannot be read", async () => {

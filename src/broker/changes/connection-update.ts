@@ -102,7 +102,7 @@ async function unevenPartners(estate: Estate, connection: Connection, mbps: numb
   return {
     effects: uneven?.map(
       (other) =>
-        `Its redundant partner, ${named("connection", other)}, has ${other.bandwidthMbps} Mbps and needs an update of its own.`,
+        `Its redundant partner, ${named("connection", other)}, has ${other.bandwidthMbps} Mbps today, which this change does not alter.`,
     ),
   };
 }

@@ -4,7 +4,7 @@ import { type ResourceName, resourceOf } from "../../estate/resources/index.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { quoted } from "../../text/escape.ts";
-import { textAt } from "../../text/json.ts";
+import { type JsonRecord, textAt } from "../../text/json.ts";
 import type { Compiled } from "../change-type.ts";
 import { checkFailed } from "../fields.ts";
 import { settling, statusOf } from "../resources.ts";
@@ -75,6 +75,11 @@ export function together<Whole extends Findings>(whole: Whole, ...parts: (Findin
     checks: all.flatMap((part) => part.checks ?? []),
     projects: all.flatMap((part) => part.projects ?? []),
   });
+}
+
+/** Adds facts that a preview rests on to `before`, so that the change is not sent once they have moved. */
+export function restingOn(change: Compiled, facts: JsonRecord): Compiled {
+  return { ...change, before: { ...change.before, ...facts }, after: { ...change.after, ...facts } };
 }
 
 const MOST_LISTED = 20;
