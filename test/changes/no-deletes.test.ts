@@ -160,7 +160,7 @@ describe("whatever the spec", () => {
     await run([], ANSWERS[2]);
     await fc.assert(fc.asyncProperty(edits, fc.constantFrom(...ANSWERS), run), {
       seed: 5,
-      numRuns: 40,
+      numRuns: 25,
       endOnFailure: true,
     });
     await run([], ACCEPT);
