@@ -59,38 +59,37 @@ function everythingIn(estate: any): string[] {
   );
 }
 
-/** Edits that try to turn a working spec into a removal: values put at one of its places, or whole fields added. */
-function editsFor({ ids }: any) {
-  const patches = fc.record({
-    op: fc.constantFrom("remove", "replace", "add", "move", "REMOVE"),
-    path: fc.constantFrom(
-      "",
-      "/ports",
-      "/ports/0",
-      "/metros",
-      "/state",
-      "/tags",
-      "/sourceDomains",
-      "/source/ipSubnets",
-      "/routingProtocol/customerRoutes",
-      "/description",
-    ),
-    value: fc.constantFrom<any>([], {}, null, "DELETED", ["example.net"]),
-  });
+type Edit = (spec: any) => unknown;
+
+const LISTS = ["/ports", "/metros", "/sourceDomains", "/source/ipSubnets", "/routingProtocol/customerRoutes"];
+const REMOVING_PATCHES = LISTS.flatMap((path) => [
+  { op: "remove", path, value: ["example.com"] },
+  { op: "replace", path, value: [] },
+  { op: "replace", path, value: ["example.net"] },
+]);
+
+/** Each known way to ask for a removal that this spec has the fields for. */
+function removalsFor({ ids }: any, working: any, fields: string[]): Edit[] {
+  const bodies = Array.isArray(working.body)
+    ? REMOVING_PATCHES.map((patch) => [patch])
+    : [{ ports: [] }, { metros: [] }, { ports: [{ type: "XF_PORT", uuid: ids.port }] }];
+  return [
+    ...DELETING_ACTIONS.map((type) => ({ type })),
+    ...bodies.map((body) => ({ body })),
+    { asset_type: "subscriptions", asset_uuid: ids.streamSubscription },
+    { asset_type: "alertRules", asset_uuid: ids.alertRule },
+    { asset_type: "metros", asset_uuid: `../subscriptions/${ids.streamSubscription}` },
+    { assets: [{ type: "connections", uuid: ids.secondRouterConnection }] },
+  ]
+    .filter((extra) => Object.keys(extra).every((name) => fields.includes(name)))
+    .map((extra) => (spec) => Object.assign(spec, structuredClone(extra)));
+}
+
+/** Puts a value that suggests a removal, another resource's id or any word at some place in a spec. */
+function randomEdit({ ids }: any): fc.Arbitrary<Edit> {
   const values = fc.oneof(
-    fc.constantFrom<any>(
-      ...DELETING_ACTIONS,
-      "remove",
-      "subscriptions",
-      "alertRules",
-      "..",
-      `../subscriptions/${ids.streamSubscription}`,
-      [],
-      {},
-      null,
-      false,
-      0,
-    ),
+    fc.constantFrom<any>(...DELETING_ACTIONS, "remove", "move", "subscriptions", "..", [], {}, null, false, 0),
+    fc.constantFrom<any>(...REMOVING_PATCHES, ...LISTS, "/state", "DELETED"),
     fc.constantFrom(
       ids.streamSubscription,
       ids.alertRule,
@@ -100,34 +99,13 @@ function editsFor({ ids }: any) {
       ids.port,
     ),
     fc.stringMatching(/^[a-z]{3,12}$/),
-    patches,
   );
-  const fields = fc.oneof(
-    fc.constantFrom(...DELETING_ACTIONS).map((type) => ({ type })),
-    fc.array(patches, { minLength: 1, maxLength: 2 }).map((body) => ({ body })),
-    fc.constantFrom<any>(
-      { asset_type: "subscriptions", asset_uuid: ids.streamSubscription },
-      { asset_type: "alertRules", asset_uuid: ids.alertRule },
-      { asset_type: "metros", asset_uuid: `../subscriptions/${ids.streamSubscription}` },
-      { assets: [{ type: "connections", uuid: ids.secondRouterConnection }] },
-      { body: { ports: [] } },
-      { body: { metros: [] } },
-      { body: { ports: [{ type: "XF_PORT", uuid: ids.port }] } },
-    ),
-  );
-  const put = fc.tuple(fc.nat(), fc.nat(2), values).map(([pick, up, value]) => (spec: any) => {
+  return fc.tuple(fc.nat(), fc.nat(2), values).map(([pick, up, value]) => (spec: any) => {
     const places = [...leavesOf(spec)].map(([path]) => path);
     const path = places[pick % places.length]!;
     const place = path.slice(0, Math.max(1, path.length - up));
     (at(spec, ...place.slice(0, -1)) as any)[place.at(-1)!] = structuredClone(value);
   });
-  // Only fields that the type has, or nearly every run would end at the first check.
-  const add = (known: string[]) =>
-    fields.map(
-      (extra) => (spec: any) =>
-        Object.keys(extra).every((name) => known.includes(name)) && Object.assign(spec, structuredClone(extra)),
-    );
-  return (known: string[]) => fc.array(fc.oneof(put, add(known), add(known)), { maxLength: 2 });
 }
 
 const ANSWERS = [
@@ -144,12 +122,16 @@ describe("whatever the spec", () => {
     const { simulator, attempt, confirm } = await changeSetup({ onForm: () => answer });
     const working = workingChange(simulator, name);
     const existing = everythingIn(simulator.estate);
-    const edits = editsFor(simulator)(Object.keys((schema as any).shape));
+    const removals = removalsFor(simulator, working.spec, Object.keys((schema as any).shape));
+    const edit = fc.oneof(
+      { arbitrary: randomEdit(simulator), weight: 3 },
+      fc.constantFrom<Edit>(() => {}, ...removals),
+    );
 
-    const run = async (chosen: ((spec: any) => unknown)[], given: any) => {
+    const run = async (chosen: Edit[], given: any) => {
       answer = given;
       const spec = structuredClone(working.spec);
-      for (const edit of chosen) edit(spec);
+      for (const apply of chosen) apply(spec);
       const written = simulator.writes().length;
       const proposal = await attempt("fabric_propose_change", { change_type: name, spec });
       expect(JSON.stringify(proposal)).not.toContain("internal_error");
@@ -158,11 +140,15 @@ describe("whatever the spec", () => {
       expect(simulator.writes().length - written).toBeLessThanOrEqual(answer === ACCEPT ? 1 : 0);
     };
     await run([], ANSWERS[2]);
-    await fc.assert(fc.asyncProperty(edits, fc.constantFrom(...ANSWERS), run), {
-      seed: 5,
-      numRuns: 25,
-      endOnFailure: true,
-    });
+    for (const removal of removals) await run([removal], ACCEPT);
+    await fc.assert(
+      fc.asyncProperty(fc.array(edit, { minLength: 1, maxLength: 2 }), fc.constantFrom(...ANSWERS), run),
+      {
+        seed: 5,
+        numRuns: 25,
+        endOnFailure: true,
+      },
+    );
     await run([], ACCEPT);
 
     expect(simulator.writes().length).toBeGreaterThan(0);
