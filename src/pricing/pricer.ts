@@ -24,6 +24,7 @@ export class Pricer {
     const budget = new AbortController();
     const stop = () => budget.abort();
     setTimeout(stop, settings.timeoutMs).unref();
+    if (signal?.aborted) stop();
     signal?.addEventListener("abort", stop, { once: true });
     this.#signal = budget.signal;
   }

@@ -29,7 +29,13 @@ const side = fc.oneof(
   shape({ port_uuid: uuid, link_protocol }, { metro_code: metro }),
   shape(
     { service_profile_uuid: uuid, metro_code: metro },
-    { link_protocol, authentication_key: words(), seller_region: words(), peering_type: oneOf("PRIVATE", "microsoft") },
+    {
+      link_protocol,
+      authentication_key: words(),
+      seller_region: words(),
+      profile_type: oneOf("L2_PROFILE", "L3_PROFILE"),
+      peering_type: oneOf("PRIVATE", "microsoft"),
+    },
   ),
   shape({ cloud_router_uuid: uuid }, { metro_code: metro }),
   shape({ network_uuid: uuid }),

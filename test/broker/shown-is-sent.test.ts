@@ -10,6 +10,7 @@ import { anyCreate } from "./create-specs.ts";
 const IN_ACCESS_POINT = {
   port_uuid: "port.uuid",
   service_profile_uuid: "profile.uuid",
+  profile_type: "profile.type",
   cloud_router_uuid: "router.uuid",
   network_uuid: "network.uuid",
   virtual_device_uuid: "virtualDevice.uuid",

@@ -27,7 +27,7 @@ const ENDPOINTS = {
   service_profile_uuid: {
     noun: "service profile",
     type: "SP",
-    takes: ["link_protocol", "metro_code", "authentication_key", "seller_region", "peering_type"],
+    takes: ["link_protocol", "metro_code", "authentication_key", "seller_region", "peering_type", "profile_type"],
     read: (serviceProfileId) => ({ operation: "getServiceProfileByUuid", path: { serviceProfileId } }),
   },
   cloud_router_uuid: {
@@ -73,6 +73,7 @@ export const SIDE_FIELDS = {
     .describe("AWS account id, Azure service key, Google pairing key or Oracle circuit OCID"),
   seller_region: text.optional().describe("AWS, Google, Oracle"),
   peering_type: choice(["PRIVATE", "MICROSOFT", "PUBLIC", "MANUAL"]).optional().describe("Azure"),
+  profile_type: text.regex(/^[A-Z0-9]+_PROFILE$/, "must be a profile type such as L2_PROFILE").optional(),
   interface_type: choice(["NETWORK", "CLOUD"]).optional(),
   interface_id: z.int().min(0).max(65_535).optional(),
 };
@@ -105,7 +106,7 @@ export function accessPointField(side: Side) {
   return {
     type: accessPointType(side),
     port: reference(side.port_uuid),
-    profile: reference(side.service_profile_uuid),
+    profile: side.service_profile_uuid && { type: side.profile_type, uuid: side.service_profile_uuid },
     router: reference(side.cloud_router_uuid),
     network: reference(side.network_uuid),
     virtualDevice: side.virtual_device_uuid && { type: "EDGE", uuid: side.virtual_device_uuid },

@@ -62,6 +62,7 @@ export function carriedPatch(operations: JsonRecord[], map: FieldMap): JsonRecor
 const ACCESS_POINT = {
   port_uuid: "port/uuid",
   service_profile_uuid: "profile/uuid",
+  profile_type: "profile/type",
   cloud_router_uuid: "router/uuid",
   network_uuid: "network/uuid",
   virtual_device_uuid: "virtualDevice/uuid",
