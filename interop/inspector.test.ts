@@ -7,15 +7,20 @@ import { BUNDLE, environmentFor, simulate } from "../test/support/harness.ts";
 import { startRemote, withToken } from "./support/remote.ts";
 import { newUser, type User } from "./support/tools.ts";
 
-/** Inspector prints its lint beside the result, so output that is not one JSON value means a finding. */
+/** The exit status tells only of errors, so any line beside the result and Inspector's own notices is a finding too. */
 async function lint(user: User, target: string[]): Promise<any[]> {
-  const output = await user.succeed(
-    "inspector",
-    ["--cli", ...target, "--method", "tools/list", "--strict", "--format", "json"],
-    { MCP_INSPECTOR_SECRET_STORE: "memory" },
-  );
-  expect(output.split("\n").filter((line) => line && !line.startsWith('{"result"'))).toEqual([]);
-  const { result, ...findings } = JSON.parse(output);
+  const output = await user.succeed("inspector", [
+    "--cli",
+    ...target,
+    "--method",
+    "tools/list",
+    "--strict",
+    "--format",
+    "json",
+  ]);
+  const lines = output.split("\n").filter((line) => line && !line.startsWith("[mcp-inspector]"));
+  expect(lines.filter((line) => !line.startsWith('{"result"'))).toEqual([]);
+  const { result, ...findings } = JSON.parse(lines.join(""));
   expect(findings).toEqual({});
   return result.tools;
 }
