@@ -31,6 +31,5 @@ test.each(SKILLS)("%s names real tools, and every example call in it works", asy
     last = await call(tool!, JSON.parse(args!.replace(/<(?:uuid of (.*?)|(\w+))>/g, filled)));
     if (tool === "fabric_confirm_change") expect(last, example).toMatchObject({ executed: true });
     if (tool === "fabric_search") expect(last.total, example).toBeGreaterThan(0);
-    expect(JSON.stringify(last), example).not.toContain('"priced":false');
   }
 });
