@@ -98,6 +98,14 @@ test("--demo needs no credentials and copies none", async () => {
   expect((await (await start(entry)).call("fabric_search", { resource: "ports" })).total).toBeGreaterThan(0);
 });
 
+test("the shell's proxy is copied, and a misspelt guard rail there is refused", async () => {
+  const { install } = machine();
+  const misspelt = await install(["cursor"], { EQUINIX_MCP_PROJECT: "1" });
+  expect(misspelt).toMatchObject({ status: 2, stderr: expect.stringContaining("EQUINIX_MCP_PROJECTS?") });
+  const { stdout } = await install(["cursor"], { HTTPS_PROXY: "http://127.0.0.1:3128" });
+  expect(textOf(/Made (.*?),/.exec(stdout)![1]!)).toContain("HTTPS_PROXY=http://127.0.0.1:3128");
+});
+
 test("--print shows the entry alone and writes nothing", async () => {
   const { home, path, install } = machine(CURSOR, '{"mcpServers":{"other":{"env":{"KEY":"hunter2"}}}}');
   const { stdout } = await install(["cursor", "--print"]);

@@ -11,11 +11,14 @@ export const configFolder = () => envPaths(PRODUCT.name, { suffix: "" }).config;
 /** The env file that `install` points hosts at, unless it is given another. */
 export const usualEnvFile = () => join(configFolder(), "settings.env");
 
-/** Our settings in this shell. A host started from the desktop would not see them. */
+// A misspelt setting is taken too, so that it is refused instead of left behind.
+const isNeeded = (name: string) => SETTING_NAMES.includes(name) || /^(EQUINIX_MCP_|(HTTPS|NO)_PROXY$)/i.test(name);
+
+/** What the server would take from this shell. A host started from the desktop would not see it. */
 export function shellSettings(): Environment {
   return Object.fromEntries(
-    SETTING_NAMES.flatMap((name) => {
-      const value = process.env[name]?.trim();
+    Object.entries(process.env).flatMap(([name, given]) => {
+      const value = isNeeded(name) && given?.trim();
       return value ? [[name, PATH_SETTINGS.includes(name) ? resolve(value) : value]] : [];
     }),
   );
