@@ -9,9 +9,13 @@ export function selects(pattern: string, text: string): boolean {
   const last = parts.pop();
   const whole = text.toLowerCase();
   if (last === undefined) return whole === first;
-  let at = whole.startsWith(first) ? first.length : Number.POSITIVE_INFINITY;
-  for (const part of parts)
-    at = whole.includes(part, at) ? whole.indexOf(part, at) + part.length : Number.POSITIVE_INFINITY;
+  if (!whole.startsWith(first)) return false;
+  let at = first.length;
+  for (const part of parts) {
+    const found = whole.indexOf(part, at);
+    if (found === -1) return false;
+    at = found + part.length;
+  }
   return whole.endsWith(last) && at <= whole.length - last.length;
 }
 

@@ -22,6 +22,7 @@ export interface Edge {
 }
 
 export interface Graph {
+  layout: keyof typeof OPENINGS;
   nodes: Node[];
   edges: Edge[];
 }
@@ -31,25 +32,32 @@ const COLOURS: Record<Mark, { line: string; fill: string }> = {
   fault: { line: "#c62828", fill: "#ffebee" },
   waiting: { line: "#b26a00", fill: "#fff3e0" },
 };
-// Mermaid reads a label as Markdown and HTML, and looks for directives, icons, maths and keywords inside it. So only
-// letters, digits and a few marks between them stand for themselves.
-const NOT_PLAIN = /[^\p{L}\p{N} .,\-×·⚠…]|^[ -]|(?<=^\d+)\.(?= |$)|(?<=direction) |(?<=www)\./giu;
+// Mermaid reads a label as Markdown and HTML, and looks for directives, icons, maths and keywords inside it. Its own
+// placeholders for entities are written with ° and ¶.
+const NOT_PLAIN = /[!-+/:-@[-`{-~°¶]|^[ -]|(?<=^\d+)\.(?= |$)|(?<=direction)\s|(?<=www)\./gi;
+const OPENINGS = {
+  across: ["flowchart LR"],
+  // For boxes that hold lists. Left to itself Mermaid wraps a line after two or three words.
+  down: ["---", "config: {flowchart: {wrappingWidth: 300}}", "---", "flowchart TB"],
+};
 
-function lineText(line: string): string {
-  const characters = [...visible(line)];
-  const short =
-    characters.length > LONGEST_LINE ? `${characters.slice(0, LONGEST_LINE - 1).join("")}…` : characters.join("");
-  return short.replace(NOT_PLAIN, (character) => `#${character.codePointAt(0)};`);
+export function shortened(text: string, length: number): string {
+  const characters = [...text];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
 }
 
-/** Anybody's text as a label that Mermaid can only show. */
+/** Anybody's text as a line that Mermaid can only show. */
+const lineText = (line: string) =>
+  shortened(visible(line), LONGEST_LINE).replace(NOT_PLAIN, (character) => `#${character.charCodeAt(0)};`);
+
 const label = (lines: string[]) => `"${lines.map(lineText).join("<br>") || " "}"`;
 
-export function mermaidOf({ nodes, edges }: Graph): string {
+export function mermaidOf({ layout, nodes, edges }: Graph): string {
   const ids = new Map(nodes.map(({ key }, index) => [key, `n${index}`]));
   const nodeText = ({ key, lines, shape, mark }: Node) =>
     `${ids.get(key)}${SHAPES[shape].join(label(lines))}${mark ? `:::${mark}` : ""}`;
-  const boxes = [...new Set(nodes.map(({ group }) => group))].flatMap((group, index) => {
+  const groups = [...new Set(nodes.map(({ group }) => group))];
+  const boxes = groups.flatMap((group, index) => {
     const inside = nodes.filter((node) => node.group === group).map(nodeText);
     return group === undefined
       ? inside
@@ -67,5 +75,8 @@ export function mermaidOf({ nodes, edges }: Graph): string {
       ...(marked.length ? [`linkStyle ${marked.join(",")} stroke:${line},stroke-width:3px`] : []),
     ];
   });
-  return ["flowchart LR", ...boxes, ...links, ...styles].join("\n");
+  // A theme's own colours for boxes would read as faults.
+  const groupIds = groups.flatMap((group, index) => (group === undefined ? [] : `g${index}`));
+  const neutral = groupIds.length ? ["classDef metro fill:#8881,stroke:#888", `class ${groupIds.join(",")} metro`] : [];
+  return [...OPENINGS[layout], ...boxes, ...links, ...styles, ...neutral].join("\n");
 }

@@ -1,13 +1,16 @@
 import { type Connection, type End, endName } from "../estate/resources/connections.ts";
 import { endsOf } from "./links.ts";
 import { groupBy, type NonEmpty, rounded, sum } from "./lists.ts";
-import type { Edge, Graph, Mark, Node } from "./mermaid.ts";
+import { type Edge, type Graph, type Mark, type Node, shortened } from "./mermaid.ts";
 
 // Past these a picture is no longer read at a glance.
 const MOST_LINKS_DRAWN = 24;
 const MOST_NODES = 45;
 const MOST_EDGES = 32;
-const MOST_LINES = 6;
+const MOST_METRO_EDGES = 24;
+const MOST_METROS_IN_FULL = 20;
+const MOST_LINES = 5;
+const LONGEST_PEER = 20;
 
 export interface Fault {
   mark: Mark;
@@ -86,25 +89,21 @@ function edgeOf(picture: Picture, from: string, to: string, bundle: NonEmpty<Con
 const metroOf = (end: Site | End) => (end.kind === "network" ? undefined : end.metro);
 const keyOf = (end: Site | End) => `${end.uuid ?? end.kind} ${end.kind === "profile" ? end.metro : ""}`;
 
+function nodeOf(picture: Picture, end: Site | End): Node {
+  const { mark, lines } = trouble(picture, [end.uuid ?? ""]);
+  const shape = SHAPES[end.kind] ?? "round";
+  return { key: keyOf(end), lines: [endName(end) ?? end.kind, ...lines], shape, group: metroOf(end), mark };
+}
+
 function byElement(picture: Picture, detail: "connections" | "bundles"): Drawing {
   const { connections, sites, faults } = picture;
-  const nodeOf = (end: Site | End): Node => {
-    const { mark, lines } = trouble(picture, [end.uuid ?? ""]);
-    return {
-      key: keyOf(end),
-      lines: [endName(end) ?? end.kind, ...lines],
-      shape: SHAPES[end.kind] ?? "round",
-      group: metroOf(end),
-      mark,
-    };
-  };
   const ends = connections.flatMap(endsOf);
   const used = new Set(ends.map(keyOf));
   // A port or router with nothing on it is drawn if it is at fault, or if there is little else to draw.
   const unused = sites.filter((site) => !used.has(keyOf(site)));
   const drawn = unused.filter(({ uuid }) => faults.has(uuid) || used.size + unused.length <= MOST_LINKS_DRAWN / 2);
   const known = new Map(sites.map((site) => [keyOf(site), site]));
-  const nodes = new Map([...ends, ...drawn].map((end) => [keyOf(end), nodeOf(known.get(keyOf(end)) ?? end)]));
+  const nodes = new Map([...ends, ...drawn].map((end) => [keyOf(end), nodeOf(picture, known.get(keyOf(end)) ?? end)]));
   const bundles = groupBy(connections, ({ uuid, a, z }) =>
     detail === "connections" ? uuid : `${keyOf(a)} ${keyOf(z)}`,
   );
@@ -113,6 +112,7 @@ function byElement(picture: Picture, detail: "connections" | "bundles"): Drawing
   );
   return {
     detail,
+    layout: "across",
     nodes: [...nodes.values()],
     edges,
     connectionsLeftOut: 0,
@@ -120,56 +120,73 @@ function byElement(picture: Picture, detail: "connections" | "bundles"): Drawing
   };
 }
 
+function metroNode(picture: Picture, metro: string, inside: Connection[], mostLines: number): Node {
+  const sites = picture.sites.filter((site) => site.metro === metro);
+  const equipment = [...groupBy(sites, ({ kind }) => kind)].map(([kind, { length }]) => counted(length, kind));
+  const peers = [...groupBy(inside, ({ z }) => (z.kind === "profile" ? (endName(z) ?? "") : "within the metro"))].sort(
+    ([, a], [, b]) => b.length - a.length,
+  );
+  const named = peers.length > mostLines ? peers.slice(0, mostLines - 1) : peers;
+  const others = inside.length - sum(named.map(([, { length }]) => length));
+  const { mark, lines } = trouble(
+    picture,
+    [...inside, ...sites].map(({ uuid }) => uuid),
+  );
+  const listed = [
+    equipment.join(", "),
+    ...named.map(([name, { length }]) => `${length} × ${shortened(name, LONGEST_PEER)}`),
+    others ? `${others} × ${named.length ? "other" : "local"}` : "",
+  ];
+  return { key: metro, lines: [`— ${metro} —`, ...listed.filter(Boolean), ...lines], shape: "box", mark };
+}
+
+/** Mermaid gives each step along the edges a row, so they are turned to point away from the best connected nodes. */
+function fannedOut(edges: Edge[]): Edge[] {
+  const links = groupBy(
+    edges.flatMap(({ from, to }) => [
+      { from, to },
+      { from: to, to: from },
+    ]),
+    ({ from }) => from,
+  );
+  const order = new Set<string>();
+  for (const [hub] of [...links].sort(([, a], [, b]) => b.length - a.length)) {
+    order.add(hub);
+    for (const reached of order) for (const { to } of links.get(reached) ?? []) order.add(to);
+  }
+  const places = [...order];
+  return edges.map((edge) =>
+    places.indexOf(edge.from) < places.indexOf(edge.to) ? edge : { ...edge, from: edge.to, to: edge.from },
+  );
+}
+
 /** One box a metro, which lists what stays inside it. Only what leaves a metro is an edge. */
 function byMetro(picture: Picture): Drawing {
   const placeOf = (end: End) => metroOf(end) ?? keyOf(end);
-  const isLocal = ({ a, z }: Connection) => placeOf(a) === placeOf(z);
+  const routeOf = (connection: Connection) => [...new Set(endsOf(connection).map(placeOf))].sort().join();
+  const routes = groupBy(picture.connections, routeOf);
   const faultsIn = (bundle: Connection[]) => bundle.filter(({ uuid }) => picture.faults.has(uuid)).length;
-  const bundles = [
-    ...groupBy(
-      picture.connections.filter((one) => !isLocal(one)),
-      (one) => endsOf(one).map(placeOf).sort().join(),
-    ).values(),
-  ].sort((a, b) => faultsIn(b) - faultsIn(a) || b.length - a.length);
-  const drawn = bundles.slice(0, MOST_EDGES);
-  const local = groupBy(picture.connections.filter(isLocal), ({ a }) => placeOf(a));
-  const sites = groupBy(picture.sites, ({ metro }) => metro ?? "unknown metro");
+  const bundles = [...routes.values()]
+    .filter(([{ a, z }]) => placeOf(a) !== placeOf(z))
+    .sort((a, b) => faultsIn(b) - faultsIn(a) || b.length - a.length);
+  const drawn = bundles.slice(0, MOST_METRO_EDGES);
 
-  const metroNode = (metro: string): Node => {
-    const [inside, own] = [local.get(metro) ?? [], sites.get(metro) ?? []];
-    const equipment = [...groupBy(own, ({ kind }) => kind)]
-      .map(([kind, { length }]) => counted(length, kind))
-      .join(", ");
-    const peers = [...groupBy(inside, ({ z }) => (z.kind === "profile" ? (endName(z) ?? "") : "within the metro"))]
-      .sort(([, a], [, b]) => b.length - a.length)
-      .map(([name, bundle]) => `${bundle.length} × ${name}`);
-    const listed =
-      peers.length > MOST_LINES
-        ? [...peers.slice(0, MOST_LINES - 1), `and ${peers.length - MOST_LINES + 1} more providers`]
-        : peers;
-    const { mark, lines } = trouble(
-      picture,
-      [...inside, ...own].map(({ uuid }) => uuid),
-    );
-    return {
-      key: metro,
-      lines: [[metro, equipment].filter(Boolean).join(" · "), ...listed, ...lines],
-      shape: "box",
-      mark,
-    };
-  };
-  const nodes = new Map([...local.keys(), ...sites.keys()].map((metro) => [metro, metroNode(metro)]));
-  for (const end of drawn.flatMap(([first]) => endsOf(first))) {
-    const key = placeOf(end);
-    const outside: Node = { key, lines: [endName(end) ?? end.kind], shape: SHAPES[end.kind] ?? "round" };
-    if (!nodes.has(key)) nodes.set(key, metroOf(end) ? metroNode(key) : outside);
-  }
+  const ends = [...routes.values()]
+    .filter((bundle) => !bundles.includes(bundle) || drawn.includes(bundle))
+    .flatMap(([first]) => endsOf(first));
+  const metros = new Set([...ends, ...picture.sites].flatMap((end) => metroOf(end) ?? []));
+  const mostLines = metros.size > MOST_METROS_IN_FULL ? 1 : MOST_LINES;
+  const outside = new Map(ends.filter((end) => !metroOf(end)).map((end) => [keyOf(end), nodeOf(picture, end)]));
   return {
     detail: "metros",
-    nodes: [...nodes.values()],
-    edges: drawn.map((bundle) => edgeOf(picture, placeOf(bundle[0].a), placeOf(bundle[0].z), bundle, false)),
-    connectionsLeftOut: sum(bundles.slice(MOST_EDGES).map(({ length }) => length)),
-    sitesLeftOut: 0,
+    layout: "down",
+    nodes: [
+      ...[...metros].map((metro) => metroNode(picture, metro, routes.get(metro) ?? [], mostLines)),
+      ...outside.values(),
+    ],
+    edges: fannedOut(drawn.map((bundle) => edgeOf(picture, placeOf(bundle[0].a), placeOf(bundle[0].z), bundle, false))),
+    connectionsLeftOut: sum(bundles.slice(MOST_METRO_EDGES).map(({ length }) => length)),
+    sitesLeftOut: picture.sites.filter(({ metro }) => !metro).length,
   };
 }
 

@@ -102,6 +102,7 @@ async function examineFailover(job: Job, readings: Reading<Connection>[], { all 
 
   const smallest = measured.reduce((least, leg) => (leg.capacityMbps <= least.capacityMbps ? leg : least));
   const needed = loadMbps / HOT_SHARE - (roomMbps - smallest.capacityMbps);
+  const { next, propose } = await upgradeFor(job, smallest.link, needed, all);
   const finding: Finding = {
     severity: "warning",
     kind: "pair_overloaded",
@@ -112,7 +113,8 @@ async function examineFailover(job: Job, readings: Reading<Connection>[], { all 
       mbps_after_a_failure: roomMbps,
       smallest_leg: named(smallest.link),
     },
-    ...(await upgradeFor(job, smallest.link, needed, all)),
+    next: `The smallest leg has to grow. ${next}`,
+    propose,
   };
   return { findings: [finding], failover: "overloaded" as const };
 }

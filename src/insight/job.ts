@@ -161,8 +161,7 @@ export class Job {
     });
     if (this.estate.scope.projects) this.note("Only the projects in EQUINIX_MCP_PROJECTS were read.");
     if (this.#stopped) this.note(`Time ran out with ${this.#stopped.left} checks to go.`);
-    if (this.#stopped || !this.isFirstPart || this.#position.until)
-      this.note("Counts cover this part of the work only.");
+
     return {
       as_of: new Date(this.now).toISOString(),
       partial: unread.length > 0 || this.#stopped !== undefined || undefined,
@@ -179,9 +178,10 @@ export class Job {
       .filter(({ rank }) => rank > (after ?? ""))
       .sort((a, b) => (a.rank < b.rank ? -1 : 1));
     if (!this.surroundings.canChange && findings.some(({ propose }) => propose)) {
-      this.note("`propose` is for fabric_propose_change, which is switched off here.");
+      this.note("`propose` is for fabric_propose_change, and needs a toolset or a level that is off here.");
     }
     const reached = this.#stopped?.at ?? until;
+    if ((from ?? reached) !== undefined) this.note("Counts cover this part of the work only.");
     const caveats = this.caveats();
     const finding_counts = tally(findings.map(({ kind }) => kind));
     return new Rows(Math.min(due.length, after ? 500 : FIRST_FINDINGS), (kept) => {

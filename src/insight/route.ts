@@ -1,7 +1,7 @@
 import { type SessionState, standingOf } from "../analysis/bgp.ts";
 import { routerUuidOf } from "../analysis/links.ts";
 import { spanText } from "../analysis/orders.ts";
-import { networkText, type Prefix, parsePrefix } from "../analysis/prefixes.ts";
+import { hostOf, networkText, type Prefix, parsePrefix, samePrefix } from "../analysis/prefixes.ts";
 import {
   type Aggregate,
   type AttachedFilter,
@@ -14,6 +14,7 @@ import {
 } from "../analysis/routes.ts";
 import { badArgument } from "../estate/columns.ts";
 import type { Connection } from "../estate/resources/connections.ts";
+import { packageOf } from "../estate/resources/routers.ts";
 import { quoted } from "../text/escape.ts";
 import { numberAt } from "../text/json.ts";
 import { type Finding, type Named, named, sample } from "./findings.ts";
@@ -22,7 +23,6 @@ import type { Job } from "./job.ts";
 import { permitPrefix } from "./proposals.ts";
 import { RoutingReads, type TableName } from "./routing-reads.ts";
 import { readSessions } from "./telemetry.ts";
-import { readPackage } from "./upgrades.ts";
 
 const MOST_PEERS = 30;
 
@@ -104,7 +104,7 @@ function sessionFindings({ target, peers }: Situation, isReceived: boolean): Fin
 }
 
 function inboundFindings({ job, target, router, peers, table, cap }: Situation): Finding[] {
-  const findings = peers.flatMap((peer): Finding[] => {
+  return peers.flatMap((peer): Finding[] => {
     const { route } = matchIn(peer.received ?? [], target);
     const denial = route && denialBy(peer.filters?.inbound ?? [], route.prefix);
     if (denial) return [filteredFinding("inbound", peer, route.text, denial)];
@@ -127,9 +127,24 @@ function inboundFindings({ job, target, router, peers, table, cap }: Situation):
           },
         ];
   });
+}
+
+/** What to say when no table has the prefix itself. */
+function absenceFindings({ job, target, router, peers, table }: Situation): Finding[] {
   const tables = [table, ...peers.map(({ received }) => received)];
-  if (tables.some((one) => !one || matchIn(one, target).route)) return findings;
-  const inside = matchIn(table ?? [], target).moreSpecifics;
+  if (tables.some((one) => !one || holds(one, target))) return [];
+  const { route, moreSpecifics: inside } = matchIn(
+    tables.flatMap((one = []) => one),
+    target,
+  );
+  // An address is meant to be covered by something shorter.
+  if (route && samePrefix(target, hostOf(target))) return [];
+  if (route) {
+    const next = "No peer announces this prefix itself. The answer is about the shorter route that covers it.";
+    return [
+      { severity: "info", kind: "only_less_specific", about: router, evidence: { covered_by: route.text }, next },
+    ];
+  }
   const next = inside
     ? "Only longer prefixes inside it are known. Ask about one of those."
     : `No peer announces it. Check the origin's export policy and inbound filter, then renew the tables with ${job.probe("refresh_routes")}.`;
@@ -199,7 +214,7 @@ export async function explainRoute(job: Job, { prefix, resource }: { prefix: str
   const reads = new RoutingReads(job, target.family);
   const [table, routerPackage, refreshes, peers] = await Promise.all([
     reads.table("active", router),
-    router.packageCode ? job.attempt("router package", readPackage(job, router.packageCode)) : undefined,
+    router.packageCode ? job.attempt("router package", packageOf(job.estate, router.packageCode)) : undefined,
     reads.refreshes(router),
     job.watch(members.map((member) => readPeer(job, reads, member, target, !asked || member === asked))),
   ]);
@@ -266,6 +281,7 @@ export async function explainRoute(job: Job, { prefix, resource }: { prefix: str
   return job.report(head, [
     ...unpeered,
     ...sessionFindings(situation, received === true),
+    ...absenceFindings(situation),
     ...inboundFindings(situation),
     ...recipients.flatMap((peer) => outboundFindings(situation, peer)),
   ]);

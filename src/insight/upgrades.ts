@@ -1,5 +1,6 @@
 import { endsOf, routerUuidOf } from "../analysis/links.ts";
 import type { Connection } from "../estate/resources/connections.ts";
+import { packageOf } from "../estate/resources/routers.ts";
 import { numberAt } from "../text/json.ts";
 import type { Finding } from "./findings.ts";
 import type { Holdings } from "./inventory.ts";
@@ -9,13 +10,9 @@ import { resize } from "./proposals.ts";
 /** The sizes that Equinix bills by. */
 const TIERS_MBPS = [10, 50, 200, 500, 1000, 2000, 5000, 10_000, 25_000, 50_000];
 
-export function readPackage({ estate }: Job, routerPackageCode: string): Promise<unknown> {
-  return estate.read({ operation: "getCloudRouterPackageByCode", path: { routerPackageCode } });
-}
-
 async function routerLimit(job: Job, connection: Connection, { routers }: Holdings): Promise<number | undefined> {
   const code = routers?.find(({ uuid }) => uuid === routerUuidOf(connection))?.packageCode;
-  return code ? numberAt(await readPackage(job, code), "vcBandwidthMax") : undefined;
+  return code ? numberAt(await packageOf(job.estate, code), "vcBandwidthMax") : undefined;
 }
 
 type Advice = Pick<Finding, "next" | "propose">;

@@ -51,7 +51,7 @@ function linkProtocolOf(port: Port, tag: number, outerTag: number | undefined) {
   return { type: "qinq", vlan_s_tag: outerTag ?? tag, vlan_c_tag: tag };
 }
 
-async function isAccepted({ estate }: Job, port: Port, link: ReturnType<typeof linkProtocolOf>): Promise<boolean> {
+async function isAccepted(job: Job, port: Port, link: ReturnType<typeof linkProtocolOf>): Promise<boolean> {
   const values = {
     "port/uuid": port.uuid,
     "linkProtocol/vlanTag": link.vlan_tag,
@@ -63,12 +63,13 @@ async function isAccepted({ estate }: Job, port: Port, link: ReturnType<typeof l
     value === undefined ? [] : { property: `/zSide/accessPoint/${name}`, operator: "=", values: [String(value)] },
   );
   try {
-    const reply = await estate.read({ operation: "validateConnections", body: { filter: { and } } });
+    const reply = await job.estate.read({ operation: "validateConnections", body: { filter: { and } } });
     return !listAt(reply, "additionalInfo").some((info) =>
       /\b(not |un)available|in use/i.test(textAt(info, "value") ?? ""),
     );
   } catch (error) {
     if (!(error instanceof Failure && error.code === "fabric_refused")) throw error;
+    job.note(error.message);
     return false;
   }
 }

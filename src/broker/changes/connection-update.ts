@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import { type Connection, connectionOf, type End } from "../../estate/resources/connections.ts";
 import { portOf } from "../../estate/resources/ports.ts";
+import { packageOf } from "../../estate/resources/routers.ts";
 import { differenceOf, type Price } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";
 import { connectionProduct } from "../../pricing/products.ts";
@@ -11,7 +12,6 @@ import * as field from "../fields.ts";
 import { emailsFor, type FieldMap, objectOf } from "./field-map.ts";
 import { ifReadable, interruption, partnersOf } from "./interruption.ts";
 import { moves, patched } from "./patch.ts";
-import { packageOf } from "./routers.ts";
 import { about, type Findings, found, named, settled, together } from "./subject.ts";
 
 const DEVICE: FieldMap = {

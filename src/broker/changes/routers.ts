@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Estate } from "../../estate/estate.ts";
-import { routerOf } from "../../estate/resources/routers.ts";
+import { packageOf, routerOf } from "../../estate/resources/routers.ts";
 import { differenceOf } from "../../pricing/price.ts";
 import { routerProduct } from "../../pricing/products.ts";
 import { quoted } from "../../text/escape.ts";
@@ -31,9 +31,6 @@ export const NEW_ROUTER: FieldMap = {
   purchase_order_number: "/order/purchaseOrderNumber",
   project_id: "/project/projectId",
 };
-
-export const packageOf = (estate: Estate, routerPackageCode: string) =>
-  estate.read({ operation: "getCloudRouterPackageByCode", path: { routerPackageCode } });
 
 async function packageFits(estate: Estate, uuid: string, from: string | undefined, code: string): Promise<Findings> {
   const [was, limits, connections] = await Promise.all([

@@ -1,4 +1,5 @@
 import { numberAt, textAt } from "../../text/json.ts";
+import type { Estate } from "../estate.ts";
 import { type Change, changeOf, type Item, itemOf } from "../item.ts";
 import { getBy, ITEM_COLUMNS, ITEM_PROPERTIES, type Resource, searchBy } from "../resource.ts";
 
@@ -42,3 +43,6 @@ export const routers: Resource<Router> = {
   },
   shown: ["uuid", "name", "status", "metro", "package", "asn", "connections"],
 };
+
+export const packageOf = (estate: Estate, routerPackageCode: string) =>
+  estate.read({ operation: "getCloudRouterPackageByCode", path: { routerPackageCode } });

@@ -14,14 +14,19 @@ import { checkResilience } from "../../insight/resilience.ts";
 import { explainRoute } from "../../insight/route.ts";
 import { drawTopology } from "../../insight/topology.ts";
 import { findVlan } from "../../insight/vlan.ts";
-import { levelsInUse, reaches } from "../../policy/access.ts";
+import { reaches } from "../../policy/access.ts";
+import { ACTING_TOOLSETS } from "../../policy/toolsets.ts";
 import type { JsonRecord } from "../../text/json.ts";
 import type { Result } from "../../text/result.ts";
 import { publishedSchema } from "../../text/schema.ts";
 import { defineTool, type Tool, type ToolContext } from "../tool.ts";
 
 const text = z.string().trim().min(1).max(500);
-const scope = { project_id: text.optional(), metro: text.optional(), resource: text.optional() };
+const scope = {
+  project_id: text.optional(),
+  metro: text.optional(),
+  resource: text.optional().describe("Name or UUID of a connection, port or router"),
+};
 const cursor = text.optional();
 const tag = z.int().min(VALID_TAGS[0]).max(VALID_TAGS[1]);
 
@@ -34,7 +39,7 @@ interface Declaration<Shape extends z.ZodRawShape> extends Pick<Tool, "name" | "
 
 /** Whether this server has the broker, whatever the caller's own level. */
 const hasBroker = ({ access }: ToolContext) =>
-  levelsInUse({ ...access, level: "fabricManager" }).includes("fabricManager");
+  ACTING_TOOLSETS.some((toolset) => toolset !== "probe" && access.toolsets.has(toolset));
 
 function insightTool<Shape extends z.ZodRawShape>({ input, published, run, ...rest }: Declaration<Shape>): Tool {
   return defineTool({
@@ -51,7 +56,9 @@ function insightTool<Shape extends z.ZodRawShape>({ input, published, run, ...re
         reader: session.account.reader,
         budget: startBudget(),
         progress,
-        canChange: hasBroker(context) && reaches(access.level, "fabricOperator"),
+        canChange:
+          (access.toolsets.has("operate") || access.toolsets.has("provision")) &&
+          reaches(access.level, "fabricOperator"),
         canProbe: access.toolsets.has("probe"),
       };
       const place = { query: [rest.name, asked], cursor: text.optional().parse(cursor) };
@@ -64,9 +71,7 @@ export const tools: Tool[] = [
   insightTool({
     name: "fabric_check_health",
     title: "Check health",
-    description:
-      "BGP down or flapping, links down, stuck orders and whose move it is, expiring tokens. " +
-      "Here and below, project_id, metro and resource (connection, port, router, network) take an id or a name; omit them for everything.",
+    description: "BGP down or flapping, links down, stuck orders and whose move it is, expiring tokens.",
     input: { ...scope, cursor },
     run: checkHealth,
   }),
@@ -123,7 +128,7 @@ export const tools: Tool[] = [
     title: "Find a free VLAN",
     description: "A tag that is free on all these ports, checked by Fabric.",
     input: {
-      ports: z.array(text).min(1).max(20),
+      ports: z.array(text).min(1).max(20).describe("Names or UUIDs"),
       lowest: tag.optional(),
       s_tag: tag.optional().describe("QINQ: find an inner tag under this"),
     },
