@@ -1,0 +1,146 @@
+/** Text that occurs once in a source file, and what stands there when the guard is taken out. */
+export type Edit = [file: string, text: string, replacement: string];
+
+export interface Guard {
+  name: string;
+  /** Several where one guard is backed by another, so that taking out one alone changes nothing that can be seen. */
+  edits: Edit[];
+  backedBy?: string;
+  /** The start of the invariant that must break. */
+  breaks: string;
+}
+
+const ANSWER = "src/broker/answer.ts";
+const CONFIRM = "src/broker/confirm.ts";
+const SEND = "src/broker/send.ts";
+const WRITER = "src/fabric/writer.ts";
+const PROPOSALS = "src/store/proposals.ts";
+const JOURNAL = "src/store/journal.ts";
+
+const ACCEPTANCE = "no write without an acceptance";
+const ANY_STATE: Edit = [PROPOSALS, '.where("state", "=", from)', ""];
+const ANY_NONCE: Edit = [PROPOSALS, ".$if(redeemNonce !== undefined,", ".$if(false,"];
+const ANSWER_WHEN_CLOSED: Edit = [CONFIRM, 'progress && state === "asked" &&', "progress &&"];
+
+export const GUARDS: Guard[] = [
+  {
+    name: "only an acceptance goes ahead",
+    edits: [[CONFIRM, 'goAhead = given.human.status === "accepted"', "goAhead = true"]],
+    breaks: ACCEPTANCE,
+  },
+  {
+    name: "an acceptance needs confirm: true",
+    edits: [["src/mcp/asker.ts", 'action === "accept" && confirm === true', 'action === "accept"']],
+    breaks: ACCEPTANCE,
+  },
+  {
+    name: "a client without forms executes nothing",
+    edits: [[CONFIRM, "capabilitiesKnown && this.#parts.settings.allowUnconfirmed", "true"]],
+    breaks: "what is sent was shown",
+  },
+  { name: "an answer carries its question's state", edits: [ANY_NONCE], breaks: ACCEPTANCE },
+  {
+    name: "a token belongs to one grant",
+    edits: [[PROPOSALS, 'sha256(token)).where("grant_id", "=", grantId)', "sha256(token))"]],
+    breaks: ACCEPTANCE,
+  },
+  {
+    name: "a late answer is not taken",
+    edits: [[ANSWER, "Date.now() >= (asked.answerBy ?? 0)", "false"]],
+    breaks: ACCEPTANCE,
+  },
+  {
+    name: "a proposal can expire during the form",
+    edits: [[ANSWER, "wanted && Date.now() >= stored.expiresAt", "false"]],
+    breaks: ACCEPTANCE,
+  },
+  {
+    name: "a cancellation reaches the other replica",
+    edits: [["src/mcp/http/legacy.ts", "await session.cancel(requestId);", ""]],
+    breaks: ACCEPTANCE,
+  },
+  {
+    name: "the grant is checked just before sending",
+    edits: [[SEND, "if (!(await parts.standing(stored.grantId))) throw grantEnded();", ""]],
+    breaks: ACCEPTANCE,
+  },
+  {
+    name: "a moved before stops an update",
+    edits: [[SEND, "!isDeepStrictEqual(now.before, step.before)", "false"]],
+    breaks: ACCEPTANCE,
+  },
+  { name: "each move is conditional", edits: [ANY_STATE], breaks: "a token asks once" },
+  {
+    name: "a question takes one answer",
+    edits: [
+      ANSWER_WHEN_CLOSED,
+      [
+        ANSWER,
+        "      redeemNonce: nonce,\n      leaseUntil,\n    }))",
+        "      redeemNonce: nonce,\n      leaseUntil,\n    })) && from !== 'asked'",
+      ],
+      [
+        JOURNAL,
+        ".execute();\n      return [];",
+        ".onConflict((conflict) => conflict.doNothing()).execute();\n      return [];",
+      ],
+    ],
+    backedBy: "the claim on the proposal, and the journal's primary key",
+    breaks: "",
+  },
+  {
+    name: "a write is not retried",
+    edits: [["src/fabric/transport.ts", "reply.status === 401 &&", "(reply.status === 401 || reply.status >= 500) &&"]],
+    breaks: "at most one write an acceptance",
+  },
+  {
+    name: "the form shows every field",
+    edits: [["src/broker/review.ts", "[...leavesOf(body)]", "[...leavesOf(body)].slice(1)"]],
+    breaks: "what is sent was shown",
+  },
+  {
+    name: "a dry run says that it is one",
+    edits: [[WRITER, "{ ...call.query, dryRun: true }", "call.query"]],
+    breaks: "what is sent was shown",
+  },
+  {
+    name: "nothing is sent if the journal fails",
+    edits: [[SEND, "throw unjournalled(parts, error);", "return [];"]],
+    breaks: "every write is in the journal",
+  },
+  {
+    name: "a twin that no form showed stops the write",
+    edits: [[SEND, "parts.journal.add(sending, twinsShown)", 'parts.journal.add(sending, "any")']],
+    breaks: "a twin is shown",
+  },
+  {
+    name: "the look for twins and the entry are one step",
+    edits: [[JOURNAL, "return this.#database.exclusively(", "return ((_, work) => work(this.#database.db))("]],
+    breaks: "a twin is shown",
+  },
+  {
+    name: "a 5xx is not a refusal",
+    edits: [[WRITER, "reply.status >= 400 && reply.status < 500", "reply.status >= 400"]],
+    breaks: "every write is in the journal",
+  },
+  {
+    name: "a reset is not a refusal",
+    edits: [[WRITER, 'mayHaveArrived ? "unknown" : "rejected"', '"rejected"']],
+    breaks: "every write is in the journal",
+  },
+  {
+    name: "the journal has the last word on a change",
+    edits: [["src/broker/status.ts", "return entry ? statusOfEntry", "return false ? statusOfEntry"]],
+    breaks: "executed: false is true",
+  },
+  {
+    name: "a lapsed claim sends nothing",
+    edits: [[ANSWER, "stillOurs: async () => Date.now() < leaseUntil", "stillOurs: async () => true"]],
+    breaks: "executed: false is true",
+  },
+  {
+    name: "a plan stops at its first failure",
+    edits: [["src/broker/plan/run.ts", 'entry.state !== "executed" && problem', "false"]],
+    breaks: "a plan stops",
+  },
+];

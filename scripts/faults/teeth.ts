@@ -1,0 +1,43 @@
+// Takes each guard out in turn and runs the model test, which must fail. Arguments choose guards by part of their name.
+import { createVitest } from "vitest/node";
+import { GUARDS, type Guard } from "./guards.ts";
+import { sourcesWithout, without } from "./without-guard.ts";
+
+process.env.FAULTS_SCHEDULES ??= "4000";
+const BROKEN = /^Invariant broken with FAULTS_SEED=(\d+) \S+ (.*)/;
+
+/** The message of the model test's first failure. */
+async function failureWithout(guard: Guard): Promise<string | undefined> {
+  const options = {
+    watch: false,
+    bail: 1,
+    silent: true,
+    reporters: [{}],
+    testNamePattern: "SQLite keep every invariant",
+  };
+  const vitest = await createVitest("test", options, { plugins: [without(guard)] });
+  const { testModules } = await vitest.start(["test/faults/model.test.ts"]).finally(() => vitest.close());
+  const errors = testModules.flatMap((module) => [
+    ...module.errors(),
+    ...[...module.children.allTests("failed")].flatMap((test) => test.result().errors ?? []),
+  ]);
+  return errors[0]?.message;
+}
+
+const words = process.argv.slice(2);
+const chosen = GUARDS.filter(({ name }) => !words.length || words.some((word) => name.includes(word)));
+chosen.forEach(sourcesWithout);
+
+let caught = 0;
+for (const guard of chosen) {
+  const failure = await failureWithout(guard);
+  const [, seed, invariant] = BROKEN.exec(failure ?? "") ?? [];
+  const name = guard.backedBy ? `${guard.name} (with ${guard.backedBy})` : guard.name;
+  // Any other failure, such as an edit that does not compile, shows nothing about the invariants.
+  if (invariant?.startsWith(guard.breaks)) {
+    caught++;
+    console.log(`caught  ${name}: seed ${seed}, ${invariant.replace(/: (POST|PATCH) .*/, "")}`);
+  } else console.log(`MISSED  ${name}: ${failure?.split("\n")[0] ?? "the test passed"}`);
+}
+console.log(`${caught} of ${chosen.length} removed guards were caught.`);
+process.exit(caught > 0 && caught === chosen.length ? 0 : 1);
