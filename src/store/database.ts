@@ -1,5 +1,3 @@
-import { closeSync, mkdirSync, openSync } from "node:fs";
-import { dirname } from "node:path";
 import { Kysely, PostgresDialect, type SqliteDatabase, SqliteDialect, sql } from "kysely";
 import type { Tables } from "./tables.ts";
 
@@ -16,17 +14,7 @@ export interface Database {
 }
 
 async function connectSqlite(file: string): Promise<Database> {
-  const { default: Sqlite } = await import("libsql");
-  if (file !== ":memory:") {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    // SQLite gives its journal files the mode of this one.
-    closeSync(openSync(file, "a", 0o600));
-  }
-  const connection = new Sqlite(file);
-  // FULL, because "sending" has to survive a power cut.
-  connection.exec(
-    "pragma busy_timeout = 10000; pragma journal_mode = wal; pragma synchronous = full; pragma secure_delete = on",
-  );
+  const connection = new (await import("./sqlite.ts")).SqliteConnection(file);
   const db: Db = new Kysely({ dialect: new SqliteDialect({ database: connection as unknown as SqliteDatabase }) });
   return {
     db,
