@@ -18,6 +18,38 @@ interface SendOptions {
 const LARGEST_REPLY_BYTES = 64 * 1024 * 1024;
 const USER_AGENT = `${PRODUCT.name}/${PRODUCT.version}`;
 
+const decoder = new TextDecoder();
+
+/** Collects a whole reply. undici's own `request` would pass it through a stream, which costs more than the rest. */
+function replyTo(request: Dispatcher.DispatchOptions, pool: Dispatcher, signal?: AbortSignal): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    const reply: Reply = { status: 0, headers: {}, text: "" };
+    let abort = () => {};
+    pool.dispatch(request, {
+      onRequestStart(controller) {
+        abort = () => controller.abort(signal?.reason);
+        if (signal?.aborted) abort();
+        else signal?.addEventListener("abort", abort);
+      },
+      onResponseStart(_controller, status, headers) {
+        reply.status = status;
+        reply.headers = headers;
+      },
+      onResponseData: (_controller, chunk) => chunks.push(chunk),
+      onResponseEnd() {
+        signal?.removeEventListener("abort", abort);
+        reply.text = decoder.decode(Buffer.concat(chunks));
+        resolve(reply);
+      },
+      onResponseError(_controller, error) {
+        signal?.removeEventListener("abort", abort);
+        reject(error);
+      },
+    });
+  });
+}
+
 /** The sockets to one Equinix endpoint, shared by every account on it. Redirects are not followed. */
 export class Endpoint {
   readonly url: string;
@@ -35,16 +67,15 @@ export class Endpoint {
     this.#fresh = new Pool({ ...options, pipelining: 0 });
   }
 
-  async send({ method, path, body }: WireRequest, { headers, signal, freshSocket }: SendOptions): Promise<Reply> {
-    const response = await (freshSocket ? this.#fresh : this.#pooled).request({
+  send({ method, path, body }: WireRequest, { headers, signal, freshSocket }: SendOptions): Promise<Reply> {
+    const request = {
       origin: this.url,
       method,
       path,
       body,
-      signal,
       headers: { accept: "application/json", "user-agent": USER_AGENT, ...headers },
-    });
-    return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+    };
+    return replyTo(request, freshSocket ? this.#fresh : this.#pooled, signal);
   }
 
   async close(): Promise<void> {
