@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
-import { build, type Plugin } from "esbuild";
-import manifest from "../package.json" with { type: "json" };
+import type { Plugin } from "esbuild";
+import { bundle } from "./bundle.ts";
 
 /** Replaces the tool listing with its value, so that start-up loads no tool. */
 const precomputedListing: Plugin = {
@@ -14,23 +14,8 @@ const precomputedListing: Plugin = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: ["src/cli/main.ts"],
-  outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
-  bundle: true,
-  splitting: true,
-  minify: true,
-  format: "esm",
-  platform: "node",
-  target: "node20.19",
-  legalComments: "linked",
-  // What package.json lists as a dependency is native or loads files of its own. Everything else is bundled.
-  external: Object.keys(manifest.dependencies),
-  // Bundled CommonJS code calls require() for Node's own modules.
-  banner: {
-    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
-  },
+await bundle("src/cli/main.ts", "dist", {
   plugins: [precomputedListing],
-  logLevel: "warning",
+  // For reading a profile. The code is the same with and without.
+  sourcemap: process.argv.includes("--sourcemap") && "external",
 });

@@ -43,6 +43,7 @@ function extras(ids: Ids, now: number): Record<string, Partial<SampleCall>> {
     searchMetrics: filtered({ ...subject, "/name": usage }),
     searchCloudEvents: filtered(subject),
     searchLastOpEvents: filtered(subject),
+    searchStreamSubscriptions: filtered({ "/streamUuid": ids.stream }),
     searchIpBlocks: filtered(inProduction),
     searchExchangeService: filtered(inProduction),
     searchRouteFilters: filtered(inProduction),

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { badArgument } from "../../estate/columns.ts";
 import { runRead } from "../../estate/read.ts";
 import { type OperationId, operationOf } from "../../fabric/catalogue.ts";
@@ -18,8 +18,8 @@ const object = z.record(z.string(), z.unknown());
 const page = { offset: z.int().min(0).optional(), limit: z.int().min(1).optional() };
 const cursor = text.optional().describe("next_cursor of the last result");
 
-const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-const idName = (parameter: string) => snakeCase(parameter).replace(/_id$/, "_uuid");
+export const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+export const idName = (parameter: string) => snakeCase(parameter).replace(/_id$/, "_uuid");
 
 function queryArgument(declared: Schema): z.ZodType {
   const { type, enum: choices, items } = dereferenced(declared);
