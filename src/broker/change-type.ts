@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Estate } from "../estate/estate.ts";
 import type { Call } from "../fabric/catalogue.ts";
 import type { Level, Requirement } from "../policy/access.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Family, networkText, parsePrefix } from "../analysis/prefixes.ts";
 import { Failure } from "../text/failure.ts";
 import { isTokenHandle, isUuid } from "../text/ids.ts";

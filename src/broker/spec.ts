@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { hasHiddenCharacter } from "../text/escape.ts";
 import { Failure } from "../text/failure.ts";
 import { isRecord, type JsonRecord, leavesOf, pathText } from "../text/json.ts";

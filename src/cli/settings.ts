@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LEVELS } from "../policy/access.ts";
 import { TOOLSET_NAMES } from "../policy/toolsets.ts";
 import { quoted } from "../text/escape.ts";

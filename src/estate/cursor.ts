@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Failure } from "../text/failure.ts";
 import { sha256 } from "../text/ids.ts";
 import { isRecord } from "../text/json.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { badArgument } from "../estate/columns.ts";
 import { distinct } from "../estate/resource.ts";
 import type { PricingSettings } from "../pricing/pricer.ts";

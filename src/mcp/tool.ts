@@ -1,5 +1,5 @@
 import type { InputRequiredResult } from "@modelcontextprotocol/server";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Estate } from "../estate/estate.ts";
 import type { Access, Requirement } from "../policy/access.ts";
 import type { JsonRecord } from "../text/json.ts";

@@ -1,5 +1,5 @@
 import { LineCounter, parseDocument } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { UsageError } from "../text/failure.ts";
 import { numberAt } from "../text/json.ts";
 import { problemsOf } from "../text/problems.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { quoted } from "./escape.ts";
 import { Failure } from "./failure.ts";
 import { at, pathText } from "./json.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { JsonRecord } from "./json.ts";
 
 // Left out of what we publish: they cost tokens on every turn, and the server enforces them anyway.

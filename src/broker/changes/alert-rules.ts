@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import { flagAt } from "../../estate/item.ts";
 import { quoted } from "../../text/escape.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import { textAt } from "../../text/json.ts";
 import { type ChangeType, defineChange } from "../change-type.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { connectionOf } from "../../estate/resources/connections.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { capped, literal, quoted } from "../../text/escape.ts";

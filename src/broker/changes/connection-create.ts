@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import type { Price } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import { type Connection, connectionOf, type End } from "../../estate/resources/connections.ts";
 import { portOf } from "../../estate/resources/ports.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import { isForbidden, isNotFound } from "../../fabric/errors.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, onlyThese, vlanTag, withRules } from "../fields.ts";
 
 const TAGS = { dot1q: ["vlan_tag"], qinq: ["vlan_s_tag", "vlan_c_tag"], untagged: [] } as const;

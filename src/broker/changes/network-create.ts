@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { quoted } from "../../text/escape.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import { portOf } from "../../estate/resources/ports.ts";
 import { type Price, sumOf, unpriced } from "../../pricing/price.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { projectIdOf } from "../../estate/item.ts";
 import type { ResourceName } from "../../estate/resources/index.ts";
 import type { Call, OperationId } from "../../fabric/catalogue.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { networkText } from "../../analysis/prefixes.ts";
 import { routeFilterOf } from "../../analysis/route-filter.ts";
 import type { Estate } from "../../estate/estate.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import { quoted } from "../../text/escape.ts";
 import { type JsonRecord, textAt } from "../../text/json.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import { packageOf, routerOf } from "../../estate/resources/routers.ts";
 import { differenceOf } from "../../pricing/price.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { FAMILIES, type Family } from "../../analysis/prefixes.ts";
 import type { Estate } from "../../estate/estate.ts";
 import { connectionOf } from "../../estate/resources/connections.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { projectIdOf } from "../../estate/item.ts";
 import { type JsonRecord, listAt, textAt } from "../../text/json.ts";
 import { masked } from "../../text/secrets.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { unpriced } from "../../pricing/price.ts";
 import { quoted } from "../../text/escape.ts";
 import { defineChange } from "../change-type.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { serviceTokenOf } from "../../estate/resources/service-tokens.ts";
 import { listAt } from "../../text/json.ts";
 import { refused } from "../allowed-writes.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { quoted } from "../../text/escape.ts";
 import { at, type JsonRecord, leavesOf, type Path, pathText, textAt } from "../../text/json.ts";
 import { secretsIn } from "../../text/secrets.ts";

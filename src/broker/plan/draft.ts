@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import type { Access } from "../../policy/access.ts";
 import { PLAN } from "../../store/journal.ts";
 import { quoted } from "../../text/escape.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ALERT_FIELDS } from "../../broker/changes/alert-rules.ts";
 import { assembled, type FieldMap } from "../../broker/changes/field-map.ts";
 import { NETWORK_SETTINGS } from "../../broker/changes/network-update.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { accessTo } from "../../broker/change-type.ts";
 import { merged } from "../../broker/changes/field-map.ts";
 import { rawBody } from "../../broker/changes/raw-body.ts";

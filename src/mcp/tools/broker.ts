@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { MUTATE, OPERATE, PROVISION } from "../../broker/change-type.ts";
 import type { Caller } from "../../broker/proposal.ts";
 import type { Requirement } from "../../policy/access.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineTool, type Tool } from "../tool.ts";
 import { CORE, fabricGet, fabricSearch } from "./search.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { VALID_TAGS } from "../../analysis/vlans.ts";
 import { badArgument } from "../../estate/columns.ts";
 import { startBudget } from "../../insight/budget.ts";

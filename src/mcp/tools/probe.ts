@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { withoutAddresses } from "../../estate/addresses.ts";
 import { badArgument } from "../../estate/columns.ts";
 import type { Estate } from "../../estate/estate.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { withoutAddresses } from "../../estate/addresses.ts";
 import { lookUp, summaryOf } from "../../estate/lookup.ts";
 import type { Resource } from "../../estate/resource.ts";
