@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import type { Plugin } from "esbuild";
 import { bundle } from "./bundle.ts";
+import { writeLicences } from "./package/licences.ts";
 
 /** Replaces the tool listing with its value, so that start-up loads no tool. */
 const precomputedListing: Plugin = {
@@ -14,8 +15,9 @@ const precomputedListing: Plugin = {
 };
 
 rmSync("dist", { recursive: true, force: true });
-await bundle("src/cli/main.ts", "dist", {
+const { metafile } = await bundle("src/cli/main.ts", "dist", {
   plugins: [precomputedListing],
   // For reading a profile. The code is the same with and without.
   sourcemap: process.argv.includes("--sourcemap") && "external",
 });
+writeLicences(metafile, "dist/LICENSES.txt");

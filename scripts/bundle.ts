@@ -28,8 +28,8 @@ const narrowedImports: Plugin = {
   },
 };
 
-export async function bundle(entry: string, outdir: string, { plugins = [], ...options }: BuildOptions = {}) {
-  await build({
+export function bundle(entry: string, outdir: string, { plugins = [], ...options }: BuildOptions = {}) {
+  return build({
     entryPoints: [entry],
     outdir,
     chunkNames: "chunks/[name]-[hash]",
@@ -49,5 +49,6 @@ export async function bundle(entry: string, outdir: string, { plugins = [], ...o
     plugins: [narrowedImports, ...plugins],
     logLevel: "warning",
     ...options,
+    metafile: true,
   });
 }

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import type { Call, OperationId } from "../fabric/catalogue.ts";
 import { PAGING } from "../fabric/paging.generated.ts";
@@ -130,7 +129,6 @@ export async function scanPages<Kept>(
 ): Promise<Kept[]> {
   const abandoned = new AbortController();
   const either = signal ? AbortSignal.any([signal, abandoned.signal]) : abandoned.signal;
-  setMaxListeners(0, either);
   const read = async (page: Call) => pageOf(page, await readReply(page, either));
   const size = largestPage(call.operation);
   try {

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../text/failure.ts";
 import { type Found, secretsIn } from "../text/secrets.ts";
@@ -75,6 +76,8 @@ export class Transport {
   }
 
   async once(call: Call, signal?: AbortSignal): Promise<Reply> {
+    // Any number of requests can share one signal, which Node would report as a leak.
+    if (signal) setMaxListeners(0, signal);
     const reply = await this.#throttle.run(() => this.authorised((token) => this.send(call, token, signal)), signal);
     if (!isSuccess(reply)) throw new FabricError(call.operation, reply, secretsOf(call));
     this.#throttle.succeeded();

@@ -4,6 +4,7 @@ import { once } from "../text/once.ts";
 import { PRODUCT } from "../text/product.ts";
 import type { Exchange, QuestionRelay } from "./exchange.ts";
 import type { Offer } from "./offer.ts";
+import { registerPrompts } from "./prompts.ts";
 import type { Session } from "./session.ts";
 
 const INSTRUCTIONS =
@@ -32,5 +33,6 @@ export function createMcpServer(options: ServerOptions): Server {
     const { callTool } = await calls();
     return callTool(params.name, params.arguments ?? {}, options, { era, server, context, relay });
   });
+  registerPrompts(server, offer);
   return server;
 }

@@ -5,7 +5,8 @@ import { READ_IDS } from "../../src/estate/arguments.ts";
 import { RESOURCE_NAMES, resourceOf } from "../../src/estate/resources/index.ts";
 import { isOperationId } from "../../src/fabric/catalogue.ts";
 import { requestProblems } from "../../src/fabric/validation.ts";
-import { LARGEST_RESULT_BYTES, present } from "../../src/mcp/exit.ts";
+import { present } from "../../src/mcp/exit.ts";
+import { LARGEST_RESULT_BYTES } from "../../src/text/result.ts";
 import { masked } from "../../src/text/secrets.ts";
 import { connect, simulate } from "../support/harness.ts";
 import {
