@@ -55,9 +55,10 @@ test("each call leaves an audit record, and the log holds no secret", async () =
   expect(await server.close()).toBe(0);
   const records = server
     .stderr()
+    .trim()
     .split("\n")
-    .filter((line) => line.includes('"msg":"call"'))
-    .map((line) => JSON.parse(line));
+    .map((line) => JSON.parse(line))
+    .filter(({ msg }) => msg === "call");
   const common = { person: "viewer@example.com", duration_ms: expect.any(Number) };
   expect(records).toMatchObject(
     ERAS.flatMap((client) => [
