@@ -1,6 +1,8 @@
 import { type Context, Hono } from "hono";
+import { LRUCache } from "lru-cache";
 import type { Grants } from "../auth/grants.ts";
 import type { ReviewedChange, Reviews } from "../broker/reviews.ts";
+import type { Status } from "../broker/status.ts";
 import type { Account } from "../fabric/account.ts";
 import { MessagePage, type Viewer } from "./pages/layout.tsx";
 import { ChangesPage, ReviewPage } from "./pages/review.tsx";
@@ -15,6 +17,14 @@ interface Reviewing {
   /** The account that a grant calls as, while it is in force. */
   accountOf(grantId: string): Promise<Account | undefined>;
 }
+
+// After a double click a browser shows only the second reply, which must not lose a new service token.
+const latestClicks = new LRUCache<string, Promise<Status | undefined>>({
+  max: 1000,
+  ttl: 30_000,
+  ttlAutopurge: true,
+  perf: Date,
+});
 
 /** Shows one change, or takes the decision that was posted on it. */
 export async function reviewResponse(c: Context, { reviews, person, changeId, viewer, accountOf }: Reviewing) {
@@ -36,10 +46,19 @@ export async function reviewResponse(c: Context, { reviews, person, changeId, vi
   if (!posted) return page(change);
 
   const approve = (await c.req.parseBody()).decision === "approve";
-  const outcome = account && (await reviews.decide(person, changeId, approve, account));
-  // Not a redirect: this is the only response that can show a new service token.
+  const browser = `${changeId} ${viewer.csrf}`;
+  const firstClick = latestClicks.get(browser);
+  const deciding = account && reviews.decide(person, changeId, approve, account);
+  if (!firstClick)
+    latestClicks.set(
+      browser,
+      deciding?.catch(() => undefined),
+    );
+  const outcome = await deciding;
+  // Not a redirect: a later request cannot show a new service token.
   if (outcome) return page({ ...change, outcome });
-  const now = (await reviews.get(person, changeId)) ?? change;
+  const first = await firstClick;
+  const now = first ? { ...change, outcome: first } : ((await reviews.get(person, changeId)) ?? change);
   return page(now, "This was no longer waiting for an answer, so that click did nothing.");
 }
 

@@ -158,6 +158,28 @@ test("a new service token is shown to the person once", async () => {
   expect(JSON.stringify(afterwards)).not.toContain(uuid);
 });
 
+test("a double click still shows a new service token, to that browser only and not for long", async () => {
+  const simulator = await simulate({ latencyMs: 20 });
+  const { url, connect } = await serve(simulator, IN_BROWSER);
+  const mcp = await connect("admin", { level });
+  const { example } = CHANGE_TYPES.find(({ name }) => name === "service_token_create")!;
+  const { review_url } = await mcp.change({ change_type: "service_token_create", spec: example });
+  const elsewhere = new Visitor(url);
+  const [page, theirs] = [
+    await mcp.visitor.visit(review_url),
+    await elsewhere.open(review_url, simulator.accounts.admin),
+  ];
+  const uuidOn = ({ text }: { text: string }) => /<code><bdi>([0-9a-f-]{36})</.exec(text)?.[1];
+
+  const [first, second] = await Promise.all([mcp.visitor.submit(page, APPROVE), mcp.visitor.submit(page, APPROVE)]);
+  expect(uuidOn(first)).toBeDefined();
+  expect(uuidOn(second)).toBe(uuidOn(first));
+  expect(uuidOn(await elsewhere.submit(theirs, APPROVE))).toBeUndefined();
+  skipAhead(60_000);
+  expect(uuidOn(await mcp.visitor.submit(page, APPROVE))).toBeUndefined();
+  expect(simulator.writes()).toHaveLength(1);
+});
+
 test("a name that looks like markup stays text", async () => {
   const { mcp, page } = await waitingChange({}, { ...NETWORK, spec: { ...NETWORK.spec, name: "<b>lan</b>" } });
   for (const { text } of [page, await mcp.visitor.visit("/account/changes")]) {
