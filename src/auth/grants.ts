@@ -54,25 +54,41 @@ export class Grants {
       .compile();
   }
 
-  /** Records a person's approval, and gives the grant's id. */
+  /** Records a person's approval, and gives the grant's id. It ends what the same installation had at another level. */
   async approve({ person, credential_id }: Holding, client: ApprovedClient, level: Level): Promise<string> {
     const now = Date.now();
-    const terms = { person, credential_id, client_id: client.id, level };
     // A registered client is one installation, which comes back every hour. A published id is shared by all of them.
     if (!isPublished(client.id)) {
-      const renewed = await this.#db
+      const earlier = await this.#db
         .selectFrom("grants")
-        .select("id")
-        .where((eb) => eb.and(terms))
+        .selectAll()
+        .where((eb) => eb.and({ person, client_id: client.id }))
         .where("revoked_at", "is", null)
-        .where("expires_at", ">", now + LIFETIME.accessToken)
-        .executeTakeFirst();
+        .where("expires_at", ">", now)
+        .execute();
+      const superseded = earlier.filter((grant) => grant.level !== level);
+      await this.revoke(superseded.map(({ id }) => id));
+      const renewed = earlier.find(
+        (grant) =>
+          grant.level === level &&
+          grant.credential_id === credential_id &&
+          grant.expires_at > now + LIFETIME.accessToken,
+      );
       if (renewed) return renewed.id;
     }
     const id = randomUUID();
     await this.#db
       .insertInto("grants")
-      .values({ id, ...terms, client_name: client.name, created_at: now, expires_at: now + LIFETIME.idleGrant })
+      .values({
+        id,
+        person,
+        credential_id,
+        level,
+        client_id: client.id,
+        client_name: client.name,
+        created_at: now,
+        expires_at: now + LIFETIME.idleGrant,
+      })
       .execute();
     return id;
   }

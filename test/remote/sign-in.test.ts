@@ -121,6 +121,15 @@ test("a sign-in is remembered, so renewing is one click and the same grant", asy
   expect((await visitor.visit(CONSENTS)).text.match(/>Granted</g)).toHaveLength(1);
 });
 
+test("renewing at a lower level ends the higher one", async () => {
+  const { url, signIn } = await serve(await simulate(), { EQUINIX_MCP_TOOLSETS: "default,mutate" });
+  const { token, visitor, clientId } = await signIn("admin", { level: "fabricManager" });
+  const colleague = await signIn("operator", { clientId });
+  const renewed = await signIn("admin", { visitor, clientId, level: "fabricViewer" });
+  const statuses = [token, renewed.token, colleague.token].map((one) => statusFor(url, one));
+  expect(await Promise.all(statuses)).toEqual([401, 200, 200]);
+});
+
 test("signing out on the approval page lets someone else approve", async () => {
   const simulator = await simulate();
   const { url } = await serve(simulator);
