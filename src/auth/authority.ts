@@ -8,7 +8,7 @@ import { type Identify, identifyAtEquinix } from "./equinix-identity.ts";
 import { type ApprovedClient, Grants } from "./grants.ts";
 import { LIFETIME } from "./lifetimes.ts";
 import { createProvider, type ProviderOptions } from "./provider.ts";
-import { keepClient } from "./records.ts";
+import { dropSurplusClients, keepClient } from "./records.ts";
 import { SignIns } from "./sign-ins.ts";
 
 interface AuthorityOptions extends Omit<ProviderOptions, "db" | "grants"> {
@@ -40,7 +40,7 @@ export function createAuthority(options: AuthorityOptions): Authority {
   const grants = new Grants(db, vault, admits);
   return {
     provider: createProvider({ ...options, db, grants }),
-    identify: identifyAtEquinix(db, endpoint),
+    identify: identifyAtEquinix(db, endpoint, vault),
     signIns: new SignIns(db, vault, admits),
     grants,
     levels,
@@ -53,6 +53,7 @@ export function createAuthority(options: AuthorityOptions): Authority {
       for (const table of ["oauth_records", "sign_ins", "sign_in_attempts"] as const) {
         await db.deleteFrom(table).where("expires_at", "<=", now).execute();
       }
+      await dropSurplusClients(db);
       const endedBy = (time: number) => db.selectFrom("grants").select("id").where("expires_at", "<=", time);
       await db.deleteFrom("oauth_records").where("grant_id", "in", endedBy(now)).execute();
       await db

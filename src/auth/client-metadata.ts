@@ -1,3 +1,4 @@
+import { errors } from "oidc-provider";
 import type { JsonRecord } from "../text/json.ts";
 
 // Everything else is unused here, and some of it would have the provider fetch an address of the client's choosing.
@@ -14,6 +15,8 @@ const KEPT = new Set([
   "token_endpoint_auth_methods_supported",
 ]);
 const GRANT_TYPES = ["authorization_code", "refresh_token"];
+// Anyone may register, and each registration is a row.
+const MOST_BYTES = 4096;
 
 /** Reduces what a client says of itself to what this server uses, since real hosts declare scopes and grants it lacks. */
 export function tidyClientMetadata(metadata: JsonRecord): void {
@@ -22,4 +25,6 @@ export function tidyClientMetadata(metadata: JsonRecord): void {
   metadata.application_type = "native";
   if (Array.isArray(metadata.grant_types))
     metadata.grant_types = metadata.grant_types.filter((type) => GRANT_TYPES.includes(type));
+  if (Buffer.byteLength(JSON.stringify(metadata)) > MOST_BYTES)
+    throw new errors.InvalidClientMetadata(`the client's name and addresses must fit in ${MOST_BYTES} bytes`);
 }

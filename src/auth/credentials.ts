@@ -40,11 +40,8 @@ export class CredentialVault {
 
   /** `refer` adds the row that needs the credential, before a sweep could take it for unused. */
   async keep({ person, credentials }: Identity, refer: (db: Db, credentialId: string) => Promise<unknown>) {
-    const owner = this.#ownerOf(person);
-    const id = createHmac("sha256", this.#sealer.keyFor("credential ids"))
-      .update(JSON.stringify([owner, credentials]))
-      .digest("hex");
-    const sealed = this.#sealer.seal(credentials, owner);
+    const id = this.#idOf(credentials);
+    const sealed = this.#sealer.seal(credentials, this.#ownerOf(person));
     await this.#database.exclusively(LOCK, async (db) => {
       await db
         .insertInto("credentials")
@@ -53,6 +50,11 @@ export class CredentialVault {
         .execute();
       await refer(db, id);
     });
+  }
+
+  async holds(credentials: Credentials): Promise<boolean> {
+    const stored = this.#database.db.selectFrom("credentials").select("id").where("id", "=", this.#idOf(credentials));
+    return (await stored.executeTakeFirst()) !== undefined;
   }
 
   /** Gives `undefined` for a credential that was sealed under another secret or for another endpoint. */
@@ -98,6 +100,12 @@ export class CredentialVault {
         .where("id", "not in", usedBy("sign_ins"))
         .execute();
     });
+  }
+
+  #idOf(credentials: Credentials): string {
+    return createHmac("sha256", this.#sealer.keyFor("credential ids"))
+      .update(JSON.stringify([this.#endpoint.url, credentials]))
+      .digest("hex");
   }
 
   // With the endpoint in it, a server that is pointed elsewhere cannot send the credential there.

@@ -3,17 +3,18 @@ import type { Db } from "../store/database.ts";
 import { Failure } from "../text/failure.ts";
 import { sha256 } from "../text/ids.ts";
 import { type JsonRecord, textAt } from "../text/json.ts";
-import type { Identity } from "./credentials.ts";
+import type { CredentialVault, Identity } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";
 
 /** Turns a posted sign-in form into a verified person, or throws a `Failure` that the page can show. */
 export type Identify = (form: JsonRecord) => Promise<Identity>;
 
-// Five failures in a row can lock an Equinix user.
-const MOST_ATTEMPTS = 3;
+// Five failures in a row can lock an Equinix user. The fourth attempt is kept for a secret that is already in use
+// here, so that a stranger's guesses cannot stop its owner from signing in to revoke a client.
+const MOST_ATTEMPTS = { unknown: 3, inUse: 4 };
 
 /** Counted before the attempt and in the database, so that parallel posts and replicas share the allowance. */
-async function countAttempt(db: Db, client_hash: string): Promise<void> {
+async function countAttempt(db: Db, client_hash: string, most: number): Promise<void> {
   const now = Date.now();
   await db.deleteFrom("sign_in_attempts").where("expires_at", "<=", now).execute();
   const counted = await db
@@ -23,27 +24,24 @@ async function countAttempt(db: Db, client_hash: string): Promise<void> {
       conflict
         .column("client_hash")
         .doUpdateSet((eb) => ({ attempts: eb("sign_in_attempts.attempts", "+", 1) }))
-        .where("sign_in_attempts.attempts", "<", MOST_ATTEMPTS),
+        .where("sign_in_attempts.attempts", "<", most),
     )
     .returning("attempts")
     .executeTakeFirst();
   if (counted) return;
-  throw new Failure(
-    "too_many_attempts",
-    `This client id has failed ${MOST_ATTEMPTS} times, so it was not sent again.`,
-    {
-      next: "More failures could lock your Equinix user. Check the secret in the developer portal, and try again in an hour.",
-    },
-  );
+  throw new Failure("too_many_attempts", "This client id has failed too often, so it was not sent again.", {
+    next: "More failures could lock your Equinix user. Check the secret in the developer portal, and try again in an hour.",
+  });
 }
 
 async function verify(
   db: Db,
   endpoint: Endpoint,
+  vault: CredentialVault,
   credentials: { clientId: string; clientSecret: string },
 ): Promise<Identity> {
   const hash = sha256(credentials.clientId);
-  await countAttempt(db, hash);
+  await countAttempt(db, hash, (await vault.holds(credentials)) ? MOST_ATTEMPTS.inUse : MOST_ATTEMPTS.unknown);
 
   const account = new Account(endpoint, credentials, 1);
   const person = await account.userName().catch(async (error) => {
@@ -66,7 +64,7 @@ async function verify(
 }
 
 /** Sign-in with a person's own Equinix API application. Who they are is what Equinix answers. */
-export function identifyAtEquinix(db: Db, endpoint: Endpoint): Identify {
+export function identifyAtEquinix(db: Db, endpoint: Endpoint, vault: CredentialVault): Identify {
   // A double click, or several hosts signing in at once, is one attempt.
   const underWay = new Map<string, Promise<Identity>>();
   return async (form) => {
@@ -74,7 +72,7 @@ export function identifyAtEquinix(db: Db, endpoint: Endpoint): Identify {
     if (!clientId || !clientSecret) throw new Failure("incomplete", "Enter both the client id and the client secret.");
     const key = JSON.stringify([clientId, clientSecret]);
     const attempt =
-      underWay.get(key) ?? verify(db, endpoint, { clientId, clientSecret }).finally(() => underWay.delete(key));
+      underWay.get(key) ?? verify(db, endpoint, vault, { clientId, clientSecret }).finally(() => underWay.delete(key));
     underWay.set(key, attempt);
     return attempt;
   };

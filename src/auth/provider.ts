@@ -29,6 +29,9 @@ export interface ProviderOptions {
   errorPage(problem: string): string;
 }
 
+/** Some hosts name the resource as the person typed it. */
+const spellingsOf = (resource: string) => [resource, `${resource}/`];
+
 /** The provider reads grants from our own table, so that there is one record of what is in force. */
 function grantRecords({ grants, resource }: ProviderOptions): Adapter {
   return {
@@ -42,7 +45,7 @@ function grantRecords({ grants, resource }: ProviderOptions): Adapter {
         kind: "Grant",
         accountId,
         clientId,
-        resources: { [resource]: level },
+        resources: Object.fromEntries(spellingsOf(resource).map((spelling) => [spelling, level])),
         exp: inSeconds(expires_at),
       };
     },
@@ -83,7 +86,7 @@ export function createProvider(options: ProviderOptions): Provider {
       validator: (_ctx, _name, _value, metadata) => tidyClientMetadata(metadata),
     },
     findAccount: (_ctx, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
-    interactions: { policy: approvalPolicy(), url: (_ctx, { uid }) => `/approve/${uid}` },
+    interactions: { policy: approvalPolicy(), url: (_ctx, { uid }) => `/account/approve/${uid}` },
     expiresWithSession: () => false,
     issueRefreshToken: (_ctx, client) => isPublished(client.clientId) && client.grantTypeAllowed("refresh_token"),
     rotateRefreshToken: true,
@@ -97,6 +100,8 @@ export function createProvider(options: ProviderOptions): Provider {
       Grant: inSeconds(LIFETIME.grant),
     },
     renderError(ctx, { error, error_description }) {
+      // An error that was meant to be redirected comes with the status of a redirect.
+      ctx.status = Math.max(ctx.status, 400);
       ctx.type = "html";
       ctx.body = options.errorPage(error_description ? `${error_description} (${error})` : error);
     },
@@ -113,11 +118,18 @@ export function createProvider(options: ProviderOptions): Provider {
         defaultResource: () => resource,
         useGrantedResource: () => true,
         getResourceServerInfo(_ctx, wanted) {
-          if (wanted !== resource) throw new errors.InvalidTarget(`the only resource here is ${resource}`);
+          if (!spellingsOf(resource).includes(wanted))
+            throw new errors.InvalidTarget(`the only resource here is ${resource}`);
           return { audience: resource, scope: LEVELS.join(" "), accessTokenFormat: "opaque" };
         },
       },
     },
+  });
+
+  // Anyone can register any address, so a faulty link would send a person there unasked (RFC 9700, section 4.11.2).
+  provider.on("authorization.error", ({ oidc }, error) => {
+    const isLoopback = String(oidc.params?.redirect_uri).startsWith("http:");
+    if (oidc.route === "authorization" && !isLoopback) error.allow_redirect = false;
   });
 
   provider.proxy = true;

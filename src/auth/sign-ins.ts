@@ -55,7 +55,11 @@ export class SignIns {
   }
 
   async end(cookie: string): Promise<void> {
-    await this.#db.deleteFrom("sign_ins").where("cookie_hash", "=", sha256(cookie)).execute();
-    await this.#vault.eraseUnused();
+    const { numDeletedRows } = await this.#db
+      .deleteFrom("sign_ins")
+      .where("cookie_hash", "=", sha256(cookie))
+      .executeTakeFirst();
+    // Erasing takes a lock that every sign-in needs, and anyone can post a sign-out.
+    if (numDeletedRows) await this.#vault.eraseUnused();
   }
 }

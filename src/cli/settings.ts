@@ -235,7 +235,7 @@ export const SETTINGS = {
   trustedProxies: {
     names: ["EQUINIX_MCP_TRUSTED_PROXIES"],
     schema: addressRanges,
-    unset: "none",
+    unset: "loopback, if the public URL is https",
     meaning: "`serve`: the proxies whose `X-Forwarded-For` is believed, as addresses or CIDR ranges.",
   },
   callsPerMinute: {

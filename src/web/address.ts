@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
 
 /** Gives the address that a request counts against: the nearest one that is not a proxy of the operator's. */
-export function addressReader(trustedProxies: readonly string[] = []): (request: IncomingMessage) => string {
+export function addressReader(trustedProxies: readonly string[]): (request: IncomingMessage) => string {
   const ranges = trustedProxies.map((range) =>
     ipaddr.parseCIDR(range.includes("/") ? range : `${range}/${range.includes(":") ? 128 : 32}`),
   );

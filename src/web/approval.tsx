@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { errors, type InteractionResults } from "oidc-provider";
 import type { Authority } from "../auth/authority.ts";
-import { capped } from "../text/escape.ts";
+import { capped, visible } from "../text/escape.ts";
 import type { Log } from "../text/log.ts";
 import { LEAVING_HEADERS, pageHeaders } from "./headers.ts";
 import { ApprovalPage } from "./pages/approval.tsx";
@@ -18,7 +18,7 @@ export function approvalRoutes({ provider, levels, approve }: Authority, log: Lo
       const { uid, params, result, returnTo } = await provider.interactionDetails(c.env.incoming, c.env.outgoing);
       const client = await provider.Client.find(String(params.client_id));
       if (!client || uid !== c.req.param("uid")) return undefined;
-      const name = capped(client.clientName?.trim() || "Unnamed client", LONGEST_NAME);
+      const name = visible(capped(client.clientName?.trim() || "Unnamed client", LONGEST_NAME));
       return {
         client: { id: client.clientId, name },
         redirectUri: String(params.redirect_uri),

@@ -17,7 +17,7 @@ const STATUS = new Map<string, 400 | 401 | 403 | 429>([
 
 /** Only a page of ours can follow a sign-in. */
 function ownPage(path: string | undefined): string {
-  return path && /^\/(approve|account)(\/[\w-]+)+$/.test(path) ? path : "/account/consents";
+  return path && /^\/account(\/[\w-]+)+$/.test(path) ? path : "/account/consents";
 }
 
 interface Options {

@@ -29,8 +29,9 @@ export interface SiteOptions {
   log: Log;
 }
 
-function limitedByAddress({ limit, trustedProxies }: SiteOptions): (what: string) => MiddlewareHandler<Visit> {
-  const addressOf = addressReader(trustedProxies);
+function limitedByAddress({ origin, limit, trustedProxies }: SiteOptions): (what: string) => MiddlewareHandler<Visit> {
+  // The server speaks plain HTTP, so under an https URL a request from this machine has come through a proxy.
+  const addressOf = addressReader(trustedProxies ?? (origin.startsWith("https:") ? ["127.0.0.0/8", "::1"] : []));
   return (what) => async (c, next) => {
     const wait = await limit(`${what} ${addressOf(c.env.incoming)}`);
     if (!wait) return next();
@@ -82,10 +83,10 @@ export function createSite(options: SiteOptions): Hono<Visit> {
     return c.html(<MessagePage title="Connect a client" text={text} />);
   });
   site.post("/account/sign-in", limited("sign-in"));
-  for (const pages of ["/account/*", "/approve/*"]) site.use(pages, formLimit, guarded);
+  site.use("/account/*", formLimit, guarded);
   site.route("/account", signInRoutes({ authority, practice, log, remember }));
-  for (const pages of ["/account/*", "/approve/*"]) site.use(pages, signedIn);
-  site.route("/approve", approvalRoutes(authority, log));
+  site.use("/account/*", signedIn);
+  site.route("/account/approve", approvalRoutes(authority, log));
   site.route("/account/consents", consentRoutes(grants, log));
   site.route("/account/changes", changeRoutes(options.reviews, grants));
 

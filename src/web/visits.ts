@@ -32,11 +32,11 @@ interface VisitOptions {
 /** A browser's cookie, and what follows from it: who is signed in, and which posts are theirs. */
 export function visits({ origin, simulated, signIns, csrfKey }: VisitOptions) {
   const secure = origin.startsWith("https:");
-  // Ports share cookies, and two servers on one machine must not sign each other out.
-  const name = secure ? "__Host-fabric" : `fabric-${new URL(origin).port}`;
+  // Ports share cookies. On loopback the name keeps two servers apart, and the path keeps it from a host's callback.
+  const [name, path] = secure ? ["__Host-fabric", "/"] : [`fabric-${new URL(origin).port}`, "/account"];
 
   function remember(c: Context, cookie: string): string {
-    setCookie(c, name, cookie, { httpOnly: true, secure, sameSite: "Lax", maxAge: inSeconds(LIFETIME.signIn) });
+    setCookie(c, name, cookie, { path, httpOnly: true, secure, sameSite: "Lax", maxAge: inSeconds(LIFETIME.signIn) });
     return cookie;
   }
 

@@ -18,7 +18,7 @@ import { openPage, signInOn } from "../support/remote-browser.ts";
 
 /** A host's side of OAuth: what the SDK asks it to remember, and a loopback callback. */
 async function startHost(clientMetadataUrl?: string) {
-  const callback = createServer((_request, response) => response.end("Signed in."));
+  const callback = createServer((request, response) => response.end(`Cookies: ${request.headers.cookie}`));
   const redirectUrl = `http://127.0.0.1:${await listenOnLoopback(callback)}/callback`;
   onTestFinished(() => void callback.close());
   const kept: Record<string, any> = {};
@@ -69,6 +69,8 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(await page.getByRole("radio", { checked: true }).inputValue()).toBe("fabricViewer");
       await page.getByRole("button", { name: "Approve" }).click();
       await page.waitForURL(`${redirectUrl}?*`);
+      // Ports share cookies, and with the person's a host could approve for itself.
+      expect(await page.locator("body").innerText()).not.toContain("fabric");
       await first.finishAuth(new URL(page.url()).searchParams);
 
       const { call } = await connectClient(transport(), { era });

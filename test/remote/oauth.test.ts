@@ -94,6 +94,15 @@ describe("what real hosts send", () => {
     expect(await statusFor(url, token)).toBe(200);
   });
 
+  test("the URL as it was typed, with a trailing slash, as the resource", async () => {
+    const { url, admin } = await start();
+    const resource = `${url}/`;
+    const { form, clientId } = await obtainCode(url, admin, { clientId: await publishClient(), request: { resource } });
+    const { refresh_token } = await postForm(url, "/oauth/token", { ...form, resource });
+    const renewal = { grant_type: "refresh_token", client_id: clientId, refresh_token, resource };
+    expect(await statusFor(resource, (await postForm(url, "/oauth/token", renewal)).access_token)).toBe(200);
+  });
+
   test("a client with a secret must present it", async () => {
     const { url, admin } = await start();
     const { client_id, client_secret } = await register(url, { token_endpoint_auth_method: "client_secret_post" });
