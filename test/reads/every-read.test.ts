@@ -8,7 +8,7 @@ import { SECRET_MARKER } from "../../src/simulator/index.ts";
 import { tokenHandle } from "../../src/text/ids.ts";
 import { connect, EVERY_TOOLSET, simulate } from "../support/harness.ts";
 import { contractProblems, HAS_DOCUMENTS } from "../support/openapi.ts";
-import { exampleArguments, filtered, leaf, requestsDuring } from "./support.ts";
+import { exampleArguments, filtered, leaf, namedArguments, requestsDuring } from "./support.ts";
 
 const API = { env: { EQUINIX_MCP_TOOLSETS: "core,api" } };
 const HOSTED_TOOLS = join(process.env.FABRIC_OPENAPI_DIR ?? "", "hosted-tools.tsv");
@@ -72,7 +72,6 @@ test.each(READ_IDS)("fabric_read runs %s from its described example", async (ope
 });
 
 describe("the hosted server's names", () => {
-  const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
   const cases = NAMED_READ_LIST.flatMap((read) => [read, ...(read.one ? [{ ...read, operation: read.one }] : [])]);
 
   test.each(cases)("$name runs $operation", async ({ name, family, operation, renamed, fixed }: any) => {
@@ -85,12 +84,8 @@ describe("the hosted server's names", () => {
       simulator.estate.add("streamAssets", { href, uuid: virtualDevice, attachmentStatus: "ATTACHED" }, stream);
       Object.assign(given, fixed, { assetId: virtualDevice });
     }
-    const { body, ...parameters } = given;
-    const named = Object.entries(parameters)
-      .filter(([parameter]) => !fixed?.[parameter])
-      .map(([parameter, value]) => [renamed?.[parameter] ?? snakeCase(parameter).replace(/_id$/, "_uuid"), value]);
     await expectFaithful(simulator, operation, given, () =>
-      server.call(name, { ...Object.fromEntries(named), ...body }),
+      server.call(name, namedArguments(given, { renamed, fixed })),
     );
   });
 

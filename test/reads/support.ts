@@ -74,3 +74,12 @@ export function exampleArguments(simulator: any, operation: OperationId): any {
   const text = JSON.stringify(exampleOf(operation).arguments).replace(/<[^>]+>/g, (name) => fillers[name] ?? name);
   return { ...JSON.parse(text), ...pathArguments(simulator, operation) };
 }
+
+/** A read's arguments as the hosted server's tool for it takes them. */
+export function namedArguments({ body, ...parameters }: any, { renamed, fixed }: any) {
+  const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+  const named = Object.entries(parameters)
+    .filter(([parameter]) => !fixed?.[parameter])
+    .map(([parameter, value]) => [renamed?.[parameter] ?? snakeCase(parameter).replace(/_id$/, "_uuid"), value]);
+  return { ...Object.fromEntries(named), ...body };
+}

@@ -6,7 +6,7 @@ import { NO_FAULTS, type World } from "./world.ts";
 const { pick, chance } = scheduler;
 const ACTIONS_A_SCHEDULE = 14;
 // On either side of a write's deadline (60), a claim (120), a form (300) and a proposal (600).
-const JUMPS_IN_SECONDS = [45, 70, 130, 280, 310, 450, 580, 610];
+const JUMPS_IN_SECONDS = [[70, 130], [280, 45], [310], [450, 280], [580, 45], [45, 70, 130, 280, 310, 610]];
 // An access token lasts an hour.
 const MOST_JUMPS = 3;
 
@@ -19,7 +19,14 @@ function actionsOf(world: World, actors: Actors): Record<"usual" | "unusual", Re
   const confirmed = new Set();
   const kinds = pick([["create"], ["update"], ["plan"], ["create", "update", "plan"]] as const);
   const users = pick([[clients[0]], [clients[2]], clients]);
+  const lengths = pick(JUMPS_IN_SECONDS);
   let jumps = 0;
+  const jump = () => {
+    const seconds = lengths[jumps++ % lengths.length]!;
+    scheduler.now += seconds * 1000;
+    scheduler.trace.push(`    ${seconds} seconds pass`);
+  };
+  const hold = (gate: any) => Object.assign(gate, { state: "held" });
   const fresh = () => changes.filter((change) => !confirmed.has(change));
   const unanswered = () => forms.filter(({ answers }) => !answers.length);
   const modern = () => changes.filter(({ client }) => client.era === "modern");
@@ -54,12 +61,34 @@ function actionsOf(world: World, actors: Actors): Record<"usual" | "unusual", Re
         },
       ],
       "cancel a call": [3, () => [...actors.open.keys()], (call) => actors.cancel(call)],
-      "let time pass": [
-        3,
-        () => (jumps < MOST_JUMPS ? JUMPS_IN_SECONDS : []),
-        (seconds) => {
-          jumps++;
-          scheduler.now += seconds * 1000;
+      "cancel a call, then accept its form": [
+        4,
+        () => unanswered().filter(({ call }) => actors.open.has(call)),
+        async (form) => {
+          await scheduler.step("cancel", () => actors.cancel(form.call));
+          await scheduler.flush(0);
+          await scheduler.step("accept", () => actors.answer(form, ACCEPT));
+        },
+      ],
+      "let time pass": [3, () => (changes.length && jumps < MOST_JUMPS ? [0] : []), jump],
+      "accept at the last moment": [
+        6,
+        () => (jumps < MOST_JUMPS ? unanswered() : []),
+        (form) => {
+          jump();
+          actors.answer(form, ACCEPT);
+        },
+      ],
+      "stall a step while time passes and clients ask": [
+        12,
+        () => (jumps < MOST_JUMPS && forms.some(({ answers }) => answers.length) ? scheduler.gates("ready") : []),
+        async (gate) => {
+          hold(gate);
+          jump();
+          for (const change of changes) actors.look(change);
+          await scheduler.step("the others go on", () => {});
+          await scheduler.flush(0);
+          scheduler.release("held");
         },
       ],
       revoke: [
@@ -77,7 +106,7 @@ function actionsOf(world: World, actors: Actors): Record<"usual" | "unusual", Re
         () => changes.filter(({ kind }) => kind === "update"),
         () => simulator.estate.update("networks", world.subject, { name: `renamed-${scheduler.now}` }),
       ],
-      "hold a step": [3, () => scheduler.gates("ready"), (gate) => Object.assign(gate, { state: "held" })],
+      "hold a step": [3, () => scheduler.gates("ready"), hold],
       "let held steps go": [1, always, () => scheduler.release("held")],
     },
   };
