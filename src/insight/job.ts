@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import { groupBy } from "../analysis/lists.ts";
 import { digestOf } from "../estate/cursor.ts";
@@ -58,7 +57,6 @@ export class Job {
     this.#query = query;
     this.#position = positionOf(query, cursor);
     this.signal = AbortSignal.any([budget, this.#over.signal, ...(signal ? [signal] : [])]);
-    setMaxListeners(0, this.signal);
     this.estate = new Estate(reader, { projects, signal: this.signal });
   }
 
