@@ -91,7 +91,7 @@ export function changesPage(): string {
       "A warning that is new when the change is about to be sent stops it, such as a partner that has gone down. Route",
       "previews read Fabric's last snapshot and give its time; `refresh_routes` takes a new one. They cover up to 10",
       "connections and list up to 20 prefixes each. Fabric does not show what an outbound filter is holding back.",
-      "A plan that both edits a rule and attaches or detaches its filter stops between the two, since the preview no longer holds.",
+      "A plan can add rules and then attach their filter. Any other mix of the two is refused, since the preview would not hold.",
     ),
     "## Replaces and secrets",
     lines(

@@ -34,6 +34,8 @@ export interface Compiled extends Explanation {
   /** The fields that change, under their spec names. Equal values are refused as a no-op; a moved `before` is not sent. */
   before?: JsonRecord;
   after?: JsonRecord;
+  /** Other facts that its price or preview rests on. Like `before`, they must not have moved when it is sent. */
+  restsOn?: JsonRecord;
   /** Places in the body that hold a secret carried over from the resource as it is. */
   kept?: Path[];
   /** For a change that can need more than its type does, such as an action that orders something. */

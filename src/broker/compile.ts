@@ -8,11 +8,9 @@ import { type Access, allows, refusal } from "../policy/access.ts";
 import { checkCost, checkProjects, checkTerm, type GuardRails } from "../policy/guard-rails.ts";
 import { sumOf } from "../pricing/price.ts";
 import { Failure } from "../text/failure.ts";
-import type { JsonRecord } from "../text/json.ts";
-import { masked } from "../text/secrets.ts";
+import { type JsonRecord, leavesOf, pathText, setAt } from "../text/json.ts";
 import { assertAllowed } from "./allowed-writes.ts";
 import { accessTo, type ChangeType, type Compiled } from "./change-type.ts";
-import { checkFailed } from "./fields.ts";
 import type { Step } from "./proposal.ts";
 
 export interface CompileSetting {
@@ -28,12 +26,13 @@ export interface CompileSetting {
 /** As it will be after a trip through the store, with nothing `undefined` in it. */
 const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
+/** Only where Fabric takes a token: in a name or a webhook's address, a handle must stay a handle. */
 async function withTokenUuids(call: Call, { account, signal }: CompileSetting): Promise<Call> {
-  const resolved = await account.reader.withTokenUuids(call, signal);
-  // As a name, say, a handle would turn into the token's UUID in a field that every later read shows.
-  if (!isDeepStrictEqual(masked(resolved), masked(call)))
-    throw checkFailed("A service token's handle can only stand where a token is meant.");
-  return resolved;
+  for (const [path, value] of [...leavesOf(call)]) {
+    if (/^path\.serviceTokenId$|\.serviceToken\.uuid$/.test(pathText(path)))
+      setAt(call, path, await account.reader.withTokenUuids(value, signal));
+  }
+  return call;
 }
 
 /** Turns a checked spec into a write that policy allows. It runs at the proposal, and again just before sending. */
@@ -47,7 +46,18 @@ export async function compileStep(
   const readRaw = async (call: Call) =>
     new Writer(account).readRaw(await account.reader.withTokenUuids(call, signal), signal);
   const compiled = await type.compile(spec, { estate, readRaw, now });
-  const { target, effects = [], warnings = [], checks = [], kept = [], before, after, level, termMonths } = compiled;
+  const {
+    target,
+    effects = [],
+    warnings = [],
+    checks = [],
+    kept = [],
+    before,
+    after,
+    restsOn,
+    level,
+    termMonths,
+  } = compiled;
 
   const call = await withTokenUuids(plain(compiled.call), setting);
   assertAllowed(call);
@@ -72,6 +82,7 @@ export async function compileStep(
     checks,
     before,
     after,
+    restsOn,
     level,
     termMonths,
   });

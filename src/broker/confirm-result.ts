@@ -24,12 +24,12 @@ function checks(exists: boolean, notExpired: boolean | null, unused: boolean | n
   };
 }
 
-function fieldsOf(status: Status, { requestSha256, specSha256 }: Proposal) {
+function fieldsOf(status: Status, proposal: Proposal | undefined) {
   return {
     phase: PHASES[status.state],
     ...status,
-    request_sha256: requestSha256,
-    spec_sha256: specSha256,
+    request_sha256: proposal?.requestSha256,
+    spec_sha256: proposal?.specSha256,
     token_state: "consumed",
   };
 }
@@ -46,10 +46,10 @@ export function confirmResult(status: Status, proposal: Proposal): JsonRecord {
 }
 
 /** `executed` is the change's recorded outcome, so that nobody orders it again in the belief that it failed. */
-export function repeatedConfirm(status: Status, proposal: Proposal): Failure {
+export function repeatedConfirm(status: Status, proposal?: Proposal): Failure {
   const details = {
     ...fieldsOf(status, proposal),
-    confirm_checks: checks(true, null, false, true),
+    confirm_checks: checks(proposal !== undefined, null, false, proposal ? true : null),
     error: "token_already_used",
     changed: false,
   };

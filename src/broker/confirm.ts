@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../text/failure.ts";
+import { type Failure, messageOf } from "../text/failure.ts";
 import type { JsonRecord } from "../text/json.ts";
 import { type Answer, briefWaitMs, takeAnswer } from "./answer.ts";
 import { confirmResult, repeatedConfirm, tokenFailure } from "./confirm-result.ts";
@@ -9,13 +9,15 @@ import {
   type Caller,
   type HumanConfirmation,
   NOT_ASKED,
+  ownerOf,
   type Parts,
   type Progress,
   type Proposal,
   type Stored,
 } from "./proposal.ts";
 import { type Review, reviewOf } from "./review.ts";
-import { statusOf } from "./status.ts";
+import { statusOf, statusOfEntry } from "./status.ts";
+import { changeIdOf } from "./token.ts";
 import { twinsOf } from "./twins.ts";
 
 /** How the person behind a call can be reached. */
@@ -167,10 +169,17 @@ class Confirming {
   }
 }
 
+/** A proposal can be gone, as after a restart on stdio, while the journal knows that it was sent. */
+async function withoutProposal(parts: Parts, token: string, caller: Caller): Promise<Failure> {
+  const wasSent = await parts.journal.get("everyone", changeIdOf(token));
+  const entry = wasSent && (await parts.journal.get(await ownerOf(caller), wasSent.changeId));
+  return entry ? repeatedConfirm(await statusOfEntry(parts, entry, caller)) : tokenFailure("unknown_token");
+}
+
 /** Spends a token, asks a person, and executes if they accept. */
 export async function confirm(parts: Parts, token: string, caller: Caller, asker: Asker): Promise<Confirmation> {
   const stored = await parts.proposals.byToken(token, caller.grantId);
-  if (!stored) throw tokenFailure("unknown_token");
+  if (!stored) throw await withoutProposal(parts, token, caller);
   const { content, state, progress, changeId } = stored;
   // The dry run and the person's approval were for one endpoint.
   const intact = content?.endpoint === caller.account.endpointUrl;

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import type { Account } from "../fabric/account.ts";
 import { operationOf } from "../fabric/catalogue.ts";
 import { Writer } from "../fabric/writer.ts";
@@ -8,8 +7,7 @@ import { type JsonRecord, textAt } from "../text/json.ts";
 import type { Entry, JournalRecord, Parts, Step } from "./proposal.ts";
 import { summaryOf } from "./resources.ts";
 import { fingerprintOf, maskedFor, requestForModel } from "./shown.ts";
-
-export const newChangeId = () => `change-${randomBytes(8).toString("hex")}`;
+import { changeIdOf, newToken } from "./token.ts";
 
 export const hasDryRun = (step: Step) => operationOf(step.call.operation).dryRun === true;
 
@@ -50,7 +48,7 @@ interface Trial {
 
 /** Has Fabric check a step, and gives what it echoed. */
 export async function dryRun(parts: Parts, step: Step, trial: Trial): Promise<JsonRecord> {
-  const { account, owner, signal, changeId = newChangeId(), planId = null } = trial;
+  const { account, owner, signal, changeId = changeIdOf(newToken()), planId = null } = trial;
   const reply = await new Writer(account).dryRun(step.call, signal);
   const result = summaryOf(step.resource, reply);
   if (step.kind !== "create" || !textAt(reply, "uuid")) return result;

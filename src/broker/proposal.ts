@@ -25,6 +25,7 @@ export interface Step {
   checks: string[];
   before?: JsonRecord;
   after?: JsonRecord;
+  restsOn?: JsonRecord;
   level?: Level;
   termMonths?: number;
   /** Absent for a change that is not billable. */
@@ -40,8 +41,8 @@ export interface PlanPlace {
   standIns: { uuid: string; redundancy_group: string };
   /** The earlier steps that must have settled first. */
   needs: string[];
-  /** Whether it acts on something that an earlier step makes or changes. */
-  builtOnEarlier: boolean;
+  /** Whether it acts on something that the plan itself makes, which carries no traffic yet. */
+  actsOnPlanned: boolean;
 }
 
 export interface Proposal {
@@ -50,6 +51,8 @@ export interface Proposal {
   steps: Step[];
   client?: string;
   endpoint: string;
+  /** The stopped plan whose steps this one takes over. */
+  resumes?: string;
   compiledAt: number;
   requestSha256: string;
   specSha256: string;

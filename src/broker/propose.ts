@@ -1,14 +1,13 @@
-import { randomBytes } from "node:crypto";
 import { allows, refusal } from "../policy/access.ts";
 import { Pricer } from "../pricing/pricer.ts";
 import { type Owner, PLAN } from "../store/journal.ts";
 import { Failure } from "../text/failure.ts";
 import { sha256 } from "../text/ids.ts";
-import type { JsonRecord } from "../text/json.ts";
+import { type JsonRecord, textAt } from "../text/json.ts";
 import type { Compiled } from "./change-type.ts";
 import { checkCosts, compileStep } from "./compile.ts";
 import { priceOf, totalPriceOf } from "./costs.ts";
-import { dryRun, hasDryRun, newChangeId } from "./dry-run.ts";
+import { dryRun, hasDryRun } from "./dry-run.ts";
 import { compilePlan, inStep } from "./plan/compile.ts";
 import { draftSteps, parsePlan } from "./plan/draft.ts";
 import { asReferences, standInsOf } from "./plan/references.ts";
@@ -18,6 +17,7 @@ import { PLAN_ACCESS, permittedType } from "./registry.ts";
 import { validationNote } from "./review.ts";
 import { idsIn, maskedFor, requestForModel, requestForPerson } from "./shown.ts";
 import { parseSpec } from "./spec.ts";
+import { changeIdOf, newToken } from "./token.ts";
 import { twinNotice, twinsOf } from "./twins.ts";
 
 const LIFETIME_SECONDS = 600;
@@ -116,10 +116,12 @@ export async function propose(
     steps,
     client: caller.client,
     endpoint: owner.endpoint,
+    resumes: changeType === PLAN ? textAt(given, "resume") : undefined,
     compiledAt: now,
     ...hashes,
   };
-  const [changeId, token, createdAt] = [newChangeId(), `chg-${randomBytes(16).toString("hex")}`, Date.now()];
+  const token = newToken();
+  const [changeId, createdAt] = [changeIdOf(token), Date.now()];
   const stored = {
     changeId,
     grantId: caller.grantId,

@@ -3,9 +3,9 @@ import type { Account } from "../fabric/account.ts";
 import type { Call } from "../fabric/catalogue.ts";
 import { Failure } from "../text/failure.ts";
 import { at, type JsonRecord, numberAt, rowsOf, textAt } from "../text/json.ts";
-import type { Entry, Parts } from "./proposal.ts";
+import type { Entry, JournalRecord, Parts } from "./proposal.ts";
 import { readAt, readBack, summaryOf } from "./resources.ts";
-import { lastingFields } from "./shown.ts";
+import { identifyingFields } from "./shown.ts";
 
 export interface Looker {
   account: Account;
@@ -13,8 +13,6 @@ export interface Looker {
 }
 
 const PAGE = 100;
-// Fabric does not echo these as they were sent.
-const NOT_COMPARED = ["notifications", "order"];
 
 /** The read that lists everything that a create could have made. */
 function lookupFor({ path, body }: { path: string; body?: unknown }): Call | undefined {
@@ -29,15 +27,14 @@ function lookupFor({ path, body }: { path: string; body?: unknown }): Call | und
   return list && Object.keys(list.path ?? {}).length ? { ...list, query: { limit: PAGE } } : undefined;
 }
 
+export const canBeLookedFor = ({ kind, request }: JournalRecord) =>
+  kind === "create" && request !== undefined && lookupFor(request) !== undefined;
+
 function agrees(row: JsonRecord, body: unknown): boolean {
   if (textAt(body, "name") !== undefined && textAt(row, "name") !== textAt(body, "name")) return false;
-  return lastingFields(body).every(([path, sent]) => {
+  return identifyingFields(body).every(([path, sent]) => {
     const seen = at(row, ...path);
-    return (
-      seen === undefined ||
-      NOT_COMPARED.includes(String(path[0])) ||
-      String(seen).toLowerCase() === String(sent).toLowerCase()
-    );
+    return seen === undefined || String(seen).toLowerCase() === String(sent).toLowerCase();
   });
 }
 
@@ -57,12 +54,9 @@ async function soleMatch(parts: Parts, entry: Entry, { account, signal }: Looker
   const twins = (await parts.journal.twins(entry, entry.fingerprint ?? "")).filter(
     (twin) => twin.changeId !== entry.changeId,
   );
-  const matches = rowsOf(reply).filter(
-    (row) =>
-      agrees(row, request.body) &&
-      createdSince(row, entry.sentAt) &&
-      !twins.some((twin) => twin.resourceId === row.uuid),
-  );
+  const candidates = rowsOf(reply).filter((row) => agrees(row, request.body) && createdSince(row, entry.sentAt));
+  const claimed = await parts.journal.createdAmong(candidates.flatMap((row) => textAt(row, "uuid") ?? []));
+  const matches = candidates.filter((row) => !claimed.includes(String(row.uuid)));
   const [match] = matches;
   // A twin whose own outcome is open could equally have made it.
   const contested =

@@ -37,7 +37,7 @@ export function readBack(kind: ChangeType["kind"], address: string, createdId: s
   return kind === "detach" ? undefined : readAt("GET", address.replace(/\/actions$/, ""));
 }
 
-export function statusOf(row: unknown): string | undefined {
+export function stateOf(row: unknown): string | undefined {
   return textAt(row, "attachmentStatus") ?? textAt(row, "operation", "equinixStatus") ?? textAt(row, "state");
 }
 
@@ -49,11 +49,13 @@ const CHANGE_IS_OPEN = /^(REQUESTED|SUBMITTED_FOR_APPROVAL|APPROVED)$/;
 
 /** Whether a resource can take another write. States are open sets, so one that we do not know counts as settled. */
 export function settling(row: unknown): "settled" | "changing" | "failed" {
-  const status = statusOf(row) ?? "";
+  const status = stateOf(row) ?? "";
   if (FAILED.test(status) || FAILED.test(textAt(row, "state") ?? "")) return "failed";
   if (CHANGING.test(status) && !AWAITS_NEXT_STEP.test(status)) return "changing";
   return CHANGE_IS_OPEN.test(textAt(row, "change", "status") ?? "") ? "changing" : "settled";
 }
+
+export const changeFailed = (status: string | undefined) => status === "FAILED" || status === "REJECTED";
 
 /** The few facts that results and the journal keep of a reply. A service token is named by its handle. */
 export function summaryOf(resource: string, reply: unknown): JsonRecord {
@@ -68,7 +70,7 @@ export function summaryOf(resource: string, reply: unknown): JsonRecord {
     uuids: rows.length > 1 ? rows.map((each) => textAt(each, "uuid")) : undefined,
     name: textAt(row, "name"),
     type: textAt(row, "type"),
-    state: statusOf(row),
+    state: stateOf(row),
     provider_status: textAt(row, "operation", "providerStatus"),
     change_status: textAt(row, "change", "status"),
     bandwidth_mbps: numberAt(row, "bandwidth"),

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Account } from "../fabric/account.ts";
-import { Writer } from "../fabric/writer.ts";
+import { type WriteOutcome, Writer } from "../fabric/writer.ts";
 import type { Owner } from "../store/journal.ts";
 import { Failure } from "../text/failure.ts";
-import { textAt } from "../text/json.ts";
+import { rowsOf, textAt } from "../text/json.ts";
 import { checkCosts, compileStep } from "./compile.ts";
 import { entryFor } from "./dry-run.ts";
 import type { Entry, HumanConfirmation, Parts, Problem, Proposal, Step, Stored } from "./proposal.ts";
-import { reconciled } from "./reconcile.ts";
+import { canBeLookedFor, reconciled } from "./reconcile.ts";
 import { permittedType } from "./registry.ts";
 import { summaryOf } from "./resources.ts";
 import { idsIn, maskedFor } from "./shown.ts";
@@ -63,11 +63,10 @@ export async function recheck(
 
   const moved = (message: string, details = {}) =>
     new Failure("before_moved", message, { next: PROPOSE_AGAIN, details: maskedFor(now, details) });
-  if (!isDeepStrictEqual(now.call, step.call) || !isDeepStrictEqual(now.before, step.before)) {
+  if (!isDeepStrictEqual([now.call, now.before, now.restsOn], [step.call, step.before, step.restsOn])) {
     throw moved("The resource has changed since this was proposed.", { before_now: now.before });
   }
-  // What an earlier step of the same plan did is no news to the person who approved both.
-  const unseen = step.inPlan?.builtOnEarlier ? [] : now.warnings.filter((warning) => !step.warnings.includes(warning));
+  const unseen = step.inPlan?.actsOnPlanned ? [] : now.warnings.filter((warning) => !step.warnings.includes(warning));
   if (unseen.length) throw moved("There is a warning now that the person was not shown.", { new_warnings: unseen });
 }
 
@@ -80,12 +79,19 @@ interface Place {
 
 async function lookFor(parts: Parts, unknown: Entry, account: Account): Promise<Entry> {
   let entry = unknown;
-  for (const wait of entry.record.kind === "create" ? LOOK_AFTER_MS : []) {
+  for (const wait of canBeLookedFor(entry.record) ? LOOK_AFTER_MS : []) {
     await sleep(wait, undefined, { signal: parts.stopping });
     entry = await reconciled(parts, entry, { account, signal: AbortSignal.timeout(5000) });
     if (entry.state === "executed") break;
   }
   return entry;
+}
+
+/** A create that is accepted names what it made. One that does not may have been answered by something else. */
+function credible({ kind }: Step, outcome: WriteOutcome): WriteOutcome {
+  if (outcome.kind !== "accepted" || kind !== "create" || textAt(outcome.body, "uuid") || rowsOf(outcome.body).length)
+    return outcome;
+  return { kind: "unknown", failure: new Failure("fabric_unavailable", "The reply to the create named no resource.") };
 }
 
 /** The one place where a write leaves. It throws only while nothing has been sent. */
@@ -120,7 +126,7 @@ export async function sendStep(
     });
   }
 
-  const outcome = await writer.send(step.call, sending.deadline);
+  const outcome = credible(step, await writer.send(step.call, sending.deadline));
   const result = outcome.kind === "accepted" ? summaryOf(step.resource, outcome.body) : undefined;
   const problem = outcome.kind === "accepted" ? undefined : problemOf(outcome.failure, parts);
   const state = ({ accepted: "executed", rejected: "rejected", unknown: "outcome_unknown" } as const)[outcome.kind];

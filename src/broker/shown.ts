@@ -1,6 +1,6 @@
 import { toWire } from "../fabric/catalogue.ts";
-import { sha256, UUID_SOURCE } from "../text/ids.ts";
-import { at, type JsonRecord, leavesOf, mapStrings, pathText } from "../text/json.ts";
+import { ANY_UUID, sha256 } from "../text/ids.ts";
+import { leavesOf, mapStrings, pathText, setAt } from "../text/json.ts";
 import { HIDDEN, masked, secretsIn } from "../text/secrets.ts";
 import type { Step } from "./proposal.ts";
 import { KEPT } from "./spec.ts";
@@ -18,13 +18,14 @@ function wireOf({ call }: Step): ShownRequest {
 }
 
 function withKept(request: ShownRequest, { kept }: Step): ShownRequest {
-  for (const path of kept) (at(request.body, ...path.slice(0, -1)) as JsonRecord)[String(path.at(-1))] = KEPT;
+  for (const path of kept) setAt(request.body, path, KEPT);
   return request;
 }
 
 /** Hides, in anything about a step, the secrets that its request holds: by field name, and by value under any name. */
 export function maskedFor<T>(step: Step, value: T): T {
-  const found = secretsIn(wireOf(step));
+  // Not the kept ones: hiding a value because it equals a stored secret would confirm a guess.
+  const found = secretsIn(requestForPerson(step));
   const secrets = new Set(found.secrets);
   return mapStrings(masked(value, found), (text) => (secrets.has(text) ? HIDDEN : text)) as T;
 }
@@ -35,7 +36,6 @@ export const requestForPerson = (step: Step) => withKept(wireOf(step), step);
 /** The request as the model and the journal see it. */
 export const requestForModel = (step: Step) => withKept(masked(wireOf(step)), step);
 
-const ANY_UUID = new RegExp(UUID_SOURCE, "g");
 const TIMESTAMP = /^\d{4}-\d\d-\d\dT/;
 
 export function replaceIds<T>(value: T, replacements: ReadonlyMap<string, string>): T {
@@ -46,16 +46,18 @@ export function idsIn(value: unknown): string[] {
   return JSON.stringify(value).toLowerCase().match(ANY_UUID) ?? [];
 }
 
-/** What a request says that stays true: an expiry counted from now does not. */
-export function lastingFields(body: unknown) {
-  return [...leavesOf(body)].filter(([, value]) => !TIMESTAMP.test(String(value)));
+/** What tells one created resource from another. Contacts, order details and an expiry counted from now do not. */
+export function identifyingFields(body: unknown) {
+  return [...leavesOf(body)].filter(
+    ([path, value]) => !["notifications", "order"].includes(String(path[0])) && !TIMESTAMP.test(String(value)),
+  );
 }
 
 /** The same for two creates that ask for the same thing, however they spell it. It covers no secret. */
 export function fingerprintOf(step: Step): string | null {
   if (step.kind !== "create") return null;
   const { path, body } = requestForModel(step);
-  const fields = lastingFields(body).map(
+  const fields = identifyingFields(body).map(
     ([place, value]) => `${pathText(place).replace(/\[\d+\]$/, "")}=${JSON.stringify(value)}`,
   );
   return sha256([path, ...fields.sort()].join("\n").replace(ANY_UUID, (uuid) => uuid.toLowerCase()));

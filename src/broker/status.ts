@@ -3,8 +3,16 @@ import { type JsonRecord, leavesOf } from "../text/json.ts";
 import { LARGEST_RESULT_BYTES, LONGEST_STRING } from "../text/result.ts";
 import { HIDDEN } from "../text/secrets.ts";
 import { planProgress } from "./plan/progress.ts";
-import { type Entry, type HumanConfirmation, NOT_ASKED, type Parts, type Problem, type Stored } from "./proposal.ts";
-import { currentState, type Looker, reconciled } from "./reconcile.ts";
+import {
+  type Entry,
+  type HumanConfirmation,
+  type JournalRecord,
+  NOT_ASKED,
+  type Parts,
+  type Problem,
+  type Stored,
+} from "./proposal.ts";
+import { canBeLookedFor, currentState, type Looker, reconciled } from "./reconcile.ts";
 
 export type ChangeState = "proposed" | "asked" | "not_executed" | Entry["state"];
 
@@ -72,6 +80,14 @@ export function statusOfProposal({ changeId, state, content, progress, expiresAt
   });
 }
 
+function followUp(record: JournalRecord): string {
+  if (canBeLookedFor(record))
+    return "fabric_get_change looks for it again; if it stays unknown, a person should check the Equinix portal.";
+  return record.kind === "create"
+    ? "It cannot be searched for, so a person should check the Equinix portal."
+    : "Read the resource to see whether it changed.";
+}
+
 export function statusOfWrite({ changeId, changeType, planId, state, sentAt, record }: Entry): Status {
   const { target, human, result, problem, found } = record;
   const head = {
@@ -111,8 +127,7 @@ export function statusOfWrite({ changeId, changeType, planId, state, sentAt, rec
     error: "outcome_unknown",
     executed: null,
     note: `${problem?.message ?? "The server stopped while sending."} The change may have been made, and may be billing.`,
-    next_step:
-      "Do not propose it again yet. fabric_get_change looks for it again; if it stays unknown, a person should check the Equinix portal.",
+    next_step: `Do not propose it again yet. ${followUp(record)}`,
   };
 }
 
@@ -145,7 +160,7 @@ async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefine
   const { problem } = plan.record;
   const advice = [
     open &&
-      "A step's outcome is unknown, so it is not among the remaining steps; fabric_get_change looks for it again.",
+      "A step's outcome is unknown, so it is not among the remaining steps; fabric_get_change with its change_id says more.",
     problem?.next,
     remaining.length > 0 && "Pass `remaining` to fabric_propose_change to go on.",
     JSON.stringify(remaining).includes(HIDDEN) &&

@@ -63,7 +63,9 @@ export class Writer {
         unanswered = false;
         return answer;
       });
-      if (isSuccess(reply)) return { kind: "accepted", body: jsonOf(reply) };
+      const body = jsonOf(reply);
+      // A page of HTML with status 200 came from a gateway, and says nothing about the write.
+      if (isSuccess(reply) && (body !== undefined || reply.text.trim() === "")) return { kind: "accepted", body };
       const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 408;
       return {
         kind: refused ? "rejected" : "unknown",

@@ -43,7 +43,7 @@ export type RateCard = z.output<typeof RATE_CARD>;
 
 export function parseRateCard(text: string, fileName: string): RateCard {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { schema: "failsafe", merge: true, lineCounter });
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { schema: "failsafe", merge: true, lineCounter });
   const refuse = (problems: string[]) =>
     new UsageError(`EQUINIX_MCP_RATE_CARD: ${fileName} cannot be used.\n${problems.join("\n")}`);
   if (document.errors.length)

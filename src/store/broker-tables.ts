@@ -24,6 +24,7 @@ export interface BrokerTables {
   /** One row for each write that may have left. It holds no secret. */
   journal: {
     change_id: string;
+    /** For a step, its plan. For a plan, the stopped one that it resumes. */
     plan_id: string | null;
     person: string;
     endpoint: string;

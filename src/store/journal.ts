@@ -117,6 +117,16 @@ export class Journal<Record> {
     return (await twinRows(this.#database.db, owner, fingerprint)).map(entryOf<Record>);
   }
 
+  /** Those of these resources that a journalled create is known to have made, whoever sent it. */
+  async createdAmong(resourceIds: string[]): Promise<(string | null)[]> {
+    if (resourceIds.length === 0) return [];
+    const rows = await rowsOf(this.#database.db, "everyone")
+      .where("resource_id", "in", resourceIds)
+      .where("fingerprint", "is not", null)
+      .execute();
+    return rows.map((row) => row.resource_id);
+  }
+
   async get(owner: Owner | "everyone", changeId: string): Promise<JournalEntry<Record> | undefined> {
     const row = await rowsOf(this.#database.db, owner).where("change_id", "=", changeId).executeTakeFirst();
     return row && entryOf(row);

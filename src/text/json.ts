@@ -32,6 +32,11 @@ export function listAt(value: unknown, ...path: (string | number)[]): unknown[] 
   return Array.isArray(found) ? found : [];
 }
 
+/** Replaces a value whose holder exists. */
+export function setAt(root: unknown, path: Path, value: unknown): void {
+  (at(root, ...path.slice(0, -1)) as JsonRecord)[String(path.at(-1))] = value;
+}
+
 /** The rows of a list reply, which is `{data}` or, from some endpoints, a bare array. */
 export function rowsOf(reply: unknown): JsonRecord[] {
   return (Array.isArray(reply) ? reply : listAt(reply, "data")).filter(isRecord);

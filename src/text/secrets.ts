@@ -1,6 +1,6 @@
 import { quoted } from "./escape.ts";
 import { Failure } from "./failure.ts";
-import { isUuid, tokenHandle, UUID_SOURCE } from "./ids.ts";
+import { ANY_UUID, isUuid, tokenHandle, UUID_SOURCE } from "./ids.ts";
 import { type JsonRecord, mapStrings } from "./json.ts";
 
 export const HIDDEN = "<hidden>";
@@ -13,7 +13,6 @@ const SECRET_IN_PARENT =
 const PARENTS = new Set(["keyDetails", "ntpAdvancedConfiguration", "sink", "settings", "vendorConfig", "credential"]);
 const TOKEN_FIELD = /^service_?token(_?uuid|_?id)?$/i;
 const TOKEN_IN_ADDRESS = new RegExp(`serviceTokens?[/:](${UUID_SOURCE})`, "gi");
-const ANY_UUID = new RegExp(UUID_SOURCE, "g");
 
 // Replies repeat a few hundred field names, and a scan asks about each of them millions of times.
 const kinds = new Map<string, "secret" | "token" | "plain">();

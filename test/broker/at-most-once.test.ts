@@ -13,6 +13,8 @@ describe("a create whose reply is lost", () => {
   test.each([
     ["a reset", { reset: true }],
     ["a 502", { status: 502, body: "<html>Bad gateway</html>" }],
+    ["a page of HTML with status 200", { status: 200, body: "<html>Maintenance</html>" }],
+    ["a reply that names nothing", { status: 202, body: {} }],
     ["a timeout", { hang: true }],
   ])("after %s is found, and not sent again", async (_, fault) => {
     const { simulator, propose, confirm } = await brokerSetup({
@@ -56,6 +58,15 @@ describe("a create whose reply is lost", () => {
     expect((await getChange(proposal)).state).toBe("outcome_unknown");
   });
 
+  test("is not mistaken for what a later change made, however long ago", async () => {
+    const { simulator, change, getChange } = await brokerSetup();
+    simulator.inject({ ...REAL, status: 503 });
+    const unknown = await change(NETWORK);
+    await change({ ...NETWORK, spec: { ...NETWORK.spec, notification_emails: ["other@example.com"] } });
+    skipAhead(25 * 3_600_000);
+    expect((await getChange(unknown)).state).toBe("outcome_unknown");
+  });
+
   test("stays unknown when two resources match", async () => {
     const { simulator, propose, confirm, getChange } = await brokerSetup({}, { searchLagMs: 300_000 });
     const proposal = await propose(NETWORK);
@@ -81,12 +92,13 @@ test.each(ERAS)(
     await lost;
 
     const second = withBroker(await connect(simulator, options));
-    expect((await second.confirm(proposal)).error).toBe("unknown_token");
+    expect(await second.confirm(proposal)).toMatchObject({ error: "token_already_used", executed: null });
     // The first process could still be alive, for all that the second can tell.
     expect(await second.getChange(proposal)).toMatchObject({ state: "sending", executed: null });
     expect((await second.propose(NETWORK)).twins).toMatchObject([{ change_id: proposal.change_id }]);
     skipAhead(61_000);
     expect(await second.getChange(proposal)).toMatchObject({ state: "executed", result: { name: "test-lan" } });
+    expect(await second.confirm(proposal)).toMatchObject({ error: "token_already_used", executed: true });
     expect(simulator.writes()).toHaveLength(1);
   },
 );

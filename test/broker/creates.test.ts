@@ -97,6 +97,14 @@ describe("connection_create", () => {
     expect(JSON.stringify(error)).not.toContain("my-pairing-key");
   });
 
+  test("a metro_code that is not the asset's own cannot lower the price", async () => {
+    const { simulator, refused } = await brokerSetup();
+    const z_side = { port_uuid: simulator.ids.remotePort, link_protocol: dot1q(1001), metro_code: "DC" };
+    expect((await refused("fabric_propose_change", exampleWith({ z_side }))).message).toBe(
+      'The port is in "SV", and metro_code says DC.',
+    );
+  });
+
   test("a secondary joins its primary's group", async () => {
     const { simulator, change, refused } = await brokerSetup();
     const primary = await change(exampleWith({ redundancy: { priority: "PRIMARY" } }));
@@ -124,7 +132,7 @@ test("a regional network is made in its region", async () => {
 });
 
 test("a token's UUID is in the result that made it and the form that sends it, and nowhere else", async () => {
-  const { simulator, propose, confirm, getChange, call, forms, refused } = await brokerSetup();
+  const { simulator, propose, confirm, getChange, call, forms } = await brokerSetup();
   const proposal = await propose({
     ...TOKEN,
     spec: { ...TOKEN.spec, access_point: { port_uuid: simulator.ids.secondPort, link_protocol: dot1q(1500) } },
@@ -147,8 +155,16 @@ test("a token's UUID is in the result that made it and the form that sends it, a
   expect(JSON.stringify(later)).toContain(handle);
   expect(JSON.stringify(later)).not.toContain(uuid);
 
-  const asName = await refused("fabric_propose_change", { ...NETWORK, spec: { ...NETWORK.spec, name: handle } });
-  expect(asName.message).toContain("only stand where a token is meant");
+  await confirm(
+    await propose(
+      exampleWith({
+        name: handle,
+        purchase_order_number: `serviceTokens/${handle}`,
+        a_side: { port_uuid: PORT, link_protocol: dot1q(1001) },
+      }),
+    ),
+  );
+  expect(simulator.writes()[2].rawBody).not.toContain(uuid);
 });
 
 describe("a spec is refused before any API call", () => {

@@ -58,9 +58,15 @@ async function forAnyCreate(
 ) {
   const { simulator, change, forms } = await brokerSetup();
   simulator.inject({
-    match: (request) => request.operation.startsWith("create"),
+    match: (request) => request.query.dryRun === "true",
     status: 200,
     body: {},
+    times: Number.POSITIVE_INFINITY,
+  });
+  simulator.inject({
+    match: (request) => request.operation.startsWith("create"),
+    status: 201,
+    body: { uuid: simulator.ids.port },
     times: Number.POSITIVE_INFINITY,
   });
   const property = fc.asyncProperty(anyCreate, async (given) => {

@@ -125,17 +125,18 @@ describe("the form", () => {
     expect(await confirm(proposal)).toMatchObject({ executed: false });
   });
 
-  it.each(["edit, attach", "attach, edit"])("stops a plan whose own step outdates its preview: %s", async (order) => {
-    const { simulator, propose, confirm, attach, rule } = await withFilter();
-    const specs: any = {
-      edit: { change_type: "route_filter_rule_update", spec: { ...rule, prefix: "192.0.2.0/24" } },
-      attach: { change_type: "route_filter_attach", spec: attach },
-    };
-    const proposal = await propose("plan", { steps: order.split(", ").map((id) => ({ id, ...specs[id] })) });
-    const written = simulator.writes().length;
-    expect(JSON.stringify(await confirm(proposal))).toContain("before_moved");
-    expect(simulator.writes()).toHaveLength(written + 1);
-  });
+  it.each(["edit, attach", "attach, edit"])(
+    "refuses a plan whose own step would outdate its preview: %s",
+    async (order) => {
+      const { refused, attach, rule } = await withFilter();
+      const specs: any = {
+        edit: { change_type: "route_filter_rule_update", spec: { ...rule, prefix: "192.0.2.0/24" } },
+        attach: { change_type: "route_filter_attach", spec: attach },
+      };
+      const spec = { steps: order.split(", ").map((id) => ({ id, ...specs[id] })) };
+      expect((await refused("fabric_propose_change", { change_type: "plan", spec })).message).toContain("reworks step");
+    },
+  );
 
   it("says so when a filter is empty, or the routes cannot be read", async () => {
     const { simulator, ids, propose } = await changeSetup();

@@ -10,6 +10,7 @@ test.each<[any, string]>([
   [plan(), "steps: "],
   [plan(...Array.from({ length: 21 }, (_, index) => network(`n${index}`))), "steps: "],
   [plan(network("a"), network("a")), "used twice"],
+  [plan(step("token", "service_token_create", {})), "propose a service token alone"],
   [plan(step("inner", "plan", {})), "cannot hold a plan"],
   [plan(member({ z_side: { network_uuid: "@later.uuid" } }), network("later")), "does not name an earlier step"],
   [plan(member({ z_side: { network_uuid: "@member.uuid" } })), "does not name an earlier step"],

@@ -251,9 +251,32 @@ test("a masked secret is not filled into a step that was changed", async () => {
   simulator.inject({ match: nthWrite(1), status: 400 });
   const { remaining } = await change(onRamp(simulator));
   remaining.spec.steps[0].spec.z_side.service_profile_uuid = simulator.ids.profile;
-  expect((await refused("fabric_propose_change", remaining)).problems).toEqual([
-    expect.stringContaining("step one: z_side.authentication_key: is a mask"),
-  ]);
+  expect((await refused("fabric_propose_change", remaining)).problems[0]).toContain(
+    "step one: z_side.authentication_key: is a mask",
+  );
+});
+
+test("nor into a step that refers to one that was changed", async () => {
+  const { simulator, change, refused } = await brokerSetup();
+  simulator.inject({ match: nthWrite(1), status: 400 });
+  const { remaining } = await change(onRamp(simulator));
+  remaining.spec.steps[0].spec.z_side = {
+    port_uuid: simulator.ids.port,
+    link_protocol: { type: "dot1q", vlan_tag: 1600 },
+  };
+  expect((await refused("fabric_propose_change", remaining)).problems.join()).toContain(
+    "step one-bgp: bgp_auth_key: is a mask",
+  );
+});
+
+test("a plan that was resumed cannot be resumed again", async () => {
+  const { simulator, change, refused, getChange } = await brokerSetup();
+  simulator.inject({ match: nthWrite(1), status: 400 });
+  const stopped = await change(sharedLan(simulator));
+  const resumed = await change(stopped.remaining);
+  const later = await getChange(stopped);
+  expect([later.remaining, later.steps[3].resumed_as]).toEqual([undefined, resumed.change_id]);
+  expect((await refused("fabric_propose_change", stopped.remaining)).problems.join()).toContain("already taken over");
 });
 
 test("a filter is made, filled and attached, with the routes that it would drop shown first", async () => {

@@ -124,6 +124,7 @@ test("sums are exact, and currencies are not mixed", () => {
 describe("a rate card", () => {
   test.each([
     ["a byte-order mark and CRLF", `\ufeff${CARD.replaceAll("\n", "\r\n")}`],
+    ["CR alone", CARD.replaceAll("\n", "\r")],
     ["comments, quotes and an empty section", `# ours\n---\n${CARD.replace("99.50", '"99.5" # agreed')}ports:\n`],
   ])("reads the same with %s", (_, text) => {
     expect(parseRateCard(text, "rates.yaml")).toEqual(parseRateCard(CARD, "rates.yaml"));

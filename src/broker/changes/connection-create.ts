@@ -105,8 +105,7 @@ async function priceOf(
   const product = (facts: Partial<EndpointFacts>[]) => {
     const [a = {}, z = {}] = [value.a_side, value.z_side].map((side, index) => ({
       type: accessPointType(side),
-      // A port's UUID tells Fabric its metro and its package too.
-      metro: facts[index]?.metro ?? (index === 0 && side.port_uuid ? undefined : side.metro_code),
+      metro: side.service_profile_uuid ? side.metro_code : facts[index]?.metro,
       portUuid: side.port_uuid,
       profileUuid: side.service_profile_uuid,
       networkScope: facts[index]?.networkScope,
@@ -122,6 +121,7 @@ async function priceOf(
   const lookedUp = async () => product(await ends());
   if (product([]).search) return pricer.price(product([]), lookedUp);
   const [a, z] = await ends();
+  // A port's UUID tells Fabric its package too, which its metro does not.
   return pricer.price(product([value.a_side.port_uuid ? {} : a, z]), lookedUp);
 }
 

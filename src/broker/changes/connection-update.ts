@@ -156,6 +156,7 @@ export const connectionUpdate = defineChange({
       ...findings,
       moves(update, "term_months") && { termMonths },
       moves(update, "bandwidth_mbps", "term_months", "a_port_uuid", "a_virtual_device") && {
+        restsOn: { mbps: now.bandwidthMbps, months: now.termMonths ?? 1, from: now.a.uuid },
         price: async (pricer) =>
           differenceOf(
             ...(await Promise.all([connectionPrice(now, estate, pricer), connectionPrice(next, estate, pricer)])),

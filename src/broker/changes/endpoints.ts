@@ -5,7 +5,7 @@ import { isForbidden, isNotFound } from "../../fabric/errors.ts";
 import { quoted } from "../../text/escape.ts";
 import { Failure } from "../../text/failure.ts";
 import { textAt } from "../../text/json.ts";
-import { choice, exactlyOne, id, metroCode, onlyThese, text, tokenId, withRules } from "../fields.ts";
+import { checkFailed, choice, exactlyOne, id, metroCode, onlyThese, text, tokenId, withRules } from "../fields.ts";
 import { linkProtocol, linkProtocolField } from "./link-protocol.ts";
 
 interface EndpointKind {
@@ -137,7 +137,12 @@ export async function endpointFacts(side: Side, estate: Estate): Promise<Endpoin
     if (!(error instanceof Failure) || (estate.scope.projects && !isAnothers)) throw error;
   });
   const name = textAt(row, "name");
-  const metro = side.metro_code ?? textAt(row, "location", "metroCode") ?? textAt(row, "metroCode");
+  // A profile is in many metros, and the spec picks one. Anything else is where Fabric says it is.
+  const metro = side.service_profile_uuid
+    ? side.metro_code
+    : (textAt(row, "location", "metroCode") ?? textAt(row, "metroCode"));
+  if (metro && side.metro_code && metro !== side.metro_code)
+    throw checkFailed(`The ${noun} is in ${quoted(metro)}, and metro_code says ${side.metro_code}.`);
   const words = `${noun} ${name ? quoted(name) : "(its name could not be read)"}${metro ? ` in ${metro}` : ""}`;
   return { words, metro, networkScope: side.network_uuid && textAt(row, "scope") };
 }

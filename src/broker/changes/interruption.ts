@@ -1,4 +1,4 @@
-import { FAMILIES } from "../../analysis/prefixes.ts";
+import { FAMILIES, type Family } from "../../analysis/prefixes.ts";
 import type { Estate } from "../../estate/estate.ts";
 import type { Connection } from "../../estate/resources/connections.ts";
 import { Failure } from "../../text/failure.ts";
@@ -27,19 +27,30 @@ export async function partnersOf(estate: Estate, { uuid, redundancyGroup }: Conn
   return group.filter((member) => member.uuid !== uuid && !member.dead);
 }
 
-async function isUp(estate: Estate, partner: Connection): Promise<boolean> {
+/** The status of each BGP session that is enabled, by address family. */
+async function sessionsOf(estate: Estate, { uuid }: Connection): Promise<Map<Family, string | undefined>> {
+  const protocols = await protocolsOf(estate, uuid);
+  const enabled = FAMILIES.flatMap((family) => {
+    const session = protocols.map((protocol) => protocol[`bgpIpv${family}`]).find(Boolean);
+    return session && at(session, "enabled") !== false
+      ? [[family, textAt(session, "operation", "operationalStatus")] as const]
+      : [];
+  });
+  return new Map(enabled);
+}
+
+/** Whether the partner could carry what the connection carries. IPv6 is no cover for IPv4. */
+async function covers(estate: Estate, partner: Connection, connection: Connection): Promise<boolean> {
   if (!/^(PROVISIONED|ACTIVE)$/.test(partner.status ?? "") || partner.operationalStatus === "DOWN") return false;
   if (!/^(PROVISIONED|AVAILABLE|NOT_AVAILABLE|N\/A)?$/.test(partner.providerStatus ?? "")) return false;
   if (partner.type !== "IP_VC") return true;
-  const sessions = (await protocolsOf(estate, partner.uuid))
-    .flatMap((protocol) => FAMILIES.map((family) => protocol[`bgpIpv${family}`]))
-    .filter((session) => session && at(session, "enabled") !== false);
-  return sessions.length > 0 && sessions.every((session) => textAt(session, "operation", "operationalStatus") === "UP");
+  const [theirs, ours] = await Promise.all([sessionsOf(estate, partner), sessionsOf(estate, connection)]);
+  return theirs.size > 0 && [...ours.keys(), ...theirs.keys()].every((family) => theirs.get(family) === "UP");
 }
 
 async function cover(estate: Estate, connection: Connection): Promise<Explanation> {
   const partners = await partnersOf(estate, connection);
-  const up = await Promise.all(partners.map((partner) => isUp(estate, partner)));
+  const up = await Promise.all(partners.map((partner) => covers(estate, partner, connection)));
   const [standby, first] = [partners[up.indexOf(true)], partners[0]];
   if (standby) return { effects: [`Its redundant partner, ${named("connection", standby)}, is up.`] };
   const reason = first

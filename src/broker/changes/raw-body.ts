@@ -3,7 +3,7 @@ import { projectIdOf } from "../../estate/item.ts";
 import type { ResourceName } from "../../estate/resources/index.ts";
 import type { Call, OperationId } from "../../fabric/catalogue.ts";
 import { requestProblems } from "../../fabric/validation.ts";
-import { at, type JsonRecord, listAt } from "../../text/json.ts";
+import { at, type JsonRecord, listAt, textAt } from "../../text/json.ts";
 import { ALLOWED_WRITES, assertAllowed } from "../allowed-writes.ts";
 import { type ChangeType, type CompileContext, type Compiled, defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
@@ -51,6 +51,12 @@ export function using(subjects: Subject[]): Findings {
   return { projects: subjects.map(({ project }) => project), checks: subjects.flatMap(({ checks }) => checks) };
 }
 
+/** Some bodies can name a project in two fields, and which of them Fabric heeds is not documented. */
+export function projectsNamedIn(body: JsonRecord, ifNone: undefined[] = []): (string | undefined)[] {
+  const named = [projectIdOf(body), textAt(body, "projectId")].filter(Boolean);
+  return named.length ? named : ifNone;
+}
+
 export function rawCreate({ resource, summary, operation, notes = [], example, uses, assess }: RawCreate): ChangeType {
   const name = `${resource}_create`;
   return defineChange({
@@ -66,7 +72,11 @@ export function rawCreate({ resource, summary, operation, notes = [], example, u
       await assertValid(name, call);
       const noun = `new ${resource.replaceAll("_", " ")}`;
       return together(
-        { call, target: body.name || body.prefix ? named(noun, body) : noun, projects: [projectIdOf(body)] },
+        {
+          call,
+          target: body.name || body.prefix ? named(noun, body) : noun,
+          projects: projectsNamedIn(body, [undefined]),
+        },
         { checks: ["The body fits Equinix's API document."] },
         using(await usedBy(context, uses?.(body) ?? [])),
         assess?.(body),

@@ -9,7 +9,7 @@ import { checkFailed } from "../fields.ts";
 import { withoutNulls } from "../spec.ts";
 import { bodyFrom, type FieldMap, merged } from "./field-map.ts";
 import { compared } from "./patch.ts";
-import { about, type Subject } from "./subject.ts";
+import { about, listed, type Subject } from "./subject.ts";
 
 // What Fabric sets is left out, and everything else goes back, so that a field newer than our catalogue is not lost.
 const FABRICS_OWN = /^(href|uuid|state|change|change[lL]og|operation|project|connection|account|equinixAsn|\w+sCount)$/;
@@ -63,10 +63,17 @@ async function replaced(subject: Subject, { readRaw }: CompileContext, replace: 
   }
   // A given secret always counts as new: saying that it equals the stored one would confirm a guess.
   const renewed = secretPlaces(changes).map(pathText);
+  // An object that changes its type takes none of its old settings along.
+  const lost = [...leavesOf(current)].filter(
+    ([path]) => path.every((step) => typeof step === "string") && at(body, ...path) === undefined,
+  );
   const compiled: Compiled = {
     ...about(subject),
     call: { operation, path: subject.read.path, body, ifMatch: raw.etag },
     kept,
+    warnings: lost.length
+      ? [`These settings are dropped: ${listed(lost.map(([path]) => quoted(pathText(path))))}.`]
+      : [],
     effects: ["Fabric replaces the whole resource. Every field that is not changed here is sent back as it is."],
   };
   return { compiled, body, current: masked(current), renewed: renewed.length ? { given_anew: renewed } : {} };

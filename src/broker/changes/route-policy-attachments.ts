@@ -3,7 +3,6 @@ import { networkText } from "../../analysis/prefixes.ts";
 import { routeFilterOf } from "../../analysis/route-filter.ts";
 import type { Estate } from "../../estate/estate.ts";
 import { connectionOf } from "../../estate/resources/connections.ts";
-import { sha256 } from "../../text/ids.ts";
 import { at, type JsonRecord, textAt } from "../../text/json.ts";
 import { type ChangeType, defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
@@ -20,7 +19,7 @@ import {
 } from "./route-policy.ts";
 import { policyField, policyIdIn } from "./route-policy-rules.ts";
 import { protocolOfType, routerUuidOf } from "./routing-checks.ts";
-import { type Findings, listed, ready, restingOn, settled, together } from "./subject.ts";
+import { type Findings, listed, ready, settled, together } from "./subject.ts";
 
 async function standing(estate: Estate, kind: PolicyKind, spec: { connection_uuid: string }) {
   const connectionId = spec.connection_uuid;
@@ -52,11 +51,10 @@ function familyMatches({ family, words }: Policy, protocols: JsonRecord[]): Find
   return { checks: [`The connection has an IPv${family} BGP session.`] };
 }
 
-function digestOf({ row, rules }: Policy): string {
-  const each = routeFilterOf(row, rules).rules.map(
-    ({ prefix, exact, permits }) => `${networkText(prefix)} ${exact} ${permits}`,
-  );
-  return `${each.length}, digest ${sha256(String(each.sort())).slice(0, 12)}`;
+function rulesOf({ row, rules }: Policy): string[] {
+  return routeFilterOf(row, rules)
+    .rules.map(({ prefix, exact, permits }) => `${networkText(prefix)} ${exact} ${permits}`)
+    .sort();
 }
 
 function rulesInWords({ kind, rules, family }: Policy, inbound: boolean): string {
@@ -115,9 +113,8 @@ export function attachmentChanges(kind: PolicyKind): ChangeType[] {
           ...(row && isFilter ? ["It stops filtering the other direction, so routes can leak there."] : []),
         ];
         return together(
-          restingOn(attached(now, { operation: `attachConnectionRoute${word}`, path }, settings), {
-            rules: digestOf(policy),
-          }),
+          attached(now, { operation: `attachConnectionRoute${word}`, path }, settings),
+          { restsOn: { rules: rulesOf(policy) } },
           familyMatches(policy, protocols),
           { warnings },
           ...(await Promise.all([

@@ -7,7 +7,7 @@ import * as field from "../fields.ts";
 import { bodyFrom, type FieldMap } from "./field-map.ts";
 import { moves, patched } from "./patch.ts";
 import { effectOfRules, FILTER, type PolicyKind, policyOf, rulesFit } from "./route-policy.ts";
-import { about, restingOn, settled, settledUnder, together } from "./subject.ts";
+import { about, settled, settledUnder, together } from "./subject.ts";
 
 export const POLICY_FIELDS: FieldMap = {
   type: "/type",
@@ -133,7 +133,7 @@ export function policyChanges(kind: PolicyKind): ChangeType[] {
         const others = policy.rules.filter((row) => row.uuid !== textAt(subject.row, "uuid"));
         const next = bodyFrom(RULE_FIELDS, spec, subject.row as JsonRecord);
         return together(
-          restingOn(update, { connections_sharing: policy.users.length }),
+          { ...update, restsOn: { sharers: policy.users.length } },
           rulesFit(policy, others, [next]),
           await effectOfRules(estate, policy, [...others, next]),
         );

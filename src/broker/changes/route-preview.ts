@@ -21,19 +21,36 @@ type Judge = (routes: Prefix[], effect: PolicyEffect) => { outcome: string; warn
 
 const texts = (routes: Prefix[]) => listed(routes.map(networkText));
 
+function prefixesIn(rows: JsonRecord[], family: Family): Prefix[] {
+  return [...new Set(rows.map((row) => textAt(row, "prefix") ?? ""))]
+    .flatMap((text) => parsePrefix(text) ?? [])
+    .filter((route) => route.family === family);
+}
+
+/** The advertised table is already filtered, so what a wider filter would leak is only in the router's own table. */
+async function heldBack(estate: Estate, { connection, policy, inbound, before }: PolicyEffect): Promise<JsonRecord[]> {
+  if (inbound || !before) return [];
+  const routerId = (await estate.get("connections", connection.uuid)).a.uuid ?? "";
+  const filter = routeFilterOf(policy, before);
+  return estate.scan({ operation: "searchCloudRouterRoutes", path: { routerId }, body: {} }, (row) => {
+    const route = parsePrefix(textAt(row, "prefix") ?? "");
+    // A route is not sent back to the peer that it came from.
+    const isOffered =
+      textAt(row, "connection", "uuid") !== connection.uuid.toLowerCase() && /BGP/.test(textAt(row, "type") ?? "BGP");
+    return route && isOffered && !decide(filter, route).permitted ? row : undefined;
+  });
+}
+
 /** Judges the routes that Fabric last saw on the connection. Counts move, so they stay out of the warnings. */
-function previewBy(judge: Judge) {
+function previewBy(judge: Judge, unlisted?: typeof heldBack) {
   return async (estate: Estate, effect: PolicyEffect): Promise<Explanation> => {
     const { connection, family, inbound } = effect;
     const operation = inbound ? "searchConnectionReceivedRoutes" : "searchConnectionAdvertisedRoutes";
     const table = `IPv${family} prefixes ${inbound ? "received" : "advertised"} on ${connection.words}`;
-    const rows = await ifReadable(
-      estate.scan({ operation, path: { connectionId: connection.uuid }, body: {} }, (row) => row),
-    );
+    const listing = estate.scan({ operation, path: { connectionId: connection.uuid }, body: {} }, (row) => row);
+    const rows = (await ifReadable(Promise.all([listing, unlisted?.(estate, effect) ?? []])))?.flat();
     if (!rows) return { warnings: [`The ${table} could not be read, so the effect on them is unknown.`] };
-    const routes = [...new Set(rows.map((row) => textAt(row, "prefix") ?? ""))]
-      .flatMap((text) => parsePrefix(text) ?? [])
-      .filter((route) => route.family === family);
+    const routes = prefixesIn(rows, family);
     if (routes.length === 0)
       return {
         warnings: [`Fabric's snapshot shows no ${table}. If it is stale, the effect on live routes is unknown.`],
@@ -46,7 +63,7 @@ function previewBy(judge: Judge) {
   };
 }
 
-export const filterPreview = previewBy((routes, { connection, policy, before, after }) => {
+export const filterPreview = previewBy((routes, { connection, policy, inbound, before, after }) => {
   const passes = (filter: RouteFilter | undefined) => (route: Prefix) => !filter || decide(filter, route).permitted;
   const [passed, willPass] = [
     passes(before && routeFilterOf(policy, before)),
@@ -63,11 +80,16 @@ export const filterPreview = previewBy((routes, { connection, policy, before, af
   ];
   return {
     outcome: outcome.join(", "),
-    warnings: dropped.length
-      ? [`Prefixes that pass on ${connection.words} today will be dropped, and their traffic with them.`]
-      : [],
+    warnings: [
+      ...(dropped.length
+        ? [`Prefixes that pass on ${connection.words} today will be dropped, and their traffic with them.`]
+        : []),
+      ...(admitted.length && !inbound
+        ? [`Prefixes that are held back from ${connection.words} today will be advertised to it.`]
+        : []),
+    ],
   };
-});
+}, heldBack);
 
 export const aggregationPreview = previewBy((routes, { before = [], after = [] }) => {
   const prefixesOf = (rules: JsonRecord[]) => rules.flatMap((rule) => parsePrefix(textAt(rule, "prefix") ?? "") ?? []);

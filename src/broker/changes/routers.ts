@@ -106,6 +106,7 @@ export const ROUTER_CHANGES = [
         moves(update, "package") && (await packageFits(estate, spec.uuid, packageCode, next.packageCode)),
         moves(update, "term_months") && { termMonths: spec.term_months },
         moves(update, "package", "term_months") && {
+          restsOn: { packageCode, months: termMonths ?? 1 },
           price: async (pricer) =>
             differenceOf(...(await Promise.all([pricer.price(routerProduct(now)), pricer.price(routerProduct(next))]))),
         },

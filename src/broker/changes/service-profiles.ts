@@ -4,7 +4,7 @@ import { type JsonRecord, listAt, textAt } from "../../text/json.ts";
 import { masked } from "../../text/secrets.ts";
 import { type ChangeType, type CompileContext, defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
-import { assertValid, bodyNote, rawBody, rawCreate, rawUpdate, usedBy, using } from "./raw-body.ts";
+import { assertValid, bodyNote, projectsNamedIn, rawBody, rawCreate, rawUpdate, usedBy, using } from "./raw-body.ts";
 import { assertNoneLost, replacedBody } from "./replace.ts";
 import { type Findings, named, ready, type Subject, together } from "./subject.ts";
 
@@ -84,8 +84,7 @@ export const SERVICE_PROFILE_CHANGES: ChangeType[] = [
       const { compiled, current, body: next } = await replacedBody(profile, context, { operation, changes: body });
       for (const [list, key] of Object.entries(RESOURCE_LISTS))
         assertNoneLost(list, idsAt(current, list, key), idsAt(next, list, key));
-      const moved = projectIdOf(body);
-      return together(compiled, using(assets), published(body.visibility), { projects: moved ? [moved] : [] });
+      return together(compiled, using(assets), published(body.visibility), { projects: projectsNamedIn(body) });
     },
   }),
 ];

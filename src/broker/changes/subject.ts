@@ -4,10 +4,10 @@ import { type ResourceName, resourceOf } from "../../estate/resources/index.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { quoted } from "../../text/escape.ts";
-import { type JsonRecord, textAt } from "../../text/json.ts";
+import { textAt } from "../../text/json.ts";
 import type { Compiled } from "../change-type.ts";
 import { checkFailed } from "../fields.ts";
-import { settling, statusOf } from "../resources.ts";
+import { settling, stateOf } from "../resources.ts";
 
 /** Something that a change acts on or uses, as it is now. */
 export interface Subject {
@@ -33,7 +33,7 @@ export async function found(estate: Estate, name: ResourceName, id: string): Pro
 /** Refuses a resource that cannot take a write now. */
 export function ready(subject: Subject): Subject {
   const { row, words } = subject;
-  const status = quoted(statusOf(row) ?? "unknown");
+  const status = quoted(stateOf(row) ?? "unknown");
   const standing = settling(row);
   if (standing === "failed") throw checkFailed(`The ${words} has failed or is being deleted: its status is ${status}.`);
   if (standing === "changing") {
@@ -75,11 +75,6 @@ export function together<Whole extends Findings>(whole: Whole, ...parts: (Findin
     checks: all.flatMap((part) => part.checks ?? []),
     projects: all.flatMap((part) => part.projects ?? []),
   });
-}
-
-/** Adds facts that a preview rests on to `before`, so that the change is not sent once they have moved. */
-export function restingOn(change: Compiled, facts: JsonRecord): Compiled {
-  return { ...change, before: { ...change.before, ...facts }, after: { ...change.after, ...facts } };
 }
 
 const MOST_LISTED = 20;

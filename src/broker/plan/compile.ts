@@ -8,7 +8,7 @@ import { addressOf } from "../resources.ts";
 import { fingerprintOf, idsIn } from "../shown.ts";
 import type { DraftStep } from "./draft.ts";
 import { withForesight } from "./foresight.ts";
-import { asReferences } from "./references.ts";
+import { asReferences, standInsOf } from "./references.ts";
 
 /** Says which step a failure belongs to. */
 export function inStep(id: string, error: unknown, steps: Pick<Step, "inPlan">[]): unknown {
@@ -20,8 +20,17 @@ export function inStep(id: string, error: unknown, steps: Pick<Step, "inPlan">[]
 /** The ids of what a step makes or changes. */
 const subjectsOf = ({ call, inPlan }: Step) => idsIn([call.path ?? {}, inPlan?.standIns ?? {}]);
 
+/** Whether one step edits the rules of a route filter or aggregation that the other attaches or detaches. */
+function editsRulesOf(edit: Step, attachment: Step): boolean {
+  const [, policy] = /(\/route(?:Filters|Aggregations)\/[^/]+)\/route\w+Rules/.exec(addressOf(edit.call)) ?? [];
+  return policy !== undefined && addressOf(attachment.call).toLowerCase().endsWith(policy.toLowerCase());
+}
+
 /** The second would find the first's work in its way halfway through the plan, so the pair is refused now. */
 function clash(step: Step, earlier: Step): boolean {
+  // Only new rules ahead of their attachment can be previewed truly.
+  if (/^(at|de)tach$/.test(earlier.kind) && editsRulesOf(step, earlier)) return true;
+  if (/^(at|de)tach$/.test(step.kind) && earlier.kind === "update" && editsRulesOf(earlier, step)) return true;
   if (step.kind === "create") return fingerprintOf(step) === fingerprintOf(earlier);
   if (operationOf(step.call.operation).method === "POST") return false;
   // A replace is built from the resource as it is now, which for a planned one is not at all.
@@ -57,7 +66,8 @@ export async function compilePlan(
       const needs = earlier
         .filter((other) => builtOn.includes(other) || other.kind !== "create")
         .flatMap((other) => other.inPlan?.id ?? []);
-      done.push({ step: { ...step, inPlan: { id, standIns, needs, builtOnEarlier: builtOn.length > 0 } }, compiled });
+      const actsOnPlanned = standInsOf(earlier).has(idsIn(addressOf(step.call))[0] ?? "");
+      done.push({ step: { ...step, inPlan: { id, standIns, needs, actsOnPlanned } }, compiled });
     } catch (error) {
       throw inStep(id, error, earlier);
     }

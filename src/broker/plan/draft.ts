@@ -46,7 +46,6 @@ function referenceProblems(spec: JsonRecord, earlier: Omit<DraftStep, "spec">[])
     if (!holdsId(path)) return problem("is a reference, and this field does not hold an id");
     if (!type) return problem("does not name an earlier step");
     if (type.kind !== "create") return problem("names a step that creates nothing");
-    if (type.resource === "service_token") return problem("names a service token, whose UUID is a credential");
     const offered = type.resource === "connection" ? RESULT_FIELDS : ["uuid"];
     return offered.includes(reference.field)
       ? []
@@ -62,6 +61,8 @@ export function draftSteps(steps: GivenStep[], access: Access): DraftStep[] {
   for (const { id, change_type, spec: given } of steps) {
     if (change_type === PLAN) throw invalidSpec(PLAN, [`step ${id}: a plan cannot hold a plan`]);
     const type = permittedType(change_type, access);
+    if (type.name === "service_token_create")
+      throw invalidSpec(PLAN, [`step ${id}: propose a service token alone, since only its own result shows its UUID`]);
     const checked = checkSpec(type.spec, replaceReferences(given, standInFor));
     const repeated = drafts.some((step) => step.id === id) ? ["this id is used twice"] : [];
     problems.push(

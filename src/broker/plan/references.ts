@@ -1,4 +1,4 @@
-import { mapStrings, type Path } from "../../text/json.ts";
+import { leavesOf, mapStrings, type Path } from "../../text/json.ts";
 import type { PlanPlace, Step } from "../proposal.ts";
 import { replaceIds } from "../shown.ts";
 
@@ -12,6 +12,10 @@ export const referenceTo = (stepId: string, field: ResultField) => `@${stepId}.$
 export function parseReference(value: unknown): { stepId: string; field: string } | undefined {
   const [, stepId, field] = (typeof value === "string" && REFERENCE.exec(value)) || [];
   return stepId && field ? { stepId, field } : undefined;
+}
+
+export function stepsReferredTo(spec: unknown): string[] {
+  return [...leavesOf(spec)].flatMap(([, value]) => parseReference(value)?.stepId ?? []);
 }
 
 /** Whether a field holds an id. A reference anywhere else would put an unseen value into free text. */

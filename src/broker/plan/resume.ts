@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { PLAN } from "../../store/journal.ts";
-import { at, type JsonRecord, leavesOf } from "../../text/json.ts";
+import { at, leavesOf, setAt } from "../../text/json.ts";
 import { type Caller, ownerOf, type Parts } from "../proposal.ts";
 import { maskedFor } from "../shown.ts";
 import { invalidSpec } from "../spec.ts";
 import type { GivenStep, PlanSpec } from "./draft.ts";
 import { planProgress } from "./progress.ts";
+import { stepsReferredTo } from "./references.ts";
 
 /**
  * A plan's steps: those given, or with `resume` alone, what a stopped plan has left. Those are reported with their
- * secrets masked, which are filled back in from the sealed original, but only into a step that is otherwise unchanged,
- * so a secret never follows a new destination.
+ * secrets masked, which are filled back in from the sealed original, but only into a step that is unchanged, as are
+ * those it refers to, so a secret never follows a new destination.
  */
 export async function stepsOf(
   parts: Parts,
@@ -24,18 +25,24 @@ export async function stepsOf(
     parts.proposals.byId(resume, owner.person),
   ]);
   if (entry?.state !== "stopped") throw invalidSpec(PLAN, ["resume: must be the change_id of a stopped plan of yours"]);
-  const { remaining } = await planProgress(parts, entry, caller);
+  const { remaining, steps: reported } = await planProgress(parts, entry, caller);
   if (!givenSteps && remaining.length === 0)
     throw invalidSpec(PLAN, ["resume: that plan has no step that can be proposed again"]);
+  const takenOver = reported.find((step) => step.resumed_as && givenSteps?.some(({ id }) => id === step.id));
+  if (takenOver)
+    throw invalidSpec(PLAN, [`resume: step ${takenOver.id} was already taken over by ${takenOver.resumed_as}`]);
+  const unchanged = new Set<string>();
   const originals = found?.grantId === caller.grantId ? found.content?.steps : [];
 
   return (givenSteps ?? remaining).map((given) => {
     const original = originals?.find((step) => step.inPlan?.id === given.id);
-    if (!original || !remaining.some((step) => isDeepStrictEqual(step, given))) return given;
+    const same = remaining.some((step) => isDeepStrictEqual(step, given));
+    if (!original || !same || !stepsReferredTo(given.spec).every((id) => unchanged.has(id))) return given;
+    unchanged.add(given.id);
     const spec = structuredClone(given.spec);
     for (const [path, shown] of leavesOf(maskedFor(original, original.spec))) {
       const real = at(original.spec, ...path);
-      if (!isDeepStrictEqual(real, shown)) (at(spec, ...path.slice(0, -1)) as JsonRecord)[String(path.at(-1))] = real;
+      if (!isDeepStrictEqual(real, shown)) setAt(spec, path, real);
     }
     return { ...given, spec };
   });

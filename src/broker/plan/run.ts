@@ -6,7 +6,7 @@ import { Failure } from "../../text/failure.ts";
 import { rowsOf, textAt } from "../../text/json.ts";
 import { dryRun, hasDryRun } from "../dry-run.ts";
 import type { Entry, Parts, Problem, Step } from "../proposal.ts";
-import { addressOf, collectionAt, readBack, settling, statusOf } from "../resources.ts";
+import { addressOf, changeFailed, collectionAt, readBack, settling, stateOf } from "../resources.ts";
 import { type Approved, grantEnded, problemOf, recheck, sendStep, unjournalled } from "../send.ts";
 import { idsIn, maskedFor, replaceIds } from "../shown.ts";
 import { inStep } from "./compile.ts";
@@ -34,11 +34,17 @@ async function settled(parts: Parts, approved: Approved, { step, createdId }: Se
       if (isNotFound(error)) return { state: "PENDING" };
       throw error;
     });
+    if (step.kind === "update" && changeFailed(textAt(reply, "change", "status"))) {
+      throw new Failure(
+        "not_settled",
+        `It needs step ${step.inPlan?.id}, which Fabric accepted and then did not apply.`,
+      );
+    }
     const rows = isBulk ? rowsOf(reply).filter((row) => settling(row) === "changing") : [reply];
     const unsettled = rows.find((row) => settling(row) !== "settled");
     if (unsettled === undefined) return reply;
     if (settling(unsettled) === "failed" || Date.now() > giveUpAt) {
-      throw new Failure("not_settled", `It needs step ${step.inPlan?.id}, whose resource is ${statusOf(unsettled)}.`, {
+      throw new Failure("not_settled", `It needs step ${step.inPlan?.id}, whose resource is ${stateOf(unsettled)}.`, {
         next: "Find out why with fabric_check_health, then propose the remaining steps.",
       });
     }
@@ -98,7 +104,7 @@ export async function startPlan(parts: Parts, approved: Approved): Promise<{ fin
   const head = {
     ...owner,
     changeId: stored.changeId,
-    planId: null,
+    planId: proposal.resumes ?? null,
     changeType: PLAN,
     fingerprint: null,
     resourceId: null,
