@@ -2,6 +2,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
 import type { Authority } from "../auth/authority.ts";
+import { OAUTH_ROUTES } from "../auth/provider.ts";
 import type { RateLimit } from "../auth/rate-limit.ts";
 import type { Reviews } from "../broker/reviews.ts";
 import type { Log } from "../text/log.ts";
@@ -58,10 +59,9 @@ export function createSite(options: SiteOptions): Hono<Visit> {
     await handleOAuth(incoming, outgoing);
     return RESPONSE_ALREADY_SENT;
   };
-  site.post("/oauth/register", limited("register"), toProvider);
-  site.get("/oauth/authorize", limited("authorize"), toProvider);
-  site.get("/oauth/authorize/:uid", limited("resume"), toProvider);
-  site.all("/oauth/*", limited("token"), toProvider);
+  // Exact paths only: the provider would also take other spellings, each with an allowance of its own.
+  for (const path of [...Object.values(OAUTH_ROUTES), `${OAUTH_ROUTES.authorization}/:uid`])
+    site.all(path, limited(path), toProvider);
   site.all("/.well-known/oauth-authorization-server", toProvider);
   site.all("/.well-known/openid-configuration", toProvider);
   // Hosts that do not read the challenge look at the root.

@@ -75,6 +75,7 @@ describe("what real hosts send", () => {
       { redirect_uris: ["https://host.example.com/cb"] },
       { redirect_uri: "https://host.example.com/cb" },
     ],
+    ["null for what it lacks", { client_name: null, logo_uri: null, scope: null, response_types: null }, {}],
     ["an empty scope", { scope: "" }, { scope: "" }],
     ["scopes of its own", { scope: "mcp openid" }, { scope: "mcp openid offline_access", prompt: "consent" }],
     ["the device grant", { grant_types: ["authorization_code", "urn:ietf:params:oauth:grant-type:device_code"] }, {}],
@@ -91,6 +92,36 @@ describe("what real hosts send", () => {
       iss: new URL(url).origin,
       state: "kept-as-sent",
     });
+    expect(await statusFor(url, token)).toBe(200);
+  });
+
+  test.each([
+    [
+      "localhost with no port",
+      { redirect_uris: ["http://localhost/callback"] },
+      { redirect_uri: "http://localhost:49152/callback" },
+    ],
+    [
+      "a fixed port, a hosted callback and the device grant",
+      {
+        redirect_uris: ["http://127.0.0.1:33418/", "https://host.example.com/redirect"],
+        grant_types: ["authorization_code", "refresh_token", "urn:ietf:params:oauth:grant-type:device_code"],
+      },
+      { redirect_uri: "http://127.0.0.1:49152/" },
+    ],
+    ["no way to authenticate", { token_endpoint_auth_method: undefined }, {}],
+    [
+      "a key of its own, or none",
+      {
+        token_endpoint_auth_method: "private_key_jwt",
+        token_endpoint_auth_methods_supported: ["none", "private_key_jwt"],
+        jwks_uri: "https://127.0.0.1/jwks.json",
+      },
+      {},
+    ],
+  ])("a published document with %s", async (_, metadata, request) => {
+    const { url, signIn } = await start();
+    const { token } = await signIn("admin", { clientId: await publishClient(metadata), request });
     expect(await statusFor(url, token)).toBe(200);
   });
 

@@ -5,6 +5,7 @@ import { simulate } from "../support/harness.ts";
 import {
   authorizationRequest,
   databaseOf,
+  REDIRECT_URI,
   register,
   STORES,
   serve,
@@ -49,6 +50,14 @@ test("a registration cannot be large", async () => {
     error: "invalid_client_metadata",
   });
   expect((await register(url, { software_statement_of_its_own: "n".repeat(50_000) })).status).toBe(201);
+});
+
+test.each(["/oauth/register/", "/oauth/REGISTER"])("%s is no way round the limit on registering", async (path) => {
+  const { url } = await serve(await simulate(), { EQUINIX_MCP_SIGN_INS_PER_MINUTE: "1" });
+  await register(url);
+  const body = JSON.stringify({ redirect_uris: [REDIRECT_URI] });
+  const headers = { "content-type": "application/json" };
+  expect((await fetch(new URL(path, url), { method: "POST", headers, body })).ok).toBe(false);
 });
 
 describe.for(STORES)("on $store", ({ store, skip }) => {
