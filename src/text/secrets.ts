@@ -144,6 +144,8 @@ export function secretsIn(value: unknown): Found {
 /** Also removes known secrets from free text: an error can quote what it was sent. */
 export function scrubbed<T>(value: T, found: Found): T {
   const shown = masked(value, found);
-  const secrets = [...found.secrets].sort((a, b) => b.length - a.length);
+  // Quoted as it was sent, a secret with a quote or a backslash in it has JSON's escapes.
+  const spellings = [...found.secrets].flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  const secrets = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   return mapStrings(shown, (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text)) as T;
 }

@@ -141,7 +141,7 @@ test("request state and answers", patience, async () => {
   };
   const refusesToExecute = async (call: Promise<any>) => {
     // The protocol layer refuses what is not even of the right type.
-    const result = await call.catch((error) => expect(error.code).toBe(-32602));
+    const result = await call.catch((error) => void expect(error.code).toBe(-32602));
     if (result) expect(result.structuredContent).toMatchObject({ executed: false });
     expect(simulator.writes()).toEqual([]);
   };

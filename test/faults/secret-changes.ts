@@ -5,7 +5,7 @@ import { exampleWith, NETWORK } from "../support/broker.ts";
 import { GIVEN_SECRET as SECRET } from "./working-calls.ts";
 
 // As in a real password. JSON spells it differently, so an echo of the request does too.
-const WITH_QUOTE = `"${SECRET}`;
+const WITH_QUOTE = `pass"word-${SECRET}`;
 
 const SINKS = [
   { type: "SLACK", uri: `https://hooks.example.com/${SECRET}` },
