@@ -17,7 +17,7 @@ const connectionsIn = async (peer: Transcript) => (await peer.all("searchConnect
 async function inventory(peer: Transcript) {
   return {
     connections: await connectionsIn(peer),
-    ports: (await peer.all("searchPorts")).filter(isAlive),
+    ports: (await peer.all("getPorts")).filter(isAlive),
     routers: (await peer.all("searchCloudRouters")).filter(isAlive),
   };
 }
@@ -69,7 +69,7 @@ export async function capacity(peer: Transcript) {
     );
     if (isHot) await metrics(peer, `connections/${uuid}`, drops, daily);
   }
-  for (const { uuid } of (await peer.all("searchPorts")).filter(({ state }) => state === "ACTIVE")) {
+  for (const { uuid } of (await peer.all("getPorts")).filter(({ state }) => state === "ACTIVE")) {
     const names = directions.flatMap((way) => [`port.bandwidth_${way}.usage`, `port.packets_erred_${way}.count`]);
     await metrics(peer, `ports/${uuid}`, names, daily);
   }
@@ -77,7 +77,7 @@ export async function capacity(peer: Transcript) {
 
 export async function monitoring(peer: Transcript) {
   await connectionsIn(peer);
-  await peer.all("searchPorts");
+  await peer.all("getPorts");
   for (const { uuid: streamId } of await peer.all("getStreams")) {
     await peer.all("searchStreamAssets", { filter: { and: where({ "/streamUuid": streamId }) } });
     await peer.all("getStreamAlertRules", { streamId });

@@ -1,6 +1,9 @@
 // Bare JSON-RPC, since the SDK's client would take as much of the machine as the servers that it measures.
 import type { ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { get } from "node:http";
 import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   CLIENT_CAPABILITIES_META_KEY,
@@ -48,26 +51,33 @@ export async function callTool(client: Client, name: string, args: JsonRecord = 
   return text;
 }
 
+/** Who is waiting for which reply. */
+const waiting = new Map<unknown, (message: unknown) => void>();
+
+/** Sends a request, and gives the result that `receive` is later handed. */
+function exchange(method: string, params: JsonRecord | undefined, send: (text: string) => unknown): Promise<unknown> {
+  const id = ++lastId;
+  return new Promise((resolve, reject) => {
+    waiting.set(id, resolve);
+    Promise.resolve(send(JSON.stringify({ jsonrpc: "2.0", id, method, params }))).catch(reject);
+  }).then(resultOf);
+}
+
+function receive(text: string, answer: (text: string) => unknown): void {
+  const message: JsonRecord = JSON.parse(text);
+  if (message.method === "elicitation/create") answer(acceptance(message));
+  if (message.method) return;
+  waiting.get(message.id)?.(message);
+  waiting.delete(message.id);
+}
+
 export async function connectStdio(command: Command): Promise<Client & { child: ChildProcess }> {
   const child = startNode(command);
-  const waiting = new Map<unknown, (message: unknown) => void>();
-  createInterface(child.stdout).on("line", (line) => {
-    const message: JsonRecord = JSON.parse(line);
-    if (message.method === "elicitation/create") child.stdin.write(`${acceptance(message)}\n`);
-    else waiting.get(message.id)?.(message);
-  });
-  child.once("exit", (status) => {
-    for (const answer of waiting.values()) answer(`nothing, and ended with status ${status}`);
-  });
-  async function request(method: string, params?: JsonRecord) {
-    const id = ++lastId;
-    child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method, params })}\n`);
-    const message = await new Promise((resolve) => waiting.set(id, resolve));
-    waiting.delete(id);
-    return resultOf(message);
-  }
+  const send = (text: string) => child.stdin.write(`${text}\n`);
+  createInterface(child.stdout).on("line", (line) => receive(line, send));
+  const request: Client["request"] = (method, params) => exchange(method, params, send);
   await request("initialize", HELLO);
-  child.stdin.write(`${INITIALIZED}\n`);
+  send(INITIALIZED);
   return { child, request };
 }
 
@@ -75,10 +85,14 @@ export interface HttpAccess {
   url: string;
   token?: string;
   era?: "legacy" | "modern";
+  /** The peer accepts a call with 202, and answers it on a stream that the client has opened. */
+  needsStream?: boolean;
 }
 
+export type Served = HttpAccess & { child: ChildProcess };
+
 /** One client on one kept-alive socket. It waits for a server that is still starting. */
-export async function connectHttp({ url, token, era = "legacy" }: HttpAccess): Promise<Client> {
+export async function connectHttp({ url, token, era = "legacy", needsStream }: HttpAccess): Promise<Client> {
   const { origin, pathname: path } = new URL(url);
   const socket = new Socket(origin);
   const headers: Record<string, string> = {
@@ -87,29 +101,38 @@ export async function connectHttp({ url, token, era = "legacy" }: HttpAccess): P
     "mcp-protocol-version": era === "modern" ? MODERN : HELLO.protocolVersion,
     ...(token && { authorization: `Bearer ${token}` }),
   };
-  const post = (body: string, more?: Record<string, string | undefined>) =>
-    socket.request({ method: "POST", path, body, headers: { ...headers, ...more } });
+  const answer = (body: string) => fetch(url, { method: "POST", headers, body });
+  const readEvents = (events: Readable) =>
+    createInterface(events)
+      .on("line", (line) => line.startsWith("data: {") && receive(line.slice("data: ".length), answer))
+      // A stream breaks when its server is stopped.
+      .on("error", () => {});
 
-  async function request(method: string, given?: JsonRecord) {
-    const params = era === "modern" ? { ...given, _meta: ENVELOPE } : given;
-    const routing = era === "modern" ? { "mcp-method": method, "mcp-name": textAt(given, "name") } : undefined;
-    const reply = await post(JSON.stringify({ jsonrpc: "2.0", id: ++lastId, method, params }), routing);
-    if (method === "initialize") headers["mcp-session-id"] = String(reply.headers["mcp-session-id"]);
-    if (reply.headers["content-type"] !== "text/event-stream") return resultOf(await reply.body.json());
-    let last: unknown;
-    for await (const line of createInterface(reply.body)) {
-      if (!line.startsWith("data: {")) continue;
-      last = JSON.parse(line.slice("data: ".length));
-      if (at(last, "method") === "elicitation/create")
-        await fetch(url, { method: "POST", headers, body: acceptance(last) });
-    }
-    return resultOf(last);
+  async function post(body: string, routing?: Record<string, string | undefined>): Promise<void> {
+    const reply = await socket.request({ method: "POST", path, body, headers: { ...headers, ...routing } });
+    if (reply.statusCode >= 300) throw new Error(`HTTP ${reply.statusCode}: ${await reply.body.text()}`);
+    const session = reply.headers["mcp-session-id"];
+    if (session) headers["mcp-session-id"] = String(session);
+    if (reply.statusCode === 202) await reply.body.dump();
+    else if (reply.headers["content-type"] === "text/event-stream") readEvents(reply.body);
+    else receive(await reply.body.text(), answer);
+  }
+
+  function request(method: string, params?: JsonRecord) {
+    if (era === "legacy") return exchange(method, params, post);
+    const routing = { "mcp-method": method, "mcp-name": textAt(params, "name") };
+    return exchange(method, { ...params, _meta: ENVELOPE }, (body) => post(body, routing));
   }
 
   if (era === "modern") await onceListening(() => request("server/discover"));
   else {
     await onceListening(() => request("initialize", HELLO));
-    await (await post(INITIALIZED)).body.dump();
+    if (needsStream) {
+      // The peer sends no headers until it has an event, so only the request can be waited for.
+      const stream = get(url, { headers, agent: false }, readEvents).on("error", () => {});
+      await once(stream, "finish");
+    }
+    await post(INITIALIZED);
   }
   return { request };
 }

@@ -49,13 +49,13 @@ export class Peer {
       "--port",
       `${port}`,
     ];
-    return { child: startNode({ args }), url: `http://127.0.0.1:${port}/mcp` };
+    return { child: startNode({ args }), url: `http://127.0.0.1:${port}/mcp`, needsStream: true };
   }
 
   async connect(transport: Transport, upstream: Upstream, mode: Mode) {
     if (transport === "stdio") return connectStdio(this.onStdio(upstream, mode));
-    const { child, url } = this.serve(upstream, mode, await freePort());
-    return { child, ...(await connectHttp({ url })) };
+    const { child, ...access } = this.serve(upstream, mode, await freePort());
+    return { child, ...(await connectHttp(access)) };
   }
 }
 

@@ -16,10 +16,12 @@ process.once("exit", () => {
 
 export const scratchDir = () => mkdtempSync(join(SCRATCH, "run-"));
 
-/** Makes sure that a child does not outlive the benchmark. */
+/** Makes sure that a child neither outlives the benchmark nor ends unnoticed. */
 export function tracked<Child extends ChildProcess>(child: Child): Child {
   running.add(child);
-  return child.once("exit", () => running.delete(child));
+  return child.once("exit", (status) => {
+    if (running.delete(child)) throw new Error(`${child.spawnargs.slice(1, 4).join(" ")} ended early: ${status}`);
+  });
 }
 
 export interface Command {
@@ -33,7 +35,7 @@ export function startNode({ args, env = {} }: Command) {
 }
 
 export async function stop(child: ChildProcess): Promise<void> {
-  if (!running.has(child)) return;
+  if (!running.delete(child)) return;
   child.kill();
   await once(child, "exit");
 }

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import type { ChildProcess } from "node:child_process";
 import { Pool } from "undici";
-import { type Client, connectHttp, type HttpAccess } from "../rig/clients.ts";
+import { type Client, connectHttp, type HttpAccess, type Served } from "../rig/clients.ts";
 import { emptyServer } from "../rig/empty.ts";
 import { type Contender, underLoad, warmUp } from "../rig/load.ts";
 import { DIRECT, type Loads, loadTable, loadTargets, OURS, PEER } from "../rig/load-report.ts";
@@ -16,8 +15,6 @@ import { startUpstream, type Upstream } from "../rig/upstream.ts";
 const CLIENTS = 200;
 const ON_POSTGRES = "Ours, PostgreSQL";
 
-type Served = { child: ChildProcess; url: string };
-
 /** Spreads the clients evenly over the replicas, each with its own token if there are any. */
 async function clientsOf(
   replicas: Served[],
@@ -26,11 +23,9 @@ async function clientsOf(
 ): Promise<Contender> {
   const callers = [];
   for (let index = 0; index < CLIENTS; index++) {
-    const client = await connectHttp({
-      url: replicas[index % replicas.length]?.url ?? "",
-      token: tokens?.[index],
-      era,
-    });
+    const replica = replicas[index % replicas.length];
+    assert.ok(replica);
+    const client = await connectHttp({ ...replica, token: tokens?.[index], era });
     callers.push(() => call(client));
   }
   return { children: replicas.map(({ child }) => child), callers };

@@ -3,7 +3,7 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { listAt } from "../../src/text/json.ts";
-import { type Client, connectHttp, connectStdio } from "../rig/clients.ts";
+import { type Client, connectHttp, connectStdio, type Served } from "../rig/clients.ts";
 import { emptyServer } from "../rig/empty.ts";
 import { readsOfOneConnection } from "../rig/one-connection.ts";
 import { oursOnStdio, serveOurs } from "../rig/ours.ts";
@@ -46,9 +46,9 @@ async function bareNode() {
   return { listed: ms, cpu, answered: ms, idle: memory, used: memory };
 }
 
-const overHttp = async ({ child, url }: { child: ChildProcess; url: string }, token?: string) => ({
+const overHttp = async ({ child, ...access }: Served, token?: string) => ({
   child,
-  ...(await connectHttp({ url, token })),
+  ...(await connectHttp({ ...access, token })),
 });
 
 export const startup: Section = async ({ seed, peer }) => {
