@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
+import pLimit from "p-limit";
 import { checkAnswer, jobsOn } from "../jobs/index.ts";
 import { doJob } from "../jobs/ours.ts";
 import { Transcript } from "../jobs/transcript.ts";
 import { callTool } from "../rig/clients.ts";
 import { connectOurs } from "../rig/ours.ts";
-import type { Peer } from "../rig/peer.ts";
+import { callOperation, type Peer } from "../rig/peer.ts";
 import { stop } from "../rig/processes.ts";
 import { figures, relative, type Target, targets, tokensIn } from "../rig/report.ts";
 import type { Run, Section } from "../rig/section.ts";
@@ -25,18 +26,17 @@ async function onOurs(upstream: Upstream) {
   return done;
 }
 
-/** The jobs overlap, since each spends its minutes waiting for the simulator. */
+/** Two jobs run at a time, since each spends its minutes waiting for the simulator. */
 async function onPeer(upstream: Upstream, peer: Peer) {
   const client = await peer.connect("stdio", upstream, "all");
+  await callOperation(client, "getPortByUuid", { portId: upstream.ids.port });
   const { done, requests } = await upstream.counting(async () => ({
-    done: await Promise.all(
-      jobsOn(upstream).map(async (job) => {
-        const transcript = new Transcript(client);
-        const { ms } = await timed(() => job.onPeer(transcript));
-        checkAnswer(job, transcript.texts, "The peer's");
-        return { ms, texts: transcript.texts };
-      }),
-    ),
+    done: await pLimit(2).map(jobsOn(upstream), async (job) => {
+      const transcript = new Transcript(client);
+      const { ms } = await timed(() => job.onPeer(transcript));
+      checkAnswer(job, transcript.texts, "The peer's");
+      return { ms, texts: transcript.texts };
+    }),
   }));
   assert.equal(requests, sum(done.map(({ texts }) => texts.length)));
   return done;

@@ -17,7 +17,8 @@ function parsedOr(text: string): unknown {
 /** Undoes what hosts do to a top-level argument. Nothing inside an object is touched. */
 function mended(value: unknown, schema: unknown): unknown {
   const options = [schema, ...listAt(schema, "anyOf")];
-  const takes = (type: string) => options.some((option) => [at(option, "type")].flat().includes(type));
+  const takes = (type: string) =>
+    options.some((option) => at(option, "type") === type || listAt(option, "type").includes(type));
   // Digit strings such as project ids arrive as numbers. Past the safe range the digits are already lost.
   if (Number.isSafeInteger(value) && takes("string") && !takes("integer") && !takes("number")) return String(value);
   if (typeof value !== "string") return value;
