@@ -66,7 +66,7 @@ export const GUARDS: Guard[] = [
   },
   {
     name: "a moved before stops an update",
-    edits: [[SEND, "!isDeepStrictEqual(now.before, step.before)", "false"]],
+    edits: [[SEND, "[now.call, now.before, now.restsOn]", "[now.call, step.before, step.restsOn]"]],
     breaks: ACCEPTANCE,
   },
   { name: "each move is conditional", edits: [ANY_STATE], breaks: "a token asks once" },

@@ -112,7 +112,7 @@ async function setUp(transport: keyof typeof TRANSPORTS) {
 
 /** The fields of these JSON texts that hold the marker. */
 function markedFields(texts: string[]): string[] {
-  const pattern = new RegExp(`"(\\w+)":"(?:\\\\")?[^"]*${SECRET_MARKER}`, "g");
+  const pattern = new RegExp(`"(\\w+)":"(?:[^"\\\\]|\\\\.)*?${SECRET_MARKER}`, "g");
   return [...new Set(texts.flatMap((text) => [...text.matchAll(pattern)].map(([, name]) => name!)))];
 }
 
