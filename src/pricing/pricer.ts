@@ -2,7 +2,7 @@ import type { Reader } from "../fabric/reader.ts";
 import { Failure } from "../text/failure.ts";
 import { livePrice } from "./live.ts";
 import { type Price, unpriced } from "./price.ts";
-import type { Product } from "./products.ts";
+import { type Product, productKey } from "./products.ts";
 import type { RateCard } from "./rate-card.ts";
 
 export interface PricingSettings {
@@ -39,7 +39,7 @@ export class Pricer {
    * look-up is worth.
    */
   async price(product: Product, forCard?: () => Promise<Product>): Promise<Price> {
-    const key = JSON.stringify([product.search, product.termMonths, product.basis]);
+    const key = productKey(product);
     const search = this.#live.get(key) ?? this.#search(product);
     this.#live.set(key, search);
     const live = await search;

@@ -1,3 +1,5 @@
+import type { Connection, End } from "../estate/resources/connections.ts";
+
 type Fact = string | number | boolean | undefined;
 
 /** Something that can be priced. */
@@ -60,6 +62,26 @@ export function connectionProduct({ type, bandwidthMbps, a, z, termMonths = 1 }:
     },
   };
 }
+
+/** Something that cannot be priced, because Fabric leaves out one of its facts. */
+export const unknownProduct = (fact: string): Product => ({ basis: `Fabric does not give its ${fact}`, termMonths: 1 });
+
+/** A connection that exists. `known` adds to, or overrides, what its row says of an end. */
+export function productOfConnection(connection: Connection, known: (end: End) => PricedEnd): Product {
+  const { type, bandwidthMbps, termMonths, a, z } = connection;
+  if (!type || !bandwidthMbps) return unknownProduct("type or bandwidth");
+  const priced = (end: End): PricedEnd => ({
+    type: end.type,
+    metro: end.metro,
+    portUuid: end.portUuid,
+    profileUuid: end.kind === "profile" ? end.uuid : undefined,
+    ...known(end),
+  });
+  return connectionProduct({ type, bandwidthMbps, termMonths, a: priced(a), z: priced(z) });
+}
+
+/** Products with one key share a price search. */
+export const productKey = ({ search, termMonths, basis }: Product) => JSON.stringify([search, termMonths, basis]);
 
 export function routerProduct(router: { metro: string; packageCode: string; termMonths?: number }): Product {
   const { metro, packageCode, termMonths = 1 } = router;

@@ -5,7 +5,7 @@ import { portOf } from "../../estate/resources/ports.ts";
 import { packageOf } from "../../estate/resources/routers.ts";
 import { differenceOf, type Price } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";
-import { connectionProduct } from "../../pricing/products.ts";
+import { productOfConnection } from "../../pricing/products.ts";
 import { at, numberAt, textAt } from "../../text/json.ts";
 import { defineChange, type Explanation } from "../change-type.ts";
 import * as field from "../fields.ts";
@@ -60,12 +60,10 @@ type Spec = z.output<typeof spec>;
 
 /** The monthly price of a connection that exists, or would. */
 export async function connectionPrice(connection: Connection, estate: Estate, pricer: Pricer): Promise<Price> {
-  const { type = "", bandwidthMbps = 0, termMonths, a, z } = connection;
+  const { a, z } = connection;
   const network = z.kind === "network" && z.uuid ? await ifReadable(found(estate, "networks", z.uuid)) : undefined;
-  const profileUuid = z.kind === "profile" ? z.uuid : undefined;
-  const far = { type: z.type, metro: z.metro, profileUuid, networkScope: textAt(network?.row, "scope") };
   const product = (metro: string | undefined) =>
-    connectionProduct({ type, bandwidthMbps, termMonths, a: { type: a.type, metro, portUuid: a.portUuid }, z: far });
+    productOfConnection(connection, (end) => (end === a ? { metro } : { networkScope: textAt(network?.row, "scope") }));
   // A port's UUID tells Fabric its package too, which its metro does not.
   return pricer.price(product(a.kind === "port" ? undefined : a.metro), async () => product(a.metro));
 }

@@ -1,8 +1,8 @@
-import { FAMILIES, type Family } from "../../analysis/prefixes.ts";
+import { sessionsOf } from "../../analysis/bgp.ts";
 import type { Estate } from "../../estate/estate.ts";
 import type { Connection } from "../../estate/resources/connections.ts";
 import { Failure } from "../../text/failure.ts";
-import { at, type JsonRecord, textAt } from "../../text/json.ts";
+import { type JsonRecord, textAt } from "../../text/json.ts";
 import type { Explanation } from "../change-type.ts";
 import { named } from "./subject.ts";
 
@@ -27,16 +27,8 @@ export async function partnersOf(estate: Estate, { uuid, redundancyGroup }: Conn
   return group.filter((member) => member.uuid !== uuid && !member.dead);
 }
 
-/** The status of each BGP session that is enabled, by address family. */
-async function sessionsOf(estate: Estate, { uuid }: Connection): Promise<Map<Family, string | undefined>> {
-  const protocols = await protocolsOf(estate, uuid);
-  const enabled = FAMILIES.flatMap((family) => {
-    const session = protocols.map((protocol) => protocol[`bgpIpv${family}`]).find(Boolean);
-    return session && at(session, "enabled") !== false
-      ? [[family, textAt(session, "operation", "operationalStatus")] as const]
-      : [];
-  });
-  return new Map(enabled);
+async function enabledSessions(estate: Estate, { uuid }: Connection) {
+  return (await protocolsOf(estate, uuid)).flatMap(sessionsOf).filter(({ state }) => state !== "disabled");
 }
 
 /** Whether the partner could carry what the connection carries. IPv6 is no cover for IPv4. */
@@ -44,8 +36,9 @@ async function covers(estate: Estate, partner: Connection, connection: Connectio
   if (!/^(PROVISIONED|ACTIVE)$/.test(partner.status ?? "") || partner.operationalStatus === "DOWN") return false;
   if (!/^(PROVISIONED|AVAILABLE|NOT_AVAILABLE|N\/A)?$/.test(partner.providerStatus ?? "")) return false;
   if (partner.type !== "IP_VC") return true;
-  const [theirs, ours] = await Promise.all([sessionsOf(estate, partner), sessionsOf(estate, connection)]);
-  return theirs.size > 0 && [...ours.keys(), ...theirs.keys()].every((family) => theirs.get(family) === "UP");
+  const [theirs, ours] = await Promise.all([enabledSessions(estate, partner), enabledSessions(estate, connection)]);
+  const up = theirs.filter(({ state }) => state === "up").map(({ family }) => family);
+  return up.length > 0 && [...ours, ...theirs].every(({ family }) => up.includes(family));
 }
 
 async function cover(estate: Estate, connection: Connection): Promise<Explanation> {
