@@ -50,8 +50,11 @@ export function alertRuleOf(row: unknown): AlertRule | undefined {
 export interface Destination {
   uuid: string;
   name?: string;
-  state: "working" | "failing" | "disabled";
+  /** `filtered` is said of one link, whose alerts its selector leaves out. */
+  state: "working" | "failing" | "disabled" | "filtered";
   error?: string;
+  /** The events that it takes: all of them if `include` is empty. */
+  events: { include: string[]; except: string[] };
 }
 
 export function destinationOf(row: unknown): Destination | undefined {
@@ -65,6 +68,10 @@ export function destinationOf(row: unknown): Destination | undefined {
     name: textAt(row, "name"),
     state: flagAt(row, "enabled") === false ? "disabled" : isFailing ? "failing" : "working",
     error: textAt(error, "errorMessage"),
+    events: {
+      include: listAt(row, "eventSelector", "include").map(String),
+      except: listAt(row, "eventSelector", "except").map(String),
+    },
   };
 }
 
@@ -85,6 +92,8 @@ export interface Attachment {
 /** Below this share of the bandwidth, a threshold was probably set before an upgrade. */
 const LOWEST_USUAL_SHARE = 0.5;
 
+const ROUTER_FAILURE = "equinix.fabric.router.state.failed";
+
 export type Gap =
   | "metrics_off"
   | "no_rule"
@@ -92,6 +101,7 @@ export type Gap =
   | "no_destination"
   | "destination_disabled"
   | "destination_failing"
+  | "destination_filtered"
   | "unreachable_threshold"
   | "one_direction"
   | "stale_threshold";
@@ -127,11 +137,24 @@ function ruleGaps({ uuid, kind, bandwidthMbps }: Watched, all: AlertRule[]): Omi
   return { gaps, rule, unwatched };
 }
 
+/** The subscription that comes nearest to passing on the trouble of this kind of link. */
+export function destinationFor(kind: Watched["kind"], destinations: Destination[]): Destination | undefined {
+  // An alert is an event that is named after its metric.
+  const types = kind === "router" ? [ROUTER_FAILURE] : ["rx", "tx"].map((direction) => usageMetric(kind, direction));
+  const takes = ({ events: { include, except } }: Destination) =>
+    types.every((type) => {
+      const fits = (pattern: string) => selects(pattern, type);
+      return (include.length === 0 || include.some(fits)) && !except.some(fits);
+    });
+  const judged = destinations.map((one): Destination => (takes(one) ? one : { ...one, state: "filtered" }));
+  return ["working", "failing", "disabled", "filtered"].flatMap((state) =>
+    judged.filter((one) => one.state === state),
+  )[0];
+}
+
 /** Whether somebody would be told. A router has no traffic metrics, so it needs a destination alone. */
 export function coverageOf(link: Watched, { metricsEnabled, rules, destinations }: Attachment): Coverage {
-  const [destination] = (["working", "failing", "disabled"] as const).flatMap((state) =>
-    destinations.filter((one) => one.state === state),
-  );
+  const destination = destinationFor(link.kind, destinations);
   const unheard: Gap[] = !destination
     ? ["no_destination"]
     : destination.state === "working"

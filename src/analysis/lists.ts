@@ -9,6 +9,9 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
   return groups;
 }
 
+export const byUuid = <Row extends { uuid: string }>(rows: readonly Row[] = []) =>
+  new Map(rows.map((row) => [row.uuid, row]));
+
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }

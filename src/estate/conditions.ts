@@ -6,7 +6,7 @@ import { secretRefusal } from "../text/secrets.ts";
 import { badArgument, columnOf } from "./columns.ts";
 import type { Item } from "./item.ts";
 import type { Column, Resource, Scalar } from "./resource.ts";
-import { instantOf, isRelativeTime, TIME_FORMS } from "./time.ts";
+import { DAY_MS, instantOf, isDay, isRelativeTime, TIME_FORMS } from "./time.ts";
 
 export const OPERATORS = ["eq", "ne", "gt", "gte", "lt", "lte", "contains"] as const;
 export type Operator = (typeof OPERATORS)[number];
@@ -21,7 +21,6 @@ const SYMBOLS: Record<string, Operator> = {
   "<=": "lte",
 };
 export const MOST_FILTER_VALUES = 500;
-const DAY_MS = 86_400_000;
 
 /** Lower-case text, a number, or a time in milliseconds. Null stands for no value. */
 type Comparable = string | number | null;
@@ -34,14 +33,15 @@ export interface Condition {
   values: Comparable[];
 }
 
-const folded = (value: Scalar) => String(value).normalize().toLowerCase();
+/** A value as it is compared: case, surrounding space and the form of an accent do not matter. */
+export const folded = (value: Scalar = "") => String(value).normalize().trim().toLowerCase();
 
 function comparable(name: string, { kind }: Column, operator: Operator, value: unknown): Comparable {
   if (value === null && (operator === "eq" || operator === "ne")) return null;
   if (typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean") {
     throw badArgument(`The filter on ${quoted(name)} takes text, a number or a list of them.`);
   }
-  const text = folded(value).trim();
+  const text = folded(value);
   if (kind === "handle") {
     if (operator !== "eq" || !(isUuid(text) || isTokenHandle(text))) throw secretRefusal(name);
     return isUuid(text) ? tokenHandle(text) : text;
@@ -55,10 +55,10 @@ function comparable(name: string, { kind }: Column, operator: Operator, value: u
   throw need(kind === "time" ? TIME_FORMS : 'a number. To compare, write {"gte": 1000}');
 }
 
-/** A bare "7d" means the last seven days, "+7d" the next seven, and a date that whole day. */
+/** A bare "7d" means the last seven days, "+7d" the next seven, and a date or "yesterday" that whole day. */
 function periodOf(text: string): Partial<Record<Operator, string>> | undefined {
   if (isRelativeTime(text)) return text.trim().startsWith("+") ? { gte: "0d", lte: text } : { gte: text, lte: "0d" };
-  const start = /^\d{4}-\d{2}-\d{2}$/.test(text.trim()) ? instantOf(text) : undefined;
+  const start = isDay(text) ? instantOf(text) : undefined;
   return start === undefined ? undefined : { gte: text, lt: new Date(start + DAY_MS).toISOString() };
 }
 
@@ -105,7 +105,7 @@ export function meets({ column, operator, values }: Condition, view: Item, row: 
   const cell = column.compared ? column.compared(view) : column.read(view, row);
   const kind = operator === "contains" ? undefined : column.kind;
   const held = (Array.isArray(cell) ? cell : cell === undefined ? [] : [cell]).map((value) =>
-    kind === "time" ? Date.parse(String(value)) : kind === "number" ? Number(value) : folded(value).trim(),
+    kind === "time" ? Date.parse(String(value)) : kind === "number" ? Number(value) : folded(value),
   );
   const test = TESTS[operator === "ne" ? "eq" : operator];
   const found = values.some((wanted) =>

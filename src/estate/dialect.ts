@@ -3,7 +3,7 @@ import type { Clause, Dialect, Leaf } from "./resource.ts";
 
 // Fabric takes 8 expressions of 8 values. Two expressions are kept for counting dead rows.
 const MOST_EXPRESSIONS = 6;
-const MOST_VALUES = 8;
+export const MOST_VALUES = 8;
 const COMPARISONS: Partial<Record<Condition["operator"], string>> = { gt: ">", gte: ">=", lt: "<", lte: "<=" };
 // Text in which LIKE gives no character a meaning that could lose a row, and whose case folds alike everywhere.
 const PLAIN_TEXT = /^[\x20-\x5b\x5d-\x7e]+$/;

@@ -2,6 +2,7 @@ import { quoted } from "../text/escape.ts";
 import { Failure } from "../text/failure.ts";
 import { isUuid } from "../text/ids.ts";
 import type { JsonRecord } from "../text/json.ts";
+import { folded } from "./conditions.ts";
 import type { Estate } from "./estate.ts";
 import type { Item } from "./item.ts";
 import type { Resource } from "./resource.ts";
@@ -14,8 +15,6 @@ const MOST_CANDIDATES = 20;
 export function summaryOf(resource: Resource, view: Item, row: JsonRecord): JsonRecord {
   return Object.fromEntries(resource.shown.map((name) => [name, resource.columns[name]?.read(view, row)]));
 }
-
-const folded = (text = "") => text.normalize().trim().toLowerCase();
 
 /** The whole row of one resource, by id or by name. A live one wins over dead ones of the same name. */
 export async function lookUp(estate: Estate, name: ResourceName, nameOrId: string): Promise<unknown> {

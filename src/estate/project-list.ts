@@ -49,7 +49,9 @@ const MEMBERS: Partial<Record<OperationId, string>> = {
 
 export type Standing = "inside" | "outside" | "unknown";
 
-export const NO_PROJECT = "Fabric does not say which project it is in, and EQUINIX_MCP_PROJECTS limits this server";
+const NO_PROJECT = "Fabric does not say which project it is in, and EQUINIX_MCP_PROJECTS limits this server";
+
+export const withheldNote = `At least one row is left out and not counted: ${NO_PROJECT}.`;
 
 export function withheld(standing: Exclude<Standing, "inside">, what: string): Failure {
   const reason = standing === "outside" ? "it is outside the projects in EQUINIX_MCP_PROJECTS" : NO_PROJECT;
@@ -91,7 +93,8 @@ export class ProjectList {
 
   /** By the row's own project, or else by that of the resource which it is about or filed under. */
   async standingOf(call: Call, row: JsonRecord): Promise<Standing> {
-    const own = projectIdOf(row);
+    // A project that is attached to a stream is named by `uuid` alone.
+    const own = projectIdOf(row) ?? (row.type === "PROJECT" ? textAt(row, "uuid") : undefined);
     if (own) return this.#ofProject(own);
     const members = MEMBERS[call.operation];
     const subject = textAt(row, "subject") ?? textAt(row, "resource", "href");

@@ -5,8 +5,9 @@ import { badArgument, columnOf, orderingColumnOf } from "./columns.ts";
 import { cursorFor, digestOf, lostPosition, type Position, positionIn } from "./cursor.ts";
 import type { Estate } from "./estate.ts";
 import type { Item } from "./item.ts";
+import { nearMisses } from "./near-miss.ts";
 import { keyOf } from "./pager.ts";
-import { NO_PROJECT } from "./project-list.ts";
+import { withheldNote } from "./project-list.ts";
 import type { Resource } from "./resource.ts";
 import { type ResourceName, resourceOf } from "./resources/index.ts";
 import { type Filters, Selection } from "./selection.ts";
@@ -30,7 +31,7 @@ export const LARGEST_LIMIT = 1000;
 export function scopeNotes({ scope, withheldUnknown }: Estate): JsonRecord {
   return {
     scope: scope.projects && "Account data is limited to the projects in EQUINIX_MCP_PROJECTS.",
-    withheld: withheldUnknown ? `At least one row is left out and not counted: ${NO_PROJECT}.` : undefined,
+    withheld: withheldUnknown ? withheldNote : undefined,
   };
 }
 
@@ -101,6 +102,7 @@ export async function search(estate: Estate, asked: Search): Promise<Rows> {
   const [source] = sortKeys.length ? [] : sources;
   const window = source && (await windowOn(estate, selection, source, entryOf, { limit, position }));
   const { entries, total, dead, more } = window ?? (await scanned());
+  if (total + dead === 0) notes.push(...(await nearMisses(estate, resource, selection.conditions)));
 
   const width = groupBy ? names.length : shown.length;
   const rows = entries.map(({ cells }) => cells.slice(0, width));

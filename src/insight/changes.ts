@@ -110,6 +110,7 @@ async function readScope(job: Job, asked: Scope, window: Window) {
   const events = found.flatMap((some = []) => some).filter(({ owner }) => !inventory || owners.has(owner));
   return {
     scope,
+    isUnread: found.length > 0 && found.every((some) => !some),
     events: events.sort((a, b) => a.time - b.time),
     memberIds: members.map((member) => member.split("/")[1]),
   };
@@ -117,7 +118,7 @@ async function readScope(job: Job, asked: Scope, window: Window) {
 
 export async function listChanges(job: Job, { since = "7d", until, user, ...asked }: Question, journal: Journal) {
   const window = windowOf(job, since, until);
-  const [{ scope, events, memberIds }, journalled = []] = await Promise.all([
+  const [{ scope, isUnread, events, memberIds }, journalled = []] = await Promise.all([
     readScope(job, asked, window),
     journal && job.attempt("this server's journal", journal(window.from, MOST_SENT)),
   ]);
@@ -136,10 +137,14 @@ export async function listChanges(job: Job, { since = "7d", until, user, ...aske
   const head = {
     scope: scopeShown({ scope }),
     window: windowShown(window),
-    counts: {
-      changes_by: tally(changes.map((event) => event.user ?? "system")),
-      noise_not_listed: tally(events.filter((event) => !isChange(event)).map(({ type }) => type.replace(/\.\w+$/, ""))),
-    },
+    counts: isUnread
+      ? undefined
+      : {
+          changes_by: tally(changes.map((event) => event.user ?? "system")),
+          noise_not_listed: tally(
+            events.filter((event) => !isChange(event)).map(({ type }) => type.replace(/\.\w+$/, "")),
+          ),
+        },
     sent_by_you_here: journal && job.isFirstPart ? sample(sent, SENT_LISTED) : undefined,
   };
   const most = timelines.length === 1 ? EVENTS_LISTED.one : EVENTS_LISTED.many;

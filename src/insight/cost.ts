@@ -3,7 +3,15 @@ import type { Item } from "../estate/item.ts";
 import type { Connection, End } from "../estate/resources/connections.ts";
 import { type Price, totalsOf } from "../pricing/price.ts";
 import { Pricer, type PricingSettings } from "../pricing/pricer.ts";
-import { connectionProduct, type PricedEnd, type Product, portProduct, routerProduct } from "../pricing/products.ts";
+import {
+  type PricedEnd,
+  type Product,
+  portProduct,
+  productKey,
+  productOfConnection,
+  routerProduct,
+  unknownProduct,
+} from "../pricing/products.ts";
 import { type Finding, named, tally } from "./findings.ts";
 import { type Holdings, type Inventory, type Scope, scopeShown, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
@@ -24,43 +32,34 @@ interface Line {
   label?: "paid_by_other_party" | "never_provisioned";
 }
 
-function pricedEnds({ ports = [], networks = [] }: Holdings) {
+function knownOfEnds({ ports = [], networks = [] }: Holdings) {
   const buyouts = new Map(
     ports.map(({ uuid, buyout, packageCode }) => [uuid, buyout ?? packageCode?.startsWith("UNLIMITED")]),
   );
   const scopes = new Map(networks.map(({ uuid, scope }) => [uuid, scope]));
-  return ({ kind, type, metro, uuid = "", portUuid }: End): PricedEnd => ({
-    type,
-    metro,
-    portUuid,
-    buyout: kind === "port" ? buyouts.get(uuid) : undefined,
-    profileUuid: kind === "profile" ? uuid : undefined,
-    networkScope: scopes.get(uuid),
-  });
+  return ({ uuid = "" }: End): PricedEnd => ({ buyout: buyouts.get(uuid), networkScope: scopes.get(uuid) });
 }
 
 function linesOf({ all, scoped }: Inventory): Line[] {
-  const endOf = pricedEnds(all);
-  const unknown = (what: string): Product => ({ basis: `Fabric does not give its ${what}`, termMonths: 1 });
-  const ofConnection = (item: Connection): Line => {
-    const { type, bandwidthMbps, termMonths, a, z } = item;
-    if (item.direction === "INCOMING") return { item, label: "paid_by_other_party" };
-    const product =
-      type && bandwidthMbps
-        ? connectionProduct({ type, bandwidthMbps, termMonths, a: endOf(a), z: endOf(z) })
-        : unknown("type or bandwidth");
-    return { item, metro: a.metro, product };
-  };
+  const known = knownOfEnds(all);
+  const ofConnection = (item: Connection): Line =>
+    item.direction === "INCOMING"
+      ? { item, label: "paid_by_other_party" }
+      : { item, metro: item.a.metro, product: productOfConnection(item, known) };
   const lines: Line[] = [
     ...scoped.connections.map(ofConnection),
     ...(scoped.ports ?? []).map((item) => {
       const { bandwidthMbps, metro } = item;
-      return { item, metro, product: bandwidthMbps ? portProduct({ ...item, bandwidthMbps }) : unknown("bandwidth") };
+      return {
+        item,
+        metro,
+        product: bandwidthMbps ? portProduct({ ...item, bandwidthMbps }) : unknownProduct("bandwidth"),
+      };
     }),
     ...(scoped.routers ?? []).map((item) => {
       const { metro, packageCode, termMonths } = item;
       const product =
-        metro && packageCode ? routerProduct({ metro, packageCode, termMonths }) : unknown("package or metro");
+        metro && packageCode ? routerProduct({ metro, packageCode, termMonths }) : unknownProduct("package or metro");
       return { item, metro, product };
     }),
   ];
@@ -119,6 +118,26 @@ function largestOf(billed: Billed[]) {
 export const pricerFor = (job: Job, settings: PricingSettings) =>
   new Pricer(job.surroundings.reader, settings, job.signal);
 
+/** One unit of work a product, as all the items of one product share a price search. */
+async function priceLines(job: Job, lines: Line[], settings: PricingSettings): Promise<Billed[]> {
+  const pricer = pricerFor(job, settings);
+  const products = groupBy(
+    lines.flatMap(({ product, ...line }) => (product ? { ...line, product } : [])),
+    ({ product }) => productKey(product),
+  );
+  const priced = await job.sweep(
+    products,
+    async (alike) => ({
+      billed: await Promise.all(alike.map(async (line) => ({ ...line, price: await pricer.price(line.product) }))),
+      isLate: pricer.outOfTime,
+    }),
+    ({ isLate }) => isLate,
+  );
+  if (priced.some(({ isLate }) => isLate))
+    job.note("Time for prices ran out. Those found are kept for 5 minutes, so a second call can get further.");
+  return priced.flatMap(({ billed }) => billed);
+}
+
 type Question = Scope & { group_by?: (typeof COST_GROUPS)[number] };
 
 export async function estimateCost(job: Job, { group_by = "project", ...scope }: Question, settings: PricingSettings) {
@@ -127,15 +146,8 @@ export async function estimateCost(job: Job, { group_by = "project", ...scope }:
     group_by === "project" ? job.attempt("project names", job.estate.all("projects")) : undefined,
   ]);
   const lines = linesOf(inventory);
-  const pricer = pricerFor(job, settings);
-  const billed = await job.watch(
-    lines.flatMap(({ product, ...line }) =>
-      product ? pricer.price(product).then((price): Billed => ({ ...line, product, price })) : [],
-    ),
-  );
-  const isIncomplete = billed.some(({ price }) => !price.priced);
-  if (isIncomplete && pricer.outOfTime)
-    job.note("Time for prices ran out. Those found are kept for 5 minutes, so call again to get further.");
+  const billed = await priceLines(job, lines, settings);
+  const isPriced = job.isWhole && billed.every(({ price }) => price.priced);
   job.note(
     `${ESTIMATE_NOTE} Only connections, ports and Cloud Routers are counted. non_recurring was due when they were ordered.`,
   );
@@ -153,11 +165,11 @@ export async function estimateCost(job: Job, { group_by = "project", ...scope }:
   const head = {
     scope: scopeShown(inventory),
     totals: totalsOf(billed.map(({ price }) => price)),
-    totals_are_complete: !isIncomplete && Boolean(inventory.all.ports && inventory.all.routers),
+    totals_are_complete: isPriced && Boolean(inventory.all.ports && inventory.all.routers),
     counts: {
       items: tally([
         ...billed.map(({ price }) => (price.priced ? `priced_${price.price_source}` : "unpriced")),
-        ...lines.flatMap(({ label }) => label ?? []),
+        ...(job.isFirstPart ? lines.flatMap(({ label }) => label ?? []) : []),
       ]),
     },
     groups: groups.slice(0, MOST_GROUPS),

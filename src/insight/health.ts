@@ -1,19 +1,20 @@
 import { type BgpSession, changesIn, FLAP_WINDOW_MS, FLAPPING_CHANGES, standingOf } from "../analysis/bgp.ts";
 import type { CloudEvent } from "../analysis/events.ts";
 import { isInService, routerUuidOf, servicesOf } from "../analysis/links.ts";
-import { groupBy } from "../analysis/lists.ts";
+import { byUuid, groupBy } from "../analysis/lists.ts";
 import { type Order, spanText, type Wait, waitOf } from "../analysis/orders.ts";
 import { FAMILIES } from "../analysis/prefixes.ts";
+import { legOf } from "../analysis/redundancy.ts";
 import { distinct } from "../estate/resource.ts";
 import type { Connection } from "../estate/resources/connections.ts";
 import type { ServiceToken } from "../estate/resources/service-tokens.ts";
+import { DAY_MS } from "../estate/time.ts";
 import { type Finding, tally } from "./findings.ts";
 import { type Inventory, type Scope, scopeShown, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { extendToken, resetBgp, retryOrder } from "./proposals.ts";
 import { LONGEST_WINDOW_MS, readEvents, readSessions } from "./telemetry.ts";
 
-const DAY_MS = 86_400_000;
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
 const ORDERED = ["connections", "ports", "routers", "networks"] as const;
 // An outage comes before an order that has waited for any time at all.
@@ -72,12 +73,13 @@ async function stuckOrders(job: Job, standings: Standing[], withLastEvents: bool
 
 function downLinks(standings: Standing[], { all }: Inventory): Finding[] {
   const services = servicesOf(all.connections.filter(isInService));
+  const ports = byUuid(all.ports);
   const partnerUp = new Map<string, boolean>();
   for (const legs of services.values()) {
     for (const leg of legs.length > 1 ? legs : []) {
       partnerUp.set(
         leg.uuid,
-        legs.some((other) => other !== leg && other.operationalStatus !== "DOWN"),
+        legs.some((other) => other !== leg && legOf(other, ports, []).state === "up"),
       );
     }
   }

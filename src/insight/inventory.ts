@@ -1,10 +1,16 @@
 import { endsOf, holdersOf } from "../analysis/links.ts";
+import { byUuid, chunks } from "../analysis/lists.ts";
+import { folded } from "../estate/conditions.ts";
+import { MOST_VALUES } from "../estate/dialect.ts";
 import { withheld } from "../estate/project-list.ts";
+import { distinct } from "../estate/resource.ts";
 import type { Connection } from "../estate/resources/connections.ts";
 import type { ViewOf } from "../estate/resources/index.ts";
 import { isProjectId } from "../estate/resources/projects.ts";
 import { quoted } from "../text/escape.ts";
 import { Failure } from "../text/failure.ts";
+import { isUuid } from "../text/ids.ts";
+import type { JsonRecord } from "../text/json.ts";
 import { didYouMean } from "../text/nearest.ts";
 import { type Named, named } from "./findings.ts";
 import type { Job } from "./job.ts";
@@ -29,7 +35,7 @@ export interface Focus extends Named {
 }
 
 export interface Inventory {
-  /** Everything, dead rows too: a link's partner can be outside the scope. */
+  /** Dead rows too, and rows outside the scope, where a link's partner can be. Around one resource, only its links. */
   all: Holdings;
   /** The live rows in scope. */
   scoped: Holdings;
@@ -49,7 +55,7 @@ export async function metroOf({ estate }: Job, nameOrCode: string | undefined): 
   return nameOrCode === undefined ? undefined : (await estate.find("metros", nameOrCode)).code;
 }
 
-const folded = (text = "") => text.normalize().trim().toLowerCase();
+const onceEach = <Row extends Named>(rows: Row[]) => [...byUuid(rows).values()];
 
 function nameables({ connections, ports = [], routers = [], networks = [] }: Holdings): Focus[] {
   const own = Object.entries({ connection: connections, port: ports, router: routers, network: networks }).flatMap(
@@ -57,12 +63,12 @@ function nameables({ connections, ports = [], routers = [], networks = [] }: Hol
   );
   // Providers and virtual devices are known by the connections that end on them.
   const ends = connections.flatMap(endsOf).flatMap(({ kind, uuid, name }) => (uuid ? [{ kind, uuid, name }] : []));
-  return [...new Map([...ends, ...own].map((focus) => [focus.uuid, focus])).values()];
+  return onceEach([...ends, ...own]);
 }
 
 /** The resources that have this id or whole name. Live ones win over dead ones. */
 export function matchesIn(all: Holdings, nameOrId: string): Focus[] {
-  const matches = nameables(all).filter(({ uuid, name }) => [uuid, name].map(folded).includes(folded(nameOrId)));
+  const matches = nameables(all).filter(({ uuid, name }) => [folded(uuid), folded(name)].includes(folded(nameOrId)));
   return matches.some(({ dead }) => !dead) ? matches.filter(({ dead }) => !dead) : matches;
 }
 
@@ -95,18 +101,61 @@ interface Needs {
   lists: readonly Extra[];
   /** Whether a connection in focus brings in its partners and what they end on. */
   withNeighbours?: boolean;
+  /** The one resource whose connections are enough, if not the scope's; or null if all are needed. */
+  around?: string | null;
+}
+
+// Past this, asking for each group takes longer than reading the list.
+const MOST_GROUPS = 5 * MOST_VALUES;
+
+async function connectionsWhere({ estate }: Job, ...alternatives: JsonRecord[]): Promise<Connection[]> {
+  const found = await Promise.all(alternatives.map((where) => estate.all("connections", { where, includeDead: true })));
+  return onceEach(found.flat());
+}
+
+/** The connections that end on something, dead ones too. */
+export async function connectionsOn(job: Job, { kind, uuid }: Focus): Promise<Connection[]> {
+  // Fabric can search for a router on the A side alone.
+  const alternatives: Record<string, JsonRecord[]> = {
+    router: [{ router_uuid: uuid }, { z_type: "CLOUD_ROUTER" }],
+    port: [{ port_uuid: uuid }],
+    network: [{ network_uuid: uuid }],
+  };
+  const found = await connectionsWhere(job, ...(alternatives[kind] ?? [{}]));
+  return found.filter((connection) => holdersOf(connection).includes(uuid));
+}
+
+/** The connections that a question about one resource needs. What only the whole list can find gets the whole list. */
+async function connectionsAround(
+  job: Job,
+  nameOrId: string,
+  others: Promise<Omit<Holdings, "connections">>,
+  withPartners = false,
+): Promise<Connection[]> {
+  const asking = connectionsWhere(job, isUuid(folded(nameOrId)) ? { uuid: nameOrId } : { name: nameOrId });
+  const [namesakes, lists] = await Promise.all([asking, others]);
+  const [focus, rival] = matchesIn({ ...lists, connections: namesakes }, nameOrId);
+  if (rival) return namesakes;
+  if (!focus || focus.dead) return connectionsWhere(job, {});
+  const own = focus.kind === "connection" ? namesakes : await connectionsOn(job, focus);
+  const groups = withPartners ? distinct(...own.map(({ redundancyGroup }) => redundancyGroup)) : [];
+  if (groups.length > MOST_GROUPS) return connectionsWhere(job, {});
+  const partners = chunks(groups, MOST_VALUES).map((some) => ({ redundancy_group: some }));
+  return onceEach([...own, ...(await connectionsWhere(job, ...partners))]);
 }
 
 /** Reads every list at once, and works out what is in scope. Only the connections are indispensable. */
-export async function takeInventory(job: Job, asked: Scope, { lists, withNeighbours }: Needs): Promise<Inventory> {
+export async function takeInventory(job: Job, asked: Scope, needs: Needs): Promise<Inventory> {
+  const { lists, withNeighbours, around = asked.resource } = needs;
   const wanted = new Set([...lists, ...(asked.resource ? NAMEABLE : [])]);
   const read = async <Name extends Extra>(name: Name) =>
     wanted.has(name) ? job.attempt(name, job.estate.all(name, { includeDead: true })) : undefined;
-  const [connections, ports, routers, networks, service_tokens, project_id, metro] = await Promise.all([
-    job.estate.all("connections", { includeDead: true }),
-    read("ports"),
-    read("routers"),
-    read("networks"),
+  const nameable = Promise.all([read("ports"), read("routers"), read("networks")]).then(
+    ([ports, routers, networks]) => ({ ports, routers, networks }),
+  );
+  const [connections, { ports, routers, networks }, service_tokens, project_id, metro] = await Promise.all([
+    around ? connectionsAround(job, around, nameable, withNeighbours) : connectionsWhere(job, {}),
+    nameable,
     read("service_tokens"),
     projectOf(job, asked.project_id),
     metroOf(job, asked.metro),

@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import { groupBy } from "../analysis/lists.ts";
 import { digestOf } from "../estate/cursor.ts";
 import { Estate, type EstateScope } from "../estate/estate.ts";
+import { withheldNote } from "../estate/project-list.ts";
 import type { Reader } from "../fabric/reader.ts";
 import { Failure } from "../text/failure.ts";
 import type { JsonRecord } from "../text/json.ts";
@@ -85,6 +86,16 @@ export class Job {
     return this.#position.from === undefined;
   }
 
+  /** Whether this answer holds all of the work. Known once the sweep has ended. */
+  get isWhole(): boolean {
+    return this.isFirstPart && this.#reached === undefined;
+  }
+
+  /** The key that this part of the work ends at, unless it is the last. */
+  get #reached(): string | undefined {
+    return this.#stopped?.at ?? this.#position.until;
+  }
+
   #reasonFor(error: unknown): unknown {
     const { signal, budget } = this.surroundings;
     return budget.aborted && !signal?.aborted ? outOfTime() : error;
@@ -123,10 +134,14 @@ export class Job {
     return Promise.all(tasks.map((task) => task.then(counted)));
   }
 
-  /** Examines units of work until the budget is spent. The cursor goes on from the first one that was not finished. */
+  /**
+   * Examines units of work until the budget is spent. The cursor goes on from the first one that was not finished, or
+   * that `isLate` for a budget of its own. If the very first is late, another call would do no better, so all stand.
+   */
   async sweep<Unit, Outcome>(
     units: Iterable<readonly [id: string, unit: Unit]>,
     examine: (unit: Unit) => Promise<Outcome>,
+    isLate: (outcome: Outcome) => boolean = () => false,
   ): Promise<Outcome[]> {
     const { from, until, after } = this.#position;
     const due = [...units]
@@ -140,7 +155,8 @@ export class Job {
     };
     const outcomes = await this.watch(due.map(({ unit }) => limit(inTime, unit)));
     this.surroundings.signal?.throwIfAborted();
-    const finished = outcomes.findIndex((outcome) => outcome.length === 0);
+    const canPutOff = !outcomes[0]?.some(isLate);
+    const finished = outcomes.findIndex((outcome) => outcome.length === 0 || (canPutOff && outcome.some(isLate)));
     if (finished === -1) return outcomes.flat(1) as Outcome[];
     // A cursor that does not move would be followed for ever.
     if (finished === 0 && (from ?? after) !== undefined) throw outOfTime();
@@ -148,8 +164,9 @@ export class Job {
     return outcomes.slice(0, finished).flat(1) as Outcome[];
   }
 
-  /** What every answer ends with: when it was read, and what it lacks. */
+  /** What every answer ends with: when it was read, what it lacks, and where it goes on. */
   caveats(): JsonRecord {
+    const reached = this.#reached;
     // What a sweep had no time for is still to come.
     const unread = this.#unread.filter(({ error, subject }) => !(error === OUT_OF_TIME && subject && this.#stopped));
     const could_not_read = [...groupBy(unread, ({ what, error }) => `${what} ${error}`).values()].map((group) => {
@@ -158,19 +175,23 @@ export class Job {
       return { what, error, message, of: subjects.length ? sample(subjects, 20) : undefined };
     });
     if (this.estate.scope.projects) this.note("Only the projects in EQUINIX_MCP_PROJECTS were read.");
+    if (this.estate.withheldUnknown) this.note(withheldNote);
     if (this.#stopped) this.note(`Time ran out with ${this.#stopped.left} checks to go.`);
+    if (!this.isWhole && !this.#position.after)
+      this.note("Counts and totals cover this part of the work only. Add those of the other parts.");
 
     return {
       as_of: new Date(this.now).toISOString(),
-      partial: unread.length > 0 || this.#stopped !== undefined || undefined,
+      partial: unread.length > 0 || reached !== undefined || undefined,
       could_not_read: unread.length ? could_not_read : undefined,
       notes: this.#notes.size ? [...this.#notes] : undefined,
+      next_cursor: reached && cursorAt(this.#query, { now: this.now, from: reached }),
     };
   }
 
   /** The answer: `head`, then the findings worst first, cut by whole findings. */
   report(head: JsonRecord, findings: Finding[]): Rows {
-    const { now, from, until, after } = this.#position;
+    const { now, from, after } = this.#position;
     const due = findings
       .map((finding) => ({ finding, rank: rankOf(finding) }))
       .filter(({ rank }) => rank > (after ?? ""))
@@ -178,24 +199,17 @@ export class Job {
     if (!this.surroundings.canChange && findings.some(({ propose }) => propose)) {
       this.note("`propose` is for fabric_propose_change, and needs a toolset or a level that is off here.");
     }
-    const reached = this.#stopped?.at ?? until;
-    if ((from ?? reached) !== undefined) this.note("Counts cover this part of the work only.");
     const caveats = this.caveats();
-    const finding_counts = tally(findings.map(({ kind }) => kind));
-    return new Rows(Math.min(due.length, after ? 500 : FIRST_FINDINGS), (kept) => {
-      const next: Position | undefined =
-        kept < due.length
-          ? { now, from, until: reached, after: due[kept - 1]?.rank }
-          : reached === undefined
-            ? undefined
-            : { now, from: reached };
-      return {
-        ...head,
-        finding_counts,
-        findings: due.slice(0, kept).map(({ finding }) => shown(finding)),
-        ...caveats,
-        ...(next && { partial: true, next_cursor: cursorAt(this.#query, next) }),
-      };
-    });
+    // More findings of the same work come without its counts, which would otherwise be added twice.
+    const summary = after ? {} : { ...head, finding_counts: tally(findings.map(({ kind }) => kind)) };
+    return new Rows(Math.min(due.length, after ? 500 : FIRST_FINDINGS), (kept) => ({
+      ...summary,
+      findings: due.slice(0, kept).map(({ finding }) => shown(finding)),
+      ...caveats,
+      ...(kept < due.length && {
+        partial: true,
+        next_cursor: cursorAt(this.#query, { now, from, until: this.#reached, after: due[kept - 1]?.rank }),
+      }),
+    }));
   }
 }

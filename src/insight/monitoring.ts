@@ -3,13 +3,15 @@ import {
   alertRuleOf,
   type Coverage,
   coverageOf,
+  destinationFor,
   destinationOf,
   type Gap,
   type Watched,
 } from "../analysis/alerts.ts";
 import { isInService } from "../analysis/links.ts";
-import { groupBy, rounded } from "../analysis/lists.ts";
-import { flagAt } from "../estate/item.ts";
+import { byUuid, groupBy, type NonEmpty, rounded } from "../analysis/lists.ts";
+import { flagAt, type Item } from "../estate/item.ts";
+import { distinct } from "../estate/resource.ts";
 import { resourceOf } from "../estate/resources/index.ts";
 import { Selection } from "../estate/selection.ts";
 import { textAt } from "../text/json.ts";
@@ -19,8 +21,12 @@ import type { Job } from "./job.ts";
 import { attachToStream, closeGap } from "./proposals.ts";
 
 const MOST_LISTED = 10;
+// The streams that are tried for a link that is on none.
+const MOST_CANDIDATES = 10;
+// Up to this many assets, asking for each is quicker than reading every attachment.
+const FEW_ASSETS = 8;
 
-type Link = Watched & Named;
+type Link = Watched & Pick<Item, "name" | "projectId">;
 
 const ADVICE: Record<Gap, [Severity, string]> = {
   metrics_off: ["warning", "Switch its metrics on."],
@@ -29,6 +35,10 @@ const ADVICE: Record<Gap, [Severity, string]> = {
   no_destination: ["warning", "Add a subscription to the stream. Nothing is sent to anyone without one."],
   destination_disabled: ["warning", "Enable the subscription."],
   destination_failing: ["warning", "Mend the subscription's address or credential."],
+  destination_filtered: [
+    "warning",
+    "The subscription's eventSelector leaves these events out. Widen it, or add another.",
+  ],
   unreachable_threshold: ["warning", "The threshold is not below the bandwidth, so it never fires. Lower it."],
   one_direction: ["info", "Add a rule for the other direction."],
   stale_threshold: [
@@ -57,31 +67,54 @@ async function readStream(job: Job, stream: Named) {
   return { stream, rulesFor, destinations };
 }
 
-async function readStreams(job: Job) {
-  const streams = await job.estate.all("streams");
-  const read = await job.watch(streams.map((stream) => readStream(job, stream)));
-  return new Map(streams.map(({ uuid }, index) => [uuid, read[index]]));
+type StreamRead = Awaited<ReturnType<typeof readStream>>;
+
+/** Each stream is read once, and only if a link needs it. */
+function streamReader(job: Job, streams: Item[]): (uuid: string) => Promise<StreamRead> {
+  const known = byUuid(streams);
+  const readings = new Map<string, Promise<StreamRead>>();
+  return async (uuid) => {
+    const stream = known.get(uuid);
+    if (stream && !readings.has(uuid)) readings.set(uuid, readStream(job, stream));
+    return readings.get(uuid);
+  };
 }
 
-async function readAttachments({ estate }: Job) {
-  const selection = await Selection.of(estate, resourceOf("stream_assets"), {});
-  const { kept } = await selection.scan(({ uuid, status }, row) => ({
-    uuid,
-    isAttached: status === "ATTACHED" || status === "ATTACHING",
-    streamUuid: textAt(row, "streamUuid") ?? "",
-    metricsEnabled: flagAt(row, "metricsEnabled") === true,
-  }));
-  return groupBy(
-    kept.filter(({ isAttached }) => isAttached),
-    ({ uuid }) => uuid,
-  );
+interface Attached {
+  /** Of the link or the project. */
+  uuid: string;
+  streamUuid: string;
+  metricsEnabled: boolean;
+  isProject: boolean;
+}
+
+async function readAttachments({ estate }: Job, assetId?: string): Promise<Attached[]> {
+  const selection = await Selection.of(estate, resourceOf("stream_assets"), { where: { uuid: assetId } });
+  const { kept } = await selection.scan(({ uuid, type, status }, row) => {
+    if (status !== "ATTACHED" && status !== "ATTACHING") return [];
+    // A project brings the events of everything in it, but no metrics.
+    const isProject = type === "PROJECT";
+    const metricsEnabled = !isProject && flagAt(row, "metricsEnabled") === true;
+    return { uuid: uuid.toLowerCase(), streamUuid: textAt(row, "streamUuid") ?? "", metricsEnabled, isProject };
+  });
+  return kept.flat();
+}
+
+const assetIdsOf = ({ uuid, projectId }: Link) => distinct(uuid.toLowerCase(), projectId);
+
+async function attachmentsOf(job: Job, links: Link[]): Promise<Attached[]> {
+  const ids = [...new Set(links.flatMap(assetIdsOf))];
+  if (ids.length > FEW_ASSETS) return readAttachments(job);
+  return (await Promise.all(ids.map((id) => readAttachments(job, id)))).flat();
 }
 
 interface Assessed {
   link: Link;
   label: "covered" | "gap" | "unknown";
   /** The stream that comes nearest to covering it. */
-  best?: Coverage & { stream: Named; metricsEnabled: boolean };
+  best?: Coverage & Pick<Attached, "metricsEnabled" | "isProject"> & { stream: Named };
+  /** For a link on no stream, one that would pass on its trouble. */
+  candidate?: Named;
 }
 
 function stateShown({ link, best }: Assessed) {
@@ -89,6 +122,7 @@ function stateShown({ link, best }: Assessed) {
   return {
     resource: `${link.kind}s`,
     stream: best ? named(best.stream) : "none",
+    through_project: best?.isProject || undefined,
     metrics: link.kind === "router" ? undefined : best?.metricsEnabled,
     rule: best && link.kind !== "router" ? (best.rule ? best.rule.uuid : "none") : undefined,
     threshold_mbps: threshold,
@@ -98,13 +132,13 @@ function stateShown({ link, best }: Assessed) {
   };
 }
 
-function findingOf(assessed: Assessed, heard: Named[]): Finding {
-  const { link, best } = assessed;
+function findingOf(assessed: Assessed): Finding {
+  const { link, best, candidate: stream } = assessed;
   const [gap, ...later] = best?.gaps ?? [];
   const common = { about: link, weight: link.bandwidthMbps, evidence: stateShown(assessed) };
   if (!best || !gap) {
-    const [stream] = heard;
-    const next = `${stream ? "Attach it to a stream" : "Create a stream with a subscription, attach it"}, then add a rule.`;
+    const rule = link.kind === "router" ? "" : ", then add a rule";
+    const next = `Attach it to a stream${stream ? "" : " that has a working subscription, or create one"}${rule}.`;
     return {
       ...common,
       severity: "warning",
@@ -113,7 +147,9 @@ function findingOf(assessed: Assessed, heard: Named[]): Finding {
       propose: stream && attachToStream(stream, link),
     };
   }
-  const [severity, next] = ADVICE[gap];
+  const [severity, advice] = ADVICE[gap];
+  const next =
+    gap === "metrics_off" && best.isProject ? "Its project sends events alone. Attach it with metrics on." : advice;
   const subscription = gap.startsWith("destination") ? best.destination : undefined;
   const evidence = {
     ...common.evidence,
@@ -123,29 +159,60 @@ function findingOf(assessed: Assessed, heard: Named[]): Finding {
   return { ...common, severity, kind: gap, evidence, next, propose: closeGap(gap, best.stream, link, best) };
 }
 
-export async function checkMonitoring(job: Job, scope: Scope) {
-  const [inventory, streams, attachments] = await Promise.all([
-    takeInventory(job, scope, { lists: ["ports", "routers"] }),
-    readStreams(job),
-    readAttachments(job),
-  ]);
-  const assess = (link: Link): Assessed => {
-    const found = (attachments.get(link.uuid) ?? []).map(({ streamUuid, metricsEnabled }) => {
-      const read = streams.get(streamUuid);
-      const attachment = read && { metricsEnabled, rules: read.rulesFor(link.uuid), destinations: read.destinations };
-      return attachment && { ...coverageOf(link, attachment), stream: read.stream, metricsEnabled };
-    });
-    const [best] = found.filter((one) => one !== undefined).sort((a, b) => a.gaps.length - b.gaps.length);
-    return { link, best, label: best?.gaps.length === 0 ? "covered" : found.includes(undefined) ? "unknown" : "gap" };
+function assess(link: Link, attachments: Attached[], reads: Map<string, StreamRead>): Assessed {
+  const found = attachments.map(({ streamUuid, metricsEnabled, isProject }) => {
+    const read = reads.get(streamUuid);
+    const attachment = read && { metricsEnabled, rules: read.rulesFor(link.uuid), destinations: read.destinations };
+    return attachment && { ...coverageOf(link, attachment), stream: read.stream, metricsEnabled, isProject };
+  });
+  // A link's own attachment is the one to mend, unless its project's leaves nothing to mend.
+  const distance = ({ gaps, isProject }: NonNullable<Assessed["best"]>) =>
+    isProject && gaps.length ? Number.MAX_SAFE_INTEGER : gaps.length;
+  const [best] = found.filter((one) => one !== undefined).sort((a, b) => distance(a) - distance(b));
+  // Whatever a project's stream holds, it has no usage alert for a link.
+  const isUnknown = attachments.some(({ isProject }, index) => !found[index] && (!isProject || link.kind === "router"));
+  const hears = (read: StreamRead) => read && destinationFor(link.kind, read.destinations)?.state === "working";
+  return {
+    link,
+    best,
+    candidate: best ? undefined : [...reads.values()].find(hears)?.stream,
+    label: best?.gaps.length === 0 ? "covered" : isUnknown ? "unknown" : "gap",
   };
-  const kinds = (["connection", "port", "router"] as const).filter((kind) => inventory.scoped[`${kind}s`]);
-  const assessed = kinds.flatMap((kind) =>
-    (inventory.scoped[`${kind}s`] ?? []).flatMap((item) => (isInService(item) ? assess({ ...item, kind }) : [])),
-  );
+}
 
-  const heard = [...streams.values()].flatMap((read) =>
-    read?.destinations.some(({ state }) => state === "working") ? read.stream : [],
+/** The links that are on the same streams are one unit of work. */
+async function assessAll(job: Job, links: Link[], streams: Item[], attachments: Attached[]): Promise<Assessed[]> {
+  const read = streamReader(job, streams);
+  const byAsset = groupBy(attachments, ({ uuid }) => uuid);
+  const ownOf = (link: Link) => assetIdsOf(link).flatMap((id) => byAsset.get(id) ?? []);
+  const streamsOf = (link: Link) => distinct(...ownOf(link).map(({ streamUuid }) => streamUuid)).sort();
+  const candidatesFor = ({ projectId }: Link) =>
+    streams
+      .toSorted((a, b) => Number(b.projectId === projectId) - Number(a.projectId === projectId))
+      .slice(0, MOST_CANDIDATES)
+      .map(({ uuid }) => uuid);
+  const examine = async (alike: NonEmpty<Link>) => {
+    const own = streamsOf(alike[0]);
+    const readings = (own.length ? own : candidatesFor(alike[0])).map(async (id) => [id, await read(id)] as const);
+    const reads = new Map(await Promise.all(readings));
+    return alike.map((link) => assess(link, ownOf(link), reads));
+  };
+  const units = groupBy(links, (link) => streamsOf(link).join() || `none in ${link.projectId}`);
+  return (await job.sweep(units, examine)).flat();
+}
+
+export async function checkMonitoring(job: Job, scope: Scope) {
+  const [inventory, streams, everyAttachment] = await Promise.all([
+    takeInventory(job, scope, { lists: ["ports", "routers"] }),
+    job.estate.all("streams"),
+    scope.resource ? undefined : readAttachments(job),
+  ]);
+  const kinds = (["connection", "port", "router"] as const).filter((kind) => inventory.scoped[`${kind}s`]);
+  const links = kinds.flatMap((kind) =>
+    (inventory.scoped[`${kind}s`] ?? []).flatMap((item): Link[] => (isInService(item) ? [{ ...item, kind }] : [])),
   );
+  const assessed = await assessAll(job, links, streams, everyAttachment ?? (await attachmentsOf(job, links)));
+
   const having = (label: Assessed["label"]) => assessed.filter((one) => one.label === label);
   const covered = having("covered").map((one) => ({ ...named(one.link), ...stateShown(one) }));
   if (having("unknown").length) job.note("A link is unknown when it is on a stream that cannot be read here.");
@@ -157,14 +224,11 @@ export async function checkMonitoring(job: Job, scope: Scope) {
         tally(assessed.filter(({ link }) => link.kind === kind).map(({ label }) => label)),
       ]),
     ),
-    streams: { total: streams.size, with_a_working_destination: heard.length },
+    streams: job.isFirstPart ? streams.length : undefined,
     covered_by_threshold: tally(
       covered.flatMap(({ threshold_percent: at }) => (at === undefined ? [] : `${5 * Math.round(at / 5)}%`)),
     ),
     covered: covered.length <= MOST_LISTED ? covered : undefined,
   };
-  return job.report(
-    head,
-    having("gap").map((one) => findingOf(one, heard)),
-  );
+  return job.report(head, having("gap").map(findingOf));
 }

@@ -1,6 +1,7 @@
 import { type Coverage, type Gap, usageMetric, type Watched } from "../analysis/alerts.ts";
 import type { BgpSession } from "../analysis/bgp.ts";
 import { HOT_SHARE } from "../analysis/traffic.ts";
+import { DAY_MS } from "../estate/time.ts";
 import type { JsonRecord } from "../text/json.ts";
 
 /** The arguments of `fabric_propose_change`. */
@@ -11,7 +12,7 @@ export interface Proposal {
 
 type Target = { uuid: string };
 
-const EXTENSION_MS = 30 * 86_400_000;
+const EXTENSION_MS = 30 * DAY_MS;
 const CRITICAL_SHARE = 0.9;
 
 const proposal = (change_type: string, spec: JsonRecord): Proposal => ({ change_type, spec });

@@ -1,5 +1,5 @@
 import { endsOf, isInService, routerUuidOf, servicesOf } from "../analysis/links.ts";
-import type { NonEmpty } from "../analysis/lists.ts";
+import { byUuid, type NonEmpty } from "../analysis/lists.ts";
 import { capacityOf, dependsOn, impactOn, type Leg, legOf, sharedBy } from "../analysis/redundancy.ts";
 import { type Connection, endName } from "../estate/resources/connections.ts";
 import { isMetroCode } from "../estate/resources/metros.ts";
@@ -23,11 +23,9 @@ const legShown = ({ connection, cause }: Leg) => ({
   cause,
 });
 
-const portsOf = ({ ports = [] }: Holdings) => new Map(ports.map((port) => [port.uuid, port]));
-
 /** The services in scope that have a leg in service. BGP is read only where there is a partner to rely on. */
 function readServices(job: Job, { all, covers }: Inventory, matters: (legs: Leg[]) => boolean) {
-  const ports = portsOf(all);
+  const ports = byUuid(all.ports);
   const services = [...servicesOf(all.connections)].filter(
     ([, legs]) => legs.some(covers) && legs.some(isInService) && matters(legs.map((leg) => legOf(leg, ports, []))),
   );
@@ -134,10 +132,10 @@ interface Failed {
 }
 
 async function failedThing(job: Job, all: Holdings, text: string): Promise<Failed> {
-  const places = [...(all.ports ?? []), ...all.connections.flatMap(endsOf)];
-  const onSwitch = places.find(({ device }) => device?.toLowerCase() === text.toLowerCase());
-  if (onSwitch?.device) return { kind: "switch", id: onSwitch.device, metro: onSwitch.metro };
   if (isMetroCode(text) || matchesIn(all, text).length === 0) {
+    const places = [...(all.ports ?? []), ...all.connections.flatMap(endsOf)];
+    const onSwitch = places.find(({ device }) => device?.toLowerCase() === text.toLowerCase());
+    if (onSwitch?.device) return { kind: "switch", id: onSwitch.device, metro: onSwitch.metro };
     const metro = await job.estate.find("metros", text).catch((error) => {
       if (!isNotFound(error)) throw error;
     });
@@ -176,6 +174,8 @@ async function whatIf(job: Job, inventory: Inventory, text: string) {
 
 export async function checkResilience(job: Job, { if_down, ...scope }: Scope & { if_down?: string }) {
   const lists = if_down ? (["ports", "routers", "networks"] as const) : (["ports"] as const);
-  const inventory = await takeInventory(job, scope, { lists, withNeighbours: true });
+  // A metro, or a failure that may lie outside the resource in scope, can touch any connection.
+  const around = if_down && (scope.resource || isMetroCode(if_down)) ? null : if_down;
+  const inventory = await takeInventory(job, scope, { lists, withNeighbours: true, around });
   return if_down ? whatIf(job, inventory, if_down) : audit(job, inventory);
 }

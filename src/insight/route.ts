@@ -18,7 +18,7 @@ import { packageOf } from "../estate/resources/routers.ts";
 import { quoted } from "../text/escape.ts";
 import { numberAt } from "../text/json.ts";
 import { type Finding, type Named, named, sample } from "./findings.ts";
-import { takeInventory } from "./inventory.ts";
+import { connectionsOn, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { permitPrefix } from "./proposals.ts";
 import { RoutingReads, type TableName } from "./routing-reads.ts";
@@ -132,7 +132,7 @@ function inboundFindings({ job, target, router, peers, table, cap }: Situation):
 /** What to say when no table has the prefix itself. */
 function absenceFindings({ job, target, router, peers, table }: Situation): Finding[] {
   const tables = [table, ...peers.map(({ received }) => received)];
-  if (tables.some((one) => !one || holds(one, target))) return [];
+  if (!job.isWhole || tables.some((one) => !one || holds(one, target))) return [];
   const { route, moreSpecifics: inside } = matchIn(
     tables.flatMap((one = []) => one),
     target,
@@ -190,10 +190,9 @@ function outboundFindings({ job, target, table = [], peers }: Situation, peer: P
 }
 
 /** Yes if any table has it, and no only if every one of them was read. */
-function verdictOf(tables: (Route[] | undefined)[], target: Prefix): boolean | "unknown" {
-  return (
-    tables.some((table) => table && matchIn(table, target).route) || (tables.includes(undefined) ? "unknown" : false)
-  );
+function verdictOf(tables: (Route[] | undefined)[], target: Prefix, areAll = true): boolean | "unknown" {
+  if (tables.some((table) => table && matchIn(table, target).route)) return true;
+  return areAll && !tables.includes(undefined) ? false : "unknown";
 }
 
 async function routerAround(job: Job, resource: string) {
@@ -203,21 +202,32 @@ async function routerAround(job: Job, resource: string) {
   if (!uuid || scope.resource?.dead)
     throw badArgument(`${quoted(resource)} is not a Cloud Router or a live connection on one.`);
   const router = all.routers?.find((one) => one.uuid === uuid) ?? (await job.estate.get("routers", uuid));
-  return { router, asked, members: all.connections.filter((one) => !one.dead && routerUuidOf(one) === uuid) };
+  const connections = asked ? await connectionsOn(job, { kind: "router", uuid }) : all.connections;
+  const others = connections.filter((one) => !one.dead && routerUuidOf(one) === uuid && one.uuid !== asked?.uuid);
+  return { router, asked, others };
 }
 
 export async function explainRoute(job: Job, { prefix, resource }: { prefix: string; resource: string }) {
   const target = parsePrefix(prefix);
   if (!target)
     throw badArgument(`${quoted(prefix)} is not an address or a prefix such as 10.20.0.0/16 or 2001:db8::/48.`);
-  const { router, asked, members } = await routerAround(job, resource);
+  const { router, asked, others } = await routerAround(job, resource);
   const reads = new RoutingReads(job, target.family);
-  const [table, routerPackage, refreshes, peers] = await Promise.all([
-    reads.table("active", router),
+  const active = reads.table("active", router);
+  // A peer is judged against the router's table, so it is not finished before that has come.
+  const examine = async (other: Connection) =>
+    (await Promise.all([readPeer(job, reads, other, target, !asked), active]))[0];
+  const [table, routerPackage, refreshes, askedPeer, otherPeers] = await Promise.all([
+    active,
     router.packageCode ? job.attempt("router package", packageOf(job.estate, router.packageCode)) : undefined,
     reads.refreshes(router),
-    job.watch(members.map((member) => readPeer(job, reads, member, target, !asked || member === asked))),
+    asked && readPeer(job, reads, asked, target, true),
+    job.sweep(
+      others.map((other) => [other.uuid, other] as const),
+      examine,
+    ),
   ]);
+  const peers = askedPeer ? [askedPeer, ...otherPeers] : otherPeers;
   const cap = numberAt(routerPackage, `totalIPv${target.family}RoutesMax`);
   const situation: Situation = { job, target, router, peers, table, cap };
 
@@ -245,6 +255,7 @@ export async function explainRoute(job: Job, { prefix, resource }: { prefix: str
   const received = verdictOf(
     peers.map((peer) => peer.received),
     target,
+    job.isWhole,
   );
   job.note(
     `The tables are snapshots, which ${job.probe("refresh_routes")} renews. The peer's own table is not visible.`,
@@ -256,6 +267,7 @@ export async function explainRoute(job: Job, { prefix, resource }: { prefix: str
     advertised: verdictOf(
       recipients.map((peer) => peer.advertised),
       target,
+      asked !== undefined || job.isWhole,
     ),
     router: {
       ...named(router),
@@ -264,7 +276,7 @@ export async function explainRoute(job: Job, { prefix, resource }: { prefix: str
       route_cap: cap,
       installed: lookUp("active", router, table),
     },
-    connections_checked: peers.length,
+    connections_checked: job.isFirstPart ? peers.length : otherPeers.length,
     connections: sample(listed, MOST_PEERS),
   };
   const unpeered: Finding[] =

@@ -4,7 +4,8 @@ import { chunks } from "../analysis/lists.ts";
 import { type Series, seriesOf } from "../analysis/series.ts";
 import { type Traffic, trafficOf } from "../analysis/traffic.ts";
 import { badArgument } from "../estate/columns.ts";
-import { instantOf, TIME_FORMS } from "../estate/time.ts";
+import { MOST_VALUES } from "../estate/dialect.ts";
+import { DAY_MS, instantOf, TIME_FORMS } from "../estate/time.ts";
 import type { Named } from "./findings.ts";
 import type { Job } from "./job.ts";
 
@@ -13,9 +14,8 @@ export interface Window {
   to: number;
 }
 
-const MOST_VALUES = 8;
 /** Fabric refuses a search of events that spans 90 days. */
-export const LONGEST_WINDOW_MS = 90 * 86_400_000 - 60_000;
+export const LONGEST_WINDOW_MS = 90 * DAY_MS - 60_000;
 
 const iso = (time: number) => new Date(time).toISOString();
 const leaf = (property: string, operator: string, values: string[]) => ({ property, operator, values });
@@ -25,7 +25,7 @@ export const windowShown = ({ from, to }: Window) => ({ from: iso(from), to: iso
 export function windowOf({ now }: Job, since: string, until?: string): Window {
   const instant = (name: string, text: string) => {
     const time = instantOf(text, now);
-    if (time === undefined) throw badArgument(`${name} must be ${TIME_FORMS}.`);
+    if (time === undefined) throw badArgument(`${name} must be ${TIME_FORMS}. It is now ${iso(now)}.`);
     return time;
   };
   const [from, to] = [instant("since", since), until ? Math.min(instant("until", until), now) : now];

@@ -29,16 +29,19 @@ export async function drawTopology(job: Job, scope: Scope) {
   ];
   const drawing = drawingOf({ connections, sites, faults });
   if (faults.size) job.note("fabric_check_health explains each fault.");
+  if (!job.isWhole) job.note("Only the faults found in this part are marked, so an unmarked link may have one.");
   return {
     scope: scopeShown(inventory),
     detail: drawing.detail,
     counts: {
-      connections: connections.length,
-      ports: inventory.scoped.ports?.length,
-      routers: inventory.scoped.routers?.length,
       at_fault_or_stuck: faults.size,
-      connections_not_drawn: drawing.connectionsLeftOut || undefined,
-      unconnected_not_drawn: drawing.sitesLeftOut || undefined,
+      ...(job.isFirstPart && {
+        connections: connections.length,
+        ports: inventory.scoped.ports?.length,
+        routers: inventory.scoped.routers?.length,
+        connections_not_drawn: drawing.connectionsLeftOut || undefined,
+        unconnected_not_drawn: drawing.sitesLeftOut || undefined,
+      }),
     },
     mermaid: new Verbatim(mermaidOf(drawing)),
     legend: `${LEGENDS[drawing.detail]} Dotted is secondary, red a fault, amber a stuck order.`,

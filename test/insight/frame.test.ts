@@ -59,6 +59,31 @@ describe("scope", () => {
     expect(kindsOf(router).sort()).toEqual(["bgp_down", "bgp_down", "bgp_flapping"]);
   });
 
+  test("a question about one resource does not read every connection", async () => {
+    const { call, simulator } = await insightSetup({ connections: 300 });
+    for (const resource of ["prod-aws-pri", simulator.ids.routerConnection, "dc-router-1", "se-port-1"]) {
+      await call("fabric_check_health", { resource });
+      await call("fabric_check_monitoring", { resource });
+      await call("fabric_check_resilience", { if_down: resource });
+    }
+    await call("fabric_explain_route", { prefix: "10.20.0.0/16", resource: "prod-aws-pri" });
+    const searches = simulator.requests.filter(({ operation }) =>
+      /^search(Connections|StreamAssets)$/.test(`${operation}`),
+    );
+    expect(searches.length).toBeGreaterThan(0);
+    expect(searches.filter(({ body }: any) => !body.filter)).toEqual([]);
+  });
+
+  test("a router's connections include those that end on it", async () => {
+    const { call, simulator, row } = await insightSetup();
+    const before = await call("fabric_check_health", { resource: "dc-router-1" });
+    simulator.estate.update("connections", row("payments-aws-pri").uuid, (connection: any) => {
+      connection.zSide = { accessPoint: { type: "CLOUD_ROUTER", router: { uuid: row("dc-router-1").uuid } } };
+    });
+    const after = await call("fabric_check_health", { resource: "dc-router-1" });
+    expect(after.counts.connections.total).toBe(before.counts.connections.total + 1);
+  });
+
   test("an unknown or ambiguous scope is an error, and never a clean bill of health", async () => {
     const { call, refused, row, simulator } = await insightSetup();
     simulator.estate.update("ports", row("sv-port-1").uuid, { name: "dc-router-1" });
@@ -143,6 +168,13 @@ describe("what could not be read", () => {
     ]);
   });
 
+  test("forbidden events are not a week without changes", async () => {
+    const { call, simulator } = await insightSetup();
+    simulator.inject({ operation: "searchCloudEvents", status: 403, times: ALWAYS });
+    const result = await call("fabric_list_changes");
+    expect([result.counts, result.partial]).toEqual([undefined, true]);
+  });
+
   test("forbidden streams are not an account without monitoring", async () => {
     const { refused } = await insightSetup({}, { account: "other" });
     expect((await refused("fabric_check_monitoring")).error).toBe("forbidden_by_account");
@@ -185,6 +217,76 @@ describe("the cursor", () => {
     }
   });
 
+  test("monitoring goes on where time ran out", async () => {
+    const { parts, simulator } = await insightSetup({ connections: 120, healthy: true });
+    const { add, connections } = simulator.estate;
+    const assets = connections.map(({ uuid }) => {
+      const stream = add("streams", { name: `for-${uuid}`, state: "PROVISIONED" });
+      return { uuid, attachmentStatus: "ATTACHED", streamUuid: stream.uuid };
+    });
+    const pagination = { total: assets.length };
+    simulator.inject({
+      operation: "searchStreamAssets",
+      status: 200,
+      body: { data: assets, pagination },
+      times: ALWAYS,
+    });
+    spendBudgetAt(simulator, "getStreamAlertRules", 70);
+    const answers = await parts("fabric_check_monitoring");
+    expect(answers[0].notes).toContainEqual(expect.stringMatching(/^Time ran out/));
+    expect(answers.flatMap((answer) => answer.could_not_read ?? [])).toEqual([]);
+    const off = answers.flatMap(({ findings }) => findings).filter(({ kind }) => kind === "metrics_off");
+    expect(new Set(off.map(({ uuid }) => uuid))).toEqual(new Set(connections.map(({ uuid }) => uuid)));
+  });
+
+  const dollars = (answers: any[]) =>
+    answers
+      .flatMap(({ totals = [] }) => totals)
+      .reduce((sum, total) => sum + (total.currency === "USD" ? total.monthly_recurring : 0), 0);
+
+  test("the parts of a cost add up to the whole, and none claims to be complete", async () => {
+    const { parts, simulator } = await insightSetup({ connections: 200, healthy: true });
+    spendBudgetAt(simulator, "searchPrices", 50);
+    const answers = await parts("fabric_estimate_cost");
+    const whole = await (await insightSetup({ connections: 200, healthy: true })).call("fabric_estimate_cost");
+    expect(answers.length).toBeGreaterThan(1);
+    expect(answers.filter((answer) => answer.totals_are_complete)).toEqual([]);
+    expect(dollars(answers)).toBeCloseTo(dollars([whole]));
+    expect(answers.reduce((sum, { counts }) => sum + (counts?.items.total ?? 0), 0)).toBe(whole.counts.items.total);
+  });
+
+  test("prices that never come end in unpriced items, and not in a cursor without end", async () => {
+    const { parts, simulator } = await insightSetup(
+      { connections: 8, healthy: true },
+      { env: { EQUINIX_MCP_PRICING_TIMEOUT_MS: "100" } },
+    );
+    simulator.inject({ operation: "searchPrices", hang: true, times: ALWAYS });
+    const [{ totals, counts }] = await parts("fabric_estimate_cost");
+    expect([totals, counts.items.unpriced]).toEqual([[], counts.items.total]);
+  });
+
+  test("the parts of a topology mark every fault between them", async () => {
+    const { call, parts, simulator } = await insightSetup({ connections: 200 });
+    const whole = await call("fabric_draw_topology");
+    spendBudgetAt(simulator, "getConnectionRoutingProtocols", 40);
+    const answers = await parts("fabric_draw_topology");
+    expect(answers[0].notes).toContainEqual(expect.stringContaining("an unmarked link may have one"));
+    expect(answers.reduce((sum, { counts }) => sum + counts.at_fault_or_stuck, 0)).toBe(whole.counts.at_fault_or_stuck);
+  });
+
+  test("a route is not called missing while peers are still to be read", async () => {
+    const { call, simulator } = await insightSetup();
+    const question = { prefix: "192.0.2.0/24", resource: "dc-router-1" };
+    spendBudgetAt(simulator, "searchConnectionReceivedRoutes", 1);
+    const first = await call("fabric_explain_route", question);
+    expect(first).toMatchObject({ received: "unknown", advertised: "unknown", partial: true, findings: [] });
+    vi.mocked(startBudget).mockImplementation(() => new AbortController().signal);
+    expect(await call("fabric_explain_route", { ...question, cursor: first.next_cursor })).toMatchObject({
+      connections_checked: 3,
+      installed: false,
+    });
+  });
+
   test("skips nothing when time and room both run out", async () => {
     const { parts, simulator } = await insightSetup({ connections: 300, healthy: true });
     simulator.inject({
@@ -221,6 +323,7 @@ describe("the cursor", () => {
       simulator.estate.update("connections", uuid, { operation: { operationalStatus: "UP" } });
     const rest = await parts("fabric_check_health", {}, first.next_cursor);
     expect(rest.length).toBeGreaterThan(1);
+    expect(rest.filter(({ counts }) => counts)).toEqual([]);
     const listed = [first, ...rest].flatMap(({ findings }) => findings.map(({ uuid }: any) => uuid));
     expect(listed.sort()).toEqual(connections.map(({ uuid }) => uuid).sort());
   });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { brokerOptions, EXAMPLE, exampleWith, withBroker } from "../support/broker.ts";
+import { connect } from "../support/harness.ts";
 import { ALWAYS, findingOf, insightSetup, kindsOf } from "./support.ts";
 
 const HEALTHY = { connections: 6, healthy: true };
@@ -74,6 +75,58 @@ test("health sees a port down, a provider that has not finished, and a state tha
     waiting_on: "provider",
   });
   expect(findingOf(result, "stuck", "office-lan-pri")).toMatchObject({ waiting_on: "unknown" });
+});
+
+test("a partner whose port is down is no backup", async () => {
+  const { call, simulator, row } = await insightSetup(HEALTHY);
+  const down = { operation: { operationalStatus: "DOWN" } };
+  simulator.estate.update("connections", row("payments-aws-pri").uuid, down);
+  simulator.estate.update("ports", row("payments-aws-sec").aSide.accessPoint.port.uuid, down);
+  expect(findingOf(await call("fabric_check_health"), "link_down")).toMatchObject({
+    severity: "critical",
+    partner_up: false,
+  });
+});
+
+describe("monitoring", () => {
+  test.each([
+    [{ include: ["equinix.fabric.connection.*"] }, ["ports", "routers"]],
+    [{ include: ["*"], except: ["equinix.fabric.connection.bandwidth_tx.*"] }, ["connections"]],
+    [{ include: [], except: ["equinix.fabric.router.*"] }, ["routers"]],
+  ])("a subscription with the selector %j tells nobody of %j", async (eventSelector, unheard) => {
+    const { call, simulator } = await insightSetup(HEALTHY);
+    for (const { uuid } of simulator.estate.streamSubscriptions)
+      simulator.estate.update("streamSubscriptions", `${uuid}`, { eventSelector });
+    const { counts, finding_counts } = await call("fabric_check_monitoring");
+    expect(Object.keys(counts).filter((list) => counts[list].gap === counts[list].total)).toEqual(unheard);
+    expect(finding_counts.destination_filtered).toBe(finding_counts.total);
+  });
+
+  test.each([false, true])(
+    "an attached project covers a router, but not a link's usage (project list: %s)",
+    async (isListed) => {
+      const { simulator, row } = await insightSetup(HEALTHY);
+      const [router, stream] = [row("dc-router-1"), row("production")];
+      const { projectId } = router.project;
+      const { call } = await connect(simulator, { env: isListed ? { EQUINIX_MCP_PROJECTS: projectId } : {} });
+      const data = [
+        {
+          uuid: projectId,
+          type: "PROJECT",
+          attachmentStatus: "ATTACHED",
+          metricsEnabled: true,
+          streamUuid: stream.uuid,
+        },
+      ];
+      simulator.inject({ operation: "searchStreamAssets", status: 200, body: { data }, times: ALWAYS });
+      const result = await call("fabric_check_monitoring", { resource: router.uuid });
+      expect(result.covered).toMatchObject([{ name: "dc-router-1", through_project: true }]);
+      expect(findingOf(result, "metrics_off", "prod-aws-pri")).toMatchObject({
+        through_project: true,
+        propose: { change_type: "stream_asset_attach", spec: { stream_uuid: stream.uuid, metrics_enabled: true } },
+      });
+    },
+  );
 });
 
 describe("what goes down with", () => {
@@ -288,7 +341,7 @@ describe("changes", () => {
     expect(await names({ user: "Operator" })).toEqual(["warehouse-pri", "head-office-wan"]);
     expect(await names({ since: "40h", until: "28h" })).toEqual(["head-office-wan"]);
     expect((await call("fabric_list_changes", { since: "90d", until: "+1d" })).partial).toBeUndefined();
-    for (const since of ["91d", "+1d", "Friday"])
+    for (const since of ["91d", "+1d", "the outage"])
       expect((await refused("fabric_list_changes", { since })).error).toBe("invalid_arguments");
   });
 });

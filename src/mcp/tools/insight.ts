@@ -164,7 +164,7 @@ export const tools: Tool[] = [
     name: "fabric_draw_topology",
     title: "Draw the topology",
     description: "A Mermaid diagram by metro, with faults marked.",
-    input: scope,
+    input: { ...scope, cursor },
     run: drawTopology,
   }),
 ];
