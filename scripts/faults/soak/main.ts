@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { type Fault, startSimulator } from "../../../src/simulator/index.ts";
 import { Random } from "../../../src/simulator/state/random.ts";
 import { listenOnLoopback, spawnServe } from "../../../test/support/remote-core.ts";
