@@ -1,5 +1,4 @@
-import { Endpoint } from "../../fabric/account.ts";
-import { jsonOf, type Reply } from "../../fabric/http.ts";
+import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
 import { quoted } from "../../text/escape.ts";
 import { messageOf } from "../../text/failure.ts";
 import { at, listAt, textAt } from "../../text/json.ts";
@@ -9,7 +8,7 @@ const TIMEOUT_MS = 10_000;
 const PROXY_FIX = "Have the proxy pass every path on to the server, /.well-known/ included, with its headers.";
 const PUBLIC_URL_FIX = "Set the server's EQUINIX_MCP_PUBLIC_URL to the origin that people use, or use the one it has.";
 
-function fixForStatus({ status }: Reply): string {
+function fixForStatus(status: number): string {
   if (status === 403) return `${PUBLIC_URL_FIX} A proxy must keep the Host header.`;
   if (status >= 500) return "Check the server's log and its /readyz.";
   return status < 300
@@ -18,28 +17,32 @@ function fixForStatus({ status }: Reply): string {
 }
 
 /** Follows the steps that a host takes before a sign-in. It sends no credentials and stays on the URL's origin. */
-async function* discover(endpoint: Endpoint, url: string): AsyncGenerator<Finding> {
-  const get = (path: string) => endpoint.send({ method: "GET", path }, { headers: {} });
-  const challenge = await endpoint.send(
-    { method: "POST", path: new URL(url).pathname, body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }) },
-    { headers: { "content-type": "application/json", accept: "application/json, text/event-stream" } },
-  );
-  if (challenge.status !== 401)
+async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Finding> {
+  const { origin } = new URL(url);
+  const jsonAt = async (address: string) => (await request(address, { dispatcher })).body.json().catch(() => undefined);
+  const challenge = await request(url, {
+    dispatcher,
+    method: "POST",
+    headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
+    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
+  });
+  await challenge.body.dump();
+  if (challenge.statusCode !== 401)
     return yield fail(
       "Endpoint",
-      `${url} answered HTTP ${challenge.status}, not a request to sign in`,
-      fixForStatus(challenge),
+      `${url} answered HTTP ${challenge.statusCode}, not a request to sign in`,
+      fixForStatus(challenge.statusCode),
     );
   const [, address] = /resource_metadata="([^"]+)"/.exec(String(challenge.headers["www-authenticate"])) ?? [];
   if (!address) return yield fail("Endpoint", "its 401 does not say where the metadata is", PROXY_FIX);
-  if (!address.startsWith(`${endpoint.url}/`))
+  if (!address.startsWith(`${origin}/`))
     return yield fail("Endpoint", `it sends hosts to another origin: ${quoted(address, 200)}`, PUBLIC_URL_FIX);
   yield ok("Endpoint", `${url} asks for a sign-in`);
 
-  const resource = jsonOf(await get(new URL(address).pathname));
+  const resource = await jsonAt(address);
   const [named, issuer] = [textAt(resource, "resource"), textAt(resource, "authorization_servers", 0)];
   if (!named || !issuer) return yield fail("Resource metadata", `there is none at ${address}`, PROXY_FIX);
-  if (named !== url || issuer !== endpoint.url)
+  if (named !== url || issuer !== origin)
     return yield fail(
       "Resource metadata",
       `it names ${quoted(named, 200)}, signed in at ${quoted(issuer, 200)}`,
@@ -47,7 +50,7 @@ async function* discover(endpoint: Endpoint, url: string): AsyncGenerator<Findin
     );
   yield ok("Resource metadata", `levels ${listAt(resource, "scopes_supported").join(", ")}`);
 
-  const server = jsonOf(await get("/.well-known/oauth-authorization-server"));
+  const server = await jsonAt(`${origin}/.well-known/oauth-authorization-server`);
   const ways = [
     textAt(server, "registration_endpoint") && "dynamic registration",
     at(server, "client_id_metadata_document_supported") && "published metadata",
@@ -65,9 +68,11 @@ async function* discover(endpoint: Endpoint, url: string): AsyncGenerator<Findin
 }
 
 export async function* checkRemote(url: string): AsyncGenerator<Finding> {
-  const endpoint = new Endpoint(url, TIMEOUT_MS);
+  const limits = { headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS, maxResponseSize: 1024 * 1024 };
+  // Plain http means loopback, which no proxy should see.
+  const dispatcher = url.startsWith("https:") ? new EnvHttpProxyAgent(limits) : new Agent(limits);
   try {
-    yield* discover(endpoint, url);
+    yield* discover(dispatcher, url);
   } catch (error) {
     const reason = textAt(error, "code") ?? messageOf(error);
     yield fail(
@@ -76,6 +81,6 @@ export async function* checkRemote(url: string): AsyncGenerator<Finding> {
       "Check that the server is running, its certificate, and HTTPS_PROXY.",
     );
   } finally {
-    await endpoint.close();
+    await dispatcher.destroy();
   }
 }
