@@ -1,17 +1,18 @@
-import type Provider from "oidc-provider";
 import type { Endpoint } from "../fabric/account.ts";
 import type { Level } from "../policy/access.ts";
 import type { Database } from "../store/database.ts";
+import type { Sealer } from "../store/sealer.ts";
 import { admitting } from "./admission.ts";
 import { CredentialVault, type Holding } from "./credentials.ts";
 import { type Identify, identifyAtEquinix } from "./equinix-identity.ts";
 import { type ApprovedClient, Grants } from "./grants.ts";
 import { LIFETIME } from "./lifetimes.ts";
-import { createProvider, type ProviderOptions } from "./provider.ts";
 import { dropSurplusClients, keepClient } from "./records.ts";
 import { SignIns } from "./sign-ins.ts";
 
-interface AuthorityOptions extends Omit<ProviderOptions, "db" | "grants"> {
+interface AuthorityOptions {
+  levels: readonly Level[];
+  sealer: Sealer;
   database: Database;
   endpoint: Endpoint;
   concurrency: number;
@@ -20,7 +21,6 @@ interface AuthorityOptions extends Omit<ProviderOptions, "db" | "grants"> {
 
 /** Everything that decides who may call. */
 export interface Authority {
-  provider: Provider;
   identify: Identify;
   signIns: SignIns;
   grants: Grants;
@@ -39,7 +39,6 @@ export function createAuthority(options: AuthorityOptions): Authority {
   const vault = new CredentialVault(database, sealer, endpoint, options.concurrency);
   const grants = new Grants(db, vault, admits);
   return {
-    provider: createProvider({ ...options, db, grants }),
     identify: identifyAtEquinix(db, endpoint, vault),
     signIns: new SignIns(db, vault, admits),
     grants,

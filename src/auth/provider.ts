@@ -3,10 +3,10 @@ import Provider, { type Adapter, errors, interactionPolicy } from "oidc-provider
 import { LEVELS, type Level } from "../policy/access.ts";
 import type { Db } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";
+import { NO_RECORDS, recordsOf } from "./adapter.ts";
 import { tidyClientMetadata } from "./client-metadata.ts";
 import { type Grants, isPublished } from "./grants.ts";
 import { inSeconds, LIFETIME } from "./lifetimes.ts";
-import { NO_RECORDS, recordsOf } from "./records.ts";
 
 export const OAUTH_ROUTES = {
   authorization: "/oauth/authorize",

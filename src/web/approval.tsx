@@ -1,4 +1,5 @@
 import { type Context, Hono } from "hono";
+import type Provider from "oidc-provider";
 import { errors, type InteractionResults } from "oidc-provider";
 import type { Authority } from "../auth/authority.ts";
 import { capped, visible } from "../text/escape.ts";
@@ -11,7 +12,7 @@ import type { Visit } from "./visits.ts";
 const LONGEST_NAME = 100;
 
 /** The screen on which a person lets a client in, and picks its level. */
-export function approvalRoutes({ provider, levels, approve }: Authority, log: Log) {
+export function approvalRoutes(provider: Provider, { levels, approve }: Authority, log: Log) {
   /** The authorization request that this browser started, if it is still open. */
   async function requestOf(c: Context<Visit>) {
     try {

@@ -1,6 +1,7 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
+import type Provider from "oidc-provider";
 import type { Authority } from "../auth/authority.ts";
 import { OAUTH_ROUTES } from "../auth/provider.ts";
 import type { RateLimit } from "../auth/rate-limit.ts";
@@ -21,6 +22,7 @@ export interface SiteOptions {
   origin: string;
   resource: string;
   authority: Authority;
+  provider: Provider;
   reviews(): Promise<Reviews>;
   /** The simulator's accounts. Empty on a real server. */
   practice: PracticeAccount[];
@@ -46,8 +48,8 @@ function limitedByAddress({ origin, limit, trustedProxies }: SiteOptions): (what
 
 /** Everything but the MCP endpoint: OAuth, its discovery, and the pages. */
 export function createSite(options: SiteOptions): Hono<Visit> {
-  const { origin, resource, authority, practice, csrfKey, log } = options;
-  const { provider, signIns, grants, levels } = authority;
+  const { origin, resource, authority, provider, practice, csrfKey, log } = options;
+  const { signIns, grants, levels } = authority;
   const { guarded, signedIn, remember } = visits({ origin, simulated: practice.length > 0, signIns, csrfKey });
   const limited = limitedByAddress(options);
   const site = new Hono<Visit>();
@@ -86,7 +88,7 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   site.use("/account/*", formLimit, guarded);
   site.route("/account", signInRoutes({ authority, practice, log, remember }));
   site.use("/account/*", signedIn);
-  site.route("/account/approve", approvalRoutes(authority, log));
+  site.route("/account/approve", approvalRoutes(provider, authority, log));
   site.route("/account/consents", consentRoutes(grants, log));
   site.route("/account/changes", changeRoutes(options.reviews, grants));
 

@@ -1,6 +1,7 @@
 import { format } from "node:util";
 import { createLog } from "../../text/log.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
+import { startRemoteServer } from "../serve/remote-server.ts";
 import { untilStopped } from "../signals.ts";
 
 const DEFAULT_PORT = 8080;
@@ -17,7 +18,6 @@ export async function run(args: string[]): Promise<number> {
   // oidc-provider writes to the console as it loads, and stderr is to be JSON lines only.
   const log = createLog(given.logLevel);
   console.warn = (...parts) => log.warn(format(...parts));
-  const { startRemoteServer } = await import("../serve/remote-server.ts");
   const server = await startRemoteServer(demo?.settings ?? given, { port, host, practice, ownsProcess: true });
   process.stdout.write(
     `Serving MCP at ${server.url}${demo ? " (simulated)" : ""}, listening on port ${server.port}.\n`,

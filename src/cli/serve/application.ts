@@ -9,9 +9,8 @@ import type { Database } from "../../store/database.ts";
 import { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import type { Log } from "../../text/log.ts";
-import { refusedRequestPage } from "../../web/pages/layout.tsx";
+import { once } from "../../text/once.ts";
 import type { PracticeAccount } from "../../web/pages/sign-in.tsx";
-import { createSite } from "../../web/site.tsx";
 import { createServices } from "../services.ts";
 import type { Settings } from "../settings.ts";
 import type { Metrics } from "./metrics.ts";
@@ -49,18 +48,8 @@ export function createApplication(settings: Settings, surroundings: Surroundings
 
   const resource = `${origin}${MCP_PATH}`;
   const { cimd, concurrency, allowedUsers, trustedProxies } = settings;
-  const authority = createAuthority({
-    origin,
-    resource,
-    levels: levelsInUse(settings),
-    cimd,
-    concurrency,
-    allowedUsers,
-    database,
-    sealer,
-    endpoint,
-    errorPage: refusedRequestPage,
-  });
+  const levels = levelsInUse(settings);
+  const authority = createAuthority({ levels, concurrency, allowedUsers, database, sealer, endpoint });
   const { grants } = authority;
   const services = createServices(settings, {
     log,
@@ -82,22 +71,31 @@ export function createApplication(settings: Settings, surroundings: Surroundings
     mailbox,
     sealer,
   });
-  const site = createSite({
-    origin,
-    resource,
-    authority,
-    reviews: async () => (await services.broker()).reviews,
-    practice,
-    csrfKey: sealer.keyFor("forms"),
-    limit: perMinute(settings.signInsPerMinute),
-    trustedProxies,
-    log,
+  // The OAuth provider takes longer to load than all the rest, and a call with a token does not need it.
+  const site = once(async () => {
+    const [{ createProvider }, { createSite }, { refusedRequestPage: errorPage }] = await Promise.all([
+      import("../../auth/provider.ts"),
+      import("../../web/site.tsx"),
+      import("../../web/pages/layout.tsx"),
+    ]);
+    return createSite({
+      origin,
+      resource,
+      authority,
+      provider: createProvider({ origin, resource, levels, cimd, db: database.db, sealer, grants, errorPage }),
+      reviews: async () => (await services.broker()).reviews,
+      practice,
+      csrfKey: sealer.keyFor("forms"),
+      limit: perMinute(settings.signInsPerMinute),
+      trustedProxies,
+      log,
+    });
   });
   const router = createRouter({
     origin,
     checkDatabase: () => database.db.selectFrom("schema_version").selectAll().execute(),
     isStopping,
-    site: site.fetch,
+    site: async (request, bindings) => (await site()).fetch(request, bindings),
     async mcp(request) {
       const response = await mcp.fetch(request);
       metrics?.responded(response.status);
@@ -105,7 +103,7 @@ export function createApplication(settings: Settings, surroundings: Surroundings
     },
   });
   async function sweep() {
-    for (const part of [authority, mailbox, services]) await part.sweep();
+    for (const part of [authority, mailbox, await services.broker()]) await part.sweep();
   }
   return { url: resource, fetch: router.fetch, services, sweep };
 }

@@ -1,4 +1,6 @@
 import { getRequestListener } from "@hono/node-server";
+// Its marker for a reply that is already sent only works if it is made before the global Response is swapped.
+import "@hono/node-server/utils/response";
 import { Endpoint } from "../../fabric/account.ts";
 import { openDatabase } from "../../store/open.ts";
 import { Sealer } from "../../store/sealer.ts";
@@ -67,8 +69,8 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
   server.on("request", getRequestListener(fetch, { overrideGlobalObjects: ownsProcess }));
   onClose(() => stopListening(server, GRACE_MS, services.drain()));
 
-  // Now and not at first use, so that a bad rate card stops the start and old proposals are swept.
-  await services.broker();
+  // Now and not at first use, so that a bad rate card stops the start.
+  await services.pricing();
   const sweeping = setInterval(() => sweep().catch((err) => log.error({ err }, "sweep failed")), SWEEP_EVERY_MS);
   onClose(() => clearInterval(sweeping));
   return { url, port, metricsPort: metrics?.port, sweep };
