@@ -1,4 +1,4 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from "undici";
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { quoted } from "../../text/escape.ts";
 import { messageOf } from "../../text/failure.ts";
 import { at, listAt, textAt } from "../../text/json.ts";
@@ -18,10 +18,12 @@ function fixForStatus(status: number): string {
 
 /** Follows the steps that a host takes before a sign-in. It sends no credentials and stays on the URL's origin. */
 async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Finding> {
-  const { origin } = new URL(url);
-  const jsonAt = async (address: string) => (await request(address, { dispatcher })).body.json().catch(() => undefined);
-  const challenge = await request(url, {
-    dispatcher,
+  const { origin, pathname } = new URL(url);
+  const jsonAt = async (path: string) =>
+    (await dispatcher.request({ origin, path, method: "GET" })).body.json().catch(() => undefined);
+  const challenge = await dispatcher.request({
+    origin,
+    path: pathname,
     method: "POST",
     headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
     body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
@@ -39,7 +41,7 @@ async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Fi
     return yield fail("Endpoint", `it sends hosts to another origin: ${quoted(address, 200)}`, PUBLIC_URL_FIX);
   yield ok("Endpoint", `${url} asks for a sign-in`);
 
-  const resource = await jsonAt(address);
+  const resource = await jsonAt(new URL(address).pathname);
   const [named, issuer] = [textAt(resource, "resource"), textAt(resource, "authorization_servers", 0)];
   if (!named || !issuer) return yield fail("Resource metadata", `there is none at ${address}`, PROXY_FIX);
   if (named !== url || issuer !== origin)
@@ -50,7 +52,7 @@ async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Fi
     );
   yield ok("Resource metadata", `levels ${listAt(resource, "scopes_supported").join(", ")}`);
 
-  const server = await jsonAt(`${origin}/.well-known/oauth-authorization-server`);
+  const server = await jsonAt("/.well-known/oauth-authorization-server");
   const ways = [
     textAt(server, "registration_endpoint") && "dynamic registration",
     at(server, "client_id_metadata_document_supported") && "published metadata",
