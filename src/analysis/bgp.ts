@@ -52,10 +52,16 @@ export function standingOf(sessions: BgpSession[] | undefined): SessionState | "
   return STATES.find((state) => sessions.some((session) => session.state === state)) ?? "no_bgp";
 }
 
+/** How the types of a session's status events begin: as Fabric spells them now, and as it used to. */
+export const statusEventsOf = (family: Family) => [
+  `connection_bgpipv${family}_session.status.`,
+  `connection.bgpipv${family}_session_status.`,
+];
+
 /** How often a session went up or down. The steps of one handshake (idle, connect, open) count once. */
 export function changesIn(eventsOldestFirst: readonly CloudEvent[], family: Family): number {
   const ups = eventsOldestFirst
-    .filter(({ type }) => type.includes(`bgpipv${family}_session_status.`))
+    .filter(({ type }) => statusEventsOf(family).some((start) => type.startsWith(start)))
     .map(({ type }) => type.endsWith(".established"));
   return ups.filter((isUp, index) => isUp !== ups[index - 1]).length;
 }

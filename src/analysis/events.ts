@@ -43,9 +43,9 @@ export function eventOf(row: unknown): CloudEvent {
   };
 }
 
-/** Sessions and links going up and down, reminders and alerts are not changes. */
+/** Sessions and links going up and down, reminders, alerts, maintenance, pings and refreshes are not changes. */
 export function isChange({ type, user }: CloudEvent): boolean {
-  if (/[._]status\./.test(type)) return false;
+  if (/[._]status\.|^router_(command|action)\.|maintenance\./.test(type)) return false;
   return user !== undefined || (/\.(state|attribute|attachment_?status)\./.test(type) && !/expir/.test(type));
 }
 

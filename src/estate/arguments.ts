@@ -10,6 +10,7 @@ import { isTokenHandle, isUuid } from "../text/ids.ts";
 import { at, isRecord, type JsonRecord, listAt } from "../text/json.ts";
 import { didYouMean } from "../text/nearest.ts";
 import { invalid } from "../text/problems.ts";
+import { badArgument } from "./columns.ts";
 import { MOST_FILTER_VALUES } from "./conditions.ts";
 import type { Estate } from "./estate.ts";
 import { isTimeProperty, leavesIn } from "./fabric-filter.ts";
@@ -17,6 +18,9 @@ import type { ResourceName } from "./resources/index.ts";
 import { instantOf } from "./time.ts";
 
 export const READ_IDS = OPERATION_IDS.filter((id) => operationOf(id).kind === "read");
+
+// Checking a body takes time and memory for each value in it, and no read needs so many.
+const LONGEST_BODY = 40_000;
 
 /** The path parameters that take a name as well as an id. */
 export const NAMED_PARAMETERS: Record<string, ResourceName | undefined> = {
@@ -91,6 +95,11 @@ function countProblems(name: string, value: unknown, least: number): string[] {
 
 /** Turns `{pathParameter, queryParameter, offset, limit, body}` into a checked read. */
 export async function readingOf(estate: Estate, operation: OperationId, given: JsonRecord): Promise<Reading> {
+  if (JSON.stringify(given).length > LONGEST_BODY)
+    throw badArgument(
+      `The arguments of a read can be at most ${LONGEST_BODY} characters of JSON.`,
+      "Ask for less at once.",
+    );
   const { parameters = {} } = operationOf(operation);
   const schemas = requestSchemasOf(operation);
   const declared = schemas.query?.properties ?? {};

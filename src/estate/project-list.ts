@@ -15,6 +15,8 @@ const OWNERS = new Map(
     routers: getBy("getCloudRouterByUuid", "routerId"),
     networks: getBy("getNetworkByUuid", "networkId"),
     serviceTokens: getBy("getServiceTokenByUuid", "serviceTokenId"),
+    // As the subject of an event spells it.
+    tokens: getBy("getServiceTokenByUuid", "serviceTokenId"),
     routeFilters: getBy("getRouteFilterByUuid", "routeFilterId"),
     routeAggregations: getBy("getRouteAggregationByUuid", "routeAggregationId"),
     streams: getBy("getStreamByUuid", "streamId"),

@@ -4,7 +4,7 @@ import { distinct } from "../estate/resource.ts";
 import { type Finding, sample, tally } from "./findings.ts";
 import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
-import { type EventSearch, readEvents, type Window, windowOf, windowShown } from "./telemetry.ts";
+import { type EventSearch, eventWindowOf, readEvents, type Window, windowShown } from "./telemetry.ts";
 
 /** A line of this server's journal. */
 export interface SentChange {
@@ -117,7 +117,7 @@ async function readScope(job: Job, asked: Scope, window: Window) {
 }
 
 export async function listChanges(job: Job, { since = "7d", until, user, ...asked }: Question, journal: Journal) {
-  const window = windowOf(job, since, until);
+  const window = eventWindowOf(job, since, until);
   const [{ scope, isUnread, events, memberIds }, journalled = []] = await Promise.all([
     readScope(job, asked, window),
     journal && job.attempt("this server's journal", journal(window.from, MOST_SENT)),

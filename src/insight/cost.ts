@@ -1,7 +1,7 @@
 import { groupBy } from "../analysis/lists.ts";
 import type { Item } from "../estate/item.ts";
 import type { Connection, End } from "../estate/resources/connections.ts";
-import { type Price, totalsOf } from "../pricing/price.ts";
+import { type Price, times, totalsOf } from "../pricing/price.ts";
 import { Pricer, type PricingSettings } from "../pricing/pricer.ts";
 import {
   type PricedEnd,
@@ -29,6 +29,8 @@ interface Line {
   metro?: string;
   /** Absent for what the account does not pay for. */
   product?: Product;
+  /** How many of the product it is, if several. */
+  count?: number;
   label?: "paid_by_other_party" | "never_provisioned";
 }
 
@@ -49,10 +51,13 @@ function linesOf({ all, scoped }: Inventory): Line[] {
   const lines: Line[] = [
     ...scoped.connections.map(ofConnection),
     ...(scoped.ports ?? []).map((item) => {
-      const { bandwidthMbps, metro } = item;
+      // A LAG is priced by its members.
+      const { metro, physicalPortMbps, physicalPortCount: members = 1 } = item;
+      const [count, bandwidthMbps] = members > 1 ? [members, physicalPortMbps] : [1, item.bandwidthMbps];
       return {
         item,
         metro,
+        count,
         product: bandwidthMbps ? portProduct({ ...item, bandwidthMbps }) : unknownProduct("bandwidth"),
       };
     }),
@@ -128,7 +133,9 @@ async function priceLines(job: Job, lines: Line[], settings: PricingSettings): P
   const priced = await job.sweep(
     products,
     async (alike) => ({
-      billed: await Promise.all(alike.map(async (line) => ({ ...line, price: await pricer.price(line.product) }))),
+      billed: await Promise.all(
+        alike.map(async (line) => ({ ...line, price: times(line.count ?? 1, await pricer.price(line.product)) })),
+      ),
       isLate: pricer.outOfTime,
     }),
     ({ isLate }) => isLate,

@@ -1,4 +1,11 @@
-import { type BgpSession, changesIn, FLAP_WINDOW_MS, FLAPPING_CHANGES, standingOf } from "../analysis/bgp.ts";
+import {
+  type BgpSession,
+  changesIn,
+  FLAP_WINDOW_MS,
+  FLAPPING_CHANGES,
+  standingOf,
+  statusEventsOf,
+} from "../analysis/bgp.ts";
 import type { CloudEvent } from "../analysis/events.ts";
 import { isInService, routerUuidOf, servicesOf } from "../analysis/links.ts";
 import { byUuid, groupBy } from "../analysis/lists.ts";
@@ -13,7 +20,7 @@ import { type Finding, tally } from "./findings.ts";
 import { type Inventory, type Scope, scopeShown, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { extendToken, resetBgp, retryOrder } from "./proposals.ts";
-import { LONGEST_WINDOW_MS, readEvents, readSessions } from "./telemetry.ts";
+import { OLDEST_EVENT_MS, readEvents, readSessions } from "./telemetry.ts";
 
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
 const ORDERED = ["connections", "ports", "routers", "networks"] as const;
@@ -63,8 +70,8 @@ function stuckFinding({ list, item }: Standing, wait: Wait, last: CloudEvent | u
 async function stuckOrders(job: Job, standings: Standing[], withLastEvents: boolean): Promise<Finding[]> {
   const stuck = standings.flatMap((standing) => (standing.wait?.stuck ? [{ standing, wait: standing.wait }] : []));
   const subjectOf = ({ list, item }: Standing) => `${list}/${item.uuid}`;
-  const oldest = stuck.reduce((most, { wait }) => Math.max(most, wait.ageMs ?? LONGEST_WINDOW_MS), 0);
-  const window = { from: job.now - Math.min(oldest + DAY_MS, LONGEST_WINDOW_MS), to: job.now };
+  const oldest = stuck.reduce((most, { wait }) => Math.max(most, wait.ageMs ?? OLDEST_EVENT_MS), 0);
+  const window = { from: job.now - Math.min(oldest + DAY_MS, OLDEST_EVENT_MS), to: job.now };
   const subjects = withLastEvents ? stuck.map(({ standing }) => subjectOf(standing)) : [];
   const events = await job.attempt("last events", readEvents(job, { subjects }, window));
   const latest = new Map(events?.map((event) => [event.owner, event]));
@@ -156,7 +163,7 @@ async function recentBgpEvents(job: Job, connections: Connection[]) {
   const search = {
     projects: distinct(...connections.map(({ projectId }) => projectId)),
     subjects: connections.filter(({ projectId }) => !projectId).map(({ uuid }) => `connections/${uuid}`),
-    types: FAMILIES.map((family) => `equinix.fabric.connection.bgpipv${family}_session_status.*`),
+    types: FAMILIES.flatMap(statusEventsOf).map((start) => `equinix.fabric.${start}*`),
   };
   const events = await readEvents(job, search, { from: job.now - FLAP_WINDOW_MS, to: job.now });
   return groupBy(events, ({ owner }) => owner);

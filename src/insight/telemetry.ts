@@ -14,8 +14,9 @@ export interface Window {
   to: number;
 }
 
-/** Fabric refuses a search of events that spans 90 days. */
-export const LONGEST_WINDOW_MS = 90 * DAY_MS - 60_000;
+/** Fabric searches the events of the last 89 days. The hour is for a cursor that is followed later. */
+export const OLDEST_EVENT_MS = 89 * DAY_MS - 3_600_000;
+const LONGEST_WINDOW_MS = 90 * DAY_MS - 60_000;
 
 const iso = (time: number) => new Date(time).toISOString();
 const leaf = (property: string, operator: string, values: string[]) => ({ property, operator, values });
@@ -32,6 +33,15 @@ export function windowOf({ now }: Job, since: string, until?: string): Window {
   if (from >= to) throw badArgument(`since must be before ${until ? "until, and in the past" : "now"}.`);
   if (to - from > LONGEST_WINDOW_MS + 60_000) throw badArgument("The window can be at most 90 days long.");
   return { from: Math.max(from, to - LONGEST_WINDOW_MS), to };
+}
+
+/** The part of a window that Fabric still has events of. */
+export function eventWindowOf(job: Job, since: string, until?: string): Window {
+  const { from, to } = windowOf(job, since, until);
+  const oldest = job.now - OLDEST_EVENT_MS;
+  if (to <= oldest) throw badArgument("Fabric searches only the events of the last 89 days.");
+  if (from < oldest) job.note("The window starts later than was asked: Fabric searches only the last 89 days.");
+  return { from: Math.max(from, oldest), to };
 }
 
 /** Fabric takes one subject a search. The series come back by name. */

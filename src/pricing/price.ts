@@ -29,6 +29,17 @@ export function sumOf(amounts: Iterable<number>): number {
   return sum.toNumber();
 }
 
+export function times(count: number, price: Price): Price {
+  if (!price.priced || count === 1) return price;
+  const total = (amount: number) => sumOf(Array.from({ length: count }, () => amount));
+  return {
+    ...price,
+    basis: `${count} × ${price.basis}`,
+    monthly_recurring: total(price.monthly_recurring),
+    non_recurring: price.non_recurring === null ? null : total(price.non_recurring),
+  };
+}
+
 export interface Total {
   currency: string;
   monthly_recurring: number;

@@ -12,7 +12,7 @@ const SECRET_IN_PARENT =
   /^(keyDetails\/value|ntpAdvancedConfiguration\/key|sink\/uri|settings\/\w+Uri|vendorConfig\/.*|credential\/(?!type$|username$).*)$/i;
 const PARENTS = new Set(["keyDetails", "ntpAdvancedConfiguration", "sink", "settings", "vendorConfig", "credential"]);
 const TOKEN_FIELD = /^service_?token(_?uuid|_?id)?$/i;
-const TOKEN_IN_ADDRESS = new RegExp(`serviceTokens?[/:](${UUID_SOURCE})`, "gi");
+const TOKEN_IN_ADDRESS = new RegExp(`(?:serviceTokens?|v4/tokens)[/:](${UUID_SOURCE})`, "gi");
 
 // Replies repeat a few hundred field names, and a scan asks about each of them millions of times.
 const kinds = new Map<string, "secret" | "token" | "plain">();

@@ -113,3 +113,15 @@ describe.skipIf(!HAS_DOCUMENTS)("Equinix's example replies", () => {
     for (const row of rows("getStreamSubscriptions")) expect(destinationOf(row)?.state).toBe("working");
   });
 });
+
+test("events are known by the names that Fabric gives them now", () => {
+  const event = (type: string) => eventOf({ type: `equinix.fabric.${type}`, authtype: "user" });
+  const flaps = ["idle", "established", "idle"].map((state) => event(`connection_bgpipv4_session.status.${state}`));
+  expect([changesIn(flaps, 4), changesIn(flaps, 6)]).toEqual([3, 0]);
+  const types = [
+    "router_command.state.failed",
+    "router_action.state.succeeded",
+    "routing_protocol_action.state.succeeded",
+  ];
+  expect(types.map((type) => isChange(event(type)))).toEqual([false, false, true]);
+});

@@ -172,6 +172,20 @@ describe("cost", () => {
     expect([result.totals, result.counts.items]).toEqual([[], { total: 1, paid_by_other_party: 1 }]);
   });
 
+  test("a LAG costs what its members do", async () => {
+    const { call, simulator, row } = await insightSetup(HEALTHY);
+    const { uuid, physicalPorts, bandwidth } = row("dc-port-1");
+    const monthly = async () =>
+      (await call("fabric_estimate_cost", { resource: uuid })).largest.find((item: any) => item.uuid === uuid)
+        .monthly_recurring;
+    const single = await monthly();
+    simulator.estate.update("ports", uuid, {
+      bandwidth: 2 * bandwidth,
+      physicalPorts: [physicalPorts[0], physicalPorts[0]],
+    });
+    expect(await monthly()).toBe(2 * single);
+  });
+
   test("without prices there is no total, and never one of 0", async () => {
     const { call, simulator } = await insightSetup(HEALTHY);
     simulator.inject({ operation: "searchPrices", status: 403, times: ALWAYS });
@@ -341,6 +355,10 @@ describe("changes", () => {
     expect(await names({ user: "Operator" })).toEqual(["warehouse-pri", "head-office-wan"]);
     expect(await names({ since: "40h", until: "28h" })).toEqual(["head-office-wan"]);
     expect((await call("fabric_list_changes", { since: "90d", until: "+1d" })).partial).toBeUndefined();
+    expect((await call("fabric_list_changes", { since: "90d" })).notes).toContainEqual(
+      expect.stringContaining("89 days"),
+    );
+    expect((await refused("fabric_list_changes", { since: "120d", until: "100d" })).message).toContain("89 days");
     for (const since of ["91d", "+1d", "the outage"])
       expect((await refused("fabric_list_changes", { since })).error).toBe("invalid_arguments");
   });

@@ -161,3 +161,14 @@ describe("a service token", () => {
     }
   });
 });
+
+test("a service token that is the subject of an event is shown by its handle", async () => {
+  const simulator = await simulate();
+  const uuid = "0a0a0a0a-1111-4222-8333-444444444444";
+  const data = [{ id: "1", subject: `/fabric/v4/tokens/${uuid}` }];
+  simulator.inject({ operation: "searchCloudEvents", status: 200, body: { data, pagination: { total: 1 } } });
+  const filter = { and: [{ property: "/equinixproject", operator: "=", values: [simulator.ids.projects.staging] }] };
+  const { call } = await connect(simulator);
+  const result = await call("fabric_read", { operation: "searchCloudEvents", arguments: { body: { filter } } });
+  expect(result.data[0].subject).toBe(`/fabric/v4/tokens/${tokenHandle(uuid)}`);
+});

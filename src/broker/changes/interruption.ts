@@ -34,7 +34,7 @@ async function enabledSessions(estate: Estate, { uuid }: Connection) {
 /** Whether the partner could carry what the connection carries. IPv6 is no cover for IPv4. */
 async function covers(estate: Estate, partner: Connection, connection: Connection): Promise<boolean> {
   if (!/^(PROVISIONED|ACTIVE)$/.test(partner.status ?? "") || partner.operationalStatus === "DOWN") return false;
-  if (!/^(PROVISIONED|AVAILABLE|NOT_AVAILABLE|N\/A)?$/.test(partner.providerStatus ?? "")) return false;
+  if (!/^(PROVISIONED|ACTIVE|AVAILABLE|NOT_AVAILABLE|N\/A)?$/.test(partner.providerStatus ?? "")) return false;
   if (partner.type !== "IP_VC") return true;
   const [theirs, ours] = await Promise.all([enabledSessions(estate, partner), enabledSessions(estate, connection)]);
   const up = theirs.filter(({ state }) => state === "up").map(({ family }) => family);

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
 import { portOf } from "../../estate/resources/ports.ts";
-import { type Price, sumOf, unpriced } from "../../pricing/price.ts";
+import { times, unpriced } from "../../pricing/price.ts";
 import { portProduct } from "../../pricing/products.ts";
 import { listAt } from "../../text/json.ts";
 import { refused } from "../allowed-writes.ts";
@@ -19,17 +19,6 @@ const PHYSICAL_ORDER: Findings = {
   termMonths: SHORTEST_TERM_MONTHS,
   warnings: ["This orders physical work. A port has a minimum term of 12 months, and ending it early is charged."],
 };
-
-function times(count: number, price: Price): Price {
-  if (!price.priced || count === 1) return price;
-  const total = (amount: number) => sumOf(Array.from({ length: count }, () => amount));
-  return {
-    ...price,
-    basis: `${count} × ${price.basis}`,
-    monthly_recurring: total(price.monthly_recurring),
-    non_recurring: price.non_recurring === null ? null : total(price.non_recurring),
-  };
-}
 
 const MOST_CHECKED = 10;
 

@@ -18,15 +18,11 @@ export interface End {
   portUuid?: string;
   /** The Equinix switch that the port is on, if Fabric shows it. */
   device?: string;
-  /** PRIMARY or SECONDARY: the chassis group of that switch. */
-  devicePriority?: string;
   encapsulation?: string;
   /** The DOT1Q tag, or the outer tag of QINQ. */
   vlan?: number;
   innerVlan?: number;
-  interfaceId?: number;
   sellerRegion?: string;
-  peeringType?: string;
   /** The handle of the service token that this end was made with. */
   token?: string;
 }
@@ -87,13 +83,10 @@ export function endOf(side: unknown): End {
     ibx: textAt(point, "location", "ibx") ?? textAt(port, "location", "ibx"),
     portUuid: textAt(port, "uuid"),
     device: deviceOf(port),
-    devicePriority: textAt(port, "device", "redundancy", "priority"),
     encapsulation: textAt(link, "type"),
     vlan: numberAt(link, "vlanTag") ?? numberAt(link, "vlanSTag"),
     innerVlan: numberAt(link, "vlanCTag"),
-    interfaceId: numberAt(point, "interface", "id"),
     sellerRegion: textAt(point, "sellerRegion"),
-    peeringType: textAt(point, "peeringType"),
     token,
   };
 }

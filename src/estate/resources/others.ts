@@ -37,7 +37,7 @@ const NO_HISTORY = ["created", "created_by", "updated", "updated_by"];
 const searchStreams = searchBy("searchStreams");
 const searchSubscriptions = searchBy("searchStreamSubscriptions");
 // The subscription search demands a filter, and every row meets this one.
-const ANY_NAME = { property: "/name", operator: "LIKE", values: ["%"] };
+const ANY_NAME = { property: "/name", operator: "ILIKE", values: ["%"] };
 
 export const OTHER_RESOURCES = {
   route_filters: plain(

@@ -14,7 +14,6 @@ export interface Port extends Item {
   encapsulation?: string;
   /** The Equinix switch, if Fabric shows it. */
   device?: string;
-  deviceGroup?: string;
   devicePriority?: string;
   redundancyGroup?: string;
   redundancyPriority?: string;
@@ -41,7 +40,6 @@ export function portOf(row: unknown): Port {
     availableMbps: numberAt(row, "availableBandwidth"),
     encapsulation: textAt(row, "encapsulation", "type")?.toUpperCase(),
     device: deviceOf(row),
-    deviceGroup: textAt(row, "device", "redundancy", "group"),
     devicePriority: textAt(row, "device", "redundancy", "priority"),
     redundancyGroup: textAt(row, "redundancy", "group"),
     redundancyPriority: textAt(row, "redundancy", "priority"),

@@ -12,7 +12,8 @@ import { defineTool } from "../tool.ts";
 export const CORE = [{ toolsets: ["core"], level: "fabricViewer" }] as const;
 
 const resource = z.enum(RESOURCE_NAMES, {
-  error: ({ input }) => `must be one of ${RESOURCE_NAMES.join(", ")}.${didYouMean(String(input), RESOURCE_NAMES)}`,
+  error: ({ input }) =>
+    `must be one of ${RESOURCE_NAMES.join(", ")}.${typeof input === "string" ? didYouMean(input, RESOURCE_NAMES) : ""}`,
 });
 const text = z.string().trim().min(1).max(500);
 // A host can send a list as one text with commas.
