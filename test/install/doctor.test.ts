@@ -124,3 +124,10 @@ test("--url finds a proxy that does not pass the metadata on", async () => {
   const result = await runCli(["doctor", "--url", `http://127.0.0.1:${await listenOnLoopback(proxy)}`]);
   expect(result).toMatchObject(failure("Resource metadata", "well-known"));
 });
+
+test("--url says why a server does not answer", async () => {
+  const dropping = createServer((request) => request.socket.destroy());
+  onTestFinished(() => void dropping.close());
+  const result = await runCli(["doctor", "--url", `http://127.0.0.1:${await listenOnLoopback(dropping)}`]);
+  expect(result).toMatchObject(failure("Reachability: .*(UND_ERR_SOCKET|ECONNRESET)", "running"));
+});

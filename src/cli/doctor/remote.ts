@@ -18,30 +18,30 @@ function fixForStatus(status: number): string {
 
 /** Follows the steps that a host takes before a sign-in. It sends no credentials and stays on the URL's origin. */
 async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Finding> {
-  const { origin, pathname } = new URL(url);
-  const jsonAt = async (path: string) =>
-    (await dispatcher.request({ origin, path, method: "GET" })).body.json().catch(() => undefined);
-  const challenge = await dispatcher.request({
-    origin,
-    path: pathname,
+  const { origin } = new URL(url);
+  // Node's types describe its own copy of undici, and its fetch takes this one's agents all the same.
+  const options = { dispatcher, redirect: "manual" } as unknown as RequestInit;
+  const jsonAt = async (address: string) => (await fetch(address, options)).json().catch(() => undefined);
+  const challenge = await fetch(url, {
+    ...options,
     method: "POST",
     headers: { "content-type": "application/json", accept: "application/json, text/event-stream" },
     body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
   });
-  await challenge.body.dump();
-  if (challenge.statusCode !== 401)
+  await challenge.body?.cancel();
+  if (challenge.status !== 401)
     return yield fail(
       "Endpoint",
-      `${url} answered HTTP ${challenge.statusCode}, not a request to sign in`,
-      fixForStatus(challenge.statusCode),
+      `${url} answered HTTP ${challenge.status}, not a request to sign in`,
+      fixForStatus(challenge.status),
     );
-  const [, address] = /resource_metadata="([^"]+)"/.exec(String(challenge.headers["www-authenticate"])) ?? [];
+  const [, address] = /resource_metadata="([^"]+)"/.exec(challenge.headers.get("www-authenticate") ?? "") ?? [];
   if (!address) return yield fail("Endpoint", "its 401 does not say where the metadata is", PROXY_FIX);
   if (!address.startsWith(`${origin}/`))
     return yield fail("Endpoint", `it sends hosts to another origin: ${quoted(address, 200)}`, PUBLIC_URL_FIX);
   yield ok("Endpoint", `${url} asks for a sign-in`);
 
-  const resource = await jsonAt(new URL(address).pathname);
+  const resource = await jsonAt(address);
   const [named, issuer] = [textAt(resource, "resource"), textAt(resource, "authorization_servers", 0)];
   if (!named || !issuer) return yield fail("Resource metadata", `there is none at ${address}`, PROXY_FIX);
   if (named !== url || issuer !== origin)
@@ -52,7 +52,7 @@ async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Fi
     );
   yield ok("Resource metadata", `levels ${listAt(resource, "scopes_supported").join(", ")}`);
 
-  const server = await jsonAt("/.well-known/oauth-authorization-server");
+  const server = await jsonAt(`${origin}/.well-known/oauth-authorization-server`);
   const ways = [
     textAt(server, "registration_endpoint") && "dynamic registration",
     at(server, "client_id_metadata_document_supported") && "published metadata",
@@ -76,7 +76,7 @@ export async function* checkRemote(url: string): AsyncGenerator<Finding> {
   try {
     yield* discover(dispatcher, url);
   } catch (error) {
-    const reason = textAt(error, "code") ?? messageOf(error);
+    const reason = textAt(error, "cause", "code") ?? messageOf(error);
     yield fail(
       "Reachability",
       `${url} did not answer (${reason})`,
