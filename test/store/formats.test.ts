@@ -1,0 +1,56 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "libsql";
+import { expect, onTestFinished, test } from "vitest";
+import { CredentialVault } from "../../src/auth/credentials.ts";
+import { Grants } from "../../src/auth/grants.ts";
+import { Endpoint } from "../../src/fabric/account.ts";
+import { openDatabase } from "../../src/store/open.ts";
+import { Sealer } from "../../src/store/sealer.ts";
+import { runCli } from "../support/cli.ts";
+import { skipAhead } from "../support/clock.ts";
+import { scratchDir } from "../support/harness.ts";
+
+// How things stood when each file was written. Nothing here connects to these addresses.
+const FORMATS = [
+  {
+    file: "format-2.sql",
+    writtenAt: 1798875608649,
+    secret: "the secret of the stored formats, for tests",
+    endpoint: "http://127.0.0.1:41555",
+    resource: "http://127.0.0.1:32949/fabric",
+    token: "kH2BOT9u-dtl0liDDN3sqyNnAkKMqTzl0ZAVzM4wuP7",
+  },
+];
+
+test.each(FORMATS)(
+  "$file opens whole: its journal, its client, and a grant with its sealed credential",
+  async (format) => {
+    const directory = scratchDir();
+    const file = join(directory, "data.sqlite");
+    new Sqlite(file).exec(readFileSync(new URL(format.file, import.meta.url), "utf8"));
+
+    const { stdout } = await runCli(["journal", "--json"], { EQUINIX_MCP_DATA_DIR: directory });
+    const entries = stdout
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(
+      entries.map((entry) => [entry.change_type, entry.state, entry.request?.body.name ?? entry.steps.length]),
+    ).toEqual([
+      ["connection_create", "rejected", "lan-port"],
+      ["network_create", "executed", "shared-lan"],
+      ["plan", "stopped", 4],
+      ["network_create", "executed", "test-lan"],
+    ]);
+
+    skipAhead(format.writtenAt - Date.now());
+    const database = await openDatabase({ file });
+    onTestFinished(() => database.close());
+    const vault = new CredentialVault(database, new Sealer(format.secret), new Endpoint(format.endpoint, 1000), 1);
+    const caller = await new Grants(database.db, vault, () => true).authenticate(format.token, format.resource);
+    expect(caller?.grant).toMatchObject({ person: "admin@example.com", level: "fabricManager" });
+    const records = await database.db.selectFrom("oauth_records").select("payload").execute();
+    expect(records.filter(({ payload }) => payload.includes(caller!.grant.client_id))).toHaveLength(1);
+  },
+);
