@@ -169,6 +169,12 @@ async function whatIf(job: Job, inventory: Inventory, text: string) {
     };
     return [{ severity, kind: impact.outcome, about, weight: about.bandwidthMbps, evidence, next }];
   });
+  const ports = byUuid(inventory.all.ports);
+  const ordered = inventory.scoped.connections.filter(
+    (each) => !each.dead && !isInService(each) && dependsOn(legOf(each, ports, []), failed.id),
+  );
+  if (ordered.length && job.isFirstPart)
+    job.note(`${ordered.length} more depend on it and are not in service yet. fabric_check_health lists them.`);
   return job.report({ scope: scopeShown(inventory), if_down: failed }, findings);
 }
 

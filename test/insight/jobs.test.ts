@@ -147,6 +147,12 @@ describe("what goes down with", () => {
     expect(outcomes(await call("fabric_check_resilience", { if_down }))).toEqual(expected);
   });
 
+  test("orders that are not in service yet are counted apart", async () => {
+    const { call } = await insightSetup({ connections: 20 });
+    const { findings, notes } = await call("fabric_check_resilience", { if_down: "sv-port-1" });
+    expect([findings, notes]).toEqual([[], [expect.stringMatching(/^6 more depend on it/)]]);
+  });
+
   test("a switch is unknown where Fabric hides the partner's", async () => {
     const { call, simulator, row } = await insightSetup({ connections: 20 });
     simulator.estate.update("ports", row("da-port-1").uuid, { device: { name: "da1-edge-9" } });
