@@ -7,11 +7,11 @@ const NARROWED: Record<string, string> = {
   "@modelcontextprotocol/server/_shims": `
     export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
     export const { process } = globalThis;`,
-  // Its index also loads fetch, WebSocket, caches and mocks. It gives dispatchers `connect`, which a proxy needs.
+  // Its index also loads fetch, WebSocket, caches and mocks. Like it, this gives dispatchers their methods.
   undici: `
-    import connect from "undici/lib/api/api-connect.js";
+    import methods from "undici/lib/api/index.js";
     import Dispatcher from "undici/lib/dispatcher/dispatcher.js";
-    Dispatcher.prototype.connect = connect;
+    Object.assign(Dispatcher.prototype, methods);
     export { default as Agent } from "undici/lib/dispatcher/agent.js";
     export { default as EnvHttpProxyAgent } from "undici/lib/dispatcher/env-http-proxy-agent.js";`,
 };
