@@ -25,6 +25,17 @@ describe("access", () => {
     expect(await read()).toMatchObject({ status: 401, body: { fault: {} } });
   });
 
+  it("locks a user after five wrong secrets in a row", async () => {
+    const { sim } = await start();
+    const { admin, viewer } = sim.accounts;
+    const statusAfter = async (failures: number) => {
+      for (let n = 0; n < failures; n++) await signIn(sim.url, { ...admin, clientSecret: "wrong" });
+      return (await signIn(sim.url, admin)).status;
+    };
+    expect([await statusAfter(4), await statusAfter(4), await statusAfter(5)]).toEqual([200, 200, 400]);
+    expect((await signIn(sim.url, viewer)).status).toBe(200);
+  });
+
   it("refuses wrong credentials, and those of a disabled account with its tokens", async () => {
     const { sim, call, clientFor } = await start();
     expect((await signIn(sim.url, { ...sim.accounts.admin, clientSecret: "wrong" })).status).toBe(400);

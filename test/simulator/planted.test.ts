@@ -47,7 +47,7 @@ describe.each([
 
     const stuck = [...sim.estate.connections, ...sim.estate.ports, ...sim.estate.routers].filter((row: any) => {
       const unfinished = /PENDING|PROVISIONING|FAILED|SUBMITTED/.test(
-        `${row.state} ${row.operation?.equinixStatus} ${row.change.status}`,
+        `${row.state} ${row.operation?.equinixStatus} ${row.change?.status}`,
       );
       return unfinished && sim.now() - Date.parse((row.changelog ?? row.changeLog).updatedDateTime) > 30 * 60_000;
     });
@@ -136,7 +136,7 @@ it("has one slow pair of metros, and one flapping session", async () => {
     await search(
       "cloudevents",
       where("/equinixorganization", "=", ids.organisation),
-      where("/type", "LIKE", "*session_status*"),
+      where("/type", "LIKE", "*session.status*"),
       recently,
     )
   ).body.data;

@@ -27,7 +27,10 @@ describe("the operations", () => {
       for (const id of READS) {
         const { method, path, query, body } = sim.sampleCall(id);
         const reply = await viewer(method, `${path}?${new URLSearchParams(query as any)}`, body);
-        expect([sim.requests.at(-1)?.operation, reply.status]).toEqual([id, 200]);
+        expect([sim.requests.at(-1)?.operation, reply.status]).toEqual([
+          id,
+          id.endsWith("RuleByUuid") && id.startsWith("getRoute") ? 202 : 200,
+        ]);
         expect(Object.keys(reply.body.data ?? reply.body).length, id).toBeGreaterThan(0);
       }
       expect(READS.length).toBeGreaterThan(150);

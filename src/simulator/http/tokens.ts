@@ -6,6 +6,8 @@ import type { Clock } from "../state/clock.ts";
 
 const ACCOUNT_NAMES: AccountName[] = ["admin", "operator", "viewer", "other"];
 
+const LOCK_AFTER_FAILURES = 5;
+
 /** The gateway answers for a bad token before Fabric sees the request, in a shape of its own. */
 export const BAD_TOKEN: Reply = {
   status: 401,
@@ -25,6 +27,7 @@ const refuse = (code: string, message: string): Reply => ({
 
 export class Tokens {
   readonly #issued = new Map<string, { account: AccountName; expiresAt: number }>();
+  readonly #failuresInARow = new Map<AccountName, number>();
   readonly #disabled = new Set<AccountName>();
 
   constructor(
@@ -59,12 +62,14 @@ export class Tokens {
     if (textAt(body, "/grant_type") !== "client_credentials") {
       return refuse("unsupported_grant", "Send a JSON body with grant_type client_credentials");
     }
-    const account = ACCOUNT_NAMES.find((name) => {
-      const { clientId, clientSecret } = SIMULATED_ACCOUNTS[name];
-      return clientId === textAt(body, "/client_id") && clientSecret === textAt(body, "/client_secret");
-    });
-    if (!account || this.#disabled.has(account))
-      return refuse("invalid_client", "The client id or secret is not valid");
+    const invalid = refuse("invalid_client", "The client id or secret is not valid");
+    const account = ACCOUNT_NAMES.find((name) => SIMULATED_ACCOUNTS[name].clientId === textAt(body, "/client_id"));
+    if (!account || this.#disabled.has(account)) return invalid;
+    const failures = this.#failuresInARow.get(account) ?? 0;
+    if (failures >= LOCK_AFTER_FAILURES) return refuse("account_locked", "The user account is locked");
+    const isRight = SIMULATED_ACCOUNTS[account].clientSecret === textAt(body, "/client_secret");
+    this.#failuresInARow.set(account, isRight ? 0 : failures + 1);
+    if (!isRight) return invalid;
     return {
       status: 200,
       body: {

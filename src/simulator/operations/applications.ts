@@ -1,4 +1,4 @@
-import { at, pick, type Row } from "../json.ts";
+import { at, merged, omit, pick, type Row } from "../json.ts";
 import {
   appDomainAttachments,
   appDomains,
@@ -42,7 +42,10 @@ const resource = (noun: string, path: string, rules: Rules): Operations => ({
 const linksOf = (attachments: CollectionName) =>
   list(
     matching(
-      ({ org, row }) => org.store[attachments].findAll(row.uuid).map((each) => org.store[attachments].parentOf(each)),
+      ({ org, row }) =>
+        org.store[attachments]
+          .findAll(row.uuid)
+          .map((each) => omit(org.store[attachments].parentOf(each), "changeLog")),
       { state: "/state" },
     ),
   );
@@ -53,7 +56,7 @@ const attachedToLink = (attachments: CollectionName, targets: CollectionName) =>
     matching(
       ({ org, row }) =>
         org.store[attachments].under(row).map((each) => ({
-          ...org.get(targets, each.uuid),
+          ...merged(org.get(targets, each.uuid), { changeLog: { updatedBy: undefined } }),
           ...pick(each, "attachmentStatus", "geoScope", "destinationIp"),
         })),
       { attachmentStatus: "/attachmentStatus" },
@@ -61,7 +64,9 @@ const attachedToLink = (attachments: CollectionName, targets: CollectionName) =>
   );
 
 const subscribers = ({ org, row }: Call): Row[] =>
-  org.store.appSubscriptions.rows.filter((subscription) => at(subscription, "/target/appService/uuid") === row.uuid);
+  org.store.appSubscriptions.rows
+    .filter((subscription) => at(subscription, "/target/appService/uuid") === row.uuid)
+    .map((subscription) => pick(subscription, "href", "type", "uuid", "state"));
 
 export const applications: Operations = {
   ...resource("AppDomain", DOMAIN, appDomains),

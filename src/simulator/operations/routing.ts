@@ -6,6 +6,7 @@ import { snapshotOf, type TableName } from "../resources/route-tables.ts";
 import { bgpActions, routingProtocols } from "../resources/routing-protocols.ts";
 import { validateSubnet } from "../resources/validation.ts";
 import {
+  answer,
   attach,
   type Call,
   create,
@@ -67,7 +68,7 @@ function policyOperations(
 
     [`get${noun}Rules`]: ["GET", rules, list(rule.name)],
     [`search${noun}Rules`]: ["POST", `${rules}/search`, search(rule.name)],
-    [`get${noun}RuleByUuid`]: ["GET", oneRule, show],
+    [`get${noun}RuleByUuid`]: ["GET", oneRule, answer("read", 202, ({ row }) => row)],
     [`get${noun}RuleChanges`]: ["GET", `${oneRule}/changes`, list("changes")],
     [`get${noun}RuleChangeByUuid`]: ["GET", `${oneRule}/${CHANGE}`, show],
     [`create${noun}Rule`]: ["POST", rules, create(rule, 202)],

@@ -1,5 +1,6 @@
 import { isRow, listAt } from "../json.ts";
 import { internetAccessServices, ipBlocks } from "../resources/services.ts";
+import type { CollectionName } from "../state/kinds.ts";
 import {
   create,
   type Handler,
@@ -9,6 +10,7 @@ import {
   matching,
   type Operations,
   patch,
+  read,
   remove,
   search,
   show,
@@ -28,6 +30,9 @@ const image: Handler = {
   effect: "read",
   run: () => ({ status: 200, body: PNG_SIGNATURE, headers: { "content-type": "image/png" } }),
 };
+
+/** A list whose reply has no `pagination`. */
+const bare = (name: CollectionName) => read(({ org, row }) => ({ data: org.store[name].under(row) }));
 
 /** The smaller products. Most can be read and deleted, but not ordered. */
 export const services: Operations = {
@@ -68,9 +73,9 @@ export const services: Operations = {
 
   searchCompanyProfile: ["POST", "companyProfiles/search", search("companyProfiles")],
   getCompanyProfile: ["GET", COMPANY, show],
-  getCompanyProfileServiceProfiles: ["GET", `${COMPANY}/serviceProfiles`, listAll("companyServiceProfiles")],
+  getCompanyProfileServiceProfiles: ["GET", `${COMPANY}/serviceProfiles`, bare("companyServiceProfiles")],
   getTags: ["GET", `${COMPANY}/tags`, listAll("companyTags")],
-  getCompanyProfilePrivateServices: ["GET", `${COMPANY}/privateServices`, listAll("companyPrivateServices")],
+  getCompanyProfilePrivateServices: ["GET", `${COMPANY}/privateServices`, bare("companyPrivateServices")],
   deleteCompanyProfile: ["DELETE", COMPANY, remove({ name: "companyProfiles" }, 200)],
   listTags: ["GET", "tags", list(matching("tags", { type: "/type" }))],
   getTagByUuid: ["GET", "tags/{uuid:tags}", show],
@@ -82,5 +87,5 @@ export const services: Operations = {
   searchLoaAction: ["POST", `${LOA}/actions/search`, search("loaActions")],
   getLoaActionsByUuid: ["GET", `${LOA}/actions/{actionId:loaActions}`, show],
   getLoaConsumersByLoaId: ["GET", `${LOA}/consumers`, listAll("loaConsumers")],
-  getLoaNotesByUuid: ["GET", `${LOA}/notes`, listAll("loaNotes")],
+  getLoaNotesByUuid: ["GET", `${LOA}/notes`, bare("loaNotes")],
 };

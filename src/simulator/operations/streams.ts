@@ -1,4 +1,4 @@
-import { at, type Row } from "../json.ts";
+import { at, isRow, omit, type Row } from "../json.ts";
 import { DIALECTS } from "../query/dialects.ts";
 import { alertRules, assetFields, streamAssets, streamSubscriptions, streams } from "../resources/streams.ts";
 import {
@@ -22,6 +22,15 @@ const SUBSCRIPTION = `${STREAM}/subscriptions/{subscriptionId:streamSubscription
 const RULE = `${STREAM}/alertRules/{alertRuleId:alertRules}`;
 
 const namedAsset = ({ org, params }: Call) => assetFields(org, params.asset ?? "", params.assetId ?? "");
+
+/** Only the search says which stream and project an asset is in. */
+const unplaced = (handler: Handler): Handler => ({
+  ...handler,
+  run(call) {
+    const { status, body } = handler.run(call);
+    return { status, body: isRow(body) && omit(body, "streamUuid", "projectId") };
+  },
+});
 
 /** Runs a handler on the stream's record of the asset that the path names. */
 const onAttached = (handler: Handler): Handler => ({
@@ -48,13 +57,13 @@ export const streamOperations: Operations = {
   deleteStreamByUuid: ["DELETE", STREAM, remove(streams)],
 
   searchStreamAssets: ["POST", "streamAssets/search", search("streamAssets")],
-  getStreamAssetByUuid: ["GET", ASSET, onAttached(show)],
+  getStreamAssetByUuid: ["GET", ASSET, unplaced(onAttached(show))],
   updateStreamAssetByUuid: [
     "PUT",
     ASSET,
-    answer("change", 202, (call) => attachTo(call, streamAssets, call.row, namedAsset(call))),
+    unplaced(answer("change", 202, (call) => attachTo(call, streamAssets, call.row, namedAsset(call)))),
   ],
-  deleteStreamAssetByUuid: ["DELETE", ASSET, onAttached(detach(streamAssets))],
+  deleteStreamAssetByUuid: ["DELETE", ASSET, unplaced(onAttached(detach(streamAssets)))],
 
   getStreamSubscriptions: ["GET", `${STREAM}/subscriptions`, list("streamSubscriptions")],
   searchStreamSubscriptions: ["POST", "streamSubscriptions/search", searchSubscriptions],

@@ -131,8 +131,12 @@ function eventsOfAsset({ org, params, query, now }: Call): Row[] {
 
 /** The newest event about each subject's operational status. */
 function lastOperationalEvents(call: Call) {
-  const newestFirst = select(call.org.store.cloudEvents.rows, { filter: at(call.body, "/filter") }, eventDialect(call));
-  const operational = newestFirst.filter((event) => /[._]status\./.test(textAt(event, "/type")));
+  const newestFirst = select(
+    call.org.store.cloudEvents.rows,
+    { filter: at(call.body, "/filter") },
+    { ...DIALECTS.cloudEvents, properties: ["/subject"], operators: ["=", "IN"] },
+  );
+  const operational = newestFirst.filter((event) => textAt(event, "/type").includes(".status."));
   const bySubject = new Map(operational.toReversed().map((event) => [event.subject, event]));
   return page([...bySubject.values()], at(call.body, "/pagination"));
 }

@@ -1,4 +1,4 @@
-import { demandOneOf, demandShortName } from "../errors.ts";
+import { demand, demandOneOf, demandShortName } from "../errors.ts";
 import { type Row, textAt } from "../json.ts";
 import { replacing } from "../query/patch.ts";
 import type { Rules } from "../state/lifecycle.ts";
@@ -27,7 +27,9 @@ export const networks: Rules = {
     return { project, ...body, location: locationFor(body), account: org.customer.account, connectionsCount: 0 };
   },
 
-  revise(_actor, next) {
+  revise({ org }, next, existing) {
+    const isBusy = org.store.changes.under(existing).some(({ status }) => status === "REQUESTED");
+    demand(!isBusy, "/state", "An earlier change has not finished", "EQ-3040055");
     demandShortName(next.name);
     return next;
   },

@@ -123,7 +123,7 @@ const PRODUCTS: Record<string, Product> = {
 /** A price row repeats the product that was asked for, with numbers and booleans in their own types. */
 function echo(leaves: Leaf[], value: (property: string) => string): Row {
   const row: Row = {};
-  for (const { property } of leaves) {
+  for (const { property } of leaves.filter((leaf) => !leaf.property.endsWith("/port/uuid"))) {
     const text = value(property);
     const typed = /^(\d{1,15}|true|false)$/.test(text) ? (/\d/.test(text) ? Number(text) : text === "true") : text;
     const [top = "", ...nested] = property.split("/").slice(1);

@@ -1,5 +1,5 @@
 import { demand, demandOneOf } from "../errors.ts";
-import { at, merged, type Row, rowAt, textAt } from "../json.ts";
+import { at, type Row, rowAt, textAt } from "../json.ts";
 import { replacing } from "../query/patch.ts";
 import { iso } from "../state/clock.ts";
 import { recordEvent } from "../state/events.ts";
@@ -71,12 +71,8 @@ export function setSession(actor: Actor, protocol: Row, family: Family, status: 
   });
   if (actor.quiet) return;
   const state = status === "UP" ? "Established" : "Idle";
-  // Fabric's subject spells this segment in the singular.
-  const subject = merged(protocol, {
-    href: textAt(protocol, "/href").replace("/routingProtocols/", "/routingProtocol/"),
-  });
-  recordEvent({ ...actor, user: undefined }, subject, {
-    type: `connection.bgpipv${family}_session_status.${state.toLowerCase()}`,
+  recordEvent({ ...actor, user: undefined }, protocol, {
+    type: `connection_bgpipv${family}_session.status.${state.toLowerCase()}`,
     message: `The session with ${textAt(protocol, `/${field}/customerPeerIp`)} is ${state}`,
     severity: status === "UP" ? "INFO" : "WARN",
   });

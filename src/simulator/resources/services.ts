@@ -15,7 +15,7 @@ const linked = (org: Organisation, name: CollectionName, body: unknown, pointer:
 
 function withLinkedBlocks(org: Organisation, service: Row): Row {
   const customerRoutes = listAt(service, "/routingProtocol/customerRoutes").map((route) => ({
-    ipBlock: linked(org, "ipBlocks", route, "/ipBlock"),
+    ipBlock: pick(linked(org, "ipBlocks", route, "/ipBlock"), "href", "uuid"),
   }));
   return merged(service, { routingProtocol: { customerRoutes } });
 }

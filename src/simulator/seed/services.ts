@@ -75,7 +75,7 @@ export function seedServices(builder: Builder, base: Base, connection: Row | und
   const { account } = builder.org.customer;
   const project = projects.production;
   const location = locationOf("DC");
-  const connections = connection ? [referenceTo(connection)] : [];
+  const connections = connection ? [pick(connection, "href", "uuid")] : [];
   const add = (name: CollectionName, fields: Row, parent?: Row) => builder.add({ name }, fields, parent);
   builder.rewind(80 * DAY);
 
@@ -91,7 +91,7 @@ export function seedServices(builder: Builder, base: Base, connection: Row | und
     name: "office-internet",
     bandwidth: 200,
     billing: { type: "FIXED" },
-    locations: [{ ...location, ibx: "DC1" }],
+    locations: [{ ...pick(location, "metroCode", "region"), ibx: "DC1" }],
     routingProtocol: {
       type: "BGP",
       customerAsn: 65_100,
@@ -130,7 +130,7 @@ export function seedServices(builder: Builder, base: Base, connection: Row | und
   add("interconnects", {
     type: "XF_IC",
     name: "lab-interconnect",
-    location,
+    location: { metroCode: "DC" },
     package: { type: "INTERCONNECT_PACKAGE", code: "LAB" },
     account,
     project,

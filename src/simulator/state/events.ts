@@ -14,7 +14,18 @@ export interface Happening {
   owner?: Row;
 }
 
-export const subjectOf = (row: Row): string => String(row.href).slice(ORIGIN.length);
+const EVENT_STATES: Record<string, string> = {
+  INACTIVE: "PROVISIONING",
+  ACTIVE: "PROVISIONED",
+  DELETED: "DEPROVISIONED",
+};
+
+/** Event types have one set of words for the states of everything that is provisioned. */
+export const stateInEvents = (state: string): string => (EVENT_STATES[state] ?? state).toLowerCase();
+
+/** A subject is the row's address, except that service tokens are `tokens`. */
+export const subjectOf = (row: Row): string =>
+  String(row.href).slice(ORIGIN.length).replace("/serviceTokens/", "/tokens/");
 
 export function recordEvent({ org, user, now, quiet }: Actor, row: Row, happening: Happening): Row | undefined {
   if (quiet) return undefined;
@@ -33,6 +44,10 @@ export function recordEvent({ org, user, now, quiet }: Actor, row: Row, happenin
     equinixorganization: textAt(org.customer.account, "/orgId"),
     equinixproject: textAt(row, "/project/projectId") || textAt(owner, "/project/projectId"),
     ...auth,
-    data: { message, resource: pick(row, "href", "uuid", "type", "name", "state"), auth: { ...auth, email: user } },
+    data: {
+      message,
+      resource: pick(row, "href", "uuid", "type", "name", "state"),
+      auth: { type: auth.authtype, id: auth.authid, email: user },
+    },
   });
 }

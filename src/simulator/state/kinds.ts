@@ -25,10 +25,14 @@ export interface Kind {
   busy?: string;
   /** The resource's name in event types. */
   event?: string;
-  /** What its change types start with. The row's own `type` when this is absent. */
+  /** The fields of its change log, where that lacks some. With none, it has no log. */
+  stamps?: string[];
+  /** What its change types start with. With `history`, the row's own `type` when this is absent. */
   change?: string;
-  /** Changes can be listed afterwards. */
+  /** Changes can be listed afterwards. The row then only links to its latest, and does not show how that went. */
   history?: boolean;
+  /** A change repeats its patch as a list, even of one operation. With "fields", a creation repeats its body too. */
+  repeats?: "operations" | "fields";
 }
 
 const provisioned: Stages = {
@@ -72,13 +76,14 @@ const kinds = {
   connectionActions: { nested, path: "actions" },
   ports: { event: "port", change: "PORT", stages: active("PROVISIONING") },
   vlans: { nested, path: "linkProtocols" },
-  routers: { event: "router", change: "ROUTER", stages: provisioned },
-  routerActions: { nested, path: "actions", stages: performed },
-  routerCommands: { nested, path: "commands", stages: performed },
+  routers: { event: "router", change: "ROUTER", repeats: "operations", stages: provisioned },
+  routerActions: { nested, event: "router_action", path: "actions", stages: performed },
+  routerCommands: { nested, event: "router_command", path: "commands", stages: performed },
   networks: {
     history,
     event: "network",
     change: "NETWORK",
+    repeats: "operations",
     stages: {
       creating: stage("INACTIVE", "PROVISIONING"),
       ready: stage("ACTIVE", "PROVISIONED"),
@@ -96,20 +101,25 @@ const kinds = {
     nested,
     log,
     history,
-    event: "routing_protocol",
+    event: "connection_routing_protocol",
     change: "ROUTING_PROTOCOL",
     stages: provisioned,
   },
-  bgpActions: { nested, log, path: "actions", stages: performed },
-  routeFilters: { log, history, event: "route_filter", stages: provisioned },
-  routeFilterRules: { nested, log, history, event: "route_filter_rule", stages: provisioned },
-  routeFilterAttachments: { nested, path: "routeFilters", stages: attached },
-  routeAggregations: { history, event: "route_aggregation", stages: provisioned },
-  routeAggregationRules: { nested, history, event: "route_aggregation_rule", stages: provisioned },
-  routeAggregationAttachments: { nested, path: "routeAggregations", stages: attached },
+  bgpActions: { nested, log, event: "routing_protocol_action", path: "actions", stages: performed },
+  routeFilters: { log, history, repeats: "fields", event: "route_filter", stages: provisioned },
+  routeFilterRules: { nested, log, history, repeats: "fields", event: "route_filter_rule", stages: provisioned },
+  routeFilterAttachments: { nested, event: "connection_route_filter", path: "routeFilters", stages: attached },
+  routeAggregations: { history, repeats: "fields", event: "route_aggregation", stages: provisioned },
+  routeAggregationRules: { nested, history, repeats: "fields", event: "route_aggregation_rule", stages: provisioned },
+  routeAggregationAttachments: {
+    nested,
+    event: "connection_route_aggregation",
+    path: "routeAggregations",
+    stages: attached,
+  },
   changes: { nested },
   streams: { stages: provisioned },
-  streamAssets: { nested, stages: attached },
+  streamAssets: { nested, stamps: [], stages: attached },
   streamSubscriptions: { nested, path: "subscriptions", stages: provisioned },
   alertRules: { nested, stages: { ready: { state: "ACTIVE" } } },
   cloudEvents: { id: "id" },
@@ -120,24 +130,24 @@ const kinds = {
   timeServicePackages: { id: "code", log },
   interconnectPackages: { id: "code" },
   timeServices: { stages: provisioned },
-  internetAccessServices: { stages: provisioned },
-  ipBlocks: { stages: active("PENDING") },
+  internetAccessServices: { event: "internet_access", stages: { ...provisioned, updating: provisioned.creating } },
+  ipBlocks: { stamps: ["createdDateTime", "updatedDateTime"], stages: active("PENDING") },
   exchangeServices: { log, stages: provisioned },
   interconnects: { stages: provisioned },
   opticalConnects: { stages: provisioned },
   gateways: { stages: provisioned },
   marketplaceSubscriptions: { log, stages: active("ACTIVE") },
   companyProfiles: { stages: provisioned },
-  companyServiceProfiles: { nested, path: "serviceProfiles" },
+  companyServiceProfiles: { nested, path: "serviceProfiles", stamps: [] },
   companyTags: { nested, path: "tags" },
-  companyPrivateServices: { nested, path: "privateServices" },
+  companyPrivateServices: { nested, path: "privateServices", stamps: [] },
   tags: {},
-  logos: {},
+  logos: { stamps: [] },
   loas: {},
   loaActions: { nested, path: "actions" },
   loaConsumers: { nested, path: "consumers" },
-  loaNotes: { nested, path: "notes" },
-  appDomains: { stages: provisioned },
+  loaNotes: { nested, path: "notes", stamps: ["createdDateTime"] },
+  appDomains: { stages: { ...provisioned, creating: { state: "PENDING_VERIFICATION" }, updating: undefined } },
   appLinks: { stages: provisioned },
   appServices: { stages: provisioned },
   appSubscriptions: { stages: provisioned },

@@ -2,8 +2,8 @@ import { demand, demandFields } from "../errors.ts";
 import { mergeInto, omit, pick, type Row, rowAt, textAt, uuidOf } from "../json.ts";
 import { iso } from "./clock.ts";
 import { ROOT } from "./collection.ts";
-import { recordEvent } from "./events.ts";
-import { type CollectionName, KINDS } from "./kinds.ts";
+import { recordEvent, stateInEvents } from "./events.ts";
+import { type CollectionName, KINDS, type Kind } from "./kinds.ts";
 import type { Actor } from "./organisation.ts";
 
 /** What is particular to one kind of resource. The life cycle around it is the same for all. */
@@ -47,26 +47,27 @@ export function draft(actor: Actor, rules: Rules, body: Row, parent = ROOT, exis
 /** A request's own fields, without those that only Fabric sets. */
 export const requested = (body: Row): Row => omit(body, ...FABRIC_OWNED);
 
+/** As much of a change log as this kind of resource shows. */
+function logOf(name: CollectionName, fields: Row): Row {
+  const { log = "changeLog", stamps } = KINDS[name];
+  return stamps?.length === 0 ? {} : { [log]: stamps ? pick(fields, ...stamps) : fields };
+}
+
 export function create(actor: Actor, rules: Rules, body: Row, parent = ROOT): Row {
   const { org, user = "equinix" } = actor;
-  const { path = rules.name, log = "changeLog", stages } = KINDS[rules.name];
+  const { path = rules.name, stages } = KINDS[rules.name];
   const fields = draft(actor, rules, body, parent);
   const uuid = textAt(fields, "/uuid") || org.random.uuid();
   const row: Row = { href: `${parent.href}/${path}/${uuid}`, uuid, ...fields };
   mergeInto(row, stages?.creating ?? stages?.ready ?? {});
   const time = iso(actor.now);
-  row[log] = {
-    createdBy: user,
-    createdDateTime: time,
-    updatedBy: user,
-    updatedDateTime: time,
-  };
+  mergeInto(row, logOf(rules.name, { createdBy: user, createdDateTime: time, updatedBy: user, updatedDateTime: time }));
 
   const collection = org.store[rules.name];
   collection.add(row, parent);
   actor.lag?.(collection, row);
   rules.occupy?.(actor, row, parent, 1);
-  begin(actor, rules, row, "CREATION", stages?.ready, collection.kind.history && { op: "add", path: "/", value: body });
+  begin(actor, rules, row, "CREATION", stages?.ready, body);
   return row;
 }
 
@@ -98,39 +99,52 @@ export function destroy(actor: Actor, rules: Rules, row: Row): Row {
 /** Changes some fields and says so in the row's change log. */
 export function touch({ org, user, now }: Actor, name: CollectionName, row: Row, changes: Row = {}): Row {
   const stamp = user ? { updatedBy: user, updatedDateTime: iso(now) } : { updatedDateTime: iso(now) };
-  return org.store[name].update(row, { ...changes, [KINDS[name].log ?? "changeLog"]: stamp });
+  return org.store[name].update(row, { ...changes, ...logOf(name, stamp) });
+}
+
+/** What a change record repeats of its request. Each kind of resource has its own way. */
+function repeated({ repeats, history }: Kind, verb: string, sent: unknown): unknown {
+  if (verb === "UPDATE") return repeats ? [sent].flat() : sent;
+  if (verb === "DELETION" || !history || repeats === "operations") return undefined;
+  return repeats === "fields" ? sent : { op: "add", path: "/", value: sent };
+}
+
+/** Notes a change on the row, and returns its entry in the row's history if it has one. */
+function noteChange({ org, user, now }: Actor, kind: Kind, row: Row, verb: string, sent: unknown): Row | undefined {
+  if (!kind.change && !kind.history) return undefined;
+  const name = { uuid: org.random.uuid(), type: `${kind.change ?? row.type}_${verb}` };
+  const change = { ...name, status: "REQUESTED", createdDateTime: iso(now), data: repeated(kind, verb, sent) };
+  if (!kind.history) {
+    // Fabric has no such change type.
+    if (name.type !== "ROUTER_CREATION") row.change = change;
+    return undefined;
+  }
+  const href = `${row.href}/changes/${name.uuid}`;
+  row.change = { href, ...name };
+  return org.store.changes.add({ href, ...change, createdBy: kind.change === "NETWORK" ? undefined : user }, row);
 }
 
 /** Records a change as requested, and as completed once it has settled. */
-function begin(actor: Actor, rules: Rules, row: Row, verb: string, outcome: Row = {}, data?: unknown): void {
-  const { store, random, versions } = actor.org;
+function begin(actor: Actor, rules: Rules, row: Row, verb: string, outcome: Row = {}, sent?: unknown): void {
+  const { store, versions } = actor.org;
   const collection = store[rules.name];
-  const { event, history, change: changePrefix = row.type, stages } = collection.kind;
+  const { event, stages } = collection.kind;
   const parent = collection.parentOf(row);
   const report = (by: Actor, type: string, what: string) => {
     if (event && !by.quiet)
       recordEvent(by, row, { type: `${event}.${type}`, message: `${row.name ?? uuidOf(row)} ${what}`, owner: parent });
   };
-  const reportState = (by: Actor) => report(by, `state.${textAt(row, "/state").toLowerCase()}`, `is now ${row.state}`);
+  const stateOf = () => String(row.attachmentStatus ?? row.state);
+  const reportState = (by: Actor) => {
+    const state = stages?.creating ? stateInEvents(stateOf()) : stateOf().toLowerCase();
+    report(by, `state.${state}`, `is now ${state}`);
+  };
 
-  let record: Row | undefined;
-  if (event && stages?.creating) {
-    const uuid = random.uuid();
-    const change = {
-      uuid,
-      type: `${changePrefix}_${verb}`,
-      status: "REQUESTED",
-      createdDateTime: iso(actor.now),
-      data,
-    };
-    row.change = change;
-    if (history)
-      record = store.changes.add({ href: `${row.href}/changes/${uuid}`, ...change, createdBy: actor.user }, row);
-  }
-  if (verb === "UPDATE") {
-    versions.set(row, (versions.get(row) ?? 0) + 1);
+  const record = noteChange(actor, collection.kind, row, verb, sent);
+  if (verb === "UPDATE") versions.set(row, (versions.get(row) ?? 0) + 1);
+  if (verb === "UPDATE" && !stages?.updating && !row.attachmentStatus)
     report(actor, "attribute.changed", "was updated");
-  } else reportState(actor);
+  else reportState(actor);
 
   const changeUuid = rowAt(row, "/change").uuid;
   actor.later((system) => {
@@ -138,10 +152,10 @@ function begin(actor: Actor, rules: Rules, row: Row, verb: string, outcome: Row 
     if (record) store.changes.update(record, done);
     // A deletion that overtook this change has the last word.
     if (rowAt(row, "/change").uuid !== changeUuid) return;
-    const stateBefore = row.state;
-    touch(system, rules.name, row, changeUuid ? { ...outcome, change: done } : outcome);
+    const stateBefore = stateOf();
+    touch(system, rules.name, row, changeUuid && !record ? { ...outcome, change: done } : outcome);
     rules.settle?.(system, row, parent, verb === "CREATION");
-    if (row.state !== stateBefore) reportState(system);
+    if (stateOf() !== stateBefore) reportState(system);
   });
 }
 

@@ -34,7 +34,7 @@ function leave(
   const status = failed ? "FAILED" : state.endsWith("PROVISIONING") ? "REQUESTED" : "COMPLETED";
   builder.org.store.connections.update(connection, { state, operation, change: { status } });
   recordEvent(builder.ago(age, admin.userName), connection, {
-    type: `connection.state.${(failed ? state : equinixStatus).toLowerCase()}`,
+    type: `connection.state.${state.toLowerCase()}`,
     message: `${connection.name} is now ${equinixStatus}`,
     severity: failed ? "ERROR" : "INFO",
   });
@@ -98,12 +98,7 @@ export function plantStuckOrders(
   );
   builder.rewind(4 * HOUR);
   const router = builder.router("sy-router-1", "SY", projects.staging);
-  stuck(
-    store.routers.update(router, { state: "PROVISIONING", change: { status: "REQUESTED" } }),
-    "PROVISIONING",
-    4 * HOUR,
-    "equinix",
-  );
+  stuck(store.routers.update(router, { state: "PROVISIONING" }), "PROVISIONING", 4 * HOUR, "equinix");
   return unrouted;
 }
 
