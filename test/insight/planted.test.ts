@@ -139,7 +139,7 @@ describe.each([
     expect(result.findings[0].kind).toBe("failed_change");
     for (const { kind, name, user } of planted("changes"))
       expect(findingOf(result, kind, name).timeline[0].by).toBe(user);
-    expect(result.counts.noise_not_listed).toMatchObject({ "service_token.expiration": 3 });
+    expect(result.counts.noise_not_listed).toMatchObject({ "service_token.resend_email_notification": 3 });
   });
 });
 

@@ -9,6 +9,7 @@ import { start } from "./support.ts";
 /** Where the simulator leaves both the schemas and the examples on purpose, and why. */
 const LIVE_QUIRKS: Record<string, string> = {
   "Connection.changelog: object": "Connections spell changeLog in lower case",
+  "RouteAggregationRulesChangeOperation.value: string": "A change repeats the patch, whose value can be text",
   "getPortPackages: array": "Port packages come as a bare list",
   "getDeviceLinkGroups: object": "Device links come as one page, like every other Network Edge list",
 };
@@ -74,7 +75,7 @@ describe.skipIf(!HAS_DOCUMENTS)("the simulator's replies", () => {
     const router = documented("getCloudRouterByUuid");
     expect(straysOf(router, 201, {})).toEqual(["getCloudRouterByUuid answers 201"]);
     expect(straysOf(router, 200, { name: 7, state: "ACTIVE", location: { town: "Ashburn" } })).toEqual([
-      "CloudRouter.name: number",
+      "CloudRouterReadResponse.name: number",
       "CloudRouterAccessPointState = ACTIVE",
       "SimplifiedLocationWithoutIBX.town: string",
     ]);

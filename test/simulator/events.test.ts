@@ -27,12 +27,12 @@ it("names events and their subjects as Equinix's catalogue does", async () => {
 });
 
 it("shows a network's unfinished change only in its history, and refuses the next", async () => {
-  const { sim, ids, call, get } = await start({ settleMs: 3_600_000 });
+  const { sim, ids, call, get } = await start({ settleMs: 600_000 });
   const network = `networks/${ids.networks.IPWAN}`;
   const { change } = (await call("PATCH", network, rename("first"))).body;
   expect(change.status).toBeUndefined();
   expect(await get(`${network}/changes/${change.uuid}`)).toMatchObject({ status: "REQUESTED", data: rename("first") });
   expect(refusal(await call("PATCH", network, rename("second")))).toContain("EQ-3040055");
-  sim.advance(3_600_000);
+  sim.advance(600_000);
   expect((await call("PATCH", network, rename("second"))).status).toBe(200);
 });

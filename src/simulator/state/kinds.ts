@@ -110,7 +110,7 @@ const kinds = {
   routeFilterRules: { nested, log, history, repeats: "fields", event: "route_filter_rule", stages: provisioned },
   routeFilterAttachments: { nested, event: "connection_route_filter", path: "routeFilters", stages: attached },
   routeAggregations: { history, repeats: "fields", event: "route_aggregation", stages: provisioned },
-  routeAggregationRules: { nested, history, repeats: "fields", event: "route_aggregation_rule", stages: provisioned },
+  routeAggregationRules: { nested, history, event: "route_aggregation_rule", stages: provisioned },
   routeAggregationAttachments: {
     nested,
     event: "connection_route_aggregation",

@@ -109,8 +109,8 @@ export function plantTokenFaults(builder: Builder, { named }: Base, truth: Truth
   truth.plant("orders", "token_expiring", expiring, { daysLeft: 3 });
   for (const hours of [4, 28, 52]) {
     recordEvent(builder.ago(hours * HOUR), expiring, {
-      type: "service_token.expiration.reminder",
-      message: `${expiring.name} expires soon`,
+      type: "service_token.resend_email_notification.succeeded",
+      message: `${expiring.name} was emailed again`,
     });
   }
   const lapsed = addToken(builder, "lapsed-invite", "zSide", named.remotePort, 3905);
