@@ -347,3 +347,15 @@ describe("fabric_get", () => {
     expect((await server.refused("fabric_search", { resource: "streams" })).error).toBe("forbidden_by_account");
   });
 });
+
+test.each([
+  ["streams", "streams"],
+  ["stream_subscriptions", "streamSubscriptions"],
+] as const)("deleted %s are counted, although Fabric lists them only when asked", async (resource, collection) => {
+  const simulator = await simulate();
+  const { call } = await connect(simulator);
+  const { total } = await call("fabric_search", { resource });
+  simulator.estate.update(collection, simulator.estate[collection][0].uuid, { state: "DEPROVISIONED" });
+  expect(await call("fabric_search", { resource })).toMatchObject({ total: total - 1, dead_hidden: 1 });
+  expect((await call("fabric_search", { resource, status: "ALL" })).total).toBe(total);
+});

@@ -1,6 +1,8 @@
+import type { Call, OperationId } from "../../fabric/catalogue.ts";
 import { textAt } from "../../text/json.ts";
 import { itemOf } from "../item.ts";
 import {
+  type Clause,
   type Column,
   type Dialect,
   getBy,
@@ -34,10 +36,13 @@ const count = (path: string) => property(path, "number");
 const attachable = { type, connections: count("/connectionsCount"), rules: count("/rulesCount") };
 const NO_HISTORY = ["created", "created_by", "updated", "updated_by"];
 
-const searchStreams = searchBy("searchStreams");
-const searchSubscriptions = searchBy("searchStreamSubscriptions");
-// The subscription search demands a filter, and every row meets this one.
-const ANY_NAME = { property: "/name", operator: "ILIKE", values: ["%"] };
+const ANY_STATE = { or: ["=", "!="].map((operator) => ({ property: "/state", operator, values: ["DEPROVISIONED"] })) };
+
+/** These searches leave deleted rows out unless the filter names their state. */
+function withDeleted(operation: OperationId): (clauses: Clause[]) => Call {
+  const namesState = (clause: Clause) => "property" in clause && clause.property === "/state";
+  return (clauses) => searchBy(operation)(clauses.some(namesState) ? clauses : [...clauses, ANY_STATE]);
+}
 
 export const OTHER_RESOURCES = {
   route_filters: plain(
@@ -61,7 +66,7 @@ export const OTHER_RESOURCES = {
   streams: plain(
     {
       noun: "stream",
-      list: (clauses) => (clauses.length ? searchStreams(clauses) : { operation: "getStreams" }),
+      list: withDeleted("searchStreams"),
       dialect: usual,
       get: getBy("getStreamByUuid", "streamId"),
     },
@@ -74,7 +79,7 @@ export const OTHER_RESOURCES = {
   stream_subscriptions: plain(
     {
       noun: "stream subscription",
-      list: (clauses) => searchSubscriptions(clauses.length ? clauses : [ANY_NAME]),
+      list: withDeleted("searchStreamSubscriptions"),
       dialect: { properties: { uuid: "/uuid", name: "/name", status: "/state", stream_uuid: "/streamUuid" } },
     },
     {

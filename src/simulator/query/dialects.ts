@@ -122,10 +122,11 @@ export const DIALECTS: Partial<Record<CollectionName, Dialect>> = {
     needsOneOf: words("/subject /equinixproject /equinixorganization"),
   },
   timeServices: { shape: "and-or", properties: [...IDENTITY, "/type", "/package/code", "/account/accountNumber"] },
-  streams: { shape: "and-or", properties: [...IDENTITY, "/description"] },
+  streams: { shape: "and-or", hidesDeleted: true, properties: [...IDENTITY, "/description"] },
   streamSubscriptions: {
     shape: "and-or",
     properties: [...IDENTITY, "/description", "/streamUuid"],
+    hidesDeleted: true,
   },
   ipBlocks: { shape: "flat", operators: ["="] },
   exchangeServices: { operators: ["="] },

@@ -13,6 +13,8 @@ export interface Dialect {
   derived?: Record<string, (row: Row) => unknown>;
   /** At least one of these must be filtered on. */
   needsOneOf?: string[];
+  /** Deleted rows are left out unless the filter names their state. */
+  hidesDeleted?: boolean;
   /** `*` is a wildcard in any value. */
   star?: boolean;
   maxExpressions?: number;

@@ -50,6 +50,8 @@ export function select(rows: readonly Row[], body: unknown, dialect: Dialect): R
   const filter = at(body, "/filter");
   checkFilter(filter, dialect);
   let selected = rows.filter(compileFilter(filter, dialect));
+  if (dialect.hidesDeleted && !JSON.stringify(filter ?? {}).includes("DEPROVISIONED"))
+    selected = selected.filter((row) => row.state !== "DEPROVISIONED");
   // Sorting is stable, so going from the last criterion to the first gives the combined order.
   const criteria = at(body, "/sort") ? listAt(body, "/sort") : (dialect.sort ?? []);
   for (const criterion of criteria.toReversed()) {
