@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../text/failure.ts";
-import { type Found, secretsIn } from "../text/secrets.ts";
+import { type Found, HIDDEN, secretsIn } from "../text/secrets.ts";
 import { type Call, operationOf, toWire } from "./catalogue.ts";
 import { FabricError, NoAnswer } from "./errors.ts";
 import { type Endpoint, isSuccess, jsonOf, type Reply } from "./http.ts";
@@ -62,7 +62,9 @@ export class Transport {
     }
     if (call.ifMatch) headers["if-match"] = call.ifMatch;
     try {
-      return await this.endpoint.send(request, { headers, signal, freshSocket });
+      const reply = await this.endpoint.send(request, { headers, signal, freshSocket });
+      // A gateway's error can repeat the request's headers.
+      return isSuccess(reply) ? reply : { ...reply, text: reply.text.replaceAll(token.value, HIDDEN) };
     } catch (cause) {
       throw new NoAnswer(call.operation, cause);
     }
