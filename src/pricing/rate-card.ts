@@ -1,6 +1,6 @@
 import { LineCounter, parseDocument } from "yaml";
 import * as z from "zod";
-import { UsageError } from "../text/failure.ts";
+import { messageOf, UsageError } from "../text/failure.ts";
 import { numberAt } from "../text/json.ts";
 import { problemsOf } from "../text/problems.ts";
 import { type Price, unpriced } from "./price.ts";
@@ -49,7 +49,13 @@ export function parseRateCard(text: string, fileName: string): RateCard {
   if (document.errors.length)
     throw refuse(document.errors.slice(0, 3).map((error) => error.message.split(":\n")[0] ?? ""));
 
-  const content = document.toJS() ?? {};
+  let content: unknown;
+  try {
+    content = document.toJS() ?? {};
+  } catch (error) {
+    // Aliases and merges are only resolved here.
+    throw refuse([messageOf(error)]);
+  }
   const parsed = RATE_CARD.safeParse(content);
   if (parsed.success) return parsed.data;
   throw refuse(
