@@ -6,21 +6,22 @@ export interface Guard {
   /** Several where one guard is backed by another, so that taking out one alone changes nothing that can be seen. */
   edits: Edit[];
   backedBy?: string;
-  /** The start of the invariant that must break. */
+  /** The start of the invariant that must break. Empty where any of several may be the first. */
   breaks: string;
 }
 
 const ANSWER = "src/broker/answer.ts";
 const CONFIRM = "src/broker/confirm.ts";
 const SEND = "src/broker/send.ts";
+const PLAN = "src/broker/plan/run.ts";
 const WRITER = "src/fabric/writer.ts";
 const PROPOSALS = "src/store/proposals.ts";
 const JOURNAL = "src/store/journal.ts";
 
 const ACCEPTANCE = "no write without an acceptance";
-const ANY_STATE: Edit = [PROPOSALS, '.where("state", "=", from)', ""];
+const UNTRUE = "executed: false is true";
+const IN_STATE = '.where("state", "=", from)';
 const ANY_NONCE: Edit = [PROPOSALS, ".$if(redeemNonce !== undefined,", ".$if(false,"];
-const ANSWER_WHEN_CLOSED: Edit = [CONFIRM, 'progress && state === "asked" &&', "progress &&"];
 
 export const GUARDS: Guard[] = [
   {
@@ -69,23 +70,16 @@ export const GUARDS: Guard[] = [
     edits: [[SEND, "[now.call, now.before, now.restsOn]", "[now.call, step.before, step.restsOn]"]],
     breaks: ACCEPTANCE,
   },
-  { name: "each move is conditional", edits: [ANY_STATE], breaks: "a token asks once" },
+  { name: "each move is conditional", edits: [[PROPOSALS, IN_STATE, ""]], breaks: "a token asks once" },
   {
     name: "a question takes one answer",
     edits: [
-      ANSWER_WHEN_CLOSED,
-      [
-        ANSWER,
-        "      redeemNonce: nonce,\n      leaseUntil,\n    }))",
-        "      redeemNonce: nonce,\n      leaseUntil,\n    })) && from !== 'asked'",
-      ],
-      [
-        JOURNAL,
-        ".execute();\n      return [];",
-        ".onConflict((conflict) => conflict.doNothing()).execute();\n      return [];",
-      ],
+      ANY_NONCE,
+      [CONFIRM, 'progress && state === "asked" &&', "progress &&"],
+      [PROPOSALS, IN_STATE, `.$if(to !== "sending", (update) => update${IN_STATE})`],
+      [JOURNAL, ".execute();\n      return [];", ".onConflict((on) => on.doNothing()).execute();\n      return [];"],
     ],
-    backedBy: "the claim on the proposal, and the journal's primary key",
+    backedBy: "the one-time state, the conditional claim and the journal's primary key",
     breaks: "",
   },
   {
@@ -131,16 +125,41 @@ export const GUARDS: Guard[] = [
   {
     name: "the journal has the last word on a change",
     edits: [["src/broker/status.ts", "return entry ? statusOfEntry", "return false ? statusOfEntry"]],
-    breaks: "executed: false is true",
+    breaks: UNTRUE,
   },
   {
     name: "a lapsed claim sends nothing",
     edits: [[ANSWER, "stillOurs: async () => Date.now() < leaseUntil", "stillOurs: async () => true"]],
-    breaks: "executed: false is true",
+    breaks: UNTRUE,
+  },
+  {
+    name: "a claim that lands after the question lapsed is void",
+    edits: [[ANSWER, "Date.now() < (asked.answerBy ?? 0) ? leaseUntil : 0", "leaseUntil"]],
+    breaks: UNTRUE,
+  },
+  {
+    name: "an entry that lands after the claim lapsed is not sent",
+    edits: [[SEND, "await stillOurs().catch(() => false)", "true"]],
+    breaks: UNTRUE,
+  },
+  {
+    name: "a plan whose claim lapsed does not start",
+    edits: [[PLAN, "Date.now() < claimedUntil ? entry.deadline : 0", "entry.deadline"]],
+    breaks: UNTRUE,
+  },
+  {
+    name: "a plan's late renewal does not count",
+    edits: [[PLAN, "until)) && Date.now() < heldUntil", "until))"]],
+    breaks: UNTRUE,
+  },
+  {
+    name: "a proposal's deadlines are judged as of the read",
+    edits: [[PROPOSALS, "      readAt,\n", "      readAt: Date.now(),\n"]],
+    breaks: UNTRUE,
   },
   {
     name: "a plan stops at its first failure",
-    edits: [["src/broker/plan/run.ts", 'entry.state !== "executed" && problem', "false"]],
+    edits: [[PLAN, 'entry.state !== "executed" && problem', "false"]],
     breaks: "a plan stops",
   },
 ];

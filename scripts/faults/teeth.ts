@@ -3,8 +3,8 @@ import { createVitest } from "vitest/node";
 import { GUARDS, type Guard } from "./guards.ts";
 import { sourcesWithout, without } from "./without-guard.ts";
 
-process.env.FAULTS_SCHEDULES ??= "4000";
-const BROKEN = /^Invariant broken with FAULTS_SEED=(\d+) \S+ (.*)/;
+process.env.FAULTS_SCHEDULES ??= "2000";
+const BROKEN = /^Invariant broken in ([\w ]+): (.*)/;
 
 /** The message of the model test's first failure. */
 async function failureWithout(guard: Guard): Promise<string | undefined> {
@@ -31,12 +31,12 @@ chosen.forEach(sourcesWithout);
 let caught = 0;
 for (const guard of chosen) {
   const failure = await failureWithout(guard);
-  const [, seed, invariant] = BROKEN.exec(failure ?? "") ?? [];
+  const [, where, invariant] = BROKEN.exec(failure ?? "") ?? [];
   const name = guard.backedBy ? `${guard.name} (with ${guard.backedBy})` : guard.name;
   // Any other failure, such as an edit that does not compile, shows nothing about the invariants.
   if (invariant?.startsWith(guard.breaks)) {
     caught++;
-    console.log(`caught  ${name}: seed ${seed}, ${invariant.replace(/: (POST|PATCH) .*/, "")}`);
+    console.log(`caught  ${name}: ${where}, ${invariant.split(/:? (POST|PATCH|plan-|lan|update-)/)[0]}`);
   } else console.log(`MISSED  ${name}: ${failure?.split("\n")[0] ?? "the test passed"}`);
 }
 console.log(`${caught} of ${chosen.length} removed guards were caught.`);

@@ -41,8 +41,7 @@ function tracked<T>({ inFlight }: Parts, work: Promise<T>): Promise<T> {
 
 async function executePlan(parts: Parts, approved: Approved, leaseUntil: number): Promise<() => Promise<Status>> {
   approved.signal.throwIfAborted();
-  if (Date.now() >= leaseUntil) throw new Error("The claim on the plan lapsed.");
-  const finished = tracked(parts, (await startPlan(parts, approved)).finished);
+  const finished = tracked(parts, (await startPlan(parts, approved, leaseUntil)).finished);
   return async () => {
     await Promise.race([finished, sleep(briefWaitMs(parts), undefined, { ref: false })]);
     return statusOf(parts, approved.stored, approved.owner.endpoint, { account: approved.account });
@@ -112,6 +111,8 @@ export async function takeAnswer(parts: Parts, answer: Answer): Promise<Status |
     }))
   )
     return undefined;
+  // A claim that landed after the question lapsed is void: others may have said that nobody answered.
+  const heldUntil = Date.now() < (asked.answerBy ?? 0) ? leaseUntil : 0;
   const owner = { person: stored.person, endpoint: proposal.endpoint };
   return tracked(
     parts,
@@ -119,7 +120,7 @@ export async function takeAnswer(parts: Parts, answer: Answer): Promise<Status |
       parts,
       { stored, proposal, owner, account, human, twinsShown: asked.twinsShown ?? [], signal },
       asked,
-      leaseUntil,
+      heldUntil,
     ),
   );
 }

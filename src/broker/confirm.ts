@@ -183,7 +183,7 @@ export async function confirm(parts: Parts, token: string, caller: Caller, asker
   const { content, state, progress, changeId } = stored;
   // The dry run and the person's approval were for one endpoint.
   const intact = content?.endpoint === caller.account.endpointUrl;
-  if (!content || !intact || (state === "proposed" && Date.now() >= stored.expiresAt)) {
+  if (!content || !intact || (state === "proposed" && stored.readAt >= stored.expiresAt)) {
     const failure = tokenFailure(intact ? "proposal_expired" : "proposal_altered", changeId, state === "proposed");
     const stoppedBy = { code: failure.code, message: failure.message };
     await parts.proposals.move(changeId, {

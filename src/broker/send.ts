@@ -32,6 +32,8 @@ const LOOK_AFTER_MS = [0, 500, 1500];
 export const grantEnded = () =>
   new Failure("grant_ended", "The client's access was revoked or has ended.", { next: "Sign in again." });
 
+const tooLate = () => new Failure("too_late", "The time to send the change ran out.", { next: PROPOSE_AGAIN });
+
 export function unjournalled(parts: Parts, error: unknown): Failure {
   parts.log.error({ err: error }, "could not write the journal");
   return new Failure("journal_unavailable", "The journal could not be written, so nothing was sent.", {
@@ -105,8 +107,7 @@ export async function sendStep(
   const { changeId, planId, stillOurs } = place;
   const writer = new Writer(account);
   if (!(await parts.standing(stored.grantId))) throw grantEnded();
-  if (!(await stillOurs()))
-    throw new Failure("too_late", "The time to send the change ran out.", { next: PROPOSE_AGAIN });
+  if (!(await stillOurs())) throw tooLate();
   parts.stopping.throwIfAborted();
   signal.throwIfAborted();
 
@@ -126,7 +127,10 @@ export async function sendStep(
     });
   }
 
-  const outcome = credible(step, await writer.send(step.call, sending.deadline));
+  // An entry that landed late was missed by whoever has said meanwhile that nothing was sent.
+  const outcome: WriteOutcome = (await stillOurs().catch(() => false))
+    ? credible(step, await writer.send(step.call, sending.deadline))
+    : { kind: "rejected", failure: tooLate() };
   const result = outcome.kind === "accepted" ? summaryOf(step.resource, outcome.body) : undefined;
   const problem = outcome.kind === "accepted" ? undefined : problemOf(outcome.failure, parts);
   const state = ({ accepted: "executed", rejected: "rejected", unknown: "outcome_unknown" } as const)[outcome.kind];

@@ -39,7 +39,8 @@ function problemFields(problem: Problem | undefined) {
 }
 
 /** For a proposal with no journal entry, of which nothing has been sent. */
-export function statusOfProposal({ changeId, state, content, progress, expiresAt, leaseUntil }: Stored): Status {
+export function statusOfProposal(stored: Stored): Status {
+  const { changeId, state, content, progress, expiresAt, leaseUntil, readAt: now } = stored;
   const human = progress?.human ?? NOT_ASKED;
   const head = { change_id: changeId, change_type: content?.changeType, executed: false, human_confirmation: human };
   const ended = (why: string, more: Partial<Status> = {}): Status => ({
@@ -49,7 +50,6 @@ export function statusOfProposal({ changeId, state, content, progress, expiresAt
     next_step: PROPOSE_AGAIN,
     ...more,
   });
-  const now = Date.now();
   if (state === "proposed") {
     return now < expiresAt
       ? { ...head, state, note: "Nothing has been sent.", next_step: "Confirm it with its token." }

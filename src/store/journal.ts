@@ -23,9 +23,9 @@ export interface JournalEntry<Record> extends Owner {
 export const PLAN = "plan";
 const TWIN_WINDOW_MS = 24 * 3_600_000;
 
-function entryOf<Record>(row: Selectable<BrokerTables["journal"]>): JournalEntry<Record> {
+function entryOf<Record>(row: Selectable<BrokerTables["journal"]>, readAt: number): JournalEntry<Record> {
   // Its sender may be another process, so only the deadline shows that it has died.
-  const abandoned = row.state === "sending" && row.deadline < Date.now();
+  const abandoned = row.state === "sending" && row.deadline < readAt;
   return {
     changeId: row.change_id,
     planId: row.plan_id,
@@ -41,6 +41,12 @@ function entryOf<Record>(row: Selectable<BrokerTables["journal"]>): JournalEntry
   };
 }
 
+/** Deadlines are judged as of before the read, since one can be renewed while the rows are on their way. */
+async function entriesOf<Record>(query: { execute(): Promise<Selectable<BrokerTables["journal"]>[]> }) {
+  const readAt = Date.now();
+  return (await query.execute()).map((row) => entryOf<Record>(row, readAt));
+}
+
 function rowsOf(db: Db, owner: Owner | "everyone") {
   const all = db.selectFrom("journal").selectAll().orderBy("sent_at", "desc").orderBy("change_id", "desc");
   return owner === "everyone" ? all : all.where("person", "=", owner.person).where("endpoint", "=", owner.endpoint);
@@ -50,8 +56,7 @@ function twinRows(db: Db, owner: Owner, fingerprint: string) {
   return rowsOf(db, owner)
     .where("fingerprint", "=", fingerprint)
     .where("state", "!=", "rejected")
-    .where((where) => where.or([where("state", "!=", "executed"), where("sent_at", ">", Date.now() - TWIN_WINDOW_MS)]))
-    .execute();
+    .where((where) => where.or([where("state", "!=", "executed"), where("sent_at", ">", Date.now() - TWIN_WINDOW_MS)]));
 }
 
 export class Journal<Record> {
@@ -69,9 +74,10 @@ export class Journal<Record> {
     const { changeId, planId, person, endpoint, changeType, state, fingerprint, resourceId, sentAt, deadline, record } =
       entry;
     return this.#database.exclusively(`journal ${fingerprint ?? changeId}`, async (db) => {
-      const twins = fingerprint && allowedTwins !== "any" ? await twinRows(db, entry, fingerprint) : [];
-      const unseen = twins.filter((twin) => !allowedTwins.includes(twin.change_id));
-      if (unseen.length) return unseen.map(entryOf<Record>);
+      const twins =
+        fingerprint && allowedTwins !== "any" ? await entriesOf<Record>(twinRows(db, entry, fingerprint)) : [];
+      const unseen = twins.filter((twin) => !allowedTwins.includes(twin.changeId));
+      if (unseen.length) return unseen;
       const names = { change_id: changeId, plan_id: planId, change_type: changeType, resource_id: resourceId };
       await db
         .insertInto("journal")
@@ -114,7 +120,7 @@ export class Journal<Record> {
 
   /** Earlier creates with the same spec that are recent, in flight or of unknown outcome. */
   async twins(owner: Owner, fingerprint: string): Promise<JournalEntry<Record>[]> {
-    return (await twinRows(this.#database.db, owner, fingerprint)).map(entryOf<Record>);
+    return entriesOf(twinRows(this.#database.db, owner, fingerprint));
   }
 
   /** Those of these resources that a journalled create is known to have made, whoever sent it. */
@@ -128,12 +134,11 @@ export class Journal<Record> {
   }
 
   async get(owner: Owner | "everyone", changeId: string): Promise<JournalEntry<Record> | undefined> {
-    const row = await rowsOf(this.#database.db, owner).where("change_id", "=", changeId).executeTakeFirst();
-    return row && entryOf(row);
+    return (await entriesOf<Record>(rowsOf(this.#database.db, owner).where("change_id", "=", changeId)))[0];
   }
 
   async stepsOf(plan: JournalEntry<Record>): Promise<JournalEntry<Record>[]> {
-    return (await rowsOf(this.#database.db, plan).where("plan_id", "=", plan.changeId).execute()).map(entryOf<Record>);
+    return entriesOf(rowsOf(this.#database.db, plan).where("plan_id", "=", plan.changeId));
   }
 
   /** Newest first. */
@@ -141,8 +146,6 @@ export class Journal<Record> {
     owner: Owner | "everyone",
     { since = 0, limit }: { since?: number; limit: number },
   ): Promise<JournalEntry<Record>[]> {
-    return (await rowsOf(this.#database.db, owner).where("sent_at", ">=", since).limit(limit).execute()).map(
-      entryOf<Record>,
-    );
+    return entriesOf(rowsOf(this.#database.db, owner).where("sent_at", ">=", since).limit(limit));
   }
 }

@@ -14,6 +14,8 @@ export interface StoredProposal<Content, Progress> {
   createdAt: number;
   expiresAt: number;
   leaseUntil: number | null;
+  /** Just before the row was read. A deadline that has passed since says nothing of what became of it. */
+  readAt: number;
   /** Absent if the row was altered. */
   content: Content | undefined;
   progress: Progress | undefined;
@@ -138,7 +140,9 @@ export class ProposalStore<Content, Progress> {
   }
 
   async #read(query: { execute(): Promise<Row[]> }): Promise<StoredProposal<Content, Progress>[]> {
+    const readAt = Date.now();
     return (await query.execute()).map((row) => ({
+      readAt,
       changeId: row.change_id,
       grantId: row.grant_id,
       person: row.person,

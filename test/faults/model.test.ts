@@ -3,6 +3,7 @@ import { POSTGRES } from "../support/postgres.ts";
 import { violations } from "./model/invariants.ts";
 import { play } from "./model/schedule.ts";
 import { scheduler } from "./model/scheduler.ts";
+import { STALLS, stalled } from "./model/stalls.ts";
 import { createWorld, type World } from "./model/world.ts";
 
 vi.mock("node:timers/promises", async (original) => ({
@@ -15,16 +16,16 @@ const SCHEDULES = Number(process.env.FAULTS_SCHEDULES ?? 200);
 const BATCH = 200;
 
 /** Plays one schedule and judges it. Gives what happened in it, for counting. */
-async function judged(world: World, seed: number): Promise<string[]> {
+async function judged(world: World, seed: number, schedule = play): Promise<string[]> {
   const networksBefore = await world.reset(seed).then(() => world.simulator.estate.networks);
-  const actions = await play(world);
+  const actions = await schedule(world);
   const { history, simulator } = world;
   const remains = { journal: await world.journal(), networks: simulator.estate.networks, networksBefore };
   expect(history.writes.map(({ request }) => request)).toEqual(simulator.writes());
   const [broken] = violations(history, remains);
   if (broken)
     expect.fail(
-      `Invariant broken with FAULTS_SEED=${seed} FAULTS_SCHEDULES=1: ${broken}\n${scheduler.trace.join("\n")}`,
+      `Invariant broken in ${schedule === play ? `seed ${seed}` : "a stall"}: ${broken}\n${scheduler.trace.join("\n")}`,
     );
   return [
     ...actions,
@@ -40,6 +41,14 @@ const batches = Array.from({ length: Math.ceil(SCHEDULES / BATCH) }, (_, index) 
 
 describe.each(["SQLite", "PostgreSQL"])("two replicas on %s", (store) => {
   const skip = store === "PostgreSQL" && !POSTGRES;
+
+  // These windows are too narrow to leave to chance.
+  test.skipIf(skip).for(STALLS)("keep every invariant when $name stalls at each step in turn", async (stall) => {
+    const world = await createWorld(store);
+    let step = 0;
+    while ((await judged(world, 0, () => stalled(world, stall, step))).includes("stall")) step++;
+    expect(step).toBeGreaterThan(4);
+  });
 
   test.skipIf(skip).for(batches)(
     "keep every invariant in schedules $from to $to",

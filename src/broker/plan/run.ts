@@ -92,7 +92,11 @@ async function runSteps(
 }
 
 /** Journals a plan, then runs its steps until one fails. `finished` resolves when it has ended either way. */
-export async function startPlan(parts: Parts, approved: Approved): Promise<{ finished: Promise<void> }> {
+export async function startPlan(
+  parts: Parts,
+  approved: Approved,
+  claimedUntil: number,
+): Promise<{ finished: Promise<void> }> {
   const { proposal, stored, owner, human, account } = approved;
   const steps = proposal.steps.map((step) => {
     const shown = maskedFor(step, { target: step.target, spec: step.spec });
@@ -114,7 +118,15 @@ export async function startPlan(parts: Parts, approved: Approved): Promise<{ fin
     throw unjournalled(parts, error);
   });
 
-  const renew = () => parts.journal.extend(stored.changeId, Date.now() + leaseMs);
+  let heldUntil = Date.now() < claimedUntil ? entry.deadline : 0;
+  async function renew(): Promise<boolean> {
+    const until = Date.now() + leaseMs;
+    // A renewal that lands after the deadline is too late, even if it left before.
+    const held =
+      Date.now() < heldUntil && (await parts.journal.extend(stored.changeId, until)) && Date.now() < heldUntil;
+    heldUntil = held ? until : 0;
+    return held;
+  }
   const heartbeat = setInterval(() => renew().catch(() => {}), leaseMs / 3);
   // The call that started the plan returns long before it ends, so only a shutdown interrupts it from here on.
   const finished = runSteps(parts, { ...approved, signal: parts.stopping }, renew)

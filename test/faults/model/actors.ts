@@ -40,11 +40,11 @@ export class Actors {
       });
   }
 
-  propose(client: any, kind: Change["kind"]): void {
+  propose(client: any, kind: Change["kind"], createdName = "lan"): void {
     const number = this.proposals++;
     // The order of the addresses does not keep two creates from being twins, and tells their requests apart.
     const notification_emails = [...EMAILS.slice(number), ...EMAILS.slice(0, number)];
-    const name = kind === "create" ? pick(["lan", "lan", `lan-${number}`]) : `${kind}-${number}`;
+    const name = kind === "create" ? createdName : `${kind}-${number}`;
     const create = (name: string) => ({
       change_type: "network_create",
       spec: { type: "EVPLAN", name, scope: "GLOBAL", notification_emails },

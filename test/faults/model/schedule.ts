@@ -37,7 +37,11 @@ function actionsOf(world: World, actors: Actors): Record<"usual" | "unusual", Re
   const always = () => [0];
   return {
     usual: {
-      propose: [2, () => (actors.proposals < MOST_CHANGES ? users : []), (user) => actors.propose(user, pick(kinds))],
+      propose: [
+        2,
+        () => (actors.proposals < MOST_CHANGES ? users : []),
+        (user) => actors.propose(user, pick(kinds), pick(["lan", "lan", "lan", "wan"])),
+      ],
       ask: [8, fresh, confirm],
       accept: [8, unanswered, (form) => actors.answer(form, ACCEPT)],
       "get the change": [1, () => changes, (change) => actors.look(change)],
@@ -68,6 +72,15 @@ function actionsOf(world: World, actors: Actors): Record<"usual" | "unusual", Re
           await scheduler.step("cancel", () => actors.cancel(form.call));
           await scheduler.flush(0);
           await scheduler.step("accept", () => actors.answer(form, ACCEPT));
+        },
+      ],
+      "ask for every change, and accept them all at once": [
+        12,
+        () => (fresh().length > 1 ? [0] : []),
+        async () => {
+          await scheduler.step("ask", () => fresh().map((change) => confirm(change)));
+          await scheduler.flush(0);
+          await scheduler.step("accept", () => unanswered().map((form) => actors.answer(form, ACCEPT)));
         },
       ],
       "let time pass": [3, () => (changes.length && jumps < MOST_JUMPS ? [0] : []), jump],
@@ -113,7 +126,7 @@ function actionsOf(world: World, actors: Actors): Record<"usual" | "unusual", Re
 }
 
 /** Lets everything end, then asks once more how each change stands. */
-async function windDown(world: World, actors: Actors): Promise<void> {
+export async function windDown(world: World, actors: Actors): Promise<void> {
   scheduler.release("held");
   await scheduler.flush(4);
   world.faultRates = NO_FAULTS;
