@@ -49,7 +49,7 @@ function everywhere(change: (node: JsonRecord) => void): Mend {
 }
 
 /** Where Fabric's OpenAPI document contradicts its own examples or the live API. Each defect, and its mend. */
-export const MENDS: Record<string, Mend[]> = {
+const MENDS: Record<string, Mend[]> = {
   "A patch value is typed as an object, and is mostly a string, a number or a list": [
     everywhere(({ properties }) => {
       if (isRecord(properties) && properties.op && at(properties, "value", "type") === "object") properties.value = {};

@@ -1,7 +1,7 @@
 export const code = (text: string) => `\`${text}\``;
 
 /** Our own text for a table cell, where `|` would end the cell and `<` would start a tag. */
-export function cell(text: string): string {
+function cell(text: string): string {
   return text
     .replaceAll("|", "\\|")
     .replace(/`[^`]*`|</g, (found) => (found === "<" ? "&lt;" : found))

@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein";
 const comparable = (word: string) => word.slice(0, 80).toLowerCase().replace(/[_-]/g, "");
 
 /** The known word that was probably meant, if one is close. */
-export function nearest(word: string, known: Iterable<string>): string | undefined {
+function nearest(word: string, known: Iterable<string>): string | undefined {
   const typed = comparable(word);
   let best: string | undefined;
   let bestDistance = Math.max(2, typed.length / 3) + 0.5;

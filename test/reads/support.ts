@@ -33,7 +33,7 @@ export async function requestsDuring(simulator: any, work: () => Promise<unknown
 }
 
 /** Path parameters that name rows of the simulator, with something under them where any has. */
-export function pathArguments({ estate, ids }: any, operation: OperationId): Record<string, string> {
+function pathArguments({ estate, ids }: any, operation: OperationId): Record<string, string> {
   const special: Record<string, Record<string, string>> = {
     getCloudEventByAssetId: { asset: "ports", assetId: ids.port },
     getMetricByAssetId: { asset: "connections", assetId: ids.routerConnection },

@@ -20,7 +20,7 @@ const DEVICE: FieldMap = {
   interface_id: "/interface/id",
 };
 
-export const CONNECTION_SETTINGS: FieldMap = {
+const CONNECTION_SETTINGS: FieldMap = {
   name: "/name",
   bandwidth_mbps: "/bandwidth",
   notification_emails: emailsFor("ALL"),

@@ -18,7 +18,7 @@ const settings = {
   term_months: field.termMonths.optional(),
 };
 
-export const ROUTER_SETTINGS: FieldMap = {
+const ROUTER_SETTINGS: FieldMap = {
   name: "/name",
   package: "/package/code",
   notification_emails: emailsFor("ALL"),

@@ -48,7 +48,7 @@ export function assetIdProblem(type: unknown, id: unknown): string | undefined {
 }
 
 /** A metro belongs to nobody, so it counts as the stream's. An organization spans projects. */
-export async function assetOf(estate: Estate, stream: Promise<Subject>, type: AssetType, id: string): Promise<Subject> {
+async function assetOf(estate: Estate, stream: Promise<Subject>, type: AssetType, id: string): Promise<Subject> {
   if (isStored(type) && id !== "*") return found(estate, STORED[type], id);
   const owner = await stream;
   const project = type === "metros" || id === "*" ? owner.project : type === "projects" ? id : undefined;

@@ -1,4 +1,4 @@
-import { startSimulator } from "../../simulator/index.ts";
+import { MAX_CONNECTIONS, startSimulator } from "../../simulator/index.ts";
 import { parseFlags, wholeFlag } from "../invocation.ts";
 import { untilStopped } from "../signals.ts";
 
@@ -6,7 +6,7 @@ export async function run(args: string[]): Promise<number> {
   const { values } = parseFlags(args, { port: { type: "string" }, connections: { type: "string" } });
   const simulator = await startSimulator({
     port: wholeFlag("port", values.port, 65_535),
-    connections: wholeFlag("connections", values.connections, 50_000),
+    connections: wholeFlag("connections", values.connections, MAX_CONNECTIONS),
     logRequests: false,
   });
   const { admin, ...others } = simulator.accounts;

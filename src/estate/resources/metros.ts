@@ -13,7 +13,7 @@ export interface Metro extends Item {
   connected: { code: string; latencyMs?: number; maxMbps?: number }[];
 }
 
-export function metroOf(row: unknown): Metro {
+function metroOf(row: unknown): Metro {
   const code = textAt(row, "code") ?? "";
   return Object.assign(itemOf(row), {
     uuid: code,

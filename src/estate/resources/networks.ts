@@ -11,7 +11,7 @@ export interface Network extends Item {
   change?: Change;
 }
 
-export function networkOf(row: unknown): Network {
+function networkOf(row: unknown): Network {
   const item = itemOf(row);
   const equinixStatus = textAt(row, "operation", "equinixStatus");
   return Object.assign(item, {

@@ -18,7 +18,7 @@ export interface ServiceProfile extends Item {
   keyLabel?: string;
 }
 
-export function serviceProfileOf(row: unknown): ServiceProfile {
+function serviceProfileOf(row: unknown): ServiceProfile {
   const configs = listAt(row, "accessPointTypeConfigs");
   const config = configs.find((candidate) => at(candidate, "type") === "COLO") ?? configs[0];
   return Object.assign(itemOf(row), {

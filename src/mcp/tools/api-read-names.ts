@@ -14,7 +14,7 @@ export interface NamedRead {
 const onRouter = { routerId: "fcr_uuid" };
 
 /** The read tools of Equinix's hosted server, by family. `search_routes` is declared by itself. */
-export const NAMED_READS: Record<ApiFamily, Record<string, OperationId | NamedRead>> = {
+const NAMED_READS: Record<ApiFamily, Record<string, OperationId | NamedRead>> = {
   connections: { search_connections: "searchConnections", validate_connection_request: "validateConnections" },
   ports: { search_ports: "searchPorts", get_vlan_port: "getVlans" },
   routers: {

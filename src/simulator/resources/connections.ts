@@ -25,7 +25,7 @@ const JOINS: Record<string, Record<Side, string[]>> = {
   EPTREE_VC: { aSide: ["COLO"], zSide: ["NETWORK"] },
 };
 
-export const CONNECTION_TYPES = Object.keys(JOINS);
+const CONNECTION_TYPES = Object.keys(JOINS);
 
 /** Whether the connection carries traffic. `state` alone does not say. */
 export const isLive = (connection: Row): boolean =>

@@ -4,7 +4,7 @@ import { replacing } from "../query/patch.ts";
 import type { Rules } from "../state/lifecycle.ts";
 import { locationOf } from "./metros.ts";
 
-export const NETWORK_TYPES = ["EVPLAN", "EPLAN", "IPWAN", "EVPTREE", "EPTREE"] as const;
+const NETWORK_TYPES = ["EVPLAN", "EPLAN", "IPWAN", "EVPTREE", "EPTREE"] as const;
 
 function locationFor(body: Row): Row | undefined {
   if (body.scope === "LOCAL") return locationOf(textAt(body, "/location/metroCode"));

@@ -5,7 +5,7 @@ import { demandSettled, type Rules, update } from "../state/lifecycle.ts";
 import type { Actor, Organisation } from "../state/organisation.ts";
 import { locationOf } from "./metros.ts";
 
-export const PORT_SPEEDS = [1000, 10_000, 100_000, 400_000];
+const PORT_SPEEDS = [1000, 10_000, 100_000, 400_000];
 const ENCAPSULATIONS = ["DOT1Q", "QINQ", "UNTAGGED"];
 
 /** The account that an order names, which must be the caller's own. */

@@ -28,7 +28,7 @@ const FABRIC_OWNED = ["href", "uuid", "state", "attachmentStatus", "change", "ch
 
 export const isGone = (row: Row): boolean => row.state === "DEPROVISIONED" || row.state === "DELETED";
 
-export const isChanging = (row: Row): boolean =>
+const isChanging = (row: Row): boolean =>
   textAt(row, "/state").endsWith("PROVISIONING") ||
   ["REQUESTED", "SUBMITTED_FOR_APPROVAL"].includes(textAt(row, "/change/status"));
 
