@@ -6,6 +6,8 @@ export interface Guard {
   /** Several where one guard is backed by another, so that taking out one alone changes nothing that can be seen. */
   edits: Edit[];
   backedBy?: string;
+  /** Its window is so narrow that the stall cases are run for it, and not the random schedules. */
+  narrow?: true;
   /** The start of the invariant that must break. Empty where any of several may be the first. */
   breaks: string;
 }
@@ -104,11 +106,13 @@ export const GUARDS: Guard[] = [
   },
   {
     name: "a twin that no form showed stops the write",
+    narrow: true,
     edits: [[SEND, "parts.journal.add(sending, twinsShown)", 'parts.journal.add(sending, "any")']],
     breaks: "a twin is shown",
   },
   {
     name: "the look for twins and the entry are one step",
+    narrow: true,
     edits: [[JOURNAL, "return this.#database.exclusively(", "return ((_, work) => work(this.#database.db))("]],
     breaks: "a twin is shown",
   },
@@ -129,31 +133,37 @@ export const GUARDS: Guard[] = [
   },
   {
     name: "a lapsed claim sends nothing",
+    narrow: true,
     edits: [[ANSWER, "stillOurs: async () => Date.now() < leaseUntil", "stillOurs: async () => true"]],
     breaks: UNTRUE,
   },
   {
     name: "a claim that lands after the question lapsed is void",
+    narrow: true,
     edits: [[ANSWER, "Date.now() < (asked.answerBy ?? 0) ? leaseUntil : 0", "leaseUntil"]],
     breaks: UNTRUE,
   },
   {
     name: "an entry that lands after the claim lapsed is not sent",
+    narrow: true,
     edits: [[SEND, "await stillOurs().catch(() => false)", "true"]],
     breaks: UNTRUE,
   },
   {
     name: "a plan whose claim lapsed does not start",
+    narrow: true,
     edits: [[PLAN, "Date.now() < claimedUntil ? entry.deadline : 0", "entry.deadline"]],
     breaks: UNTRUE,
   },
   {
     name: "a plan's late renewal does not count",
+    narrow: true,
     edits: [[PLAN, "until)) && Date.now() < heldUntil", "until))"]],
     breaks: UNTRUE,
   },
   {
     name: "a proposal's deadlines are judged as of the read",
+    narrow: true,
     edits: [[PROPOSALS, "      readAt,\n", "      readAt: Date.now(),\n"]],
     breaks: UNTRUE,
   },

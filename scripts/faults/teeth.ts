@@ -13,7 +13,7 @@ async function failureWithout(guard: Guard): Promise<string | undefined> {
     bail: 1,
     silent: true,
     reporters: [{}],
-    testNamePattern: "SQLite keep every invariant",
+    testNamePattern: `SQLite keep every invariant ${guard.narrow ? "when" : "in"}`,
   };
   const vitest = await createVitest("test", options, { plugins: [without(guard)] });
   const { testModules } = await vitest.start(["test/faults/model.test.ts"]).finally(() => vitest.close());
