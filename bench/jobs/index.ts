@@ -10,6 +10,8 @@ export interface Job {
   onPeer(peer: Transcript): Promise<unknown>;
   /** What a right answer names, from the faults that the simulator planted. Both servers are held to it. */
   names: string[];
+  /** A kind of finding that ours has to report. The peer gives only data. */
+  verdict?: string;
 }
 
 export function jobsOn({ ids, planted }: Upstream): Job[] {
@@ -42,7 +44,8 @@ export function jobsOn({ ids, planted }: Upstream): Job[] {
       tool: "fabric_get_latency",
       args: { metro: "LD", to: "FR" },
       onPeer: (peer) => script.latency(peer, "LD", "FR"),
-      names: namesOf("dead_secondary"),
+      names: ["LD", "FR"],
+      verdict: "slow",
     },
     {
       tool: "fabric_list_changes",

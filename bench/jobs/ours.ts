@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { textAt } from "../../src/text/json.ts";
 import { type Client, callTool } from "../rig/clients.ts";
 import { timed } from "../rig/statistics.ts";
@@ -18,5 +19,6 @@ export async function doJob(client: Client, job: Job) {
     } while (cursor);
   });
   checkAnswer(job, texts, "Our");
+  if (job.verdict) assert.ok(texts[0]?.includes(`"kind":"${job.verdict}"`), texts[0]);
   return { ms, texts };
 }

@@ -92,6 +92,8 @@ export const tools: Section = async ({ seed, peer }) => {
     for (const transport of TRANSPORTS) {
       const ours = await connectOurs(transport, upstream, { env: { EQUINIX_MCP_TOOLSETS: EVERY_TOOLSET } });
       const theirs = await peer?.connect(transport, upstream, "all");
+      // The first call of a process is timed under start-up.
+      await callTool(ours, "fabric_get", { resource: "ports", id: upstream.ids.port });
       for (const [label, run] of casesFor(ours, upstream)) note(label, await typicalMs(run));
 
       const times = { ours: [] as number[], peer: [] as number[], direct: [] as number[] };

@@ -71,7 +71,7 @@ export function createApplication(settings: Settings, surroundings: Surroundings
     mailbox,
     sealer,
   });
-  // The OAuth provider takes longer to load than all the rest, and a call with a token does not need it.
+  // The OAuth provider is slow to load, and a call with a token does not need it.
   const site = once(async () => {
     const [{ createProvider }, { createSite }, { refusedRequestPage: errorPage }] = await Promise.all([
       import("../../auth/provider.ts"),
