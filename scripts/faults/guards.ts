@@ -23,6 +23,7 @@ const JOURNAL = "src/store/journal.ts";
 const ACCEPTANCE = "no write without an acceptance";
 const UNTRUE = "executed: false is true";
 const IN_STATE = '.where("state", "=", from)';
+const LATE_CLAIM: Edit = [ANSWER, "Date.now() < (asked.answerBy ?? 0) ? leaseUntil : 0", "leaseUntil"];
 const ANY_NONCE: Edit = [PROPOSALS, ".$if(redeemNonce !== undefined,", ".$if(false,"];
 
 export const GUARDS: Guard[] = [
@@ -49,7 +50,8 @@ export const GUARDS: Guard[] = [
   },
   {
     name: "a late answer is not taken",
-    edits: [[ANSWER, "Date.now() >= (asked.answerBy ?? 0)", "false"]],
+    edits: [[ANSWER, "Date.now() >= (asked.answerBy ?? 0)", "false"], LATE_CLAIM],
+    backedBy: "the check that voids a late claim",
     breaks: ACCEPTANCE,
   },
   {
@@ -140,7 +142,7 @@ export const GUARDS: Guard[] = [
   {
     name: "a claim that lands after the question lapsed is void",
     narrow: true,
-    edits: [[ANSWER, "Date.now() < (asked.answerBy ?? 0) ? leaseUntil : 0", "leaseUntil"]],
+    edits: [LATE_CLAIM],
     breaks: UNTRUE,
   },
   {
@@ -164,7 +166,7 @@ export const GUARDS: Guard[] = [
   {
     name: "a proposal's deadlines are judged as of the read",
     narrow: true,
-    edits: [[PROPOSALS, "      readAt,\n", "      readAt: Date.now(),\n"]],
+    edits: [["src/broker/status.ts", ", readAt: now } = stored;", " } = stored; const now = Date.now();"]],
     breaks: UNTRUE,
   },
   {
