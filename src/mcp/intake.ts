@@ -45,8 +45,11 @@ export function takeArguments(tool: Tool, published: unknown, given: JsonRecord)
   );
   if (nestsDeeperThan(values, DEEPEST_NESTING))
     throw tooLarge(`The arguments nest deeper than ${DEEPEST_NESTING} levels.`);
-  if (Buffer.byteLength(JSON.stringify(values)) > LARGEST_REQUEST_BYTES)
-    throw tooLarge("The arguments are larger than 1 MiB.");
+  const text = JSON.stringify(values);
+  if (Buffer.byteLength(text) > LARGEST_REQUEST_BYTES) throw tooLarge("The arguments are larger than 1 MiB.");
+  // Such an object throws wherever it is turned into text. Inside a string the quotes would be escaped.
+  if (/[{,]"toString":/.test(text))
+    throw new Failure("invalid_arguments", "No field can be named toString.", { next: "Leave it out." });
 
   const parsed = tool.input.safeParse(values);
   if (parsed.success) return parsed.data;

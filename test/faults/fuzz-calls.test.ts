@@ -174,3 +174,10 @@ test("request state and answers", patience, async () => {
   // None of that spent the real state.
   expect((await withState(open.requestState)).structuredContent.executed).toBe(true);
 });
+
+test("an object that cannot be turned into text is refused, and text that looks like one is not", async () => {
+  const { survives } = await setUp();
+  const search = (value: unknown) => survives("fabric_search", { resource: "ports", where: { name: value } });
+  expect(await search([{ toString: 1 }])).toMatchObject({ message: "No field can be named toString." });
+  expect(await search('{"toString":1}')).toMatchObject({ total: 0 });
+});
