@@ -1,7 +1,8 @@
 import { Estate } from "../estate/estate.ts";
+import { changeLogOf } from "../estate/item.ts";
 import type { Account } from "../fabric/account.ts";
 import type { Call } from "../fabric/catalogue.ts";
-import { Failure } from "../text/failure.ts";
+import { ifReadable } from "../fabric/errors.ts";
 import { at, type JsonRecord, numberAt, rowsOf, textAt } from "../text/json.ts";
 import type { Entry, JournalRecord, Parts } from "./proposal.ts";
 import { readAt, readBack, summaryOf } from "./resources.ts";
@@ -39,7 +40,7 @@ function agrees(row: JsonRecord, body: unknown): boolean {
 }
 
 function createdSince(row: JsonRecord, sentAt: number): boolean {
-  const created = textAt(row, "changeLog", "createdDateTime") ?? textAt(row, "changelog", "createdDateTime") ?? "";
+  const created = changeLogOf(row).createdAt ?? "";
   // A time given in whole seconds has been rounded down.
   return Date.parse(created) >= (created.includes(".") ? sentAt : sentAt - (sentAt % 1000));
 }
@@ -65,16 +66,12 @@ async function soleMatch(parts: Parts, entry: Entry, { account, signal }: Looker
   return matches.length === 1 && !contested ? match : undefined;
 }
 
-function unlessUnreadable(error: unknown): undefined {
-  if (!(error instanceof Failure)) throw error;
-}
-
 /** Looks for what a create of unknown outcome made. Finding nothing proves nothing, since searches lag. */
 export async function reconciled(parts: Parts, entry: Entry, looker: Looker): Promise<Entry> {
   if (entry.state !== "outcome_unknown" || entry.record.kind !== "create") return entry;
-  const match = await soleMatch(parts, entry, looker).catch(unlessUnreadable);
+  const match = await ifReadable(soleMatch(parts, entry, looker));
   if (!match) return entry;
-  const result = { ...summaryOf("", match), resource: entry.record.resource };
+  const result = summaryOf(entry.record.resource, match);
   const record = { ...entry.record, result, found: true, problem: undefined };
   const found: Entry = { ...entry, state: "executed", resourceId: textAt(match, "uuid") ?? null, record };
   await parts.journal.settle(found);
@@ -91,8 +88,6 @@ export async function currentState(
   const mayExist = entry.state === "executed" || entry.state === "outcome_unknown";
   const read = mayExist && kind && request && readBack(kind, request.path, entry.resourceId ?? undefined);
   if (!read) return undefined;
-  const row = await new Estate(account.reader, { projects: parts.settings.projects, signal })
-    .read(read)
-    .catch(unlessUnreadable);
-  return row === undefined ? undefined : { ...summaryOf("", row), resource };
+  const row = await ifReadable(new Estate(account.reader, { projects: parts.settings.projects, signal }).read(read));
+  return row === undefined ? undefined : summaryOf(resource, row);
 }

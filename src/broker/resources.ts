@@ -1,4 +1,5 @@
 import { type Call, OPERATION_IDS, type Operation, operationOf } from "../fabric/catalogue.ts";
+import { isUuid } from "../text/ids.ts";
 import { type JsonRecord, numberAt, rowsOf, textAt } from "../text/json.ts";
 import { masked, nothingFound } from "../text/secrets.ts";
 import type { ChangeType } from "./change-type.ts";
@@ -58,12 +59,12 @@ export function settling(row: unknown): "settled" | "changing" | "failed" {
 export const changeFailed = (status: string | undefined) => status === "FAILED" || status === "REJECTED";
 
 /** The few facts that results and the journal keep of a reply. A service token is named by its handle. */
-export function summaryOf(resource: string, reply: unknown): JsonRecord {
+export function summaryOf(resource: string | undefined, reply: unknown): JsonRecord {
   const rows = rowsOf(reply);
   const row = rows.length === 1 ? rows[0] : reply;
   const uuid = textAt(row, "uuid");
   const found = nothingFound();
-  if (resource === "service_token" && uuid) found.tokens.add(uuid.toLowerCase());
+  if (resource === "service_token" && uuid && isUuid(uuid)) found.tokens.add(uuid.toLowerCase());
   const summary = {
     resource,
     uuid,

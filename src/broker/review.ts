@@ -1,5 +1,5 @@
 import { PLAN } from "../store/journal.ts";
-import { literal, quoted, visible } from "../text/escape.ts";
+import { escaped, literal, quoted, visible } from "../text/escape.ts";
 import { at, leavesOf, pathText } from "../text/json.ts";
 import { costLines, totalCostLines } from "./costs.ts";
 import { hasDryRun } from "./dry-run.ts";
@@ -116,8 +116,6 @@ const MARKUP = /[<>[\]`*~&$]|(?<![A-Za-z0-9])_+|_+(?![A-Za-z0-9])/g;
 
 /** Some hosts render a form as Markdown. Inside a JSON literal an escape means the same, and cannot become a link or hide a line. */
 function withoutMarkup(line: string): string {
-  const escaped = (marks: string) =>
-    [...marks].map((mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`).join("");
   return line.replace(STRING_LITERAL, (text) => text.replace(MARKUP, escaped));
 }
 

@@ -88,3 +88,11 @@ export class NoAnswer extends Failure {
 
 export const isNotFound = (error: unknown) => error instanceof Failure && error.code === "not_found";
 export const isForbidden = (error: unknown) => error instanceof Failure && error.code === "forbidden_by_account";
+
+/** For a look-up that only informs: `undefined` if Fabric does not answer it. */
+export function ifReadable<T>(lookUp: Promise<T>): Promise<T | undefined> {
+  return lookUp.catch((error) => {
+    if (error instanceof Failure) return undefined;
+    throw error;
+  });
+}

@@ -6,15 +6,17 @@ export function hasHiddenCharacter(text: string): boolean {
   return visible(text) !== text;
 }
 
+/** The same text as JSON escapes, one for each UTF-16 unit. */
+export function escaped(text: string): string {
+  return text
+    .split("")
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .join("");
+}
+
 /** Writes each control or invisible character as an escape, so that what a reader sees is all there is. */
 export function visible(text: string): string {
-  if (PLAIN_ASCII.test(text)) return text;
-  return text.replace(HIDDEN_CHARACTER, (character) =>
-    character
-      .split("")
-      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-      .join(""),
-  );
+  return PLAIN_ASCII.test(text) ? text : text.replace(HIDDEN_CHARACTER, escaped);
 }
 
 export function capped(text: string, length: number): string {

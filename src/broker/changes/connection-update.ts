@@ -3,6 +3,7 @@ import type { Estate } from "../../estate/estate.ts";
 import { type Connection, connectionOf, type End } from "../../estate/resources/connections.ts";
 import { portOf } from "../../estate/resources/ports.ts";
 import { packageOf } from "../../estate/resources/routers.ts";
+import { ifReadable } from "../../fabric/errors.ts";
 import { differenceOf, type Price } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";
 import { productOfConnection } from "../../pricing/products.ts";
@@ -10,7 +11,7 @@ import { at, numberAt, textAt } from "../../text/json.ts";
 import { defineChange, type Explanation } from "../change-type.ts";
 import * as field from "../fields.ts";
 import { emailsFor, type FieldMap, objectOf } from "./field-map.ts";
-import { ifReadable, interruption, partnersOf } from "./interruption.ts";
+import { interruption, partnersOf } from "./interruption.ts";
 import { moves, patched } from "./patch.ts";
 import { about, type Findings, found, named, settled, together } from "./subject.ts";
 

@@ -1,18 +1,10 @@
 import { sessionsOf } from "../../analysis/bgp.ts";
 import type { Estate } from "../../estate/estate.ts";
 import type { Connection } from "../../estate/resources/connections.ts";
-import { Failure } from "../../text/failure.ts";
+import { ifReadable } from "../../fabric/errors.ts";
 import { type JsonRecord, textAt } from "../../text/json.ts";
 import type { Explanation } from "../change-type.ts";
 import { named } from "./subject.ts";
-
-/** For a look-up that only informs: `undefined` if Fabric does not answer it. */
-export function ifReadable<T>(lookUp: Promise<T>): Promise<T | undefined> {
-  return lookUp.catch((error) => {
-    if (error instanceof Failure) return undefined;
-    throw error;
-  });
-}
 
 export const isLive = (row: JsonRecord) => (textAt(row, "state") === "DEPROVISIONED" ? undefined : row);
 

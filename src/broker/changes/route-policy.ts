@@ -1,8 +1,9 @@
 import { type Family, parsePrefix, samePrefix } from "../../analysis/prefixes.ts";
 import type { Estate } from "../../estate/estate.ts";
+import { ifReadable } from "../../fabric/errors.ts";
 import { type JsonRecord, numberAt, textAt } from "../../text/json.ts";
 import { checkFailed } from "../fields.ts";
-import { ifReadable, isLive } from "./interruption.ts";
+import { isLive } from "./interruption.ts";
 import { aggregationPreview, filterPreview } from "./route-preview.ts";
 import { type Findings, listed, named, type Subject, settled, together } from "./subject.ts";
 

@@ -2,9 +2,9 @@ import { contains, type Family, networkText, type Prefix, parsePrefix, samePrefi
 import { decide, type RouteFilter, routeFilterOf } from "../../analysis/route-filter.ts";
 import type { Estate } from "../../estate/estate.ts";
 import { changeLogOf } from "../../estate/item.ts";
+import { ifReadable } from "../../fabric/errors.ts";
 import { type JsonRecord, textAt } from "../../text/json.ts";
 import type { Explanation } from "../change-type.ts";
-import { ifReadable } from "./interruption.ts";
 import { listed } from "./subject.ts";
 
 /** A change to the rules that act on one connection. No rules at all means that the policy is not attached. */

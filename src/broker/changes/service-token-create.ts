@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { DAY_MS } from "../../estate/time.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { quoted } from "../../text/escape.ts";
 import { defineChange } from "../change-type.ts";
@@ -6,7 +7,6 @@ import * as field from "../fields.ts";
 import { accessPointField, endpointFacts, SIDE_FIELDS, sideOf } from "./endpoints.ts";
 import { lacksInnerTag } from "./link-protocol.ts";
 
-export const DAY_MS = 86_400_000;
 const { port_uuid, virtual_device_uuid, network_uuid, interface_id, link_protocol } = SIDE_FIELDS;
 
 const expiryDays = z.int().min(1).max(90);

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { serviceTokenOf } from "../../estate/resources/service-tokens.ts";
+import { DAY_MS } from "../../estate/time.ts";
 import { listAt } from "../../text/json.ts";
 import { refused } from "../allowed-writes.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
 import type { FieldMap } from "./field-map.ts";
 import { moves, patched } from "./patch.ts";
-import { DAY_MS, ISSUER_PAYS } from "./service-token-create.ts";
+import { ISSUER_PAYS } from "./service-token-create.ts";
 import { settled, together } from "./subject.ts";
 
 export const TOKEN_SETTINGS: FieldMap = {
