@@ -46,6 +46,9 @@ test("only the broker holds the writer, and only fabric/ the transport", () => {
   expect(importersOf(/^fabric\/writer\.ts$/)).toEqual(["broker"]);
   expect(importersOf(/^fabric\/(transport|http|tokens)\.ts$/)).toEqual(["fabric"]);
   expect(importersOf(/^fabric\/prober\.ts$/)).toEqual(["mcp"]);
+  // Others hold an Endpoint to make accounts with, and could send anything through it.
+  const direct = FILES.filter(({ text }) => /endpoint\s*\.send\(/i.test(text)).map(({ file }) => file);
+  expect(direct.sort()).toEqual(["fabric/tokens.ts", "fabric/transport.ts"]);
   const senders = FILES.filter(({ text }) => /\bwriter\.send\(|Writer\(\w+\)\.send\(/.test(text));
   expect(senders.map(({ file }) => file)).toEqual(["broker/send.ts"]);
 });
