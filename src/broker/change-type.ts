@@ -15,8 +15,20 @@ export interface CompileContext {
   now: number;
 }
 
+/** What leads the form, where a host shows only three short lines. Names are as Fabric has them, not yet quoted. */
+export interface Headline {
+  /** A few words with the size, such as `Order 500 Mbps` or `Resize 1000 to 2000 Mbps`. */
+  action: string;
+  /** The name of what is made or changed. */
+  name?: string;
+  /** A connection's A and Z ends, by name. */
+  ends?: [string, string];
+}
+
 /** What a person is told beside the exact fields. Put names through `quoted`. */
 export interface Explanation {
+  /** Without one, the form leads with the kind of change, its target and the fields that move. */
+  headline?: Headline;
   effects?: string[];
   /** A warning from `compile` that is new when the change is about to be sent stops it. */
   warnings?: string[];

@@ -1,3 +1,4 @@
+import type { FabricClock } from "./clock.ts";
 import type { Endpoint } from "./http.ts";
 import { Reader } from "./reader.ts";
 import { type Credentials, Tokens } from "./tokens.ts";
@@ -10,6 +11,7 @@ export type { Credentials } from "./tokens.ts";
 export class Account {
   readonly reader: Reader;
   readonly endpointUrl: string;
+  readonly #clock: FabricClock;
   readonly #tokens: Tokens;
 
   constructor(endpoint: Endpoint, credentials: Credentials, concurrency: number) {
@@ -18,6 +20,14 @@ export class Account {
     transports.set(this, transport);
     this.reader = new Reader(transport);
     this.endpointUrl = endpoint.url;
+    this.#clock = endpoint.clock;
+  }
+
+  /** Fabric's time. Use it for anything that is compared with a time in Fabric's data. */
+  async now(): Promise<number> {
+    // The token request is the first reply, and so sets the clock.
+    await this.#tokens.get();
+    return this.#clock.now();
   }
 
   /** Who Equinix says the credentials belong to. Throws `credentials_refused` if it does not accept them. */

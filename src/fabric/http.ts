@@ -1,6 +1,7 @@
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 import { PRODUCT } from "../text/product.ts";
 import type { WireRequest } from "./catalogue.ts";
+import { FabricClock } from "./clock.ts";
 
 export interface Reply {
   status: number;
@@ -54,6 +55,7 @@ function replyTo(request: Dispatcher.DispatchOptions, pool: Dispatcher, signal?:
 export class Endpoint {
   readonly url: string;
   readonly timeoutMs: number;
+  readonly clock = new FabricClock();
   readonly #pooled: Dispatcher;
   readonly #fresh: Dispatcher;
 
@@ -67,7 +69,7 @@ export class Endpoint {
     this.#fresh = new Pool({ ...options, pipelining: 0 });
   }
 
-  send({ method, path, body }: WireRequest, { headers, signal, freshSocket }: SendOptions): Promise<Reply> {
+  async send({ method, path, body }: WireRequest, { headers, signal, freshSocket }: SendOptions): Promise<Reply> {
     const request = {
       origin: this.url,
       method,
@@ -75,7 +77,9 @@ export class Endpoint {
       body,
       headers: { accept: "application/json", "user-agent": USER_AGENT, ...headers },
     };
-    return replyTo(request, freshSocket ? this.#fresh : this.#pooled, signal);
+    const reply = await replyTo(request, freshSocket ? this.#fresh : this.#pooled, signal);
+    this.clock.observe(reply.headers.date);
+    return reply;
   }
 
   async close(): Promise<void> {
