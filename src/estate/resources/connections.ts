@@ -125,6 +125,11 @@ export function endName(end: End): string | undefined {
   return end.name ?? end.uuid ?? end.type;
 }
 
+/** The end of a connection that is a Cloud Router. It is usually the A side, but Fabric allows either. */
+export function routerEnd({ a, z }: Pick<Connection, "a" | "z">): End | undefined {
+  return [a, z].find((end) => end.kind === "router");
+}
+
 function endColumns(side: "a" | "z"): Record<string, Column<Connection>> {
   return {
     [`${side}_name`]: { read: (connection) => endName(connection[side]) },
