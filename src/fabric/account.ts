@@ -5,6 +5,7 @@ import { type Credentials, Tokens } from "./tokens.ts";
 import { Transport, transports } from "./transport.ts";
 
 export { Endpoint } from "./http.ts";
+export type { Network } from "./network.ts";
 export type { Credentials } from "./tokens.ts";
 
 /** One set of Equinix credentials, with its own token, request bound and cache. */

@@ -1,7 +1,8 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import type { Dispatcher } from "undici";
 import { PRODUCT } from "../text/product.ts";
 import type { WireRequest } from "./catalogue.ts";
 import { FabricClock } from "./clock.ts";
+import { type Network, poolsThrough } from "./network.ts";
 
 export interface Reply {
   status: number;
@@ -59,14 +60,13 @@ export class Endpoint {
   readonly #pooled: Dispatcher;
   readonly #fresh: Dispatcher;
 
-  constructor(url: string, timeoutMs: number) {
+  constructor(url: string, timeoutMs: number, network: Network = {}) {
     this.url = new URL(url).origin;
     this.timeoutMs = timeoutMs;
-    // Plain http means loopback, which no proxy should see.
-    const Pool = this.url.startsWith("https:") ? EnvHttpProxyAgent : Agent;
+    const openPool = poolsThrough(network);
     const options = { headersTimeout: timeoutMs, bodyTimeout: timeoutMs, maxResponseSize: LARGEST_REPLY_BYTES };
-    this.#pooled = new Pool(options);
-    this.#fresh = new Pool({ ...options, pipelining: 0 });
+    this.#pooled = openPool(options);
+    this.#fresh = openPool({ ...options, pipelining: 0 });
   }
 
   async send({ method, path, body }: WireRequest, { headers, signal, freshSocket }: SendOptions): Promise<Reply> {
