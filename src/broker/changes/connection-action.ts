@@ -8,10 +8,20 @@ import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
 import { connectionPrice } from "./connection-update.ts";
 import { accessPointField, SIDE_FIELDS, sideOf } from "./endpoints.ts";
+import { connectionHeadline } from "./headline.ts";
 import { using } from "./raw-body.ts";
 import { about, type Findings, found, type Subject, settled, together } from "./subject.ts";
 
 const { port_uuid, link_protocol } = SIDE_FIELDS;
+
+const ACTION_WORDS: Record<(typeof CONNECTION_ACTIONS)[number], string> = {
+  CONNECTION_CREATION_RETRY: "Retry the order for",
+  CONNECTION_CREATION_ACCEPTANCE: "Accept",
+  CONNECTION_UPDATE_ACCEPTANCE: "Accept an update of",
+  ACCEPT_HOSTED_CONNECTION: "Accept",
+  CONNECTION_PROVIDER_STATUS_REQUEST: "Refresh provider status of",
+  CONNECTION_PROVIDER_BANDWIDTH_REQUEST: "Refresh provider bandwidth of",
+};
 
 function pendingUpdate({ row, words }: Subject): Findings {
   const { change } = connectionOf(row);
@@ -67,6 +77,7 @@ export const connectionAction = defineChange({
     const action = together(
       { ...about(subject), call: { operation: "createConnectionAction" as const, path: subject.read.path, body } },
       { checks: [`The ${subject.words} exists, and its status is ${status}.`] },
+      { headline: connectionHeadline(`${ACTION_WORDS[type]} ${connection.bandwidthMbps} Mbps`, connection) },
       using(port ? [port] : []),
     );
     if (type.startsWith("CONNECTION_PROVIDER_"))

@@ -173,6 +173,7 @@ export const connectionCreate = defineChange({
       async explain() {
         const [a, z] = await ends();
         return {
+          headline: { action: `Order ${value.bandwidth_mbps} Mbps`, name: value.name, ends: [a.name, z.name] },
           effects: [
             `Orders a ${value.bandwidth_mbps} Mbps connection from ${a.words} to ${z.words}.`,
             "Billing starts when Equinix has provisioned it, without waiting for the other side.",

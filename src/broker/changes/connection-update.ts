@@ -1,16 +1,18 @@
 import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
-import { type Connection, connectionOf, type End } from "../../estate/resources/connections.ts";
+import { type Connection, connectionOf, type End, endName } from "../../estate/resources/connections.ts";
 import { portOf } from "../../estate/resources/ports.ts";
 import { packageOf } from "../../estate/resources/routers.ts";
 import { ifReadable } from "../../fabric/errors.ts";
 import { differenceOf, type Price } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";
 import { productOfConnection } from "../../pricing/products.ts";
+import { quoted } from "../../text/escape.ts";
 import { at, numberAt, textAt } from "../../text/json.ts";
 import { defineChange, type Explanation } from "../change-type.ts";
 import * as field from "../fields.ts";
 import { emailsFor, type FieldMap, objectOf } from "./field-map.ts";
+import { connectionHeadline, termPhrase, updateAction } from "./headline.ts";
 import { interruption, partnersOf } from "./interruption.ts";
 import { moves, patched } from "./patch.ts";
 import { about, type Findings, found, named, settled, together } from "./subject.ts";
@@ -121,7 +123,12 @@ async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): 
     ? { kind: "port", type: "COLO", portUuid: uuid, metro: portOf(asset.row).metro }
     : { kind: "device", type: "VD", metro: textAt(asset.row, "metroCode") };
   const { projects, checks } = about(asset);
-  return { end, projects, checks, effects: [`Moves the A side to ${asset.words}.`] };
+  return {
+    end: { ...end, uuid, name: textAt(asset.row, "name") },
+    projects,
+    checks,
+    effects: [`Moves the A side to ${asset.words}.`],
+  };
 }
 
 export const connectionUpdate = defineChange({
@@ -149,8 +156,18 @@ export const connectionUpdate = defineChange({
       moves(update, "a_port_uuid", "a_vlan_tag", "a_virtual_device") &&
         interruption(estate, now, "it stops until your equipment uses the new endpoint and VLAN"),
     ]);
+    const action = updateAction(update, {
+      bandwidth_mbps: (from, to) => `resize ${from} to ${to} Mbps`,
+      a_port_uuid: () => `move the A side off ${quoted(endName(now.a) ?? "its port")}`,
+      a_virtual_device: () => `move the A side off ${quoted(endName(now.a) ?? "its device")}`,
+      a_vlan_tag: (from, to) => `move VLAN ${from ?? "none"} to ${to}`,
+      term_months: termPhrase,
+      name: (_, to) => `rename to ${quoted(String(to))}`,
+      notification_emails: () => "change who is notified",
+    });
     return together(
       update,
+      { headline: connectionHeadline(action, next) },
       moved,
       ...findings,
       moves(update, "term_months") && { termMonths },

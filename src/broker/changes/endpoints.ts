@@ -122,6 +122,8 @@ export function accessPointField(side: Side) {
 export interface EndpointFacts {
   /** Such as `port "dc-core-1" in DC`. */
   words: string;
+  /** Its name, or what it is if the name could not be read. */
+  name: string;
   metro?: string;
   networkScope?: string;
 }
@@ -144,5 +146,5 @@ export async function endpointFacts(side: Side, estate: Estate): Promise<Endpoin
   if (metro && side.metro_code && metro !== side.metro_code)
     throw checkFailed(`The ${noun} is in ${quoted(metro)}, and metro_code says ${side.metro_code}.`);
   const words = `${noun} ${name ? quoted(name) : "(its name could not be read)"}${metro ? ` in ${metro}` : ""}`;
-  return { words, metro, networkScope: side.network_uuid && textAt(row, "scope") };
+  return { words, name: name ?? `unknown ${noun}`, metro, networkScope: side.network_uuid && textAt(row, "scope") };
 }

@@ -46,6 +46,7 @@ export const networkCreate = defineChange({
       },
     },
     target: `new network ${quoted(name)}`,
+    headline: { action: `Create ${scope} ${type} network`, name },
     projects: [project_id],
     effects: [
       `Creates an empty ${type} network of ${scope} scope. Each connection that joins it is billed separately.`,

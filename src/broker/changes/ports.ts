@@ -72,6 +72,7 @@ export const PORT_CHANGES = [
           body: bodyFrom(NEW_PORT, spec, { type: "XF_PORT", connectivitySourceType: "COLO" }),
         },
         target: `new port in ${spec.ibx}`,
+        headline: { action: `Order ${count} × ${spec.speed_mbps} Mbps port in ${spec.ibx}` },
         effects: [`Orders ${count} × ${spec.speed_mbps} Mbps in ${spec.ibx}.`],
         price: async (pricer) => times(count, await pricer.price(product)),
         ...PHYSICAL_ORDER,
@@ -126,6 +127,7 @@ export const PORT_CHANGES = [
           ...about(subject),
           call,
           target: `${count} more physical ${count === 1 ? "port" : "ports"} for ${subject.words}`,
+          headline: { action: `Order ${count} × ${bandwidthMbps ?? "unknown"} Mbps more for LAG`, name: port.name },
         },
         PHYSICAL_ORDER,
         {

@@ -8,6 +8,7 @@ import { numberAt } from "../../text/json.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
 import { bodyFrom, emailsFor, type FieldMap } from "./field-map.ts";
+import { termPhrase, updateAction } from "./headline.ts";
 import { moves, patched } from "./patch.ts";
 import { type Findings, named, settled, together } from "./subject.ts";
 
@@ -79,6 +80,7 @@ export const ROUTER_CHANGES = [
     compile: (spec) => ({
       call: { operation: "createCloudRouter", body: bodyFrom(NEW_ROUTER, spec, { type: "XF_ROUTER" }) },
       target: `new router ${quoted(spec.name)}`,
+      headline: { action: `Order ${spec.package} Cloud Router in ${spec.metro_code}`, name: spec.name },
       projects: [spec.project_id],
       termMonths: spec.term_months,
       effects: [`Orders a ${spec.package} Cloud Router in ${spec.metro_code}. Its connections are billed separately.`],
@@ -98,11 +100,18 @@ export const ROUTER_CHANGES = [
     async compile(spec, { estate }) {
       const subject = await settled(estate, "routers", spec.uuid);
       const update = patched(subject, "updateCloudRouterByUuid", ROUTER_SETTINGS, spec);
-      const { metro = "", packageCode, termMonths } = routerOf(subject.row);
+      const { name, metro = "", packageCode, termMonths } = routerOf(subject.row);
       const now = { metro, packageCode: packageCode ?? "", termMonths };
       const next = { metro, packageCode: spec.package ?? now.packageCode, termMonths: spec.term_months ?? termMonths };
+      const action = updateAction(update, {
+        package: (from, to) => `change package ${from} to ${to}`,
+        term_months: termPhrase,
+        name: (_, to) => `rename to ${quoted(String(to))}`,
+        notification_emails: () => "change who is notified",
+      });
       return together(
         update,
+        { headline: { action, name } },
         moves(update, "package") && (await packageFits(estate, spec.uuid, packageCode, next.packageCode)),
         moves(update, "term_months") && { termMonths: spec.term_months },
         moves(update, "package", "term_months") && {

@@ -7,6 +7,7 @@ import { BGP_ACTIONS } from "../allowed-writes.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
 import { bodyFrom, type FieldMap, givenIn, numberAsText } from "./field-map.ts";
+import { connectionHeadline, updateAction } from "./headline.ts";
 import { interruption, protocolsOf } from "./interruption.ts";
 import { moves, patched } from "./patch.ts";
 import { replacedFields } from "./replace.ts";
@@ -155,10 +156,11 @@ const create = defineChange({
       );
     const body = bodyFrom(PROTOCOL_FIELDS, spec);
     const checks = await checked(estate, connection, protocols, body);
+    const action = spec.type === "BGP" ? `Start BGP with AS ${spec.customer_asn} on` : "Add a DIRECT subnet to";
     const call = { operation: "createConnectionRoutingProtocol" as const, path: connection.read.path, body };
     return together(
       { ...about(connection), call, target: `new ${spec.type} protocol on ${connection.words}` },
-      { checks },
+      { checks, headline: connectionHeadline(action, connectionOf(connection.row)) },
       spec.type === "BGP"
         ? {
             warnings: [
@@ -198,8 +200,13 @@ const update = defineChange({
       for (const { name } of given) assertSession(protocol, FAMILIES[SWITCHES.indexOf(name)] ?? "");
       const patch = patched(protocol, "patchConnectionRoutingProtocolByUuid", PROTOCOL_FIELDS, spec);
       const stops = given.some(({ name, value }) => value === false && moves(patch, name));
+      const action = updateAction(patch, {
+        "ipv4.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv4 BGP`,
+        "ipv6.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv6 BGP`,
+      });
       return together(
         patch,
+        { headline: connectionHeadline(`${action} on`, connectionOf(connection.row)) },
         stops && (await interruption(estate, connectionOf(connection.row), "BGP stays down until it is enabled again")),
       );
     }
@@ -248,9 +255,11 @@ const action = defineChange({
     const { connection, protocol } = await protocolOn(estate, spec);
     const family = spec.type.includes("IPV6") ? 6 : 4;
     assertSession(protocol, family);
+    const verb = spec.type.startsWith("RESET") ? "Hard-reset" : "Soft-clear";
     const operation = "postConnectionRoutingProtocolBgpActionByUuid" as const;
     return together(
       { ...about(protocol), call: { operation, path: protocol.read.path, body: { type: spec.type } } },
+      { headline: connectionHeadline(`${verb} IPv${family} BGP on`, connectionOf(connection.row)) },
       spec.type.startsWith("RESET")
         ? await interruption(
             estate,

@@ -87,6 +87,7 @@ export const serviceTokenCreate = defineChange({
     return {
       call: { operation: "createServiceToken", body },
       target: `new service token ${quoted(spec.name)}`,
+      headline: { action: `Issue ${issuerPays ? "an A-side" : "a Z-side"} service token`, name: spec.name },
       projects: [spec.project_id],
       ...(issuerPays && ISSUER_PAYS),
       explain: async () => ({
