@@ -1,17 +1,58 @@
+interface Dated {
+  status: number;
+  headers: Record<string, unknown>;
+}
+
+/** How far Fabric's clock can be ahead of this machine's, in milliseconds. Negative is behind. */
+export interface Offset {
+  least: number;
+  most: number;
+}
+
+const NO_OFFSET: Offset = { least: 0, most: 0 };
+// Two clocks drift apart, so what earlier replies showed loosens by this share of the time since.
+const DRIFT = 1e-4;
+
+/** A proxy's error page has the proxy's time, and a cached reply the time when it was stored. */
+function isFreshFromFabric({ status, headers }: Dated): boolean {
+  return status >= 200 && status < 300 && /json/i.test(String(headers["content-type"])) && !Number(headers.age);
+}
+
 /** Fabric's time, learned from the `Date` header of its replies, since this machine's clock can be minutes off. */
 export class FabricClock {
-  #aheadMs = 0;
+  #known: (Offset & { at: number }) | undefined;
 
-  /** This machine's time until Fabric has answered once. */
-  now(): number {
-    return Date.now() + this.#aheadMs;
+  get isSet(): boolean {
+    return this.#known !== undefined;
   }
 
-  observe(dateHeader: unknown): void {
-    const stated = typeof dateHeader === "string" ? Date.parse(dateHeader) : Number.NaN;
-    if (Number.isNaN(stated)) return;
-    // The header is in whole seconds, so the estimate moves only when it falls outside that second.
-    const now = this.now();
-    this.#aheadMs += Math.min(Math.max(now, stated), stated + 999) - now;
+  /** This machine's clock is finer than the header, so it is believed until a reply contradicts it. */
+  get offset(): Offset {
+    const { least, most } = this.#known ?? NO_OFFSET;
+    return least <= 0 && most >= 0 ? NO_OFFSET : { least: Math.floor(least), most: Math.ceil(most) };
+  }
+
+  now(): number {
+    const { least, most } = this.offset;
+    // The upper bound grows with the time that a reply took, so a slow one must not pull the estimate up.
+    return Date.now() + Math.min(most, least + 1000);
+  }
+
+  /** The header was written between the request and now, and rounded down to a second. Each reply narrows the offset. */
+  learn(reply: Dated, askedAt: number): void {
+    const stated = Date.parse(String(reply.headers.date));
+    if (Number.isNaN(stated) || !isFreshFromFabric(reply)) return;
+    const at = Date.now();
+    const shown = { least: stated - at, most: stated + 1000 - Math.min(askedAt, at), at };
+    const known = this.#known ?? shown;
+    const drift = Math.abs(at - known.at) * DRIFT;
+    const least = Math.max(shown.least, known.least - drift);
+    const most = Math.min(shown.most, known.most + drift);
+    // No overlap means that one of the clocks was set, and only the newest reply counts.
+    this.#known = least <= most ? { least, most, at } : shown;
+  }
+
+  observe(date: unknown): void {
+    this.learn({ status: 200, headers: { date, "content-type": "application/json" } }, Date.now());
   }
 }
