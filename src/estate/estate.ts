@@ -11,6 +11,8 @@ export interface EstateScope {
   /** The only projects whose data may be returned. Absent means all. */
   projects?: ReadonlySet<string>;
   signal?: AbortSignal;
+  /** Fabric's time. Without it, times are taken from this machine's clock. */
+  now?: () => Promise<number>;
 }
 
 /** The page that a call asks for, wherever it says so. */
@@ -31,6 +33,11 @@ export class Estate {
     this.scope = scope;
     this.#read = (call, signal = scope.signal) => reader.read(call, signal);
     this.#projectList = scope.projects && new ProjectList(scope.projects, this.#read);
+  }
+
+  /** What "24h ago" and "expired" are measured from. */
+  async now(): Promise<number> {
+    return this.scope.now ? this.scope.now() : Date.now();
   }
 
   /** One reply. Under a project list, a page and its total are of the rows inside the list. */

@@ -24,23 +24,38 @@ function switchedOn(access: Access, ways: readonly Requirement[]): Requirement[]
   return ways.filter((way) => way.toolsets.every((toolset) => access.toolsets.has(toolset)));
 }
 
-/** The one access decision, for listing and calling alike. */
+/** The one access decision, for listing, calling and hinting alike. */
 export function allows(access: Access, ways: readonly Requirement[]): boolean {
   return switchedOn(access, ways).some((way) => reaches(access.level, way.level));
 }
 
+/** The lowest level at which the toolsets that are on would be enough. */
+function levelNeeded(access: Access, ways: readonly Requirement[]): Level | undefined {
+  return LEVELS.find((level) => switchedOn(access, ways).some((way) => way.level === level));
+}
+
+function toolsetsNeeded(ways: readonly Requirement[]): string {
+  const fewest = Math.min(...ways.map((way) => way.toolsets.length));
+  const choices = new Set(ways.filter((way) => way.toolsets.length === fewest).map((way) => way.toolsets.join(",")));
+  return [...choices].join(" or ");
+}
+
+/** What a caller that `allows` refuses would need, in a few words. */
+export function shortfall(access: Access, ways: readonly Requirement[]): string {
+  const level = levelNeeded(access, ways);
+  return level ? `the level ${level}` : `the ${toolsetsNeeded(ways)} toolset`;
+}
+
 /** Names the control behind a refusal by `allows`. */
 export function refusal(access: Access, what: string, ways: readonly Requirement[]): Failure {
-  const needed = LEVELS.find((level) => switchedOn(access, ways).some((way) => way.level === level));
+  const needed = levelNeeded(access, ways);
   if (needed) {
     return new Failure("refused_by_level", `${what} needs the level ${needed}, and this client has ${access.level}.`, {
       next: "A person can sign in again and pick that level, as far as the operator's EQUINIX_MCP_LEVEL allows.",
     });
   }
-  const fewest = Math.min(...ways.map((way) => way.toolsets.length));
-  const choices = new Set(ways.filter((way) => way.toolsets.length === fewest).map((way) => way.toolsets.join(",")));
   return new Failure("refused_by_toolset", `${what} is in a toolset that is switched off.`, {
-    next: `The operator can add ${[...choices].join(" or ")} to EQUINIX_MCP_TOOLSETS.`,
+    next: `The operator can add ${toolsetsNeeded(ways)} to EQUINIX_MCP_TOOLSETS.`,
   });
 }
 
