@@ -9,9 +9,8 @@ function rowOf({ names: [name, ...others], fallback, unset, meaning }: Setting):
 export function settingsPage(): string {
   return page(
     "Settings",
-    "Every setting is an environment variable, and `--env-file <path>` reads them from a file. An empty value counts " +
-      "as unset. A bad value, or an unknown name that starts with `EQUINIX_MCP_`, stops the program with exit status 2 " +
-      "and a message that names the variable.",
+    "Every setting is an environment variable, and `--env-file <path>` reads them from a file. [The same rules](installing.md#how-values-are-read) " +
+      "hold for both. A bad value or a misspelt name stops the program with exit status 2 and a message that names the variable.",
     table(["Variable", "Default", "Meaning"], Object.values(SETTINGS).map(rowOf)),
   );
 }

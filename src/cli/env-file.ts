@@ -1,20 +1,14 @@
 import { readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { distance } from "fastest-levenshtein";
-import { hasHiddenCharacter } from "../text/escape.ts";
 import { messageOf, UsageError } from "../text/failure.ts";
-import { type Environment, SETTINGS, type Setting } from "./settings.ts";
+import { holdsPlaceholder, isPlaceholder } from "./placeholder.ts";
+import { isPath, SETTING_NAMES, settingNamed } from "./settings.ts";
+import { type Environment, pastingFault, settingMeantBy, withHome } from "./variables.ts";
 
 // The usual parsers skip a line that they cannot read and cut a value at `#`. Here that loses a guard rail or a secret.
 const ASSIGNMENT = /^(?:export\s+)?([A-Za-z_][\w.-]*)\s*=(.*)$/s;
 const QUOTED = /^(["'])((?:(?!\1).)*)\1(?:\s+#.*)?$/s;
-
-const DECLARED: Setting[] = Object.values(SETTINGS);
-export const SETTING_NAMES = DECLARED.flatMap(({ names }) => names);
-const SECRETS = DECLARED.flatMap(({ names, secret }) => (secret ? names : []));
-export const PATH_SETTINGS: string[] = [...SETTINGS.rateCard.names, ...SETTINGS.dataDir.names];
 
 function valueIn(name: string, written: string): string {
   const quoted = QUOTED.exec(written.trim())?.[2];
@@ -22,34 +16,32 @@ function valueIn(name: string, written: string): string {
   const value = written.replace(/\s#.*/s, "").trim();
   if (/^["'`“”„‘’]/.test(value))
     throw new Error("the quotes do not match. Use one straight pair, of a kind that the value does not hold");
-  if (SECRETS.includes(name) && /\s#\S/.test(written))
+  if (settingNamed(name)?.secret && /\s#\S/.test(written))
     throw new Error("the # could be a comment or part of the secret. Put the secret in quotes");
   if (/EQUINIX_\w+=/.test(value)) throw new Error("two settings are on one line");
   return value;
-}
-
-function checkSetting(name: string, written: string, value: string): void {
-  if (/^\s*"?\$[{(]/.test(written)) throw new Error(`variables and commands are not expanded. Write ${name} out`);
-  if (value.includes("\ufffd")) throw new Error("it is not UTF-8 text. Save the file as UTF-8");
-  if (hasHiddenCharacter(value.replaceAll("\t", " "))) throw new Error(`${name} holds an invisible character`);
-}
-
-/** Other programs' variables may share the file, but a slip in one of ours must not pass for one of theirs. */
-function checkOtherName(name: string): void {
-  const typed = name.toUpperCase();
-  const meant = SETTING_NAMES.find((known) => distance(typed, known) <= 2 || typed === known.replace("_MCP", ""));
-  if (meant) throw new Error(`${name} is not a setting. Did you mean ${meant}?`);
 }
 
 function assignmentIn(line: string, folder: string): [string, string] {
   const [, name, written = ""] = ASSIGNMENT.exec(line) ?? [];
   if (!name) throw new Error("expected NAME=value, or a comment that starts with #");
   const value = valueIn(name, written);
-  if (SETTING_NAMES.includes(name)) checkSetting(name, written, value);
-  else checkOtherName(name);
+  const setting = settingNamed(name);
+  if (!setting) {
+    // Other programs' variables may share the file, but a slip in one of ours must not pass for one of theirs.
+    const meant = settingMeantBy(name, SETTING_NAMES);
+    if (meant) throw new Error(`${name} is not a setting. Did you mean ${meant}?`);
+    return [name, value];
+  }
+  // `NAME=${NAME}` asks for the environment's value, which is what an unset line gets.
+  if (isPlaceholder(value) && /(\w+)\W*$/.exec(value)?.[1] === name) return [name, ""];
+  if (isPlaceholder(value) || /^\s*"?\$[{(]/.test(written) || (isPath(setting) && holdsPlaceholder(value)))
+    throw new Error(`variables and commands are not expanded. Write ${name} out`);
+  if (value.includes("\ufffd")) throw new Error("it is not UTF-8 text. Save the file as UTF-8");
+  const pasted = pastingFault(value);
+  if (pasted) throw new Error(`${name} ${pasted}`);
   // A host starts the server in a folder of its own choosing.
-  const isPath = value !== "" && PATH_SETTINGS.includes(name);
-  return [name, isPath ? resolve(folder, value.replace(/^~(?=[/\\])/, homedir)) : value];
+  return [name, value.trim() && isPath(setting) ? resolve(folder, withHome(value.trim())) : value];
 }
 
 /** Every line is read or refused. A refusal names the line and never its value. */

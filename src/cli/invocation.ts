@@ -1,7 +1,20 @@
+import { existsSync } from "node:fs";
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { ACTING_TOOLSETS } from "../policy/toolsets.ts";
 import { messageOf, UsageError } from "../text/failure.ts";
-import { parseSettings, type Settings } from "./settings.ts";
+import { networkOf } from "./network.ts";
+import { isPlaceholder } from "./placeholder.ts";
+import { parseSettings, type Settings, settingNamed } from "./settings.ts";
+import { endpointUrl } from "./upstream.ts";
+import { type Environment, unquoted, withHome } from "./variables.ts";
+
+/** Leaves out each argument that a host did not fill in, with the flag whose value it is. */
+function filledIn(args: string[], options: ParseArgsConfig["options"]): string[] {
+  return args.filter((word, index) => {
+    const takesValue = word.startsWith("--") && options?.[word.slice(2)]?.type === "string";
+    return !isPlaceholder(takesValue ? (args[index + 1] ?? "") : word.replace(/^--[\w-]+=/, ""));
+  });
+}
 
 export function parseFlags<const Options extends ParseArgsConfig["options"]>(
   args: string[],
@@ -9,7 +22,7 @@ export function parseFlags<const Options extends ParseArgsConfig["options"]>(
   positionals = 0,
 ) {
   try {
-    const parsed = parseArgs({ args, options, allowPositionals: true });
+    const parsed = parseArgs({ args: filledIn(args, options), options, allowPositionals: true });
     if (parsed.positionals.length > positionals)
       throw new Error(`Unexpected argument '${parsed.positionals[positionals]}'`);
     return parsed;
@@ -29,29 +42,50 @@ export const SETTING_FLAGS = {
   demo: { type: "boolean" },
   toolsets: { type: "string" },
   "env-file": { type: "string" },
+  "default-env-file": { type: "boolean" },
 } as const;
 
-interface SettingFlags {
+export interface SettingFlags {
   demo?: boolean;
   toolsets?: string;
   "env-file"?: string;
+  "default-env-file"?: boolean;
 }
 
-/** A flag beats the environment, which beats the env file. */
-export async function loadSettings(flags: SettingFlags): Promise<Settings> {
-  const path = flags["env-file"];
-  const fromFile = path === undefined ? {} : (await import("./env-file.ts")).readEnvFile(path);
-  // undici reads these from the environment, which some hosts clear.
-  for (const [name, value] of Object.entries(fromFile))
-    if (/^(https?|no)_proxy$/i.test(name)) process.env[name] ||= value;
-  // Hosts pass unset variables as empty ones, which must not blank the file's.
-  const set = Object.entries({
-    ...process.env,
-    ...(flags.toolsets && { EQUINIX_MCP_TOOLSETS: flags.toolsets }),
-  }).filter(([, value]) => value);
-  const settings = parseSettings({ ...fromFile, ...Object.fromEntries(set) });
-  // A rate card that cannot be used is reported now, not at the first price.
+/** The env file that the flags name. A host's arguments pass through no shell, so `~` is still there. */
+export async function envFileOf(flags: SettingFlags): Promise<string | undefined> {
+  if (flags["env-file"]) return withHome(flags["env-file"]);
+  if (!flags["default-env-file"]) return undefined;
+  const path = (await import("./install/settings-file.ts")).usualEnvFile();
+  return existsSync(path) ? path : undefined;
+}
+
+export function unfilledSettings(environment: Environment): string[] {
+  return Object.keys(environment).filter(
+    (name) => settingNamed(name) && isPlaceholder(unquoted(environment[name] ?? "")),
+  );
+}
+
+/** A flag beats the environments, in their order, which beat the env file. */
+export async function readSettings(flags: SettingFlags, ...environments: Environment[]): Promise<Settings> {
+  const path = await envFileOf(flags);
+  const file = path ? (await import("./env-file.ts")).readEnvFile(path) : {};
+  const settings = parseSettings({ EQUINIX_MCP_TOOLSETS: flags.toolsets }, ...environments, file);
+  // A rate card, proxy or certificate file that cannot be used is reported now, not at the first call.
   if (settings.rateCard) await (await import("./pricing.ts")).loadPricing(settings);
   if (flags.demo) for (const toolset of ACTING_TOOLSETS) settings.toolsets.add(toolset);
+  else networkOf(settings, endpointUrl(settings));
+  return settings;
+}
+
+/** This process's own settings. */
+export async function loadSettings(flags: SettingFlags): Promise<Settings> {
+  const environment = { ...process.env };
+  const settings = await readSettings(flags, environment);
+  const unfilled = unfilledSettings(environment);
+  if (unfilled.length) {
+    const log = (await import("../text/log.ts")).createLog(settings.logLevel);
+    log.warn({ variables: unfilled }, "these variables were not filled in, and count as unset");
+  }
   return settings;
 }

@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import type { Storage } from "../broker/broker.ts";
-import { Account, Endpoint } from "../fabric/account.ts";
+import { Account } from "../fabric/account.ts";
 import type { Session } from "../mcp/session.ts";
 import { createLog } from "../text/log.ts";
 import type { localReviewPages } from "../web/local-review.tsx";
+import { openEndpoint } from "./endpoint.ts";
 import { createServices, type RunningServices } from "./services.ts";
 import type { Settings } from "./settings.ts";
-import { endpointUrl, operatorCredentials } from "./upstream.ts";
+import { operatorCredentials } from "./upstream.ts";
 
 export interface LocalSession extends Session {
   /** Lets a write in flight finish, then closes everything. */
@@ -22,13 +23,13 @@ async function openStorage(settings: Settings): Promise<Storage> {
     import("../store/sealer.ts"),
     import("./data-dir.ts"),
   ]);
-  const journal = await openDatabase(sqliteLocation(settings));
+  const journal = await openDatabase(settings.inMemory ? "memory" : sqliteLocation(settings));
   return { journal, proposals: await openDatabase("memory"), sealer: new Sealer(randomBytes(32).toString("hex")) };
 }
 
 /** The one caller of a stdio server: the operator, with their own credentials. */
 export async function openLocalSession(settings: Settings, simulated: boolean): Promise<LocalSession> {
-  const endpoint = new Endpoint(endpointUrl(settings), settings.apiTimeoutMs);
+  const endpoint = openEndpoint(settings);
   const account = new Account(endpoint, operatorCredentials(settings), settings.concurrency);
   let opened: Storage | undefined;
   let pages: ReturnType<typeof localReviewPages> | undefined;

@@ -5,6 +5,7 @@ import { textAt } from "../text/json.ts";
 import { didYouMean } from "../text/nearest.ts";
 import { PRODUCT } from "../text/product.ts";
 import * as stdio from "./commands/stdio.ts";
+import { isPlaceholder } from "./placeholder.ts";
 
 interface Command {
   /** Resolves with the exit status when the command is over. */
@@ -38,6 +39,8 @@ const USAGE = `An independent MCP server for Equinix Fabric.
 
   --toolsets LIST   the toolsets to switch on, such as default,mutate
   --env-file PATH   read settings from a file; docs/settings.md lists them
+  --default-env-file
+                    read the env file in the config folder, if there is one
   --demo            use the built-in simulator instead of an Equinix account
 `;
 
@@ -47,7 +50,7 @@ async function main(args: string[]): Promise<number> {
     process.stdout.write(first === "--version" ? `${PRODUCT.version}\n` : USAGE);
     return 0;
   }
-  if (first === "" || first.startsWith("-")) return stdio.run(args);
+  if (first === "" || first.startsWith("-") || isPlaceholder(first)) return stdio.run(args);
   const command = COMMANDS.get(first);
   if (!command)
     throw new UsageError(`Unknown command ${quoted(first)}.${didYouMean(first, COMMANDS.keys())}\n\n${USAGE}`);
@@ -60,6 +63,12 @@ function report(error: unknown): number {
   process.stderr.write(`${[error.message, textAt(error, "next")].filter(Boolean).join("\n")}\n`);
   return error instanceof UsageError ? 2 : 1;
 }
+
+// Node's own report lists an error's fields, which can hold a URL with its password, a request or a database row.
+process.on("uncaughtException", (error) => {
+  process.stderr.write(`${textAt(error, "stack") ?? error}\n`);
+  process.exit(1);
+});
 
 const status = await main(process.argv.slice(2)).catch(report);
 // Exiting at once would cut off output that a pipe has not taken yet.

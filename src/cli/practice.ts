@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -10,6 +11,11 @@ export async function startPractice(settings: Settings): Promise<{ simulator: Si
   const dataDir = mkdtempSync(join(tmpdir(), "equinix-fabric-mcp-demo-"));
   process.once("exit", () => rmSync(dataDir, { recursive: true, force: true }));
   const { clientId, clientSecret } = simulator.accounts.admin;
-  const real = { token: undefined, databaseUrl: undefined, secret: undefined };
+  const real = {
+    token: undefined,
+    databaseUrl: undefined,
+    secret: randomBytes(32).toString("hex"),
+    inMemory: true as const,
+  };
   return { simulator, settings: { ...settings, ...real, endpoint: simulator.url, clientId, clientSecret, dataDir } };
 }

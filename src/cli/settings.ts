@@ -4,6 +4,8 @@ import { TOOLSET_NAMES } from "../policy/toolsets.ts";
 import { quoted } from "../text/escape.ts";
 import { UsageError } from "../text/failure.ts";
 import { didYouMean } from "../text/nearest.ts";
+import { holdsPlaceholder } from "./placeholder.ts";
+import { type Environment, isSet, pastingFault, settingMeantBy, spellingsOf, unquoted, withHome } from "./variables.ts";
 
 export interface Setting {
   /** The first is the usual name. The others are what Equinix's own tools read. */
@@ -14,6 +16,8 @@ export interface Setting {
   /** What the docs say of a setting that has no `fallback`. */
   unset?: string;
   secret?: boolean;
+  /** Stored data depends on every character of it, so quotes around it are kept. */
+  verbatim?: boolean;
   meaning: string;
 }
 
@@ -21,6 +25,12 @@ const text = z.string();
 const list = text
   .transform((value) => value.split(/[\s,;]+/).filter(Boolean))
   .refine((items) => items.length > 0, "names nothing");
+const path = text
+  .refine(
+    (value) => !holdsPlaceholder(value),
+    "holds a variable that was not filled in. Write the path out, or start it with ~",
+  )
+  .transform(withHome);
 const flag = z.stringbool({ error: "must be true or false" });
 const whole = (least: number, most: number) =>
   text
@@ -96,13 +106,36 @@ export const SETTINGS = {
     names: ["EQUINIX_API_ENDPOINT"],
     schema: secureOrigin,
     unset: "`https://api.equinix.com`",
-    meaning: "Where the API is. Plain http only on loopback. `HTTPS_PROXY` and `NO_PROXY` are honoured.",
+    meaning: "Where the API is. Plain http only on loopback.",
   },
   sandbox: {
     names: ["EQUINIX_SANDBOX"],
     schema: flag,
     fallback: "false",
     meaning: "Use `https://sandboxapi.equinix.com`, which has its own credentials.",
+  },
+  httpsProxy: {
+    names: ["HTTPS_PROXY"],
+    schema: text,
+    secret: true,
+    meaning:
+      "The [proxy](installing.md#behind-a-company-proxy) for reaching Equinix: `host:port`, or `http://user:password@host:port`.",
+  },
+  httpProxy: {
+    names: ["HTTP_PROXY"],
+    schema: text,
+    secret: true,
+    meaning: "The proxy, where `HTTPS_PROXY` is not set.",
+  },
+  noProxy: {
+    names: ["NO_PROXY"],
+    schema: text,
+    meaning: "Hosts and domains that are reached without the proxy, separated by commas, or `*` for all.",
+  },
+  extraCaCerts: {
+    names: ["NODE_EXTRA_CA_CERTS"],
+    schema: path,
+    meaning: "A PEM file of more certificate authorities to trust, for a network that inspects TLS.",
   },
   apiTimeoutMs: {
     names: ["EQUINIX_MCP_API_TIMEOUT_MS"],
@@ -130,13 +163,14 @@ export const SETTINGS = {
   },
   approval: {
     names: ["EQUINIX_MCP_APPROVAL"],
-    schema: oneOf(["form", "browser", "form-or-browser"]),
-    fallback: "form",
-    meaning: "Where a person [approves a change](broker.md): `form`, `browser`, or `form-or-browser`.",
+    schema: oneOf(["auto", "form", "browser", "form-or-browser"]),
+    fallback: "auto",
+    meaning:
+      "Where a person [approves a change](broker.md#approving-in-a-browser): `auto` (a form, or the browser for a host that clips forms), `form`, `browser`, or `form-or-browser`.",
   },
   browser: {
     names: ["BROWSER"],
-    schema: text,
+    schema: text.transform(withHome),
     unset: "the default browser",
     meaning: "Stdio: the one program (on macOS, the application) that opens a review page.",
   },
@@ -161,7 +195,7 @@ export const SETTINGS = {
   },
   rateCard: {
     names: ["EQUINIX_MCP_RATE_CARD"],
-    schema: text,
+    schema: path,
     meaning: "A YAML file of [your own prices](pricing.md), used where Fabric gives none.",
   },
   projects: {
@@ -190,7 +224,7 @@ export const SETTINGS = {
   },
   dataDir: {
     names: ["EQUINIX_MCP_DATA_DIR"],
-    schema: text,
+    schema: path,
     unset: "the user's data folder",
     meaning: "Holds the SQLite file and the generated key, readable by their owner only.",
   },
@@ -218,6 +252,7 @@ export const SETTINGS = {
     schema: text.min(32, "must be at least 32 characters"),
     unset: "generated",
     secret: true,
+    verbatim: true,
     meaning: "`serve`: seals credentials and proposals. Required with PostgreSQL, and the same on every replica.",
   },
   allowedUsers: {
@@ -263,13 +298,32 @@ export type Settings = {
   -readonly [Key in keyof Declared]:
     | z.output<Declared[Key]["schema"]>
     | (Declared[Key] extends { fallback: string } ? never : undefined);
+} & {
+  /** Practice mode, which keeps no file. */
+  inMemory?: true;
 };
 
-export type Environment = Record<string, string | undefined>;
+const DECLARED: [string, Setting][] = Object.entries(SETTINGS);
+export const SETTING_NAMES = DECLARED.flatMap(([, { names }]) => names);
+
+/** The setting that a variable gives, in any letter case. */
+export function settingNamed(name: string): Setting | undefined {
+  return DECLARED.find(([, { names }]) => names.includes(name.toUpperCase()))?.[1];
+}
+
+export const isPath = (setting: Setting) => setting.schema === path;
+
+/** The variable that gives a setting in one source, if any does. */
+export function variableFor({ names, verbatim }: Setting, source: Environment) {
+  const [name] = names.flatMap((known) => spellingsOf(known, source));
+  if (!name) return undefined;
+  const value = source[name] ?? "";
+  return { name, value: verbatim ? value.trim() : unquoted(value) };
+}
 
 function conflictsIn(settings: Settings): string[] {
   const conflicts = [];
-  if (settings.allowUnconfirmed && settings.approval !== "form") {
+  if (settings.allowUnconfirmed && !["auto", "form"].includes(settings.approval)) {
     conflicts.push(
       `EQUINIX_MCP_ALLOW_UNCONFIRMED_MUTATIONS cannot be used with EQUINIX_MCP_APPROVAL=${settings.approval}`,
     );
@@ -279,23 +333,49 @@ function conflictsIn(settings: Settings): string[] {
   return conflicts;
 }
 
-export function parseSettings(environment: Environment): Settings {
-  const declared: [string, Setting][] = Object.entries(SETTINGS);
-  const known = declared.flatMap(([, { names }]) => names);
-  // A misspelt guard rail must not pass for no limit.
-  const problems = Object.keys(environment)
-    .filter((name) => /^EQUINIX_MCP_/i.test(name) && !known.includes(name))
-    .map((name) => `${name} is not a setting.${didYouMean(name, known)}`);
+/** A misspelt guard rail must not pass for no limit. */
+function wrongNames(sources: Environment[]): string[] {
+  const isGiven = (name: string) =>
+    sources.some((source) => settingNamed(name)?.names.some((known) => isSet(source[known])));
+  return sources.flatMap((source) =>
+    Object.entries(source).flatMap(([name, value]) => {
+      if (!isSet(value)) return [];
+      if (settingNamed(name)) {
+        const [first = name] = spellingsOf(name.toUpperCase(), source);
+        return /^EQUINIX_/i.test(name) && source[first] !== value ? `${first} and ${name} differ; keep one` : [];
+      }
+      if (/^EQUINIX_MCP_/i.test(name)) return `${name} is not a setting.${didYouMean(name, SETTING_NAMES)}`;
+      // Beside the right name, a similar one is another program's.
+      const meant = settingMeantBy(name, SETTING_NAMES);
+      return meant && !isGiven(meant) ? `${name} is not a setting. Did you mean ${meant}?` : [];
+    }),
+  );
+}
 
-  const values = declared.map(([key, { names, schema, fallback }]) => {
-    const name = names.find((candidate) => environment[candidate]?.trim()) ?? names[0];
-    const given = environment[name]?.trim() || fallback;
-    const parsed = given === undefined ? undefined : schema.safeParse(given);
-    problems.push(...(parsed?.error?.issues ?? []).map((issue) => `${name} ${issue.message}`));
-    return [key, parsed?.data];
+/** Each setting comes from the first source that gives it, under any of its names. */
+export function parseSettings(...sources: Environment[]): Settings {
+  const problems = wrongNames(sources);
+  const values = DECLARED.map(([key, setting]) => {
+    const given = sources.map((source) => variableFor(setting, source)).find(Boolean);
+    const { name, value } = given ?? { name: setting.names[0], value: setting.fallback };
+    if (value === undefined) return [key, undefined];
+    const parsed = setting.schema.safeParse(value);
+    const pasted = setting.verbatim ? undefined : pastingFault(value);
+    const faults = pasted ? [pasted] : (parsed.error?.issues.map(({ message }) => message) ?? []);
+    problems.push(...faults.map((fault) => `${name} ${fault}`));
+    return [key, parsed.data];
   });
   const settings: Settings = Object.fromEntries(values);
   if (problems.length === 0) problems.push(...conflictsIn(settings));
   if (problems.length) throw new UsageError(problems.join("\n"));
+
+  // A token replaces the id and secret, but not those of a source that ranks above its own.
+  const rankOf = (setting: Setting) => sources.findIndex((source) => variableFor(setting, source));
+  if (
+    settings.clientId &&
+    settings.clientSecret &&
+    Math.max(rankOf(SETTINGS.clientId), rankOf(SETTINGS.clientSecret)) < rankOf(SETTINGS.token)
+  )
+    settings.token = undefined;
   return settings;
 }

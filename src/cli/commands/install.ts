@@ -54,7 +54,7 @@ function local(host: Host, { demo, toolsets, "env-file": named }: Flags): Regist
   const isNew = envFile !== undefined && named === undefined && !existsSync(envFile);
   const shell = demo ? {} : shellSettings();
   const variables = envFile && !isNew ? readEnvFile(envFile) : shell;
-  const settings = parseSettings({ ...variables, ...(toolsets && { EQUINIX_MCP_TOOLSETS: toolsets }) });
+  const settings = parseSettings({ EQUINIX_MCP_TOOLSETS: toolsets }, isNew ? { ...process.env } : variables);
 
   const flags = [
     ...(demo ? ["--demo"] : []),

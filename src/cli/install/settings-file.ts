@@ -3,29 +3,33 @@ import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { UsageError } from "../../text/failure.ts";
 import { PRODUCT } from "../../text/product.ts";
-import { PATH_SETTINGS, SETTING_NAMES } from "../env-file.ts";
-import { type Environment, SETTINGS } from "../settings.ts";
+import { isPath, SETTINGS, type Setting, variableFor } from "../settings.ts";
+import { type Environment, withHome } from "../variables.ts";
 
 export const configFolder = () => envPaths(PRODUCT.name, { suffix: "" }).config;
 
 /** The env file that `install` points hosts at, unless it is given another. */
 export const usualEnvFile = () => join(configFolder(), "settings.env");
 
-// A misspelt setting is taken too, so that it is refused instead of left behind.
-const isNeeded = (name: string) => SETTING_NAMES.includes(name) || /^(EQUINIX_MCP_|(HTTPS|NO)_PROXY$)/i.test(name);
-
 /** What the server would take from this shell. A host started from the desktop would not see it. */
 export function shellSettings(): Environment {
+  const shell = { ...process.env };
   return Object.fromEntries(
-    Object.entries(process.env).flatMap(([name, given]) => {
-      const value = isNeeded(name) && given?.trim();
-      return value ? [[name, PATH_SETTINGS.includes(name) ? resolve(value) : value]] : [];
+    Object.values<Setting>(SETTINGS).flatMap((setting) => {
+      const value = variableFor(setting, shell)?.value;
+      return value ? [[setting.names[0], isPath(setting) ? resolve(withHome(value)) : value]] : [];
     }),
   );
 }
 
-export function differingFromShell(variables: Environment): string[] {
-  return Object.entries(shellSettings()).flatMap(([name, value]) => (variables[name] === value ? [] : name));
+/** The settings that this shell has, and that `sources` lack or give another value. */
+export function differingFromShell(...sources: Environment[]): string[] {
+  const shell = shellSettings();
+  return Object.values<Setting>(SETTINGS).flatMap((setting) => {
+    const [name] = setting.names;
+    const theirs = sources.map((source) => variableFor(setting, source)).find(Boolean);
+    return shell[name] && shell[name] !== theirs?.value ? name : [];
+  });
 }
 
 function assignment([name, value = ""]: [string, string | undefined]): string {
