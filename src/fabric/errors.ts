@@ -3,6 +3,8 @@ import { isRecord, type JsonRecord, listAt, textAt } from "../text/json.ts";
 import { type Found, scrubbed } from "../text/secrets.ts";
 import { jsonOf, type Reply, retryAfterMs } from "./http.ts";
 
+export { NoAnswer } from "./no-answer.ts";
+
 // Fabric answers some look-ups of an unknown id with 400.
 const NOT_FOUND_CODES = new Set(["EQ-3142519", "EQ-3034016", "EQ-3045811", "EQ-3041120"]);
 
@@ -67,23 +69,26 @@ export class FabricError extends Failure {
   }
 }
 
-const NEVER_CONNECTED = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
-
-/** No answer came. */
-export class NoAnswer extends Failure {
-  readonly timedOut: boolean;
-  readonly neverConnected: boolean;
-
-  constructor(operation: string, cause: unknown) {
-    const reason = textAt(cause, "name") === "TimeoutError" ? "TIMEOUT" : (textAt(cause, "code") ?? "no reason given");
-    const timedOut = reason.includes("TIMEOUT");
-    super("fabric_unreachable", `Fabric did not answer ${operation} (${timedOut ? "timed out" : reason}).`, {
-      next: "Try again. If it lasts, run `equinix-fabric-mcp doctor` on the server's machine.",
-      cause,
-    });
-    this.timedOut = timedOut;
-    this.neverConnected = NEVER_CONNECTED.test(reason);
+/** A proxy, firewall or gateway answered in Equinix's place, which says nothing about the account or the resource. */
+export class Intercepted extends Failure {
+  constructor(operation: string, { status }: Reply) {
+    super(
+      "fabric_unavailable",
+      `A proxy or gateway answered ${operation} with HTTP ${status}. Equinix itself refused nothing.`,
+      {
+        next: "Try again shortly. If it lasts, check EQUINIX_API_ENDPOINT, and ask whoever runs the proxy or firewall.",
+        details: { http_status: status },
+      },
+    );
   }
+}
+
+/** The failure for a reply to a Fabric call that was not a success. */
+export function failureOf(operation: string, reply: Reply, sent: Found): Failure {
+  // Equinix's errors are JSON. A page with one of these statuses would pass for a verdict on the token, role or id.
+  const isPage = reply.text.trim() !== "" && jsonOf(reply) === undefined;
+  const intercepted = [407, 408].includes(reply.status) || (isPage && [401, 403, 404].includes(reply.status));
+  return intercepted ? new Intercepted(operation, reply) : new FabricError(operation, reply, sent);
 }
 
 export const isNotFound = (error: unknown) => error instanceof Failure && error.code === "not_found";

@@ -3,6 +3,7 @@ import { PRODUCT } from "../text/product.ts";
 import type { WireRequest } from "./catalogue.ts";
 import { FabricClock } from "./clock.ts";
 import { type Network, poolsThrough } from "./network.ts";
+import { NoAnswer } from "./no-answer.ts";
 
 export interface Reply {
   status: number;
@@ -11,6 +12,8 @@ export interface Reply {
 }
 
 interface SendOptions {
+  /** What an error calls the request. */
+  operation: string;
   headers: Record<string, string>;
   signal?: AbortSignal;
   /** A kept-alive socket can turn out to be closed, which would leave a write's outcome unknown for no reason. */
@@ -22,17 +25,44 @@ const USER_AGENT = `${PRODUCT.name}/${PRODUCT.version}`;
 
 const decoder = new TextDecoder();
 
-/** Collects a whole reply. undici's own `request` would pass it through a stream, which costs more than the rest. */
-function replyTo(request: Dispatcher.DispatchOptions, pool: Dispatcher, signal?: AbortSignal): Promise<Reply> {
+/**
+ * Collects a whole reply within `timeoutMs`, or fails with `NoAnswer`. undici's own `request` would pass it through a
+ * stream, which costs more than the rest.
+ */
+function replyTo(
+  request: Dispatcher.DispatchOptions,
+  pool: Dispatcher,
+  { operation, signal }: SendOptions,
+  timeoutMs: number,
+): Promise<Reply> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     const reply: Reply = { status: 0, headers: {}, text: "" };
-    let abort = () => {};
+    // undici hands this over once it has a connection, just before it writes the first byte.
+    let started: Dispatcher.DispatchController | undefined;
+    let failure: NoAnswer | undefined;
+
+    const timer = setTimeout(() => fail(new DOMException("The request timed out.", "TimeoutError")), timeoutMs);
+    const onAbort = () => fail(signal?.reason);
+    function stopWatching() {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", onAbort);
+    }
+    function fail(cause: unknown) {
+      if (failure) return;
+      stopWatching();
+      failure = new NoAnswer(operation, cause, started !== undefined);
+      reject(failure);
+      started?.abort(failure);
+    }
+
+    if (signal?.aborted) return onAbort();
+    signal?.addEventListener("abort", onAbort);
     pool.dispatch(request, {
       onRequestStart(controller) {
-        abort = () => controller.abort(signal?.reason);
-        if (signal?.aborted) abort();
-        else signal?.addEventListener("abort", abort);
+        // A request that was reported as not sent must not leave when its connection opens late.
+        if (failure) controller.abort(failure);
+        else started = controller;
       },
       onResponseStart(_controller, status, headers) {
         reply.status = status;
@@ -40,14 +70,11 @@ function replyTo(request: Dispatcher.DispatchOptions, pool: Dispatcher, signal?:
       },
       onResponseData: (_controller, chunk) => chunks.push(chunk),
       onResponseEnd() {
-        signal?.removeEventListener("abort", abort);
+        stopWatching();
         reply.text = decoder.decode(Buffer.concat(chunks));
         resolve(reply);
       },
-      onResponseError(_controller, error) {
-        signal?.removeEventListener("abort", abort);
-        reject(error);
-      },
+      onResponseError: (_controller, error) => fail(error),
     });
   });
 }
@@ -64,21 +91,23 @@ export class Endpoint {
     this.url = new URL(url).origin;
     this.timeoutMs = timeoutMs;
     const openPool = poolsThrough(network);
-    const options = { headersTimeout: timeoutMs, bodyTimeout: timeoutMs, maxResponseSize: LARGEST_REPLY_BYTES };
+    // undici's timeouts start again with every byte, so a reply that trickles would never reach them.
+    const options = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY_BYTES };
     this.#pooled = openPool(options);
     this.#fresh = openPool({ ...options, pipelining: 0 });
   }
 
-  async send({ method, path, body }: WireRequest, { headers, signal, freshSocket }: SendOptions): Promise<Reply> {
+  async send({ method, path, body }: WireRequest, options: SendOptions): Promise<Reply> {
     const request = {
       origin: this.url,
       method,
       path,
       body,
-      headers: { accept: "application/json", "user-agent": USER_AGENT, ...headers },
+      headers: { accept: "application/json", "user-agent": USER_AGENT, ...options.headers },
     };
-    const reply = await replyTo(request, freshSocket ? this.#fresh : this.#pooled, signal);
-    this.clock.observe(reply.headers.date);
+    const askedAt = Date.now();
+    const reply = await replyTo(request, options.freshSocket ? this.#fresh : this.#pooled, options, this.timeoutMs);
+    this.clock.learn(reply, askedAt);
     return reply;
   }
 
@@ -97,10 +126,11 @@ export function jsonOf(reply: Reply): unknown {
   }
 }
 
-/** `Retry-After` is seconds or a date. */
+/** `Retry-After` is seconds, or a date by the sender's clock. */
 export function retryAfterMs(reply: Reply): number | undefined {
   const header = reply.headers["retry-after"];
   if (typeof header !== "string") return undefined;
-  const wait = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  const now = Date.parse(String(reply.headers.date)) || Date.now();
+  const wait = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - now;
   return Number.isNaN(wait) ? undefined : Math.max(0, wait);
 }

@@ -1,7 +1,7 @@
 import { Failure } from "../text/failure.ts";
-import { numberAt, textAt } from "../text/json.ts";
-import { FabricError, NoAnswer } from "./errors.ts";
-import { type Endpoint, isSuccess, jsonOf } from "./http.ts";
+import { at, numberAt, textAt } from "../text/json.ts";
+import { FabricError, Intercepted } from "./errors.ts";
+import { type Endpoint, isSuccess, jsonOf, type Reply } from "./http.ts";
 
 export type Credentials = { clientId: string; clientSecret: string } | { token: string };
 
@@ -14,6 +14,19 @@ export interface AccessToken {
 
 const OPERATION = "the token request";
 const RATE_LIMIT_PAUSE_MS = 60_000;
+
+const EQUINIX_ERROR_FIELDS = ["error_message", "error_domain", "errorMessage", "errorDomain"];
+
+/** Whether a 4xx from the token endpoint is Equinix's verdict on the credentials, told by the shapes of its errors. */
+function isEquinixRefusal(reply: Reply): boolean {
+  if ([404, 407, 408].includes(reply.status)) return false;
+  const [error] = [jsonOf(reply)].flat();
+  return (
+    EQUINIX_ERROR_FIELDS.some((field) => textAt(error, field)) ||
+    at(error, "error") === "invalid_client" ||
+    (reply.status === 401 && textAt(error, "fault", "faultstring") !== undefined)
+  );
+}
 
 export class Tokens {
   readonly #endpoint: Endpoint;
@@ -33,6 +46,10 @@ export class Tokens {
 
   get refused(): boolean {
     return this.#refusal?.error.code === "credentials_refused";
+  }
+
+  get isRequesting(): boolean {
+    return this.#pending !== undefined;
   }
 
   /** Callers share one token request. Passing the token that got a 401 asks for a newer one. */
@@ -55,14 +72,14 @@ export class Tokens {
     if ("token" in this.#credentials) return { value: this.#credentials.token, renewAt: Number.POSITIVE_INFINITY };
     const { clientId, clientSecret } = this.#credentials;
     const body = JSON.stringify({ grant_type: "client_credentials", client_id: clientId, client_secret: clientSecret });
-    const reply = await this.#endpoint
-      .send({ method: "POST", path: "/oauth2/v1/token", body }, { headers: { "content-type": "application/json" } })
-      .catch((cause) => {
-        throw new NoAnswer(OPERATION, cause);
-      });
+    const reply = await this.#endpoint.send(
+      { method: "POST", path: "/oauth2/v1/token", body },
+      { operation: OPERATION, headers: { "content-type": "application/json" } },
+    );
 
     if (!isSuccess(reply)) {
       const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 429;
+      if (refused && !isEquinixRefusal(reply)) throw new Intercepted(OPERATION, reply);
       const sent = { secrets: new Set([clientSecret]), tokens: new Set<string>() };
       const error = new FabricError(OPERATION, reply, sent, refused ? "credentials_refused" : undefined);
       // Five failures in a row lock the Equinix user, so refused credentials are never sent again.

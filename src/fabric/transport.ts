@@ -3,8 +3,9 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../text/failure.ts";
 import { type Found, HIDDEN, secretsIn } from "../text/secrets.ts";
+import { abortable } from "./abortable.ts";
 import { type Call, operationOf, toWire } from "./catalogue.ts";
-import { FabricError, NoAnswer } from "./errors.ts";
+import { FabricError, failureOf, NoAnswer } from "./errors.ts";
 import { type Endpoint, isSuccess, jsonOf, type Reply } from "./http.ts";
 import { Throttle } from "./throttle.ts";
 import type { AccessToken, Tokens } from "./tokens.ts";
@@ -19,9 +20,16 @@ export function secretsOf(call: Call): Found {
   return secretsIn([toWire(call).path, call.body]);
 }
 
-function isPassing(error: unknown): boolean {
-  if (error instanceof NoAnswer) return !error.timedOut;
+function isPassing(error: unknown): error is NoAnswer | FabricError {
+  if (error instanceof NoAnswer) return error.worthRetrying;
   return error instanceof FabricError && [429, 500, 502, 503, 504].includes(error.status);
+}
+
+/** Fabric's own words are left out: they can repeat a secret that only the call's own reader knows to mask. */
+function retryReason(error: NoAnswer | FabricError): string {
+  if (error instanceof NoAnswer) return error.message;
+  const what = error.status === 429 ? "limiting this account's requests" : "failing";
+  return `Fabric was ${what} (HTTP ${error.status}), and retries used up the time.`;
 }
 
 /** The body of a successful reply. A page of HTML from a gateway must not pass for an empty answer. */
@@ -41,6 +49,8 @@ export class Transport {
   readonly endpoint: Endpoint;
   readonly tokens: Tokens;
   readonly #throttle: Throttle;
+  readonly #underWay = new Set<{ operation: string }>();
+  #lastRetry: { at: number; reason: string } | undefined;
 
   constructor(endpoint: Endpoint, tokens: Tokens, concurrency: number) {
     this.endpoint = endpoint;
@@ -61,13 +71,9 @@ export class Transport {
         : "application/json";
     }
     if (call.ifMatch) headers["if-match"] = call.ifMatch;
-    try {
-      const reply = await this.endpoint.send(request, { headers, signal, freshSocket });
-      // A gateway's error can repeat the request's headers.
-      return isSuccess(reply) ? reply : { ...reply, text: reply.text.replaceAll(token.value, HIDDEN) };
-    } catch (cause) {
-      throw new NoAnswer(call.operation, cause);
-    }
+    const reply = await this.endpoint.send(request, { operation: call.operation, headers, signal, freshSocket });
+    // A gateway's error can repeat the request's headers.
+    return isSuccess(reply) ? reply : { ...reply, text: reply.text.replaceAll(token.value, HIDDEN) };
   }
 
   /** Calls `attempt` with a token, and once more with a new one after a 401, which means that nothing was done. */
@@ -80,8 +86,12 @@ export class Transport {
   async once(call: Call, signal?: AbortSignal): Promise<Reply> {
     // Any number of requests can share one signal, which Node would report as a leak.
     if (signal) setMaxListeners(0, signal);
-    const reply = await this.#throttle.run(() => this.authorised((token) => this.send(call, token, signal)), signal);
-    if (!isSuccess(reply)) throw new FabricError(call.operation, reply, secretsOf(call));
+    const request = { operation: call.operation };
+    this.#underWay.add(request);
+    const sending = this.#throttle.run(() => this.authorised((token) => this.send(call, token, signal)), signal);
+    // The queue and the token request are shared, so they do not end with this call's signal.
+    const reply = await abortable(sending, signal).finally(() => this.#underWay.delete(request));
+    if (!isSuccess(reply)) throw failureOf(call.operation, reply, secretsOf(call));
     this.#throttle.succeeded();
     return reply;
   }
@@ -97,9 +107,18 @@ export class Transport {
         if (attempt === RETRIES || !isPassing(error) || asked > LONGEST_WAIT_MS) throw error;
         const wait = asked + Math.random() * FIRST_BACKOFF_MS * 2 ** attempt;
         if (error instanceof FabricError && error.status === 429) this.#throttle.slowDown(wait);
-        await sleep(wait, undefined, { signal });
+        this.#lastRetry = { at: performance.now(), reason: retryReason(error) };
+        await sleep(wait, undefined, { signal }).catch(() => signal?.throwIfAborted());
       }
     }
+  }
+
+  /** What has kept this account's requests waiting since a time by `performance.now()`, if anything. */
+  holdUpSince(since: number): string | undefined {
+    if (this.#lastRetry && this.#lastRetry.at >= since) return this.#lastRetry.reason;
+    const [oldest] = this.#underWay;
+    const awaited = this.tokens.isRequesting ? "the token request" : oldest?.operation;
+    return awaited && `Fabric had not finished answering ${awaited}.`;
   }
 }
 

@@ -1,7 +1,7 @@
 import { Failure } from "../text/failure.ts";
 import type { Account } from "./account.ts";
 import { type Call, operationOf } from "./catalogue.ts";
-import { FabricError, NoAnswer } from "./errors.ts";
+import { failureOf, NoAnswer } from "./errors.ts";
 import { isSuccess, jsonOf } from "./http.ts";
 import { assertRead } from "./reader.ts";
 import { bodyOf, secretsOf, type Transport, transportOf } from "./transport.ts";
@@ -69,11 +69,11 @@ export class Writer {
       const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 408;
       return {
         kind: refused ? "rejected" : "unknown",
-        failure: new FabricError(call.operation, reply, secretsOf(call)),
+        failure: failureOf(call.operation, reply, secretsOf(call)),
       };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
-      const mayHaveArrived = unanswered && error instanceof NoAnswer && !error.neverConnected;
+      const mayHaveArrived = unanswered && error instanceof NoAnswer && error.started;
       return { kind: mayHaveArrived ? "unknown" : "rejected", failure: error };
     } finally {
       this.#account.reader.forgetCached();

@@ -87,6 +87,17 @@ test("an outage at Equinix uses up no attempts", async () => {
   expect(statuses).toEqual([502, 502, 502, 502, 200]);
 });
 
+test("a gateway's page is not blamed on the secret, and uses up no attempts", async () => {
+  const simulator = await simulate();
+  const { url } = await serve(simulator);
+  for (const status of [401, 403, 404, 408]) {
+    simulator.inject({ operation: "token", status, body: "<html>Blocked</html>" });
+    const page = await new Visitor(url).open(CONSENTS, simulator.accounts.admin);
+    expect([page.status, page.text]).toEqual([502, expect.stringContaining("A proxy or gateway answered")]);
+  }
+  expect((await new Visitor(url).open(CONSENTS, simulator.accounts.admin)).status).toBe(200);
+});
+
 test("only listed users sign in, and nothing is kept of the others", async () => {
   const simulator = await simulate();
   const { url, env } = await serve(simulator, { EQUINIX_MCP_ALLOWED_USERS: "Admin@Example.com, operator@example.com" });

@@ -89,7 +89,8 @@ async function respond(services: Services, message: IncomingMessage, response: S
   const { status, payload, headers } = injected ? encode(injected) : (done ?? encode(work()));
   request.status = status;
   response.statusCode = status;
-  for (const [name, value] of Object.entries({ "content-type": "application/json", ...headers, ...fault.headers })) {
+  const usual = { "content-type": "application/json", date: new Date(services.world.clock.now()).toUTCString() };
+  for (const [name, value] of Object.entries({ ...usual, ...headers, ...fault.headers })) {
     response.setHeader(name, value);
   }
   response.end(payload);
