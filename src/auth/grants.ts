@@ -8,6 +8,7 @@ import type { Admits } from "./admission.ts";
 import type { CredentialVault, Holding } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";
 import { recordKey } from "./records.ts";
+import type { TokenRefusal } from "./refused-tokens.ts";
 
 export type Grant = AuthTables["grants"];
 
@@ -25,14 +26,16 @@ export interface ApprovedClient {
 /** A published client's id is the address of its metadata document. Registration never gives out such an id. */
 export const isPublished = (clientId: string) => /^https:/i.test(clientId);
 
-type TokenRow = Caller["grant"] & { audience: string | null; token_expires_at: number };
+/** `sealed` is null once the credential has been erased. */
+type GrantRow = Grant & { sealed: string | null };
+type TokenRow = GrantRow & { audience: string | null; token_expires_at: number };
 
 const LAST_CALLED_PRECISION_MS = 60_000;
 
 const withCredential = (db: Db) =>
   db
     .selectFrom("grants")
-    .innerJoin("credentials", "credentials.id", "grants.credential_id")
+    .leftJoin("credentials", "credentials.id", "grants.credential_id")
     .selectAll("grants")
     .select("sealed");
 
@@ -93,23 +96,28 @@ export class Grants {
     return id;
   }
 
-  /** Who an access token stands for at this moment, if anyone. */
-  async authenticate(token: string, audience: string): Promise<Caller | undefined> {
+  /** Who an access token stands for at this moment, or why it stands for nobody. */
+  async authenticate(token: string, audience: string): Promise<Caller | TokenRefusal> {
     const { rows } = await this.#db.executeQuery<TokenRow>({
       ...this.#byToken,
       parameters: [recordKey("AccessToken", token)],
     });
     const [row] = rows;
+    if (!row) return { reason: "unknown_token" };
+    const refused = (reason: TokenRefusal["reason"]) => ({ reason, person: row.person, client: row.client_name });
     const now = Date.now();
-    const caller = row && row.audience === audience && row.token_expires_at > now ? this.#callerOf(row) : undefined;
-    if (caller && (caller.grant.last_called_at ?? 0) < now - LAST_CALLED_PRECISION_MS)
-      await this.#noteCall(caller.grant, now);
+    const caller = this.#callerOf(row);
+    if (typeof caller === "string") return refused(caller);
+    if (row.audience !== audience) return refused("wrong_audience");
+    if (row.token_expires_at <= now) return refused("token_expired");
+    if ((row.last_called_at ?? 0) < now - LAST_CALLED_PRECISION_MS) await this.#noteCall(row, now);
     return caller;
   }
 
   async inForce(id: string): Promise<Caller | undefined> {
     const row = await withCredential(this.#db).where("grants.id", "=", id).executeTakeFirst();
-    return row && this.#callerOf(row);
+    const caller = row && this.#callerOf(row);
+    return typeof caller === "string" ? undefined : caller;
   }
 
   /** Newest first, those that are over included. */
@@ -144,11 +152,14 @@ export class Grants {
     return this.#vault.retire(grant);
   }
 
-  #callerOf(grant: Caller["grant"]): Caller | undefined {
+  #callerOf(row: GrantRow): Caller | TokenRefusal["reason"] {
     // Revoking is judged without a clock, which could differ between replicas.
-    if (grant.revoked_at !== null || grant.expires_at <= Date.now() || !this.#admits(grant.person)) return undefined;
+    if (row.revoked_at !== null) return "grant_revoked";
+    if (row.expires_at <= Date.now() || row.sealed === null) return "grant_ended";
+    if (!this.#admits(row.person)) return "user_not_allowed";
+    const grant = { ...row, sealed: row.sealed };
     const account = this.#vault.accountOf(grant);
-    return account && { grant, account };
+    return account ? { grant, account } : "credential_unreadable";
   }
 
   async #noteCall(grant: Grant, now: number): Promise<void> {

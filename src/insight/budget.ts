@@ -1,2 +1,6 @@
-/** Hosts give a call 60 seconds, so a job stops reading in time to say what it has. */
-export const startBudget = (): AbortSignal => AbortSignal.timeout(45_000);
+/** Fires when a job has to stop reading, so that it can still say what it has before the call's deadline. */
+export function startBudget(ms: number): AbortSignal {
+  const budget = new AbortController();
+  setTimeout(() => budget.abort(), ms).unref();
+  return budget.signal;
+}

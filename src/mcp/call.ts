@@ -12,6 +12,7 @@ import { Failure } from "../text/failure.ts";
 import type { JsonRecord } from "../text/json.ts";
 import type { Log } from "../text/log.ts";
 import { didYouMean } from "../text/nearest.ts";
+import { msUntil, withDeadline } from "./deadline.ts";
 import type { Exchange } from "./exchange.ts";
 import { present, presentFailure } from "./exit.ts";
 import { takeArguments } from "./intake.ts";
@@ -67,40 +68,46 @@ function unforeseen(error: unknown, tool: Tool | undefined, log: Log): Failure {
 export async function callTool(
   name: string,
   given: JsonRecord,
-  { offer, simulated, session: openSession }: ServerOptions,
+  { offer, simulated, session: openSession, arrivedAt = performance.now() }: ServerOptions,
   exchange: Exchange,
 ): Promise<CallToolResult | InputRequiredResult> {
-  const started = performance.now();
   const session = await openSession();
   const { services, account, person, client } = session;
-  const { signal } = exchange.context.mcpReq;
+  const cancelled = exchange.context.mcpReq.signal;
   let tool: Tool | undefined;
   let outcome = "unknown_tool";
   try {
     const listed = offered(name, offer);
-    tool = await declarationOf(listed);
+    const declared = await declarationOf(listed);
+    tool = declared;
     const input = takeArguments(tool, listed.definition.inputSchema, given);
-    const estate = new Estate(account.reader, { projects: services.projects, signal });
-    const result = await tool.run(input, {
-      session,
-      access: offer.access,
-      estate,
-      simulated,
-      signal,
-      progress: progressOf(exchange),
-      exchange,
-    });
+    const run = (signal: AbortSignal) =>
+      declared.run(input, {
+        session,
+        access: offer.access,
+        estate: new Estate(account.reader, { projects: services.projects, signal }),
+        simulated,
+        signal,
+        msLeft: () => msUntil("wrapUp", arrivedAt),
+        progress: progressOf(exchange),
+        exchange,
+      });
+    const holdUp = () => account.holdUpSince(arrivedAt);
+    // A confirmation waits for a person and must not be cut off in a write, so the broker keeps its time.
+    const result = await (tool.effect === "confirm"
+      ? run(cancelled)
+      : withDeadline({ arrivedAt, cancelled, holdUp }, run));
     outcome = result instanceof Question ? "asked" : "ok";
     return result instanceof Question ? result.result : present(result, simulated);
   } catch (error) {
     if (!tool && error instanceof ProtocolError) throw error;
     const foreseen =
-      error instanceof Failure ? error : signal.aborted && new Failure("cancelled", "The call was cancelled.");
+      error instanceof Failure ? error : cancelled.aborted && new Failure("cancelled", "The call was cancelled.");
     const failure = foreseen || unforeseen(error, tool, services.log);
     outcome = failure.code;
     return presentFailure(failure, simulated);
   } finally {
-    const duration_ms = Math.round(performance.now() - started);
+    const duration_ms = Math.round(performance.now() - arrivedAt);
     // An unknown name is the client's text, and would make a metric label of anything.
     services.audit({ person, client, tool: outcome === "unknown_tool" ? "unknown" : name, outcome, duration_ms });
   }

@@ -19,6 +19,8 @@ export interface ServerOptions {
   /** Called for each tool call and not before, so that listing tools needs no account. */
   session(): Session | Promise<Session>;
   relay?: QuestionRelay;
+  /** For a server that serves one HTTP request: when that arrived, by `performance.now()`. */
+  arrivedAt?: number;
 }
 
 const calls = once(() => import("./call.ts"));

@@ -13,7 +13,10 @@ export interface ToolContext {
   /** Reads for this call: bound to its cancellation and to the operator's project list. */
   estate: Estate;
   simulated: boolean;
+  /** Fires on cancellation, and at the call's deadline unless the tool waits for a person. */
   signal: AbortSignal;
+  /** How long the tool may go on reading or waiting, and still have time to say what it has. */
+  msLeft(): number;
   progress(done: number, total?: number, message?: string): void;
   exchange: Exchange;
 }

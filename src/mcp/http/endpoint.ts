@@ -6,6 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import type { Caller, Grants } from "../../auth/grants.ts";
 import type { RateLimit } from "../../auth/rate-limit.ts";
+import { refusalLogger, type TokenRefusal } from "../../auth/refused-tokens.ts";
 import type { Level } from "../../policy/access.ts";
 import type { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
@@ -30,14 +31,18 @@ export interface EndpointOptions {
   sealer: Sealer;
 }
 
+/** A caller, and when their request arrived by `performance.now()`: checking it counts against its deadline. */
+type Arrival = Caller & { arrivedAt: number };
+
 const BEARER = /^Bearer +(\S+)$/i;
 
 /** Streamable HTTP behind OAuth, in both protocol eras. It keeps nothing that another replica would need. */
 export class McpEndpoint {
   readonly #options: EndpointOptions;
   readonly #metadataUrl: string;
+  readonly #logRefusal: (refusal: TokenRefusal) => Promise<void>;
   readonly #legacy = new LegacyTransport();
-  readonly #callers = new WeakMap<Request, Caller>();
+  readonly #callers = new WeakMap<Request, Arrival>();
   readonly #modern = createMcpHandler(
     ({ requestInfo }) => {
       const caller = requestInfo && this.#callers.get(requestInfo);
@@ -49,6 +54,7 @@ export class McpEndpoint {
 
   constructor(options: EndpointOptions) {
     this.#options = options;
+    this.#logRefusal = refusalLogger(options.services.log);
     this.#metadataUrl = getOAuthProtectedResourceMetadataUrl(new URL(options.resource));
   }
 
@@ -64,20 +70,36 @@ export class McpEndpoint {
 
   async #authenticated(request: Request): Promise<Response> {
     const { grants, resource } = this.#options;
-    const token = BEARER.exec(request.headers.get("authorization") ?? "")?.[1];
-    if (!token) return challenge(this.#metadataUrl);
+    const arrivedAt = performance.now();
+    const authorization = request.headers.get("authorization");
+    const token = BEARER.exec(authorization ?? "")?.[1];
+    if (!token) {
+      // Every host's first request has no header at all, which is how it learns where to sign in.
+      if (authorization) await this.#logRefusal({ reason: "not_a_bearer_token" });
+      return challenge(this.#metadataUrl);
+    }
     const caller = await grants.authenticate(token, resource);
-    if (!caller) return challenge(this.#metadataUrl, "The token is unknown, expired or revoked.");
+    if ("reason" in caller) {
+      await this.#logRefusal(caller);
+      return challenge(this.#metadataUrl, "The token is unknown, expired or revoked.");
+    }
 
-    const response = caller.account.credentialsRefused ? undefined : await this.#serve(request, caller);
+    const response = caller.account.credentialsRefused
+      ? undefined
+      : await this.#serve(request, { ...caller, arrivedAt });
     // A stream has begun and says for itself what happened.
     const streams = () => response?.headers.get("content-type")?.includes("event-stream");
     if (response && (!caller.account.credentialsRefused || streams())) return response;
     await grants.retire(caller);
+    await this.#logRefusal({
+      reason: "credentials_refused",
+      person: caller.grant.person,
+      client: caller.grant.client_name,
+    });
     return challenge(this.#metadataUrl, "Equinix no longer accepts the credentials of this sign-in.");
   }
 
-  async #serve(request: Request, caller: Caller): Promise<Response> {
+  async #serve(request: Request, caller: Arrival): Promise<Response> {
     if (request.method !== "POST") return refuse(405, "This server takes POST only.", { allow: "POST" });
     const read = await readJson(request);
     if ("refusal" in read) return read.refusal;
@@ -97,11 +119,18 @@ export class McpEndpoint {
     return this.#modern.fetch(request, { parsedBody: body });
   }
 
-  #serverFor(caller: Caller, era: Exchange["era"], relay?: QuestionRelay): Server {
+  #serverFor(caller: Arrival, era: Exchange["era"], relay?: QuestionRelay): Server {
     const { offers, services, simulated, grants } = this.#options;
-    const { grant, account } = caller;
+    const { grant, account, arrivedAt } = caller;
     const session = { services, account, grantId: grant.id, person: grant.person, client: grant.client_name };
-    const server = createMcpServer({ era, offer: offers[grant.level], simulated, session: () => session, relay });
+    const server = createMcpServer({
+      era,
+      offer: offers[grant.level],
+      simulated,
+      session: () => session,
+      relay,
+      arrivedAt,
+    });
     // A streamed call can learn of a refusal after its response has left.
     server.onclose = () => {
       if (account.credentialsRefused) grants.retire(caller).catch((err) => services.log.error({ err }, "not retired"));

@@ -54,7 +54,7 @@ function insightTool<Shape extends z.ZodRawShape>({ input, published, run, ...re
       const surroundings = {
         ...estate.scope,
         reader: session.account.reader,
-        budget: startBudget(),
+        budget: startBudget(context.msLeft()),
         progress,
         canChange:
           (access.toolsets.has("operate") || access.toolsets.has("provision")) &&

@@ -28,14 +28,14 @@ async function probe(
   routerId: string,
   body: JsonRecord,
   waitSeconds: number,
-  { session, estate, signal }: ToolContext,
+  { session, estate, signal, msLeft }: ToolContext,
 ): Promise<JsonRecord> {
   let latest = await startProbe(session.account, { operation, path: { routerId }, body }, signal);
   const [read, parameter] = FOLLOW_UPS[operation];
   const uuid = textAt(latest, "uuid");
   const followUp: Call = { operation: read, path: { routerId, [parameter]: uuid ?? "" } };
   const isPending = () => (textAt(latest, "state") ?? "PENDING") === "PENDING";
-  const deadline = Date.now() + waitSeconds * 1000;
+  const deadline = Date.now() + Math.min(waitSeconds * 1000, msLeft());
   let unread: string | undefined;
   for (let pause = FIRST_POLL_MS; uuid && isPending() && !unread && Date.now() < deadline; pause *= 2) {
     await sleep(Math.min(pause, LONGEST_POLL_MS, deadline - Date.now()), undefined, { signal });

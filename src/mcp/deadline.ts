@@ -1,0 +1,46 @@
+import { abortable } from "../fabric/abortable.ts";
+import { Failure } from "../text/failure.ts";
+import { TIME_LIMITS } from "./time-limits.ts";
+
+const OUT_OF_TIME = "out_of_time";
+
+function outOfTime(cause = "The server was busy, or waiting for its database."): Failure {
+  return new Failure(OUT_OF_TIME, `The call did not finish within the time that one call may take. ${cause}`, {
+    next: "Try again shortly, or ask about less.",
+  });
+}
+
+/** How long a call that arrived at `arrivedAt`, by `performance.now()`, has until a stage of its deadline. */
+export function msUntil(stage: keyof typeof TIME_LIMITS, arrivedAt: number): number {
+  return Math.max(0, Math.ceil(arrivedAt + TIME_LIMITS[stage] - performance.now()));
+}
+
+interface Call {
+  arrivedAt: number;
+  cancelled: AbortSignal;
+  /** What Fabric is doing to hold the call up, if anything. */
+  holdUp(): string | undefined;
+}
+
+/** Gives the result of `work`, or fails in time with the reason why there is none. */
+export async function withDeadline<T>(
+  { arrivedAt, cancelled, holdUp }: Call,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const [late, abandoned] = [new AbortController(), new AbortController()];
+  const timers = [
+    // The reason is a `Failure`, so a tool that can do without a read treats it as any other read that failed.
+    setTimeout(() => late.abort(outOfTime(holdUp())), msUntil("abort", arrivedAt)),
+    setTimeout(() => abandoned.abort(), msUntil("abandon", arrivedAt)),
+  ];
+  try {
+    return await abortable(work(AbortSignal.any([cancelled, late.signal])), abandoned.signal);
+  } catch (error) {
+    late.signal.throwIfAborted();
+    // A tool that wrapped up with nothing to show does not know why Fabric was slow.
+    const cause = error instanceof Failure && error.code === OUT_OF_TIME && holdUp();
+    throw cause ? outOfTime(cause) : error;
+  } finally {
+    for (const timer of timers) clearTimeout(timer);
+  }
+}
