@@ -85,7 +85,7 @@ export async function callTool(
       declared.run(input, {
         session,
         access: offer.access,
-        estate: new Estate(account.reader, { projects: services.projects, signal }),
+        estate: new Estate(account.reader, { projects: services.projects, signal, now: () => account.now(signal) }),
         simulated,
         signal,
         msLeft: () => msUntil("wrapUp", arrivedAt),
@@ -98,14 +98,14 @@ export async function callTool(
       ? run(cancelled)
       : withDeadline({ arrivedAt, cancelled, holdUp }, run));
     outcome = result instanceof Question ? "asked" : "ok";
-    return result instanceof Question ? result.result : present(result, simulated);
+    return result instanceof Question ? result.result : present(result, simulated, offer.access);
   } catch (error) {
     if (!tool && error instanceof ProtocolError) throw error;
     const foreseen =
       error instanceof Failure ? error : cancelled.aborted && new Failure("cancelled", "The call was cancelled.");
     const failure = foreseen || unforeseen(error, tool, services.log);
     outcome = failure.code;
-    return presentFailure(failure, simulated);
+    return presentFailure(failure, simulated, offer.access);
   } finally {
     const duration_ms = Math.round(performance.now() - arrivedAt);
     // An unknown name is the client's text, and would make a metric label of anything.
