@@ -48,6 +48,7 @@ export async function compileStep(
   const compiled = await type.compile(spec, { estate, readRaw, now });
   const {
     target,
+    headline,
     effects = [],
     warnings = [],
     checks = [],
@@ -77,6 +78,7 @@ export async function compileStep(
     call,
     kept,
     target,
+    headline,
     effects,
     warnings,
     checks,

@@ -24,20 +24,39 @@ import { twinsOf } from "./twins.ts";
 export interface Asker {
   /** Absent when the client's capabilities are not known. */
   supports?: { form: boolean; url: boolean };
+  /** Whether the client is known to show only the start of a form. */
+  clipsForms?: boolean;
+  /** Whether it is known to decline, unseen, a link that is not https. */
+  httpsLinksOnly?: boolean;
   /** Present where a question can be put within the call. Otherwise it is returned, and the client calls again. */
   within?: {
     form(review: Review, timeoutMs: number): Promise<HumanConfirmation>;
-    link(url: string, timeoutMs: number): void;
+    /** Accepting a link only opens it. The page takes the approval. */
+    link(url: string, review: Review, timeoutMs: number): Promise<{ declined: boolean }>;
   };
   /** What a client that is calling again brought with it. */
-  reply?: { state: string; human: HumanConfirmation };
+  reply?: { state: string; human: HumanConfirmation; declined?: boolean };
 }
 
-export type Confirmation = { result: JsonRecord } | { form: Review; state: string } | { link: string; state: string };
+/** A result, or a question for the client: the review as a form, or a link to its page. */
+export type Confirmation = { result: JsonRecord } | { review: Review; link?: string; state: string };
+
+export const OFFER_BROWSER =
+  "If the person never saw it, the operator can set EQUINIX_MCP_APPROVAL=browser to ask on a web page instead.";
 
 // The state that goes with a link only marks the call as the same one. It approves nothing.
 const LINK_STATE = "review-page";
 const POLL_MS = 100;
+const LINK_DECLINED: HumanConfirmation = {
+  status: "declined",
+  detail:
+    "The client declined the link to the review page. If the person never saw it, the host is set to decline such requests by itself.",
+};
+
+function asksInBrowser({ settings: { approval } }: Parts, { supports, clipsForms }: Asker): boolean {
+  if (approval === "browser" || approval === "form") return approval === "browser";
+  return supports?.form ? clipsForms === true : approval === "form-or-browser";
+}
 
 class Confirming {
   readonly #parts: Parts;
@@ -53,10 +72,10 @@ class Confirming {
   }
 
   /** The first call with a token. Whatever answer it carries is ignored, because nothing has been asked. */
-  async begin({ supports, within }: Asker): Promise<Confirmation> {
-    const { approval, elicitTimeoutMs } = this.#parts.settings;
-    if (approval === "browser" || (approval === "form-or-browser" && !supports?.form))
-      return this.#putOnPage({ supports, within });
+  async begin(asker: Asker): Promise<Confirmation> {
+    if (asksInBrowser(this.#parts, asker)) return this.#putOnPage(asker);
+    const { supports, within } = asker;
+    const { elicitTimeoutMs } = this.#parts.settings;
     const answerBy = Date.now() + elicitTimeoutMs;
     if (!supports?.form) return this.#withoutForm(supports !== undefined);
 
@@ -64,7 +83,7 @@ class Confirming {
     const asked: Progress = { human: { status: "pending", detail: "The form is open." }, answerBy, twinsShown };
     const state = randomBytes(24).toString("base64url");
     await this.#consume("asked", asked, state);
-    if (!within) return { form: review, state };
+    if (!within) return { review, state };
     return this.answer({ asked, from: "asked", nonce: state, human: await within.form(review, elicitTimeoutMs) });
   }
 
@@ -89,29 +108,47 @@ class Confirming {
     return repeatedConfirm(await this.#status(true), this.#proposal);
   }
 
+  /** Closes the page, unless the person has already decided there. */
+  async declineLink({ httpsLinksOnly }: Asker, url?: string): Promise<Confirmation> {
+    // Such a decline is the host's own. The page stays open, and the result gives the person its address.
+    if (httpsLinksOnly && url?.startsWith("http:")) return this.awaitPage(url, 0);
+    await this.#closePage(LINK_DECLINED);
+    return this.awaitPage();
+  }
+
   /** Waits a little for the person at the review page, then says how things stand. */
-  async awaitPage(url?: string): Promise<Confirmation> {
-    const until = Date.now() + briefWaitMs(this.#parts);
-    let status = await this.#status(false);
-    while (["asked", "sending"].includes(status.state) && Date.now() < until && !this.#caller.signal.aborted) {
-      await sleep(POLL_MS);
-      status = await this.#status(false);
-    }
-    if (this.#caller.signal.aborted) {
-      const progress: Progress = { ...(await this.#current()).progress, human: CALL_CANCELLED };
-      await this.#parts.proposals.move(this.#stored.changeId, { from: "waiting", to: "done", progress });
-    }
+  async awaitPage(url?: string, waitMs = briefWaitMs(this.#parts)): Promise<Confirmation> {
+    const until = Date.now() + waitMs;
+    const status = await this.#watchPage(() => Date.now() < until);
+    if (this.#caller.signal.aborted) await this.#closePage(CALL_CANCELLED);
     return {
       result: { ...confirmResult(status, this.#proposal), review_url: status.state === "asked" ? url : undefined },
     };
   }
 
-  async #putOnPage({ supports, within }: Asker): Promise<Confirmation> {
+  async #watchPage(patient: () => boolean) {
+    let status = await this.#status(false);
+    while (["asked", "sending"].includes(status.state) && patient() && !this.#caller.signal.aborted) {
+      await sleep(POLL_MS);
+      status = await this.#status(false);
+    }
+    return status;
+  }
+
+  async #closePage(human: HumanConfirmation): Promise<void> {
+    const progress: Progress = { ...(await this.#current()).progress, human };
+    await this.#parts.proposals.move(this.#stored.changeId, { from: "waiting", to: "done", progress });
+  }
+
+  async #putOnPage(asker: Asker): Promise<Confirmation> {
+    const { supports, within } = asker;
     const human: HumanConfirmation = {
       status: "pending",
-      detail: "The change is on a review page in the person's browser.",
+      detail:
+        "The change is on a review page, for the person to read in their browser. If there is a review_url, give it to them.",
     };
-    const asked: Progress = { human, answerBy: this.#stored.expiresAt, ...(await this.#review()) };
+    const { review, twinsShown } = await this.#review();
+    const asked: Progress = { human, answerBy: this.#stored.expiresAt, review, twinsShown };
     await this.#consume("waiting", asked);
     let url: string | undefined;
     try {
@@ -132,9 +169,15 @@ class Confirming {
           to: "waiting",
           progress: { ...asked, url },
         });
-        return { link: url, state: LINK_STATE };
+        return { review, link: url, state: LINK_STATE };
       }
-      within.link(url, briefWaitMs(this.#parts));
+      // The call stays open as long as the link does, since a decline that came after it would be lost.
+      let answer: { declined: boolean } | undefined;
+      void within.link(url, review, this.#parts.settings.elicitTimeoutMs).then((given) => {
+        answer = given;
+      });
+      await this.#watchPage(() => !answer);
+      if (answer?.declined) return this.declineLink(asker, url);
     }
     return this.awaitPage(url);
   }
@@ -143,7 +186,7 @@ class Confirming {
     const goAhead = capabilitiesKnown && this.#parts.settings.allowUnconfirmed;
     const detail = goAhead
       ? "The client cannot show a form, and the operator allows unconfirmed changes, so nobody was asked."
-      : "The client cannot show a confirmation form. The operator can set EQUINIX_MCP_APPROVAL=form-or-browser to approve on a web page instead.";
+      : "The client did not say that it can show a form, so nobody was asked. The operator can set EQUINIX_MCP_APPROVAL=form-or-browser to approve in the browser instead.";
     const asked: Progress = { human: { status: "unsupported_by_client", detail }, answerBy: this.#stored.expiresAt };
     await this.#consume("asked", asked);
     return this.answer({ asked, from: "asked", human: asked.human }, goAhead);
@@ -152,7 +195,8 @@ class Confirming {
   async #review() {
     const { changeId, person } = this.#stored;
     const twins = await twinsOf(this.#parts, { person, endpoint: this.#proposal.endpoint }, this.#proposal.steps);
-    return { review: reviewOf(changeId, this.#proposal, twins), twinsShown: twins.map((twin) => twin.changeId) };
+    const review = reviewOf(changeId, this.#proposal, twins, this.#caller.simulated === true);
+    return { review, twinsShown: twins.map((twin) => twin.changeId) };
   }
 
   async #consume(to: "asked" | "waiting", progress: Progress, issueNonce?: string): Promise<void> {
@@ -197,7 +241,8 @@ export async function confirm(parts: Parts, token: string, caller: Caller, asker
   const confirming = new Confirming(parts, caller, stored, content);
   const { reply } = asker;
   if (state === "proposed") return confirming.begin(asker);
-  if (reply?.state === LINK_STATE) return confirming.awaitPage(progress?.url);
+  if (reply?.state === LINK_STATE)
+    return reply.declined ? confirming.declineLink(asker, progress?.url) : confirming.awaitPage(progress?.url);
   // A replica that approves in the browser takes no answer from a client, whoever asked.
   if (reply && progress && state === "asked" && parts.settings.approval !== "browser") {
     return confirming.answer({ asked: progress, from: "asked", nonce: reply.state, human: reply.human });

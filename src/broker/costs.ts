@@ -1,4 +1,4 @@
-import { type Price, totalsOf, unpriced } from "../pricing/price.ts";
+import { type Price, type Total, totalsOf, unpriced } from "../pricing/price.ts";
 import { quoted } from "../text/escape.ts";
 import type { JsonRecord } from "../text/json.ts";
 import type { Step } from "./proposal.ts";
@@ -16,16 +16,36 @@ export function totalPriceOf(steps: Step[]): JsonRecord {
   return { priced: false, note: "There is no single total: see each step.", priced_so_far: totals, unpriced_steps };
 }
 
-function amounts({
-  monthly_recurring,
-  non_recurring,
-  currency,
-}: {
-  monthly_recurring: number;
-  non_recurring: number | null;
-  currency: string;
-}) {
+function amounts({ monthly_recurring, non_recurring, currency }: Total) {
   return `${monthly_recurring} ${currency} a month, ${non_recurring === null ? "no one-off charge quoted" : `${non_recurring} ${currency} once`}`;
+}
+
+const NO_CHARGE = "no known charge";
+
+function shortAmounts(monthly: string | number, { currency, non_recurring }: Total): string {
+  return `${monthly} ${currency}/mo${non_recurring ? ` + ${non_recurring} once` : ""}`;
+}
+
+/** A price in a few words: before and after, for an update. */
+export function shortPrice({ price }: Step): string {
+  if (!price?.priced) return price ? "billable, price unknown" : NO_CHARGE;
+  const { monthly_before, monthly_after, monthly_recurring } = price;
+  return shortAmounts(
+    monthly_before === undefined ? monthly_recurring : `${monthly_before} to ${monthly_after}`,
+    price,
+  );
+}
+
+/** What a plan adds to the bill. The unpriced steps come first, so that a line which is cut never looks complete. */
+export function shortTotal(steps: Step[]): string {
+  const prices = steps.flatMap((step) => step.price ?? []);
+  const unknown = prices.filter((price) => !price.priced).length;
+  const signed = (monthly: number) => (monthly > 0 ? `+${monthly}` : monthly);
+  const parts = [
+    ...(unknown ? [`price unknown for ${unknown} billable ${unknown === 1 ? "step" : "steps"}`] : []),
+    ...totalsOf(prices).map((total) => shortAmounts(signed(total.monthly_recurring), total)),
+  ];
+  return parts.join(", and ") || NO_CHARGE;
 }
 
 export function costLines(step: Step): string[] {

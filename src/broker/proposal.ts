@@ -8,7 +8,7 @@ import type { Journal, JournalEntry, Owner } from "../store/journal.ts";
 import type { ProposalStore, StoredProposal } from "../store/proposals.ts";
 import type { JsonRecord, Path } from "../text/json.ts";
 import type { Log } from "../text/log.ts";
-import type { ChangeType } from "./change-type.ts";
+import type { ChangeType, Headline } from "./change-type.ts";
 import type { Review } from "./review.ts";
 
 /** One write, as it was compiled. `spec` and `call` hold secrets, so a step is stored sealed and shown masked. */
@@ -20,6 +20,7 @@ export interface Step {
   call: Call;
   kept: Path[];
   target: string;
+  headline?: Headline;
   effects: string[];
   warnings: string[];
   checks: string[];
@@ -124,7 +125,7 @@ export type Entry = JournalEntry<JournalRecord>;
 export type Stored = StoredProposal<Proposal, Progress>;
 
 export interface BrokerSettings extends GuardRails {
-  approval: "form" | "browser" | "form-or-browser";
+  approval: "auto" | "form" | "browser" | "form-or-browser";
   elicitTimeoutMs: number;
   allowUnconfirmed: boolean;
 }
@@ -156,6 +157,7 @@ export interface Caller {
   grantId: string;
   person?: string;
   client?: string;
+  simulated?: boolean;
   signal: AbortSignal;
 }
 

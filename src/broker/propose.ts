@@ -62,7 +62,7 @@ async function assess(parts: Parts, compiledSteps: CompiledStep[], owner: Owner,
         [...step.effects, ...(more?.effects ?? [])],
         [...step.warnings, ...(more?.warnings ?? [])],
       ];
-      return { ...step, dryRun: echo, price, effects, warnings };
+      return { ...step, dryRun: echo, price, headline: more?.headline ?? step.headline, effects, warnings };
     }),
   );
 }

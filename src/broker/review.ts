@@ -1,13 +1,15 @@
 import { PLAN } from "../store/journal.ts";
-import { escaped, literal, quoted, visible } from "../text/escape.ts";
-import { at, leavesOf, pathText } from "../text/json.ts";
+import { withoutMarkup } from "../text/columns.ts";
+import { literal, quoted, visible } from "../text/escape.ts";
+import { leavesOf, pathText } from "../text/json.ts";
 import { costLines, totalCostLines } from "./costs.ts";
 import { hasDryRun } from "./dry-run.ts";
+import { leadOf } from "./lead.ts";
 import { asReferences } from "./plan/references.ts";
 import type { Entry, Proposal, Step } from "./proposal.ts";
-import { maskedFor, requestForPerson } from "./shown.ts";
-import { KEPT } from "./spec.ts";
-import { twinNotice } from "./twins.ts";
+import { requestForPerson } from "./shown.ts";
+import { changeLines, shownValue, wordsOf } from "./step-words.ts";
+import { warningsOf } from "./warnings.ts";
 
 export interface Section {
   heading: string;
@@ -19,16 +21,10 @@ export interface Section {
 
 /** What a person is asked to approve. The form and the review page both show exactly this. */
 export interface Review {
+  /** Absent from a review that release 0.1.0 stored. */
+  lead?: string[];
   title: string;
   sections: Section[];
-}
-
-const shownValue = (value: unknown) => (value === KEPT ? KEPT : value === undefined ? "(not set)" : literal(value));
-
-function changeLines(step: Step): string[] {
-  const [before, after] = maskedFor(step, [step.before, step.after]);
-  const fields = Object.keys({ ...before, ...after });
-  return fields.map((field) => `${field}: ${shownValue(at(before, field))} → ${shownValue(at(after, field))}`);
 }
 
 function requestLines(step: Step): string[] {
@@ -47,50 +43,37 @@ export function validationNote(step: Step): string {
 }
 
 function stepSections(step: Step, prefix: string): Section[] {
-  const words = maskedFor(step, {
-    effects: step.effects,
-    warnings: step.warnings,
-    checks: step.checks,
-    target: step.target,
-  });
+  const words = wordsOf(step);
   return [
     {
       heading: `${prefix}What will happen`,
       lines: [`${step.changeType}: ${words.target}`, ...words.effects, ...changeLines(step)],
     },
-    { heading: `${prefix}Take care`, tone: "warning", lines: words.warnings },
     { heading: `${prefix}Price`, lines: costLines(step) },
     { heading: `${prefix}Checks`, lines: [validationNote(step), ...words.checks] },
     { heading: `${prefix}Exactly what will be sent`, exact: true, lines: requestLines(step) },
   ];
 }
 
-function twinLine(twin: Entry): string {
-  const { change_id, state, sent_at, uuid } = twinNotice(twin);
-  const outcome = state === "executed" ? `it made ${quoted(uuid ?? "a resource")}` : "whether it was made is not known";
-  return `The same create (${change_id}) was sent at ${sent_at}, and ${outcome}. Approving may make a second one.`;
-}
-
 function planSections(steps: Step[]): Section[] {
-  const overview = steps.map(
-    (step, index) => `${index + 1}. ${step.inPlan?.id}: ${step.changeType}, ${maskedFor(step, step.target)}`,
-  );
   const rules = [
     "The steps run in this order. The first failure stops the plan, and nothing is undone.",
     "A value such as @step.uuid is filled in from that step's result. Nothing else changes after you approve.",
   ];
   return [
-    { heading: "The plan", lines: [...overview, ...rules] },
+    { heading: "The plan", lines: rules },
     { heading: "Total price", lines: totalCostLines(steps) },
     ...steps.flatMap((step, index) => stepSections(step, `Step ${index + 1} (${step.inPlan?.id}): `)),
   ];
 }
 
-export function reviewOf(changeId: string, proposal: Proposal, twins: Entry[]): Review {
+export function reviewOf(changeId: string, proposal: Proposal, twins: Entry[], simulated: boolean): Review {
   const { changeType, steps, client, endpoint, compiledAt, specSha256, requestSha256 } = proposal;
+  const isPlan = changeType === PLAN;
+  const warnings = warningsOf(steps, twins);
   const sections: Section[] = [
-    { heading: "This may be a duplicate", tone: "warning", lines: twins.map(twinLine) },
-    ...(changeType === PLAN ? planSections(steps) : steps.flatMap((step) => stepSections(step, ""))),
+    { heading: "Take care", tone: "warning", lines: warnings },
+    ...(isPlan ? planSections(steps) : steps.flatMap((step) => stepSections(step, ""))),
     {
       heading: "About this proposal",
       lines: [
@@ -104,24 +87,17 @@ export function reviewOf(changeId: string, proposal: Proposal, twins: Entry[]): 
   const shown = sections
     .filter(({ lines }) => lines.length)
     .map((section) => ({ ...section, lines: section.lines.map(visible) }));
-  const title =
-    changeType === PLAN
-      ? `Approve this plan of ${steps.length} steps on Equinix Fabric?`
-      : "Approve this change on Equinix Fabric?";
-  return asReferences({ title, sections: shown }, steps);
+  const title = isPlan
+    ? `Approve this plan of ${steps.length} steps on Equinix Fabric?`
+    : "Approve this change on Equinix Fabric?";
+  return { lead: leadOf({ steps, isPlan, warnings, simulated }), ...asReferences({ title, sections: shown }, steps) };
 }
 
-const STRING_LITERAL = /"(?:[^"\\]|\\.)*"/g;
-const MARKUP = /[<>[\]`*~&$]|(?<![A-Za-z0-9])_+|_+(?![A-Za-z0-9])/g;
+export const leadText = ({ lead = [] }: Review) => lead.map(withoutMarkup).join("\n");
 
-/** Some hosts render a form as Markdown. Inside a JSON literal an escape means the same, and cannot become a link or hide a line. */
-function withoutMarkup(line: string): string {
-  return line.replace(STRING_LITERAL, (text) => text.replace(MARKUP, escaped));
-}
-
-export function reviewText({ title, sections }: Review): string {
-  const blocks = sections.map(({ heading, lines }) =>
+export function reviewText(review: Review): string {
+  const blocks = review.sections.map(({ heading, lines }) =>
     [`${heading}:`, ...lines.map((line) => `- ${withoutMarkup(line)}`)].join("\n"),
   );
-  return [title, ...blocks].join("\n\n");
+  return [leadText(review), ...blocks, review.title].join("\n\n");
 }

@@ -1,50 +1,64 @@
 import { randomUUID } from "node:crypto";
 import {
   CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
   type ElicitRequestFormParams,
   type ElicitRequestParams,
   inputRequired,
   SdkError,
   SdkErrorCode,
 } from "@modelcontextprotocol/server";
-import type { Asker, Confirmation } from "../broker/confirm.ts";
+import { type Asker, type Confirmation, OFFER_BROWSER } from "../broker/confirm.ts";
 import { CALL_CANCELLED, type HumanConfirmation } from "../broker/proposal.ts";
-import { type Review, reviewText } from "../broker/review.ts";
-import { at, isRecord } from "../text/json.ts";
+import { leadText, type Review, reviewText } from "../broker/review.ts";
+import { at, isRecord, textAt } from "../text/json.ts";
 import type { Result } from "../text/result.ts";
 import type { Exchange } from "./exchange.ts";
+import { limitsOf } from "./host-limits.ts";
 import { Question, type ToolContext } from "./tool.ts";
 
 const KEY = "approval";
-const LINK_MESSAGE = "Review and approve this change to Equinix Fabric in your browser.";
+const [NO, YES] = ["No, send nothing", "Yes, send it"];
 // Clients that restart their own timeout on progress would otherwise give up long before the person must.
 const KEEP_ALIVE_MS = 15_000;
 
-function formOf(review: Review, simulated: boolean): ElicitRequestFormParams {
-  const message = `${simulated ? "[Simulated account] " : ""}${reviewText(review)}`;
-  // Required and with no default, so that a host which accepts an empty form has approved nothing.
-  const confirm = { type: "boolean", title: "Send exactly this to Equinix Fabric" } as const;
-  return { message, requestedSchema: { type: "object", properties: { confirm }, required: ["confirm"] } };
+function formOf(review: Review): ElicitRequestFormParams {
+  // Not a boolean: VS Code rests the cursor on True whatever the default, and on the first choice of a list.
+  const confirm = {
+    type: "string" as const,
+    title: "Send exactly this to Equinix Fabric?",
+    enum: [NO, YES],
+    default: NO,
+  };
+  return {
+    message: reviewText(review),
+    requestedSchema: { type: "object", properties: { confirm }, required: ["confirm"] },
+  };
 }
 
-/** Reads a client's answer, of which the SDK checks nothing. */
+const linkMessage = (review: Review) => `${leadText(review)}\nRead it all, then approve or decline, in your browser.`;
+
+/** Reads a client's answer, of which the SDK checks nothing. A host can answer by itself, so none is put down to a person. */
 function readAnswer(answer: unknown): HumanConfirmation {
-  const [action, confirm] = [at(answer, "action"), at(answer, "content", "confirm")];
-  if (action === "decline") return { status: "declined", detail: "The person declined." };
-  if (action === "cancel") return { status: "cancelled", detail: "The person dismissed the form." };
+  const [action, choice] = [at(answer, "action"), at(answer, "content", "confirm")];
+  const confirm = choice === YES || choice === NO ? choice === YES : choice;
+  if (action === "decline") return { status: "declined", detail: `The client declined the form. ${OFFER_BROWSER}` };
+  if (action === "cancel") return { status: "cancelled", detail: `The client dismissed the form. ${OFFER_BROWSER}` };
   if (action === "accept" && confirm === true)
     return { status: "accepted", detail: "The client reported that the person accepted." };
   if (action === "accept" && (confirm === false || confirm === undefined))
-    return { status: "declined", detail: "The form came back without confirm = true." };
-  return { status: "failed", detail: "The client's answer to the form was malformed." };
+    return { status: "declined", detail: `The client returned the form without a yes. ${OFFER_BROWSER}` };
+  return { status: "failed", detail: `The client's answer to the form was malformed. ${OFFER_BROWSER}` };
 }
+
+const declines = (answer: unknown) => at(answer, "action") === "decline";
 
 function readFailure(error: unknown, signal: AbortSignal): HumanConfirmation {
   // The SDK reports a cancelled call as a timeout, so that is looked at first.
   if (signal.aborted || at(error, "name") === "AbortError") return CALL_CANCELLED;
   if (error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout)
-    return { status: "timed_out", detail: "Nobody answered the form in time." };
-  return { status: "failed", detail: "The client could not show the form or return its answer." };
+    return { status: "timed_out", detail: `The client did not answer the form in time. ${OFFER_BROWSER}` };
+  return { status: "failed", detail: `The client could not show the form or return its answer. ${OFFER_BROWSER}` };
 }
 
 function supportOf(capabilities: unknown): Asker["supports"] {
@@ -63,42 +77,48 @@ function ask(exchange: Exchange, params: ElicitRequestParams, timeout: number): 
 }
 
 /** The way to the person behind a call, in either protocol era. */
-export function askerFor({ exchange, signal, progress, simulated }: ToolContext): Asker {
+export function askerFor({ exchange, session, signal, progress }: ToolContext): Asker {
   const { era, server, relay, context } = exchange;
   if (era === "modern") {
-    const state = context.mcpReq.requestState();
-    const reply =
-      typeof state === "string" ? { state, human: readAnswer(at(context.mcpReq.inputResponses, KEY)) } : undefined;
-    return { supports: supportOf(at(context.mcpReq.envelope, CLIENT_CAPABILITIES_META_KEY)), reply };
+    const { envelope, inputResponses } = context.mcpReq;
+    const [state, answer] = [context.mcpReq.requestState(), at(inputResponses, KEY)];
+    return {
+      supports: supportOf(at(envelope, CLIENT_CAPABILITIES_META_KEY)),
+      ...limitsOf(textAt(envelope, CLIENT_INFO_META_KEY, "name") ?? session.client),
+      reply: typeof state === "string" ? { state, human: readAnswer(answer), declined: declines(answer) } : undefined,
+    };
+  }
+
+  function askAndKeepAlive(params: ElicitRequestParams, timeoutMs: number): Promise<unknown> {
+    let beats = 0;
+    const keepAlive = setInterval(
+      () => progress(++beats, undefined, "Waiting for the person to answer"),
+      KEEP_ALIVE_MS,
+    );
+    return ask(exchange, params, timeoutMs).finally(() => clearInterval(keepAlive));
   }
   return {
     supports: supportOf(relay ? relay.capabilities : server.getClientCapabilities()),
+    ...limitsOf((relay ? relay.clientName : server.getClientVersion()?.name) ?? session.client),
     within: {
-      async form(review, timeoutMs) {
-        let beats = 0;
-        const keepAlive = setInterval(
-          () => progress(++beats, undefined, "Waiting for the person to answer"),
-          KEEP_ALIVE_MS,
-        );
-        return ask(exchange, formOf(review, simulated), timeoutMs)
-          .then(readAnswer, (error) => readFailure(error, signal))
-          .finally(() => clearInterval(keepAlive));
-      },
-      link(url, timeoutMs) {
-        // The answer only says whether the link was opened. The page decides.
-        ask(exchange, { mode: "url", url, message: LINK_MESSAGE, elicitationId: randomUUID() }, timeoutMs).catch(
-          () => {},
+      form: (review, timeoutMs) =>
+        askAndKeepAlive(formOf(review), timeoutMs).then(readAnswer, (error) => readFailure(error, signal)),
+      link(url, review, timeoutMs) {
+        const link = { mode: "url" as const, url, message: linkMessage(review), elicitationId: randomUUID() };
+        return askAndKeepAlive(link, timeoutMs).then(
+          (answer) => ({ declined: declines(answer) }),
+          () => ({ declined: false }),
         );
       },
     },
   };
 }
 
-export function resultOrQuestion(confirmation: Confirmation, simulated: boolean): Result | Question {
+export function resultOrQuestion(confirmation: Confirmation): Result | Question {
   if ("result" in confirmation) return confirmation.result;
-  const request =
-    "form" in confirmation
-      ? inputRequired.elicit(formOf(confirmation.form, simulated))
-      : inputRequired.elicitUrl({ url: confirmation.link, message: LINK_MESSAGE });
-  return new Question(inputRequired({ inputRequests: { [KEY]: request }, requestState: confirmation.state }));
+  const { review, link, state } = confirmation;
+  const request = link
+    ? inputRequired.elicitUrl({ url: link, message: linkMessage(review) })
+    : inputRequired.elicit(formOf(review));
+  return new Question(inputRequired({ inputRequests: { [KEY]: request }, requestState: state }));
 }

@@ -4,6 +4,7 @@ import type { ClientCapabilities, ElicitRequestParams, Server, ServerContext } f
 export interface QuestionRelay {
   /** What the client declared at `initialize`, if that can be established. */
   capabilities: ClientCapabilities | undefined;
+  clientName: string | undefined;
   /**
    * Resolves with the client's raw result. Rejects with an `SdkError` of code `RequestTimeout` when the time runs out,
    * with an error named `AbortError` when the call was cancelled, and with any other error when the client failed.

@@ -8,6 +8,7 @@ import { randomSecret } from "../auth/random.ts";
 import { ownerOf, type ReviewPages } from "../broker/proposal.ts";
 import type { Reviews } from "../broker/reviews.ts";
 import type { Account } from "../fabric/account.ts";
+import { messageOf } from "../text/failure.ts";
 import { sha256 } from "../text/ids.ts";
 import type { Log } from "../text/log.ts";
 import { once } from "../text/once.ts";
@@ -37,6 +38,8 @@ const COOKIE = "review";
 const MOST_LINKS = 1000;
 const LAUNCH_MS = 1000;
 const GRACE_MS = 1000;
+const REMEDIES =
+  "BROWSER can name another. Under Codex on Linux, run `equinix-fabric-mcp install codex` again. Where there is no desktop, the operator can set EQUINIX_MCP_APPROVAL=form, though some hosts show only the form's first lines.";
 
 function pagesAt(origin: string, links: LRUCache<string, Link>, options: LocalReviewOptions) {
   const { account, simulated, log } = options;
@@ -76,7 +79,7 @@ async function launch(address: string, browser: string | undefined): Promise<voi
   // A launcher exits at once, and a browser started directly keeps running.
   const exited = new Promise<number | null>((resolve) => launcher.once("exit", resolve));
   const status = launcher.exitCode ?? (await Promise.race([exited, sleep(LAUNCH_MS, 0, { ref: false })]));
-  if (status) throw new Error(`the browser's launcher ended with status ${status}. BROWSER can name another.`);
+  if (status) throw new Error(`the browser's launcher ended with status ${status}.`);
 }
 
 /** Review pages for a stdio server: on loopback, started on first need, and opened by the server itself. */
@@ -94,7 +97,9 @@ export function localReviewPages(options: LocalReviewOptions): ReviewPages & { c
     async open(changeId) {
       const secret = randomSecret();
       links.set(sha256(secret), { changeId });
-      await launch(`${await started()}/review/${secret}`, options.browser);
+      await launch(`${await started()}/review/${secret}`, options.browser).catch((error) => {
+        throw new Error(`${messageOf(error)} ${REMEDIES}`);
+      });
       // No URL: here the URL is what approves, and the client must not learn it.
       return {};
     },

@@ -56,7 +56,14 @@ describe.each(ERAS)("the status table, %s era", (era) => {
     expect(forms).toHaveLength(1);
     expect(forms[0].requestedSchema).toEqual({
       type: "object",
-      properties: { confirm: { type: "boolean", title: expect.any(String) } },
+      properties: {
+        confirm: {
+          type: "string",
+          title: expect.any(String),
+          enum: ["No, send nothing", "Yes, send it"],
+          default: "No, send nothing",
+        },
+      },
       required: ["confirm"],
     });
     for (const part of [
@@ -78,6 +85,7 @@ describe.each(ERAS)("the status table, %s era", (era) => {
     ["a decline", { action: "decline" }, "declined"],
     ["a decline that carries confirm = true", { action: "decline", content: { confirm: true } }, "declined"],
     ["accept with confirm = false", { action: "accept", content: { confirm: false } }, "declined"],
+    ["the choice that the cursor rests on", { action: "accept", content: { confirm: "No, send nothing" } }, "declined"],
     ["accept with empty content", { action: "accept", content: {} }, "declined"],
     ["accept with no content", { action: "accept" }, "declined"],
     ["a cancel", { action: "cancel" }, "cancelled"],

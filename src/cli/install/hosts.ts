@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { JsonRecord } from "../../text/json.ts";
+import { type JsonRecord, listAt } from "../../text/json.ts";
 
 /** The server's name in a host. Some hosts put it before each tool's name and allow 60 characters in all. */
 export const ENTRY_NAME = "equinix-fabric";
@@ -19,7 +19,8 @@ export interface Host {
   files: { user(): string; project?(): string };
   /** The key that holds the servers. */
   section: string;
-  local(launch: Launch): JsonRecord;
+  /** `earlier` is the entry that this one replaces. */
+  local(launch: Launch, earlier?: JsonRecord): JsonRecord;
   /** Absent where a remote server cannot be named in the file. */
   remote?(url: string): JsonRecord;
   /** The key of a local server's variables, if it is not `env`. */
@@ -52,6 +53,23 @@ function claudeDesktopFolder(): string {
 
 const openCodeFile = (folder: string) =>
   firstExisting(resolve(folder, "opencode.jsonc"), resolve(folder, "opencode.json"));
+
+/** What a browser needs in order to open on Linux. Codex passes a server only the variables that its entry names. */
+export const DESKTOP_VARIABLES = [
+  "BROWSER",
+  "DBUS_SESSION_BUS_ADDRESS",
+  "DISPLAY",
+  "WAYLAND_DISPLAY",
+  "WSL_INTEROP",
+  "XAUTHORITY",
+  "XDG_CONFIG_DIRS",
+  "XDG_CONFIG_HOME",
+  "XDG_CURRENT_DESKTOP",
+  "XDG_DATA_DIRS",
+  "XDG_RUNTIME_DIR",
+  "XDG_SESSION_TYPE",
+  "KDE_SESSION_VERSION",
+];
 
 const plain = (launch: Launch) => ({ ...launch });
 const typedStdio = (launch: Launch) => ({ type: "stdio", ...launch });
@@ -107,7 +125,10 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
         project: () => resolve(".codex", "config.toml"),
       },
       section: "mcp_servers",
-      local: plain,
+      local: (launch, earlier) => ({
+        ...launch,
+        env_vars: [...new Set([...listAt(earlier, "env_vars"), ...DESKTOP_VARIABLES])],
+      }),
       remote: (url) => ({ url }),
       // Longer than the five minutes for which a change waits for a person.
       defaults: { tool_timeout_sec: 360 },

@@ -30,7 +30,7 @@ export class LegacyTransport {
       if (needsStream(body)) return await legacyStatelessFallback(() => server)(request, { parsedBody: body });
       const response = await this.#replyInJson(request, body, server, closed);
       if (response.ok && at(body, "method") === "initialize")
-        response.headers.set("mcp-session-id", session.newId(at(body, "params", "capabilities")));
+        response.headers.set("mcp-session-id", session.newId(at(body, "params")));
       return response;
     } catch (error) {
       await server.close();

@@ -13,6 +13,8 @@ import { at, isRecord, textAt } from "../../text/json.ts";
 import type { Exchange, QuestionRelay } from "../exchange.ts";
 
 const POLL_MS = 100;
+// The name travels in a header of every request.
+const LONGEST_NAME = 64;
 // Longer than any wait for a person.
 const CANCELLATION_LIFETIME_MS = 2 * 3_600_000;
 
@@ -33,17 +35,22 @@ export class LegacySession implements QuestionRelay {
     this.#id = id ?? "";
   }
 
-  /** The id for a session that starts with these declared capabilities. No two are the same. */
-  newId(declared: unknown): string {
-    const elicitation = at(declared, "elicitation");
+  /** The id for a session that starts with these `initialize` parameters. No two are the same. */
+  newId(params: unknown): string {
+    const elicitation = at(params, "capabilities", "elicitation");
     const [form, url] = ["form", "url"].map((mode) => (at(elicitation, mode) ? {} : undefined));
     // Before there were modes, an empty object meant forms.
     const capabilities = isRecord(elicitation) ? { elicitation: { form: url ? form : {}, url } } : {};
-    return this.#sealer.seal(capabilities, this.#owner);
+    const clientName = textAt(params, "clientInfo", "name")?.slice(0, LONGEST_NAME);
+    return this.#sealer.seal({ ...capabilities, clientName }, this.#owner);
   }
 
   get capabilities(): ClientCapabilities | undefined {
     return this.#sealer.open(this.#id, this.#owner);
+  }
+
+  get clientName(): string | undefined {
+    return textAt(this.#sealer.open(this.#id, this.#owner), "clientName");
   }
 
   /** Names a request of this grant and session, and of no other. */

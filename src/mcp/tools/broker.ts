@@ -9,8 +9,8 @@ import { proposeSchema } from "./propose-schema.ts";
 
 const ANY_BROKER = [MUTATE, OPERATE, PROVISION];
 
-function callerOf({ session: { account, grantId, person, client }, access, signal }: ToolContext): Caller {
-  return { account, access, grantId, person, client, signal };
+function callerOf({ session: { account, grantId, person, client }, access, simulated, signal }: ToolContext): Caller {
+  return { account, access, grantId, person, client, simulated, signal };
 }
 
 export async function proposeChange(changeType: string, spec: JsonRecord, context: ToolContext): Promise<JsonRecord> {
@@ -55,10 +55,7 @@ export const tools: Tool[] = [
     input: z.strictObject({ confirm_token: z.string().max(200) }),
     async run({ confirm_token }, context) {
       const broker = await context.session.services.broker();
-      return resultOrQuestion(
-        await broker.confirm(confirm_token, callerOf(context), askerFor(context)),
-        context.simulated,
-      );
+      return resultOrQuestion(await broker.confirm(confirm_token, callerOf(context), askerFor(context)));
     },
   }),
   defineTool({

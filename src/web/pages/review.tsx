@@ -75,6 +75,7 @@ export function ReviewPage({ viewer, path, change: { review, outcome, expiresAt 
       )}
       {outcome && <Outcome outcome={outcome} path={path} />}
       {outcome && <p class="soft">This is what you were shown.</p>}
+      {review.lead && <ReviewSection section={{ heading: "In short", lines: review.lead }} />}
       {review.sections.map((section) => (
         <ReviewSection section={section} />
       ))}

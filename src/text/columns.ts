@@ -1,0 +1,43 @@
+import { escaped } from "./escape.ts";
+
+const STRING_LITERAL = /"(?:[^"\\]|\\.)*"/g;
+const MARKUP = /[<>[\]`*~&$]|(?<![A-Za-z0-9])_+|_+(?![A-Za-z0-9])/g;
+// An escape, or a character with its accents: a name is never cut inside either.
+const CHARACTER = /\\u[0-9a-f]{4}|\\.|.\p{M}*/gu;
+const WORD = /(?:"(?:[^"\\]|\\.)*"|\S)+/g;
+const FIRST_WIDE_CHARACTER = 0x1100;
+const SHORTEST_NAME = 12;
+
+/** Some hosts render a form as Markdown. Inside a JSON literal an escape means the same, and cannot become a link or hide a line. */
+export function withoutMarkup(line: string): string {
+  return line.replace(STRING_LITERAL, (text) => text.replace(MARKUP, escaped));
+}
+
+/** The most columns that a line can take in a form. Terminals disagree on which characters are wide, so all that may be count as two. */
+export function columnsOf(line: string): number {
+  let columns = 0;
+  for (const character of withoutMarkup(line))
+    columns += (character.codePointAt(0) ?? 0) < FIRST_WIDE_CHARACTER ? 1 : 2;
+  return columns;
+}
+
+/** Cuts the middle out of a quoted name, since its end is often what tells it from its partner. */
+function shortened(name: string, columns: number): string {
+  const characters = name.slice(1, -1).match(CHARACTER) ?? [];
+  let text = name;
+  for (let kept = Math.min(characters.length, columns); kept >= 0 && columnsOf(text) > columns; kept--) {
+    const tail = characters.slice(characters.length - Math.floor(kept / 2));
+    text = `"${characters.slice(0, Math.ceil(kept / 2)).join("")}…${tail.join("")}"`;
+  }
+  return text;
+}
+
+/** Fits a line by shortening its longest quoted names and, if that is not enough, dropping its last words. */
+export function fitted(line: string, columns: number): string {
+  let text = line;
+  for (let longest = columns; longest >= SHORTEST_NAME && columnsOf(text) > columns; longest--)
+    text = line.replace(STRING_LITERAL, (name) => shortened(name, longest));
+  const words = text.match(WORD)?.slice(0, columns) ?? [];
+  while (columnsOf(text) > columns && words.pop()) text = `${words.join(" ")}…`;
+  return text;
+}
