@@ -9,6 +9,8 @@ import { newUser, type User } from "./support/tools.ts";
 
 const NAME = "equinix-fabric";
 const TOOLSETS = "default,mutate";
+// By default Codex is asked in the browser, which approval.test.ts checks.
+const WITH_FORMS = { EQUINIX_MCP_APPROVAL: "form" };
 
 /** Codex's app-server, which calls tools with no model and hands each form to its own client. */
 async function startCodex(user: User) {
@@ -48,13 +50,17 @@ async function startCodex(user: User) {
 
 async function onStdio(user: User) {
   const simulator = await simulate();
-  await user.succeed("server", ["install", "codex", "--toolsets", TOOLSETS], environmentFor(simulator));
+  await user.succeed(
+    "server",
+    ["install", "codex", "--toolsets", TOOLSETS],
+    environmentFor(simulator, { env: WITH_FORMS }),
+  );
   return simulator;
 }
 
 async function signedInOverHttp(user: User) {
   // Its published metadata cannot be fetched from here.
-  const remote = await startRemote(TOOLSETS, { EQUINIX_MCP_CIMD: "false" });
+  const remote = await startRemote(TOOLSETS, { ...WITH_FORMS, EQUINIX_MCP_CIMD: "false" });
   await user.succeed("server", ["install", "codex", "--url", remote.url]);
   const login = user.start("codex", ["mcp", "login", NAME]);
   await fetch(await approveInBrowser(remote, login.output));

@@ -1,6 +1,11 @@
-import { createServer, request } from "node:http";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { createServer, type RequestListener, request } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+import { join } from "node:path";
+import { setDefaultCACertificates } from "node:tls";
 import { onTestFinished, vi } from "vitest";
-import { EVERY_TOOLSET, simulate } from "../../test/support/harness.ts";
+import { EVERY_TOOLSET, scratchDir, simulate } from "../../test/support/harness.ts";
 import { listenOnLoopback, spawnRemote, Visitor } from "../../test/support/remote.ts";
 
 export async function startRemote(toolsets = EVERY_TOOLSET, more: Record<string, string> = {}) {
@@ -10,20 +15,43 @@ export async function startRemote(toolsets = EVERY_TOOLSET, more: Record<string,
 }
 export type Remote = Awaited<ReturnType<typeof startRemote>>;
 
-/** For tools that cannot sign in: a URL that adds a real token to each request and changes nothing else. */
-export async function withToken(remote: Remote): Promise<string> {
-  const { token } = await remote.signIn("admin", { level: "fabricManager" });
-  const proxy = createServer((incoming, outgoing) => {
+function forwardTo(port: number, added: Record<string, string>): RequestListener {
+  return (incoming, outgoing) => {
     const { method, url: path } = incoming;
-    const headers = { ...incoming.headers, authorization: `Bearer ${token}` };
-    const onward = request({ host: "127.0.0.1", port: remote.port, method, path, headers }, (reply) => {
+    const headers = { ...incoming.headers, ...added };
+    const onward = request({ host: "127.0.0.1", port, method, path, headers }, (reply) => {
       outgoing.writeHead(reply.statusCode!, reply.headers).flushHeaders();
       reply.on("error", () => outgoing.destroy()).pipe(outgoing);
     });
     onward.on("error", () => outgoing.destroy());
     outgoing.on("close", () => outgoing.writableFinished || onward.destroy());
     incoming.pipe(onward);
-  });
+  };
+}
+
+/** A server as it is deployed: behind a proxy that speaks https, with a certificate that only this process trusts. */
+export async function startRemoteOnHttps(): Promise<Remote> {
+  const file = join(scratchDir(), "loopback.pem");
+  const names = ["-subj", "/CN=loopback", "-addext", "subjectAltName=IP:127.0.0.1"];
+  execFileSync(
+    "openssl",
+    ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", file, "-out", `${file}.crt`, ...names],
+    { stdio: "ignore" },
+  );
+  const cert = readFileSync(`${file}.crt`, "utf8");
+  setDefaultCACertificates([cert]);
+  const proxy = createTlsServer({ key: readFileSync(file), cert });
+  onTestFinished(() => void proxy.close().closeAllConnections());
+  const origin = `https://127.0.0.1:${await listenOnLoopback(proxy)}`;
+  const remote = await startRemote(EVERY_TOOLSET, { EQUINIX_MCP_PUBLIC_URL: origin });
+  proxy.on("request", forwardTo(remote.port, { "x-forwarded-proto": "https" }));
+  return remote;
+}
+
+/** For tools that cannot sign in: a URL that adds a real token to each request and changes nothing else. */
+export async function withToken(remote: Remote): Promise<string> {
+  const { token } = await remote.signIn("admin", { level: "fabricManager" });
+  const proxy = createServer(forwardTo(remote.port, { authorization: `Bearer ${token}` }));
   onTestFinished(() => void proxy.close().closeAllConnections());
   return `http://127.0.0.1:${await listenOnLoopback(proxy)}/fabric`;
 }

@@ -17,7 +17,7 @@ if (Object.keys(networkInterfaces()).join() !== "lo")
 const installed = (path: string) => fileURLToPath(new URL(`../node_modules/${path}`, import.meta.url));
 
 /** Install scripts are off, so the two hosts that a script would put in place are named by their binaries. */
-const PROGRAMS = {
+export const PROGRAMS = {
   claude: installed(`@anthropic-ai/claude-code-linux-${process.arch}/claude`),
   opencode: installed(`opencode-linux-${process.arch}/bin/opencode`),
   codex: installed(".bin/codex"),
@@ -25,6 +25,7 @@ const PROGRAMS = {
   conformance: installed(".bin/conformance"),
   inspector: installed(".bin/mcp-inspector"),
   mcpb: installed(".bin/mcpb"),
+  tmux: "tmux",
   server: fileURLToPath(new URL("../../dist/main.js", import.meta.url)),
 };
 export type Program = keyof typeof PROGRAMS;
