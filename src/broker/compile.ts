@@ -42,7 +42,7 @@ export async function compileStep(
   setting: CompileSetting,
 ): Promise<{ step: Step; compiled: Compiled }> {
   const { account, access, rails, now, signal, reader = account.reader } = setting;
-  const estate = new Estate(reader, { projects: rails.projects, signal });
+  const estate = new Estate(reader, { projects: rails.projects, signal, now: () => account.now() });
   const readRaw = async (call: Call) =>
     new Writer(account).readRaw(await account.reader.withTokenUuids(call, signal), signal);
   const compiled = await type.compile(spec, { estate, readRaw, now });

@@ -193,9 +193,9 @@ class Confirming {
   }
 
   async #review() {
-    const { changeId, person } = this.#stored;
+    const { person } = this.#stored;
     const twins = await twinsOf(this.#parts, { person, endpoint: this.#proposal.endpoint }, this.#proposal.steps);
-    const review = reviewOf(changeId, this.#proposal, twins, this.#caller.simulated === true);
+    const review = reviewOf(this.#stored, this.#proposal, twins, this.#caller.simulated === true);
     return { review, twinsShown: twins.map((twin) => twin.changeId) };
   }
 

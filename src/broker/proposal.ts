@@ -118,6 +118,8 @@ export interface JournalRecord {
   problem?: Problem;
   /** No reply came, and the resource was found afterwards. */
   found?: boolean;
+  /** For a create: by Fabric's clock, whatever is older than this existed before it. Earlier releases did not record it. */
+  notCreatedBefore?: number;
   steps?: PlannedStep[];
 }
 

@@ -5,7 +5,7 @@ import { Failure } from "../text/failure.ts";
 import { sha256 } from "../text/ids.ts";
 import { type JsonRecord, textAt } from "../text/json.ts";
 import type { Compiled } from "./change-type.ts";
-import { checkCosts, compileStep } from "./compile.ts";
+import { type CompileSetting, checkCosts, compileStep } from "./compile.ts";
 import { priceOf, totalPriceOf } from "./costs.ts";
 import { dryRun, hasDryRun } from "./dry-run.ts";
 import { compilePlan, inStep } from "./plan/compile.ts";
@@ -25,21 +25,22 @@ const MOST_PENDING = 100;
 
 type CompiledStep = { step: Step; compiled: Compiled };
 
-async function compileAll(
+/** Checks a spec, with no request to Fabric, and gives what compiles it. */
+async function compilerFor(
   parts: Parts,
   changeType: string,
   given: JsonRecord,
   caller: Caller,
-  now: number,
-): Promise<CompiledStep[]> {
-  const { account, access, signal } = caller;
-  const setting = { account, access, signal, now, rails: parts.settings };
+): Promise<(setting: CompileSetting) => Promise<CompiledStep[]>> {
+  const { access } = caller;
   if (changeType !== PLAN) {
     const type = permittedType(changeType, access);
-    return [await compileStep(type, parseSpec(type.name, type.spec, given), setting)];
+    const spec = parseSpec(type.name, type.spec, given);
+    return async (setting) => [await compileStep(type, spec, setting)];
   }
   if (!allows(access, PLAN_ACCESS)) throw refusal(access, "A plan", PLAN_ACCESS);
-  return compilePlan(draftSteps(await stepsOf(parts, parsePlan(given), caller), access), setting);
+  const drafts = draftSteps(await stepsOf(parts, parsePlan(given), caller), access);
+  return (setting) => compilePlan(drafts, setting);
 }
 
 /** Dry-runs, prices and explains every step, all at once. */
@@ -103,8 +104,10 @@ export async function propose(
   given: JsonRecord,
   caller: Caller,
 ): Promise<JsonRecord> {
-  const now = Date.now();
-  const compiled = await compileAll(parts, changeType, given, caller, now);
+  const { account, access, signal } = caller;
+  const compile = await compilerFor(parts, changeType, given, caller);
+  const now = await account.now(signal);
+  const compiled = await compile({ account, access, signal, now, rails: parts.settings });
   const owner = await ownerOf(caller);
   const steps = await assess(parts, compiled, owner, caller);
   checkCosts(parts.settings, steps);

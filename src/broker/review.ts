@@ -6,7 +6,7 @@ import { costLines, totalCostLines } from "./costs.ts";
 import { hasDryRun } from "./dry-run.ts";
 import { leadOf } from "./lead.ts";
 import { asReferences } from "./plan/references.ts";
-import type { Entry, Proposal, Step } from "./proposal.ts";
+import type { Entry, Proposal, Step, Stored } from "./proposal.ts";
 import { requestForPerson } from "./shown.ts";
 import { changeLines, shownValue, wordsOf } from "./step-words.ts";
 import { warningsOf } from "./warnings.ts";
@@ -67,8 +67,13 @@ function planSections(steps: Step[]): Section[] {
   ];
 }
 
-export function reviewOf(changeId: string, proposal: Proposal, twins: Entry[], simulated: boolean): Review {
-  const { changeType, steps, client, endpoint, compiledAt, specSha256, requestSha256 } = proposal;
+export function reviewOf(
+  { changeId, createdAt }: Stored,
+  proposal: Proposal,
+  twins: Entry[],
+  simulated: boolean,
+): Review {
+  const { changeType, steps, client, endpoint, specSha256, requestSha256 } = proposal;
   const isPlan = changeType === PLAN;
   const warnings = warningsOf(steps, twins);
   const sections: Section[] = [
@@ -77,7 +82,7 @@ export function reviewOf(changeId: string, proposal: Proposal, twins: Entry[], s
     {
       heading: "About this proposal",
       lines: [
-        `${changeId}, proposed ${Math.round((Date.now() - compiledAt) / 1000)} seconds ago${client ? ` by ${quoted(client)}` : ""}, for ${endpoint}`,
+        `${changeId}, proposed ${Math.round((Date.now() - createdAt) / 1000)} seconds ago${client ? ` by ${quoted(client)}` : ""}, for ${endpoint}`,
         `Spec SHA-256: ${specSha256}`,
         `Request SHA-256: ${requestSha256}`,
         "This server cannot delete anything. Removing a resource is done in the Equinix portal.",

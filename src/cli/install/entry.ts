@@ -24,7 +24,7 @@ export function localEntry(host: Host, flags: string[], variables: JsonRecord, e
   const kept = earlier.command ? earlier : {};
   const key = host.environmentKey ?? "env";
   const environment = { ...variables, ...(isRecord(kept[key]) && kept[key]) };
-  const entry = { ...host.local(launch), ...host.defaults, ...kept, ...host.local(launch) };
+  const entry = { ...host.local(launch), ...host.defaults, ...kept, ...host.local(launch, kept) };
   return Object.keys(environment).length ? { ...entry, [key]: environment } : entry;
 }
 
