@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { npm } from "../../scripts/package/npm.ts";
 import type { OperationId } from "../../src/fabric/catalogue.ts";
 import type { JsonRecord } from "../../src/text/json.ts";
 import { type Client, callTool, connectHttp, connectStdio } from "./clients.ts";
@@ -21,7 +21,7 @@ export class Peer {
   /** Installs the peer if need be, and gives it the API document as JSON, which it reads fastest. */
   constructor(documents: string) {
     if (!existsSync(PROGRAM)) {
-      execFileSync("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd: join(ROOT, "bench") });
+      npm(["ci", "--ignore-scripts", "--no-audit", "--no-fund"], join(ROOT, "bench"));
     }
     const document: unknown = parse(readFileSync(join(documents, DOCUMENT), "utf8"), { maxAliasCount: -1 });
     writeFileSync(this.#document, JSON.stringify(document));

@@ -1,8 +1,8 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import type { Profiler, Runtime } from "node:inspector";
 import { SourceMap } from "node:module";
 import { join } from "node:path";
+import { npm } from "../../scripts/package/npm.ts";
 import { connectHttp, connectStdio } from "../rig/clients.ts";
 import { drive, warmUp } from "../rig/load.ts";
 import { readsOfOneConnection } from "../rig/one-connection.ts";
@@ -67,7 +67,7 @@ function sharesIn(file: string, from: number, to: number): Map<string, number> {
 }
 
 export const profile: Section = async ({ seed }) => {
-  execFileSync("npm", ["run", "build", "--", "--sourcemap"], { cwd: ROOT });
+  npm(["run", "build", "--", "--sourcemap"], ROOT);
   const upstream = await startUpstream({ seed, connections: 2000 });
   const reads = await readsOfOneConnection(upstream);
   const signedIn = await serveOurs(upstream, CLIENTS);
