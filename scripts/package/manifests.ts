@@ -1,6 +1,6 @@
 import manifest from "../../package.json" with { type: "json" };
-import { ENTRY_NAME } from "../../src/cli/install/hosts.ts";
-import { SETTINGS, type Setting } from "../../src/cli/settings.ts";
+import { DESKTOP_VARIABLES, ENTRY_NAME, HOSTS } from "../../src/cli/install/hosts.ts";
+import { SETTING_NAMES, SETTINGS, type Setting } from "../../src/cli/settings.ts";
 
 const { name, version, description, license } = manifest;
 const TITLE = "Equinix Fabric (independent)";
@@ -20,11 +20,19 @@ const ASKED = {
   projects: { title: "Projects", setting: SETTINGS.projects },
   max_monthly_cost: { title: "Monthly cost limit", setting: SETTINGS.maxMonthlyCost },
 };
-const asked = Object.entries<{ title: string; setting: Setting; required?: boolean }>(ASKED);
+type Fields = [string, { title: string; setting: Setting; required?: boolean }][];
+const asked: Fields = Object.entries(ASKED);
 
-function userConfig(defaults: Record<string, string>) {
+// Claude Desktop has no shell to take these from. In the plugin, a blank field would hide the shell's value.
+const askedByBundle: Fields = [
+  ...asked,
+  ["proxy", { title: "Proxy", setting: SETTINGS.httpsProxy }],
+  ["certificates", { title: "Company certificates", setting: SETTINGS.extraCaCerts }],
+];
+
+function userConfig(fields: Fields, defaults: Record<string, string> = {}) {
   return Object.fromEntries(
-    asked.map(([key, { title, setting, required }]) => [
+    fields.map(([key, { title, setting, required }]) => [
       key,
       {
         type: "string",
@@ -39,7 +47,8 @@ function userConfig(defaults: Record<string, string>) {
   );
 }
 
-const env = Object.fromEntries(asked.map(([key, { setting }]) => [setting.names[0], `\${user_config.${key}}`]));
+const envOf = (fields: Fields) =>
+  Object.fromEntries(fields.map(([key, { setting }]) => [setting.names[0], `\${user_config.${key}}`]));
 
 export const mcpbManifest = (platforms: string[]) => ({
   manifest_version: "0.3",
@@ -52,15 +61,24 @@ export const mcpbManifest = (platforms: string[]) => ({
   server: {
     type: "node",
     entry_point: "dist/main.js",
-    mcp_config: { command: "node", args: [`\${__dirname}/dist/main.js`], env },
+    mcp_config: { command: "node", args: [`\${__dirname}/dist/main.js`], env: envOf(askedByBundle) },
   },
   tools_generated: true,
   // Claude Desktop cannot show the approval form.
-  user_config: userConfig({ approval: "browser" }),
+  user_config: userConfig(askedByBundle, { approval: "browser" }),
   compatibility: { platforms, runtimes: { node: manifest.engines.node } },
 });
 
-const plugin = { name: ENTRY_NAME, version, description, author, license, userConfig: userConfig({}) };
+const identity = { name: ENTRY_NAME, version, description, author, license };
+const plugin = { ...identity, userConfig: userConfig(asked) };
+
+// Codex has no dialog for a plugin's settings, and gives a server only the variables that its entry lists.
+const codexServer = {
+  command: name,
+  args: ["--default-env-file"],
+  env_vars: [...new Set([...SETTING_NAMES, "https_proxy", "http_proxy", "no_proxy", ...DESKTOP_VARIABLES])],
+  ...HOSTS.get("codex")?.defaults,
+};
 
 const serverJson = {
   $schema: "https://static.modelcontextprotocol.io/schemas/2025-12-11/server.schema.json",
@@ -109,5 +127,11 @@ export const MANIFESTS = {
   // Hosts differ in which of these two they read.
   "plugin/plugin.json": json(plugin),
   "plugin/.claude-plugin/plugin.json": json(plugin),
-  "plugin/.mcp.json": json({ mcpServers: { fabric: { command: name, env } } }),
+  "plugin/.mcp.json": json({ mcpServers: { fabric: { command: name, env: envOf(asked) } } }),
+  "plugin/.codex-plugin/plugin.json": json({
+    ...identity,
+    skills: "./skills/",
+    mcpServers: "./.codex-plugin/mcp.json",
+  }),
+  "plugin/.codex-plugin/mcp.json": json({ mcpServers: { fabric: codexServer } }),
 };

@@ -135,13 +135,14 @@ export const SETTINGS = {
   extraCaCerts: {
     names: ["NODE_EXTRA_CA_CERTS"],
     schema: path,
-    meaning: "A PEM file of more certificate authorities to trust, for a network that inspects TLS.",
+    meaning:
+      "A PEM file of more certificate authorities to trust on the way to Equinix, for a network that inspects TLS.",
   },
   apiTimeoutMs: {
     names: ["EQUINIX_MCP_API_TIMEOUT_MS"],
     schema: whole(100, 600_000),
     fallback: "30000",
-    meaning: "How long one request waits for Fabric.",
+    meaning: "How long one request may take, from connecting to the last byte of the reply.",
   },
   concurrency: {
     names: ["EQUINIX_MCP_CONCURRENCY"],
