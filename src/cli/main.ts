@@ -32,8 +32,8 @@ const USAGE = `An independent MCP server for Equinix Fabric.
   equinix-fabric-mcp install <client> [--demo | --url U] [--scope user|project] [--print]
                                               register with claude-code, claude-desktop,
                                               cursor, vscode, codex, gemini or opencode
-  equinix-fabric-mcp doctor [--url U] [--dry-run]
-                                              check the set-up
+  equinix-fabric-mcp doctor [--url U] [--dry-run] [--scope project]
+                                              check the set-up, and start each host's entry
   equinix-fabric-mcp journal [change_id] [--limit N] [--json]
                                               list the changes that were sent
 

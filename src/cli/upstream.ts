@@ -6,6 +6,9 @@ export function endpointUrl({ endpoint, sandbox }: Settings): string {
   return endpoint ?? (sandbox ? "https://sandboxapi.equinix.com" : "https://api.equinix.com");
 }
 
+export const hasCredentials = ({ token, clientId, clientSecret }: Settings) =>
+  Boolean(token || (clientId && clientSecret));
+
 export function operatorCredentials({ token, clientId, clientSecret }: Settings): Credentials {
   if (token) return { token };
   if (clientId && clientSecret) return { clientId, clientSecret };

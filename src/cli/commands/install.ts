@@ -9,6 +9,7 @@ import { ConfigFile } from "../install/config-file.ts";
 import { localEntry, remoteEntry, serverUrlOf } from "../install/entry.ts";
 import { formatOf } from "../install/formats.ts";
 import { ENTRY_NAME, HOSTS, type Host, type Scope } from "../install/hosts.ts";
+import { addToEnvFile, certificateStoreVariables, missingNetworkSettings } from "../install/network-settings.ts";
 import {
   configFolder,
   createEnvFile,
@@ -17,7 +18,10 @@ import {
   usualEnvFile,
 } from "../install/settings-file.ts";
 import { parseFlags, SETTING_FLAGS } from "../invocation.ts";
-import { parseSettings } from "../settings.ts";
+import { networkOf } from "../network.ts";
+import { parseSettings, SETTINGS, variableFor } from "../settings.ts";
+import { endpointUrl, hasCredentials } from "../upstream.ts";
+import { withHome } from "../variables.ts";
 
 const FLAGS = {
   ...SETTING_FLAGS,
@@ -50,30 +54,46 @@ function remote(host: Host, url: string): Registration {
 }
 
 function local(host: Host, { demo, toolsets, "env-file": named }: Flags): Registration {
-  const envFile = named === undefined ? (demo ? undefined : usualEnvFile()) : resolve(named);
+  const envFile = named === undefined ? (demo ? undefined : usualEnvFile()) : resolve(withHome(named));
   const isNew = envFile !== undefined && named === undefined && !existsSync(envFile);
   const shell = demo ? {} : shellSettings();
   const variables = envFile && !isNew ? readEnvFile(envFile) : shell;
-  const settings = parseSettings({ EQUINIX_MCP_TOOLSETS: toolsets }, isNew ? { ...process.env } : variables);
+  const { forFile = {}, forEntry = {} } = envFile && !isNew && !demo ? missingNetworkSettings(envFile, variables) : {};
+  const forNode = demo ? {} : certificateStoreVariables();
+  // A new file is checked against the shell itself, so that a misspelt setting is refused instead of left behind.
+  const settings = parseSettings(
+    { EQUINIX_MCP_TOOLSETS: toolsets },
+    forFile,
+    forEntry,
+    isNew ? { ...process.env } : variables,
+  );
+  if (!demo) networkOf(settings, endpointUrl(settings));
 
   const flags = [
     ...(demo ? ["--demo"] : []),
     ...(envFile ? ["--env-file", envFile] : []),
     ...(toolsets ? ["--toolsets", toolsets] : []),
   ];
-  const inBrowser = host.lacksForms && !variables.EQUINIX_MCP_APPROVAL && !settings.allowUnconfirmed;
+  const inBrowser = host.lacksForms && !variableFor(SETTINGS.approval, variables) && !settings.allowUnconfirmed;
+  const carried = { ...forEntry, ...forNode };
   return {
-    entry: (earlier) => localEntry(host, flags, inBrowser ? { EQUINIX_MCP_APPROVAL: "browser" } : {}, earlier),
+    entry: (earlier) =>
+      localEntry(host, flags, { ...carried, ...(inBrowser && { EQUINIX_MCP_APPROVAL: "browser" }) }, earlier),
     prepare() {
       if (isNew) createEnvFile(envFile, shell);
-      const copied = Object.keys(shell).join(", ");
-      const unseen = demo ? [] : differingFromShell(variables);
-      const hasCredentials = demo || settings.token || (settings.clientId && settings.clientSecret);
+      else if (envFile) addToEnvFile(envFile, forFile);
+      const [copied, added, inEntry] = [shell, forFile, carried].map((settings) => Object.keys(settings).join(", "));
+      const unseen = demo ? [] : differingFromShell(forFile, forEntry, variables);
       return [
         isNew && `Made ${envFile}, which only you can read${copied && `, with this shell's ${copied}`}.`,
         !isNew && envFile && `Settings come from ${envFile}.`,
-        unseen.length > 0 && `That file differs from this shell in ${unseen.join(", ")}, and was not changed.`,
-        !hasCredentials && "Put your Equinix client id and secret in that file, then run `equinix-fabric-mcp doctor`.",
+        added !== "" && `Added this shell's ${added} to it.`,
+        unseen.length > 0 &&
+          `That file differs from this shell in ${unseen.join(", ")}. The host will use the file, so put there what it needs.`,
+        !demo &&
+          !hasCredentials(settings) &&
+          "Put your Equinix client id and secret in that file, then run `equinix-fabric-mcp doctor`.",
+        inEntry !== "" && `The entry has this shell's ${inEntry}.`,
         inBrowser && `${host.title} cannot show the approval form, so changes will be approved in your browser.`,
       ].filter((line) => typeof line === "string");
     },

@@ -2,9 +2,8 @@ import type { Estate } from "../../estate/estate.ts";
 import { RESOURCE_NAMES, type ResourceName } from "../../estate/resources/index.ts";
 import { search } from "../../estate/search.ts";
 import type { Account } from "../../fabric/account.ts";
-import { FabricError, isForbidden, NoAnswer } from "../../fabric/errors.ts";
+import { FabricError, Intercepted, isForbidden, NoAnswer } from "../../fabric/errors.ts";
 import type { Failure } from "../../text/failure.ts";
-import { textAt } from "../../text/json.ts";
 import { type Finding, fail, foreseen, ok, warn } from "./finding.ts";
 
 // Every Fabric customer has these. The other families are products that an account may well lack.
@@ -18,12 +17,6 @@ export function described(error: Failure): string {
   return codes.length ? `${error.message} (${codes.join(", ")})` : error.message;
 }
 
-function unreachable(error: Failure): string {
-  return /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(textAt(error.cause, "code") ?? "")
-    ? "If a proxy inspects TLS here, name its CA file in NODE_EXTRA_CA_CERTS, in the host's environment."
-    : "Check EQUINIX_API_ENDPOINT and the network. Behind a proxy, set HTTPS_PROXY.";
-}
-
 /** Comes first and alone, so that credentials which are refused are sent once. */
 export async function checkCredentials(account: Account): Promise<Finding> {
   try {
@@ -35,8 +28,8 @@ export async function checkCredentials(account: Account): Promise<Finding> {
     return ok("Credentials", `${account.endpointUrl} accepts them${user ? `, as ${user}` : ""}`);
   } catch (caught) {
     const error = foreseen(caught);
-    if (error instanceof NoAnswer)
-      return fail("Reachability", `${account.endpointUrl}: ${error.message}`, unreachable(error));
+    if (error instanceof NoAnswer || error instanceof Intercepted)
+      return fail("Reachability", `${account.endpointUrl}: ${error.message}`, error.next ?? REPORT_IT);
     if (error.code !== "credentials_refused") return fail("Credentials", described(error), error.next ?? REPORT_IT);
     const fix =
       "Copy the client id and secret again from the Equinix developer portal, or renew the token. " +

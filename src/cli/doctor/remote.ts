@@ -1,4 +1,5 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import type { Dispatcher } from "undici";
+import { type Network, poolsThrough } from "../../fabric/network.ts";
 import { quoted } from "../../text/escape.ts";
 import { messageOf } from "../../text/failure.ts";
 import { at, listAt, textAt } from "../../text/json.ts";
@@ -69,10 +70,9 @@ async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Fi
     : ok("Authorization server", `PKCE S256; clients join by ${ways.join(" or ")}`);
 }
 
-export async function* checkRemote(url: string): AsyncGenerator<Finding> {
+export async function* checkRemote(url: string, network: Network): AsyncGenerator<Finding> {
   const limits = { headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS, maxResponseSize: 1024 * 1024 };
-  // Plain http means loopback, which no proxy should see.
-  const dispatcher = url.startsWith("https:") ? new EnvHttpProxyAgent(limits) : new Agent(limits);
+  const dispatcher = poolsThrough(network)(limits);
   try {
     yield* discover(dispatcher, url);
   } catch (error) {

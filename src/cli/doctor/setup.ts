@@ -1,28 +1,41 @@
-import { existsSync, statSync } from "node:fs";
-import { isAbsolute } from "node:path";
+import { statSync } from "node:fs";
 import { offerFor, toolCountWarning } from "../../mcp/offer.ts";
 import { ACTING_TOOLSETS } from "../../policy/toolsets.ts";
 import { openDatabase } from "../../store/open.ts";
 import { messageOf } from "../../text/failure.ts";
 import { sqliteLocation } from "../data-dir.ts";
-import { readEnvFile } from "../env-file.ts";
-import { ConfigFile } from "../install/config-file.ts";
-import { HOSTS, type Host } from "../install/hosts.ts";
-import { differingFromShell } from "../install/settings-file.ts";
+import { networkOf } from "../network.ts";
 import type { Settings } from "../settings.ts";
-import { type Finding, fail, foreseen, ok, warn } from "./finding.ts";
+import { endpointUrl } from "../upstream.ts";
+import { type Finding, fail, ok, warn } from "./finding.ts";
 
-export async function* checkSettings(settings: Settings, envFile: string | undefined): AsyncGenerator<Finding> {
-  yield ok("Settings", `valid, from ${envFile ? `${envFile} and ` : ""}the environment`);
+/** The settings to check, and where they came from. */
+export interface Setup {
+  settings: Settings;
+  source: string;
+  envFile?: string;
+  /** This shell's settings that a host would not get. */
+  shellOnly: string[];
+}
+
+export async function* checkSettings({ settings, source, envFile, shellOnly }: Setup): AsyncGenerator<Finding> {
+  yield ok("Settings", `valid, from ${[envFile, source].filter(Boolean).join(" and ")}`);
   if (envFile && process.platform !== "win32" && statSync(envFile).mode & 0o077)
     yield warn("Env file", "other users of this machine can read it", `Run chmod 600 on ${envFile}.`);
-  const unseen = envFile ? differingFromShell(readEnvFile(envFile)) : [];
-  if (unseen.length)
+  if (shellOnly.length)
     yield warn(
       "Env file",
-      `this shell overrides ${unseen.join(", ")}`,
+      `outside a host, this shell overrides ${shellOnly.join(", ")}`,
       "A host may not see the shell's values. Put them in the file, or unset them.",
     );
+  const { proxy, noProxy } = networkOf(settings, endpointUrl(settings));
+  if (proxy) {
+    const { protocol, host, username } = new URL(proxy);
+    yield ok(
+      "Proxy",
+      `${protocol}//${host}${username && ", with a password"}${noProxy ? `, except for ${noProxy}` : ""}`,
+    );
+  }
 
   const count = offerFor(settings).definitions.length;
   const tooMany = toolCountWarning(count);
@@ -38,7 +51,8 @@ export async function* checkSettings(settings: Settings, envFile: string | undef
         "a host that has no forms can make them without asking anyone",
         "Replace EQUINIX_MCP_ALLOW_UNCONFIRMED_MUTATIONS with EQUINIX_MCP_APPROVAL=form-or-browser.",
       )
-    : ok("Changes", `${changing.join(", ")}, approved by ${settings.approval}`);
+    : ok("Changes", `${changing.join(", ")}, approval mode ${settings.approval}`);
+  if (settings.inMemory) return yield ok("Journal", "in memory");
   const location = sqliteLocation(settings);
   try {
     await (await openDatabase(location)).close();
@@ -50,31 +64,4 @@ export async function* checkSettings(settings: Settings, envFile: string | undef
       "No change is sent without it. Set EQUINIX_MCP_DATA_DIR to a folder that you can write to.",
     );
   }
-}
-
-function checkHost(name: string, host: Host, scope: string, path: string): Finding | undefined {
-  try {
-    const { entry } = new ConfigFile(path, host.section);
-    if (!entry) return undefined;
-    const gone = [entry.command, entry.args]
-      .flat()
-      .find((word) => typeof word === "string" && isAbsolute(word) && !existsSync(word));
-    if (!gone) return ok(host.title, `registered in ${path}`);
-    return fail(
-      host.title,
-      `${path} points at ${gone}, which is gone`,
-      `Run equinix-fabric-mcp install ${name} --scope ${scope} again.`,
-    );
-  } catch (error) {
-    return warn(host.title, foreseen(error).message, "Mend the file, if you use this host.");
-  }
-}
-
-/** An entry holds absolute paths, which an upgrade of Node or a moved folder breaks. */
-export function checkHosts(): Finding[] {
-  return [...HOSTS].flatMap(([name, host]) => {
-    const { user, project } = host.files;
-    const files = Object.entries({ user: user(), project: project?.() === user() ? undefined : project?.() });
-    return files.flatMap(([scope, path]) => (path && checkHost(name, host, scope, path)) || []);
-  });
 }

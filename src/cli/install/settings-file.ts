@@ -32,7 +32,7 @@ export function differingFromShell(...sources: Environment[]): string[] {
   });
 }
 
-function assignment([name, value = ""]: [string, string | undefined]): string {
+export function assignment([name, value = ""]: [string, string | undefined]): string {
   if (/^[\w@%+=:,./-]*$/.test(value)) return `${name}=${value}`;
   const quote = ["'", '"'].find((mark) => !value.includes(mark));
   if (!quote || /[\r\n]/.test(value))

@@ -1,0 +1,149 @@
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { isRecord, type JsonRecord, listAt } from "../../text/json.ts";
+import { ConfigFile } from "../install/config-file.ts";
+import { HOSTS, type Host, type Launch } from "../install/hosts.ts";
+import { usualEnvFile } from "../install/settings-file.ts";
+import { SETTING_FLAGS, type SettingFlags } from "../invocation.ts";
+import { isPlaceholder } from "../placeholder.ts";
+import { type Environment, withHome } from "../variables.ts";
+import { type Finding, fail, foreseen, ok, warn } from "./finding.ts";
+
+/** A local server as a host starts it. */
+export interface Entry extends Launch {
+  title: string;
+  path: string;
+  /** The command that writes it again. */
+  reinstall: string;
+  env: Record<string, string>;
+  cwd: string;
+  flags: SettingFlags;
+}
+
+/** How a host's config refers to a variable of the host's own environment. The other hosts fill in none. */
+const REFERENCES: Record<string, RegExp> = {
+  "claude-code": /\$\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\}/g,
+  cursor: /\$\{env:(?<name>\w+)\}/g,
+  vscode: /\$\{env:(?<name>\w+)\}/g,
+  gemini: /\$\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\}|\$(?<bare>\w+)/g,
+  opencode: /\{env:(?<name>\w+)\}/g,
+};
+
+function filled(hostName: string, text: unknown): string {
+  const reference = REFERENCES[hostName];
+  if (!reference) return String(text);
+  return String(text)
+    .replace(/\$\{workspaceFolder\}/g, () => process.cwd())
+    .replace(/\$\{userHome\}/g, homedir)
+    .replace(reference, (written, ...rest) => {
+      const { name, bare, fallback } = rest.at(-1);
+      return process.env[name ?? bare] ?? fallback ?? written;
+    });
+}
+
+function flagsIn(args: string[]): SettingFlags {
+  const ours = args.slice(args.lastIndexOf("--") + 1);
+  const { values } = parseArgs({ args: ours, options: SETTING_FLAGS, strict: false });
+  const textOf = (value: unknown) => (typeof value === "string" && !isPlaceholder(value) ? value : undefined);
+  return {
+    demo: values.demo === true,
+    toolsets: textOf(values.toolsets),
+    "env-file": textOf(values["env-file"]),
+    "default-env-file": values["default-env-file"] === true,
+  };
+}
+
+function launchOf(hostName: string, host: Host, written: JsonRecord) {
+  const [command = "", ...args] = [written.command, written.args ?? []].flat().map((word) => filled(hostName, word));
+  const own = written[host.environmentKey ?? "env"];
+  const cwd = typeof written.cwd === "string" ? resolve(filled(hostName, written.cwd)) : process.cwd();
+  const flags = flagsIn(args);
+  flags["env-file"] &&= resolve(cwd, withHome(flags["env-file"]));
+  const variables: Environment = Object.fromEntries([
+    // Codex passes on the variables that the entry lists.
+    ...listAt(written, "env_vars").map((name) => [name, process.env[String(name)]]),
+    ...Object.entries(isRecord(own) ? own : {}).map(([name, value]) => [name, filled(hostName, value)]),
+  ]);
+  // An entry that names no account of its own is meant for a host that is started from a terminal, and inherits its shell.
+  const inherits =
+    hostName in REFERENCES &&
+    !(flags.demo || flags["env-file"] || flags["default-env-file"]) &&
+    !Object.keys(variables).some((name) => /^EQUINIX_(?!MCP_|SANDBOX|API_ENDPOINT)/.test(name));
+  const env = Object.entries({ ...(inherits && process.env), ...variables }).flatMap(([name, value]) =>
+    value === undefined ? [] : [[name, value] as const],
+  );
+  return {
+    command,
+    args,
+    cwd,
+    flags,
+    env: Object.fromEntries(env),
+    ownVariables: Object.keys(isRecord(own) ? own : {}),
+  };
+}
+
+/** A project's file may have come with a repository, so by default only this very program, on the usual env file, is started from it. */
+function isAsInstalled(
+  { command, args, flags, ownVariables }: ReturnType<typeof launchOf>,
+  written: JsonRecord,
+): boolean {
+  return (
+    command === process.execPath &&
+    args[0] === "--" &&
+    args[1] === realpathSync(process.argv[1] ?? "") &&
+    (args[2] ?? "--").startsWith("--") &&
+    (flags["env-file"] ?? usualEnvFile()) === usualEnvFile() &&
+    ownVariables.every((name) => name === "EQUINIX_MCP_APPROVAL") &&
+    !listAt(written, "env_vars").some((name) => /^EQUINIX_/i.test(String(name)))
+  );
+}
+
+function readEntry(
+  name: string,
+  host: Host,
+  scope: string,
+  path: string,
+  trustsProject: boolean,
+): [Finding, Entry?] | undefined {
+  const written = new ConfigFile(path, host.section).entry;
+  if (!written) return undefined;
+  const registered = ok(host.title, `registered in ${path}`);
+  if (!written.command) return [registered];
+  const launch = launchOf(name, host, written);
+  const reinstall = `equinix-fabric-mcp install ${name} --scope ${scope}`;
+  const gone = [launch.command, ...launch.args].find((word) => isAbsolute(word) && !existsSync(word));
+  if (gone) return [fail(host.title, `${path} points at ${gone}, which is gone`, `Run ${reinstall} again.`)];
+
+  const notStarted = (why: string, fix: string): [Finding] => [warn(host.title, `${path} was not tried: ${why}`, fix)];
+  if (written.enabled === false || written.disabled === true)
+    return notStarted("it is switched off", "Switch it on to use it.");
+  if (written.envFile || /\$\{input:|\{file:/.test(JSON.stringify(written)))
+    return notStarted(
+      "it needs values that only the host can supply",
+      "Start it in the host, and read the host's log.",
+    );
+  if (scope === "project" && !trustsProject && !isAsInstalled(launch, written))
+    return notStarted(
+      "it has a command, env file or variables of its own",
+      "If you trust this project, run doctor --scope project.",
+    );
+  return [registered, { ...launch, title: host.title, path, reinstall }];
+}
+
+/** What each host's config says of this server, and the entries that can be started. */
+export function findEntries(trustsProject: boolean): { findings: Finding[]; entries: Entry[] } {
+  const found = [...HOSTS].flatMap(([name, host]) => {
+    const { user, project } = host.files;
+    const files = Object.entries({ user: user(), project: project?.() === user() ? undefined : project?.() });
+    return files.map(([scope, path]): [Finding, Entry?] | undefined => {
+      try {
+        return path ? readEntry(name, host, scope, path, trustsProject) : undefined;
+      } catch (error) {
+        return [warn(host.title, foreseen(error).message, "Mend the file, if you use this host.")];
+      }
+    });
+  });
+  return { findings: found.flatMap((one) => one?.[0] ?? []), entries: found.flatMap((one) => one?.[1] ?? []) };
+}
