@@ -25,8 +25,15 @@ export interface AlertRule {
   enabled: boolean;
   metrics: string[];
   resources: string[];
-  /** The lowest threshold. Absent for a rule that looks for outliers. */
+  /** It watches utilization in percent, and not usage in bit/s. */
+  inPercent: boolean;
+  /** The lowest threshold, as one or the other. A rule that looks for outliers has neither. */
   thresholdMbps?: number;
+  thresholdPercent?: number;
+}
+
+export function thresholdMbpsFor({ thresholdMbps, thresholdPercent }: AlertRule, { bandwidthMbps }: Watched) {
+  return thresholdPercent !== undefined && bandwidthMbps ? (thresholdPercent * bandwidthMbps) / 100 : thresholdMbps;
 }
 
 /** A rule that fires when something rises. */
@@ -36,14 +43,17 @@ export function alertRuleOf(row: unknown): AlertRule | undefined {
     (name) => numberAt(row, "detectionMethod", name) ?? [],
   );
   const isThreshold = textAt(row, "detectionMethod", "type") !== "OUTLIER" && thresholds.length > 0;
+  const metrics = listAt(row, "metricSelector", "include").map(String);
+  const inPercent = metrics.some((metric) => /\.utilization$/i.test(metric));
   return {
     uuid: textAt(row, "uuid") ?? "",
     name: textAt(row, "name"),
     enabled: flagAt(row, "enabled") !== false && textAt(row, "state") !== "INACTIVE",
-    metrics: listAt(row, "metricSelector", "include").map(String),
+    metrics,
     resources: listAt(row, "resourceSelector", "include").map(String),
-    // Thresholds are in the metric's unit, which is bit/s.
-    thresholdMbps: isThreshold ? Math.min(...thresholds) / 1e6 : undefined,
+    inPercent,
+    thresholdMbps: isThreshold && !inPercent ? Math.min(...thresholds) / 1e6 : undefined,
+    thresholdPercent: isThreshold && inPercent ? Math.min(...thresholds) : undefined,
   };
 }
 
@@ -51,7 +61,7 @@ export interface Destination {
   uuid: string;
   name?: string;
   /** `filtered` is said of one link, whose alerts its selector leaves out. */
-  state: "working" | "failing" | "disabled" | "filtered";
+  state: "working" | "unknown" | "failing" | "disabled" | "filtered";
   error?: string;
   /** The events that it takes: all of them if `include` is empty. */
   events: { include: string[]; except: string[] };
@@ -66,7 +76,14 @@ export function destinationOf(row: unknown): Destination | undefined {
   return {
     uuid: textAt(row, "uuid") ?? "",
     name: textAt(row, "name"),
-    state: flagAt(row, "enabled") === false ? "disabled" : isFailing ? "failing" : "working",
+    state:
+      flagAt(row, "enabled") === false
+        ? "disabled"
+        : isFailing
+          ? "failing"
+          : state || delivered
+            ? "working"
+            : "unknown",
     error: textAt(error, "errorMessage"),
     events: {
       include: listAt(row, "eventSelector", "include").map(String),
@@ -115,21 +132,27 @@ export interface Coverage {
   unwatched: string[];
 }
 
-export const usageMetric = (kind: string, direction: string) => `equinix.fabric.${kind}.bandwidth_${direction}.usage`;
+export const usageMetric = (kind: string, direction: string, inPercent = false) =>
+  `equinix.fabric.${kind}.bandwidth_${direction}.${inPercent ? "utilization" : "usage"}`;
 
-function ruleGaps({ uuid, kind, bandwidthMbps }: Watched, all: AlertRule[]): Omit<Coverage, "destination"> {
+function ruleGaps(link: Watched, all: AlertRule[]): Omit<Coverage, "destination"> {
+  const { uuid, kind, bandwidthMbps } = link;
+  const mbpsOf = (rule: AlertRule) => thresholdMbpsFor(rule, link);
   const watches = (rule: AlertRule, direction: string) =>
-    rule.metrics.some((pattern) => selects(pattern, usageMetric(kind, direction)));
+    rule.metrics.some((pattern) => selects(pattern, usageMetric(kind, direction, rule.inPercent)));
   const rules = all.filter(
     (rule) =>
       rule.resources.some((pattern) => selects(pattern, `/fabric/v4/${kind}s/${uuid}`)) &&
       (watches(rule, "rx") || watches(rule, "tx")),
   );
-  const enabled = rules.filter((rule) => rule.enabled).sort((a, b) => (a.thresholdMbps ?? 0) - (b.thresholdMbps ?? 0));
+  const enabled = rules.filter((rule) => rule.enabled).sort((a, b) => (mbpsOf(a) ?? 0) - (mbpsOf(b) ?? 0));
   const unwatched = ["rx", "tx"].filter((direction) => !enabled.some((rule) => watches(rule, direction)));
-  const shareOf = ({ thresholdMbps }: AlertRule) =>
-    thresholdMbps !== undefined && bandwidthMbps ? thresholdMbps / bandwidthMbps : LOWEST_USUAL_SHARE;
-  const fitting = enabled.find((rule) => shareOf(rule) >= LOWEST_USUAL_SHARE && shareOf(rule) < 1);
+  const shareOf = (rule: AlertRule) => {
+    const mbps = mbpsOf(rule);
+    return mbps !== undefined && bandwidthMbps ? mbps / bandwidthMbps : LOWEST_USUAL_SHARE;
+  };
+  // A percentage follows an upgrade, so a low one is meant.
+  const fitting = enabled.find((rule) => (rule.inPercent || shareOf(rule) >= LOWEST_USUAL_SHARE) && shareOf(rule) < 1);
   const rule = fitting ?? enabled[0];
   if (!rule) return { gaps: [rules.length ? "rule_disabled" : "no_rule"], rule: rules[0], unwatched };
   const gaps: Gap[] = unwatched.length ? ["one_direction"] : [];
@@ -138,30 +161,35 @@ function ruleGaps({ uuid, kind, bandwidthMbps }: Watched, all: AlertRule[]): Omi
 }
 
 /** The subscription that comes nearest to passing on the trouble of this kind of link. */
-export function destinationFor(kind: Watched["kind"], destinations: Destination[]): Destination | undefined {
+export function destinationFor(
+  kind: Watched["kind"],
+  destinations: Destination[],
+  inPercent = false,
+): Destination | undefined {
   // An alert is an event that is named after its metric.
-  const types = kind === "router" ? [ROUTER_FAILURE] : ["rx", "tx"].map((direction) => usageMetric(kind, direction));
+  const types =
+    kind === "router" ? [ROUTER_FAILURE] : ["rx", "tx"].map((direction) => usageMetric(kind, direction, inPercent));
   const takes = ({ events: { include, except } }: Destination) =>
     types.every((type) => {
       const fits = (pattern: string) => selects(pattern, type);
       return (include.length === 0 || include.some(fits)) && !except.some(fits);
     });
   const judged = destinations.map((one): Destination => (takes(one) ? one : { ...one, state: "filtered" }));
-  return ["working", "failing", "disabled", "filtered"].flatMap((state) =>
+  return ["working", "unknown", "failing", "disabled", "filtered"].flatMap((state) =>
     judged.filter((one) => one.state === state),
   )[0];
 }
 
 /** Whether somebody would be told. A router has no traffic metrics, so it needs a destination alone. */
 export function coverageOf(link: Watched, { metricsEnabled, rules, destinations }: Attachment): Coverage {
-  const destination = destinationFor(link.kind, destinations);
+  const { gaps, ...rest } = ruleGaps(link, rules);
+  const destination = destinationFor(link.kind, destinations, rest.rule?.inPercent);
   const unheard: Gap[] = !destination
     ? ["no_destination"]
-    : destination.state === "working"
+    : destination.state === "working" || destination.state === "unknown"
       ? []
       : [`destination_${destination.state}`];
   if (link.kind === "router") return { gaps: unheard, destination, unwatched: [] };
-  const { gaps, ...rest } = ruleGaps(link, rules);
   const [missing, imperfect] = rest.rule?.enabled ? [[], gaps] : [gaps, []];
   return {
     gaps: [...(metricsEnabled ? [] : ["metrics_off" as const]), ...missing, ...unheard, ...imperfect],

@@ -1,6 +1,6 @@
 import type { Item } from "../estate/item.ts";
 import { distinct } from "../estate/resource.ts";
-import type { Connection } from "../estate/resources/connections.ts";
+import { type Connection, routerEnd } from "../estate/resources/connections.ts";
 import { groupBy } from "./lists.ts";
 
 // Healthy is spelled by type. A connection's and a network's `status` is Equinix's own, and not their `state`.
@@ -8,15 +8,15 @@ const IN_SERVICE = ["PROVISIONED", "ACTIVE", "REPROVISIONING", "ADDED"];
 
 export const isInService = ({ dead, status }: Item) => !dead && IN_SERVICE.includes(status ?? "");
 
+/** A resource that Fabric gives no status for is not known to be out of service. */
+export const mayBeInService = (item: Item) => isInService(item) || (!item.dead && item.status === undefined);
+
 export const endsOf = ({ a, z }: Connection) => [a, z];
 
 /** The ids of what a connection ends on. */
 export const holdersOf = ({ a, z }: Connection) => distinct(a.uuid, a.portUuid, z.uuid, z.portUuid);
 
-/** The account's own Cloud Router. On an incoming connection the A side is somebody else's. */
-export function routerUuidOf({ a, z, direction }: Connection): string | undefined {
-  return (direction === "INCOMING" ? [z] : [a, z]).find(({ kind }) => kind === "router")?.uuid;
-}
+export const routerUuidOf = (connection: Connection) => routerEnd(connection)?.uuid;
 
 /** Connections that back each other up, primary first. Only Fabric's redundancy group says so, and never a name. */
 export function servicesOf(connections: readonly Connection[]) {

@@ -61,10 +61,10 @@ export interface Wait {
 }
 
 function unfinished(order: Order): { status: string; since?: string; move?: Move } | undefined {
-  const { status = "UNKNOWN", providerStatus = "", change, changeLog } = order;
+  const { status, providerStatus = "", change, changeLog } = order;
   const since = changeLog.updatedAt ?? changeLog.createdAt;
-  // A port that was switched off is not an order.
-  if (status === "INACTIVE") return undefined;
+  // Neither a port that was switched off, nor something with no status at all, is known to be an order.
+  if (status === "INACTIVE" || status === undefined) return undefined;
   if (!isInService(order) || status === "REPROVISIONING") return { status, since, move: MOVES[status] };
   if (PROVIDER_UNFINISHED.test(providerStatus)) {
     const move = providerStatus.startsWith("PENDING_") ? MOVES[providerStatus] : undefined;

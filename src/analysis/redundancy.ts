@@ -1,7 +1,7 @@
 import type { Connection, End } from "../estate/resources/connections.ts";
 import type { Port } from "../estate/resources/ports.ts";
 import type { BgpSession } from "./bgp.ts";
-import { endsOf, holdersOf, isInService } from "./links.ts";
+import { endsOf, holdersOf, mayBeInService } from "./links.ts";
 import { sum } from "./lists.ts";
 
 /** Narrowest first. A switch is Equinix's, and a virtual device the account's. */
@@ -42,7 +42,7 @@ function elementsAt(end: End, ports: Ports): Element[] {
 }
 
 function conditionOf(connection: Connection, ports: Ports, sessions?: BgpSession[]): Pick<Leg, "state" | "cause"> {
-  if (!isInService(connection)) return { state: "down", cause: connection.status };
+  if (!mayBeInService(connection)) return { state: "down", cause: connection.status };
   if (connection.operationalStatus === "DOWN") return { state: "down", cause: "link down" };
   if (endsOf(connection).some(({ portUuid = "" }) => ports.get(portUuid)?.operationalStatus === "DOWN")) {
     return { state: "down", cause: "port down" };
@@ -52,7 +52,10 @@ function conditionOf(connection: Connection, ports: Ports, sessions?: BgpSession
   if (has("down"))
     return has("up") ? { state: "impaired", cause: "BGP down in one family" } : { state: "down", cause: "BGP down" };
   if (has("unknown", "provisioning")) return { state: "unknown", cause: "BGP status unknown" };
-  return has("disabled") && !has("up") ? { state: "down", cause: "BGP disabled" } : { state: "up" };
+  if (has("up")) return { state: "up" };
+  if (has("disabled")) return { state: "down", cause: "BGP disabled" };
+  const isUp = connection.status !== undefined && connection.operationalStatus === "UP";
+  return isUp ? { state: "up" } : { state: "unknown", cause: "link status unknown" };
 }
 
 /** `sessions` is empty for a connection with no BGP, and absent if they could not be read. */
@@ -89,7 +92,7 @@ export interface Impact {
  * unnamed switch in that metro may be on it too.
  */
 export function impactOn(legs: Leg[], failed: string, switchIn?: string): Impact | undefined {
-  const serving = legs.filter(({ connection }) => isInService(connection));
+  const serving = legs.filter(({ connection }) => mayBeInService(connection));
   const lost = serving.filter((leg) => dependsOn(leg, failed));
   const left = serving.filter((leg) => !lost.includes(leg));
   const mayBeLost = (leg: Leg) => switchIn !== undefined && leg.unnamedSwitchIn.includes(switchIn);

@@ -51,6 +51,30 @@ export function trafficOf(all: Series[]): Traffic {
   return { usage: usageOf(all), drops: total("packets_dropped"), errors: total("packets_erred") };
 }
 
+export const FINEST_INTERVAL = "PT5M";
+const SAMPLES_AVERAGED: Record<string, number> = { PT1H: 12, P1D: 288 };
+
+/** Fabric gives a long window as hourly or daily means. */
+export const isAveraged = ({ interval = "" }: Usage) => /[HD]$/.test(interval);
+
+/** Whether the means are high enough for one of the samples behind them to be hot. */
+export function mayHideBursts(usage: Usage, capacityMbps: number): boolean {
+  const samples = SAMPLES_AVERAGED[usage.interval ?? ""] ?? Number.POSITIVE_INFINITY;
+  return isAveraged(usage) && usage.peakMbps * samples > HOT_SHARE * capacityMbps;
+}
+
+/** The worse of two readings of one link: over the whole window, and in finer samples over its end. */
+export function worseOf(whole: Usage, fine: Usage): Usage {
+  const p95Of = (direction: Direction) =>
+    [whole, fine].flatMap(({ p95ByDirection }) => p95ByDirection[direction] ?? []);
+  const measured = DIRECTIONS.filter((direction) => p95Of(direction).length > 0);
+  return {
+    ...(whole.p95Mbps > fine.p95Mbps ? whole : fine),
+    peakMbps: Math.max(whole.peakMbps, fine.peakMbps),
+    p95ByDirection: Object.fromEntries(measured.map((direction) => [direction, Math.max(...p95Of(direction))])),
+  };
+}
+
 export type Load = "hot" | "idle" | "normal" | "unmeasured";
 
 export function loadOf(usage: Usage | undefined, capacityMbps: number | undefined): Load {

@@ -14,8 +14,8 @@ import { badArgument } from "./columns.ts";
 import { MOST_FILTER_VALUES } from "./conditions.ts";
 import type { Estate } from "./estate.ts";
 import { isTimeProperty, leavesIn } from "./fabric-filter.ts";
+import { queryTime, spellOutTimes } from "./request-times.ts";
 import type { ResourceName } from "./resources/index.ts";
-import { instantOf } from "./time.ts";
 
 export const READ_IDS = OPERATION_IDS.filter((id) => operationOf(id).kind === "read");
 
@@ -58,33 +58,28 @@ export function readOperation(name: string): OperationId {
   return name;
 }
 
-function timeText(value: string): string {
-  const instant = instantOf(value);
-  return instant === undefined ? value : new Date(instant).toISOString().replace(".000Z", "Z");
-}
-
 /** A query is text on the wire, so "100" and 100 are the same request. */
 function queryValue(value: unknown, declared: Schema): unknown {
-  const { type, format } = dereferenced(declared);
+  const { type } = dereferenced(declared);
   if (type === "array") return [value].flat();
   if (type === "string" && Number.isSafeInteger(value)) return String(value);
   if (typeof value !== "string") return value;
-  if (format === "date-time") return timeText(value);
   if (type === "boolean" && /^(true|false)$/.test(value)) return value === "true";
   return (type === "integer" || type === "number") && /^\d+$/.test(value) ? Number(value) : value;
 }
 
-/** Fabric takes filter values as text, and times in full. */
-function tidyFilter(filter: unknown): void {
+/** Fabric takes filter values as text. */
+async function tidyFilter(estate: Estate, filter: unknown): Promise<void> {
   for (const leaf of leavesIn(filter)) {
     if (!Array.isArray(leaf.values)) continue;
-    const isTime = isTimeProperty(String(leaf.property));
-    leaf.values = leaf.values.map((value) => {
-      if (typeof value === "string") return isTime ? timeText(value) : value;
+    const values = leaf.values.map((value) => {
       // Past the safe range a number has already lost digits, and is left to be refused.
       const isExact = typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
       return isExact || typeof value === "boolean" ? String(value) : value;
     });
+    leaf.values = values;
+    const isTime = isTimeProperty(String(leaf.property)) && !/LIKE|NULL/.test(String(leaf.operator));
+    if (isTime && values.every((value) => typeof value === "string")) await spellOutTimes(estate, leaf, values);
   }
 }
 
@@ -111,7 +106,8 @@ export async function readingOf(estate: Estate, operation: OperationId, given: J
   const query: JsonRecord = {};
   for (const [name, value] of Object.entries(rest)) {
     const schema = Object.hasOwn(declared, name) ? declared[name] : undefined;
-    if (schema) query[name] = queryValue(value, schema);
+    const isTime = schema && typeof value === "string" && dereferenced(schema).format === "date-time";
+    if (schema) query[name] = isTime ? await queryTime(estate, name, value) : queryValue(value, schema);
     else if (!Object.hasOwn(parameters, name)) {
       const known = [...Object.keys(parameters), ...Object.keys(declared), "body", "offset", "limit"];
       const hint = /^(filter|sort|pagination)$/.test(name) ? " It goes inside body." : didYouMean(name, known);
@@ -128,7 +124,7 @@ export async function readingOf(estate: Estate, operation: OperationId, given: J
   if (leavesIn(at(body, "filter")).flatMap((leaf) => [leaf.values].flat()).length > MOST_FILTER_VALUES) {
     problems.push(`body.filter: takes at most ${MOST_FILTER_VALUES} values`);
   }
-  tidyFilter(at(body, "filter"));
+  await tidyFilter(estate, at(body, "filter"));
   const call = { operation, path, query, body } as Call;
   assertNoSecretQuery(call);
   // A port search with no filter is answered from the plain list.

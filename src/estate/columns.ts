@@ -17,7 +17,8 @@ export function columnOf(resource: Resource, name: string): Column {
   if (/^\/|\w\.\w/.test(name)) {
     const isOwnUuid = resource.columns.uuid?.kind === "handle" && /^(uuid|href)$/.test(stepsOf(name).join("/"));
     const isToken = isOwnUuid || isTokenProperty(name);
-    return property(name, isToken ? "handle" : isTimeProperty(name) ? "time" : undefined);
+    const kind = isTimeProperty(name) ? "time" : /bandwidth$/i.test(name) ? "number" : undefined;
+    return property(name, isToken ? "handle" : kind);
   }
   const names = Object.keys(resource.columns);
   throw badArgument(

@@ -21,6 +21,7 @@ type Test = Omit<Leaf, "property"> & { exact: boolean };
 /** A condition in Fabric's words, if it can be said so that no matching row is lost. */
 function testFor({ column: { kind }, operator, values }: Condition, { equalsOnly }: Dialect): Test | undefined {
   if (values.includes(null) || values.length > (equalsOnly ? 1 : MOST_VALUES)) return undefined;
+  if (kind === "time" && !COMPARISONS[operator]) return undefined;
   const texts = values.map((value) => (kind === "time" ? new Date(Number(value)).toISOString() : String(value)));
   if (operator === "eq" && (kind === "code" || kind === "id" || kind === "number")) {
     return { operator: "=", values: kind === "code" ? texts.map((text) => text.toUpperCase()) : texts, exact: true };
@@ -30,7 +31,9 @@ function testFor({ column: { kind }, operator, values }: Condition, { equalsOnly
   const comparison = COMPARISONS[operator];
   if (comparison && (kind === "number" || kind === "time")) return { operator: comparison, values: texts, exact: true };
   if (kind || !(operator === "contains" || operator === "eq") || !PLAIN_TEXT.test(text)) return undefined;
-  return { operator: "ILIKE", values: [`%${text}%`], exact: operator === "contains" && !/[%_]/.test(text) };
+  // A typed space also stands for a hyphen and the like.
+  const pattern = `%${text.replaceAll(" ", "%")}%`;
+  return { operator: "ILIKE", values: [pattern], exact: operator === "contains" && !/[%_ ]/.test(text) };
 }
 
 /** As much of the conditions as one endpoint's filter can carry. */
@@ -39,10 +42,15 @@ export function pushdown(conditions: Condition[], dialect: Dialect = { propertie
   let room = MOST_EXPRESSIONS;
   for (const condition of conditions) {
     const properties = [dialect.properties[condition.name] ?? []].flat();
-    const test = properties.length > 0 && properties.length <= room ? testFor(condition, dialect) : undefined;
-    result.exact &&= test?.exact === true && !dialect.ignored?.includes(condition.name);
+    const rest = [dialect.alsoFound?.[condition.name] ?? []].flat();
+    const fits = properties.length > 0 && properties.length + rest.length <= room;
+    const test = fits ? testFor(condition, dialect) : undefined;
+    result.exact &&= test?.exact === true && rest.length === 0;
     if (!test) continue;
-    const leaves = properties.map((property) => ({ property, operator: test.operator, values: test.values }));
+    const leaves = [
+      ...properties.map((property) => ({ property, operator: test.operator, values: test.values })),
+      ...rest,
+    ];
     result.clauses.push(...(leaves.length > 1 ? [{ or: leaves }] : leaves));
     result.sent.add(condition.name);
     room -= leaves.length;

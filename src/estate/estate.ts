@@ -40,6 +40,11 @@ export class Estate {
     return this.scope.now ? this.scope.now() : Date.now();
   }
 
+  /** A question about a project outside the list gets a refusal, which an empty answer would hide. */
+  admitProject(id: string): void {
+    if (this.scope.projects?.has(id.toLowerCase()) === false) throw withheld("outside", "That project");
+  }
+
   /** One reply. Under a project list, a page and its total are of the rows inside the list. */
   async read(call: Call): Promise<unknown> {
     const list = this.#projectList;
@@ -88,11 +93,12 @@ export class Estate {
   /** One resource by its id, dead or alive. */
   async get<Name extends ResourceName>(name: Name, id: string): Promise<ViewOf<Name>> {
     const resource = resourceOf(name);
-    return resource.view(await (resource.get ? this.read(resource.get(id)) : lookUp(this, name, id)));
+    const row = await (resource.get ? this.read(resource.get(id)) : lookUp(this, name, id));
+    return resource.view(row, await this.now());
   }
 
   /** One resource by its id or its whole name. Several matches, or none, fail with the candidates. */
   async find<Name extends ResourceName>(name: Name, nameOrId: string): Promise<ViewOf<Name>> {
-    return resourceOf(name).view(await lookUp(this, name, nameOrId));
+    return resourceOf(name).view(await lookUp(this, name, nameOrId), await this.now());
   }
 }

@@ -1,6 +1,6 @@
 import { isTokenHandle, tokenHandle } from "../text/ids.ts";
 import { isRecord, type JsonRecord, listAt } from "../text/json.ts";
-import { stepsOf, valuesAt } from "./resource.ts";
+import { ITEM_PROPERTIES, stepsOf, valuesAt } from "./resource.ts";
 
 export const isTimeProperty = (property: string) => /(^|\/)time$|Date(Time)?$|ChangedAt$/.test(property);
 
@@ -9,6 +9,26 @@ export function leavesIn(filter: unknown): JsonRecord[] {
   if (!isRecord(filter)) return [];
   const members = [...listAt(filter, "and"), ...listAt(filter, "or")];
   return [...("property" in filter ? [filter] : []), ...members.flatMap(leavesIn)];
+}
+
+/** The parts of a filter that must all hold. */
+function partsOf(filter: unknown): unknown[] {
+  const [all, any] = [listAt(filter, "and"), listAt(filter, "or")];
+  if (all.length && any.length) return [...all.flatMap(partsOf), { or: any }];
+  if (all.length || any.length === 1) return [...all, ...any].flatMap(partsOf);
+  return leavesIn(filter).length ? [filter] : [];
+}
+
+export const isOnProject = ({ property }: JsonRecord) => property === ITEM_PROPERTIES.project_id;
+
+/** A filter in two halves that must both hold: what bears on the project, and the rest. */
+export function splitOnProject(filter: unknown): { onProject: JsonRecord; rest: JsonRecord | undefined } {
+  const parts = partsOf(filter);
+  const rest = parts.filter((part) => !leavesIn(part).some(isOnProject));
+  return {
+    onProject: { and: parts.filter((part) => !rest.includes(part)) },
+    rest: rest.length ? { and: rest } : undefined,
+  };
 }
 
 /** Whether the pieces between a pattern's wildcards all occur in order. No LIKE is more lenient than this. */

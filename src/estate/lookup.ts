@@ -2,12 +2,12 @@ import { quoted } from "../text/escape.ts";
 import { Failure } from "../text/failure.ts";
 import { isUuid } from "../text/ids.ts";
 import type { JsonRecord } from "../text/json.ts";
-import { folded } from "./conditions.ts";
 import type { Estate } from "./estate.ts";
 import type { Item } from "./item.ts";
 import type { Resource } from "./resource.ts";
 import { type ResourceName, resourceOf } from "./resources/index.ts";
 import { Selection } from "./selection.ts";
+import { folded } from "./spelling.ts";
 
 const MOST_CANDIDATES = 20;
 

@@ -1,19 +1,23 @@
 import type { Call, OperationId } from "../fabric/catalogue.ts";
 import { PAGING } from "../fabric/paging.generated.ts";
-import { at, isRecord, type JsonRecord, listAt, numberAt } from "../text/json.ts";
+import { at, isRecord, type JsonRecord, listAt } from "../text/json.ts";
 import { type Result, Rows } from "../text/result.ts";
 import { withoutAddresses } from "./addresses.ts";
 import { type Reading, readingOf } from "./arguments.ts";
 import { cursorFor, digestOf, lostPosition, positionIn } from "./cursor.ts";
 import type { Estate } from "./estate.ts";
-import { contradicts, leavesIn } from "./fabric-filter.ts";
+import { contradicts, isOnProject, leavesIn, splitOnProject } from "./fabric-filter.ts";
 import { isListReply, isRefused, keyOf, largestPage, paged, pageOf, USUAL_PAGE } from "./pager.ts";
-import { type Cell, cellAt, ITEM_PROPERTIES, stepsOf } from "./resource.ts";
+import { type Cell, cellAt, stepsOf } from "./resource.ts";
 import { scopeNotes } from "./search.ts";
 import { sortEntries } from "./table.ts";
 
 // The filters of these are inputs to a calculation, and say nothing of the rows.
 const NOT_SEARCHES = /^(validate|searchPrices|searchMetrics)/;
+
+const NO_EVENTS =
+  "No events does not show that nothing happened: Fabric may log none for an asset that is on no stream. " +
+  "fabric_check_monitoring lists those.";
 
 interface Slice {
   rows: JsonRecord[];
@@ -27,6 +31,8 @@ interface Slice {
 class Listing {
   readonly #estate: Estate;
   readonly #filter: unknown;
+  /** The part of the filter that Fabric is not sent. */
+  readonly #unsent: JsonRecord | undefined;
   readonly #asked: Call;
   call: Call;
   /** Set once Fabric's own rows and total are known not to follow the filter. */
@@ -34,12 +40,23 @@ class Listing {
 
   constructor(estate: Estate, call: Call) {
     this.#estate = estate;
-    this.#asked = call;
     this.#filter = NOT_SEARCHES.test(call.operation) ? undefined : at(call.body, "filter");
-    this.call = call.operation === "searchPorts" && !this.#filter ? { operation: "getPorts" } : call;
+    this.#asked = call;
+    // Asked for one project, the live connection search gives the rows of others, so that part is never sent.
+    const projects = call.operation === "searchConnections" ? leavesIn(this.#filter).filter(isOnProject) : [];
+    if (projects.length && isRecord(call.body)) {
+      for (const { operator, values } of projects)
+        if (operator === "=" || operator === "IN") for (const id of listAt(values)) estate.admitProject(String(id));
+      const { onProject, rest } = splitOnProject(this.#filter);
+      this.#unsent = onProject;
+      this.#asked = { ...call, body: { ...call.body, filter: rest } };
+      this.filteredHere = true;
+    }
+    this.call = call.operation === "searchPorts" && !this.#filter ? { operation: "getPorts" } : this.#asked;
   }
 
-  readonly #passes = (row: JsonRecord) => !contradicts(row, this.#filter, this.call !== this.#asked);
+  readonly #passes = (row: JsonRecord) =>
+    !contradicts(row, this.#filter, this.call !== this.#asked) && !contradicts(row, this.#unsent, true);
 
   /** What a cursor knows a row by: its id, or what of it is steady if it has none, and what it is sorted by. */
   readonly anchorOf = (row: JsonRecord = {}) => {
@@ -66,14 +83,10 @@ class Listing {
   async reply(offset: number, limit: number): Promise<unknown> {
     const page = paged(this.call, offset, limit);
     try {
+      if (this.#unsent) return await this.#estate.recounted(page, this.#passes);
       const reply = await this.#estate.read(page);
       const rows = isListReply(reply) ? pageOf(page, reply).rows : [];
-      // One page can meet the project filter by chance, and the connection search has ignored it.
-      const isDoubtful =
-        this.call.operation === "searchConnections" &&
-        numberAt(reply, "pagination", "total") !== rows.length &&
-        leavesIn(this.#filter).some(({ property }) => property === ITEM_PROPERTIES.project_id);
-      this.filteredHere ||= isDoubtful || !rows.every(this.#passes);
+      this.filteredHere ||= !rows.every(this.#passes);
       return this.filteredHere ? await this.#estate.recounted(page, this.#passes) : reply;
     } catch (error) {
       // The port search wants a project. The plain list has every port, and its rows hold what can be filtered on.
@@ -111,6 +124,18 @@ class Listing {
     if (!keys.includes(digest)) throw lostPosition();
     return keys.indexOf(digest);
   }
+}
+
+/** What an empty list may mean, other than that there is nothing. */
+function emptyNote({ operation, body }: Call): string | undefined {
+  if (/Events?(ByAssetId)?$/.test(operation)) return NO_EVENTS;
+  if (/Metric/.test(operation))
+    return "No samples is not zero traffic. Check the metric's name, and that the asset is on a stream with metrics on.";
+  if (NOT_SEARCHES.test(operation) || leavesIn(at(body, "filter")).length === 0) return undefined;
+  return (
+    "Fabric matches values exactly: codes in its own case (ACTIVE, DC), ids and not names, bandwidth in Mbps, " +
+    "and % around part of a name with ILIKE. fabric_search takes values as people write them."
+  );
 }
 
 function pageSize({ call, limit }: Reading): number {
@@ -157,6 +182,7 @@ export async function runRead(
       kept > 0 && (slice.more || kept < rows.length)
         ? cursorFor(query, { after: listing.anchorOf(rows[kept - 1]), offset: first + kept - 1 })
         : undefined,
+    note: first + rows.length === 0 ? emptyNote(reading.call) : undefined,
     filtered_here: listing.filteredHere || undefined,
     ...scopeNotes(estate),
   }));

@@ -11,6 +11,8 @@ export interface Column<View = Item> {
   compared?(view: View): Cell;
   /** A `code` is upper case in Fabric and an `id` lower case. A `handle` stands for a secret. Text if absent. */
   kind?: "code" | "id" | "number" | "flag" | "time" | "handle";
+  /** It can hold a cloud provider's name, so "Amazon" finds AWS. */
+  namesProvider?: boolean;
 }
 
 /** What one endpoint's filters can do. Whatever is sent is also checked on the rows. */
@@ -19,8 +21,8 @@ export interface Dialect {
   properties: Record<string, string | string[]>;
   /** No `ILIKE`, no comparisons and one value a filter. */
   equalsOnly?: boolean;
-  /** Columns whose filter Fabric has been seen to ignore. */
-  ignored?: string[];
+  /** For a column that Fabric can search only in part, a filter that finds the rest of its rows, and others too. */
+  alsoFound?: Record<string, Leaf>;
 }
 
 export interface Leaf {
@@ -45,7 +47,8 @@ export interface Resource<View extends Item = Item> {
   get?(id: string): Call;
   /** Whether text is an id rather than a name. A UUID if absent. */
   isId?(text: string): boolean;
-  view(row: unknown): View;
+  /** `now` is Fabric's time. */
+  view(row: unknown, now: number): View;
   columns: Record<string, Column<View>>;
   /** The columns of a search that names none. */
   shown: string[];

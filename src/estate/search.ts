@@ -103,6 +103,8 @@ export async function search(estate: Estate, asked: Search): Promise<Rows> {
   const window = source && (await windowOn(estate, selection, source, entryOf, { limit, position }));
   const { entries, total, dead, more } = window ?? (await scanned());
   if (total + dead === 0) notes.push(...(await nearMisses(estate, resource, selection.conditions)));
+  for (const { name, values } of total ? selection.idleExclusions : [])
+    notes.push(`ne left nothing out: none of these rows has the ${name} ${quoted(String(values[0]))}.`);
 
   const width = groupBy ? names.length : shown.length;
   const rows = entries.map(({ cells }) => cells.slice(0, width));

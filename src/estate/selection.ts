@@ -5,11 +5,8 @@ import { type Pushdown, pushdown } from "./dialect.ts";
 import type { Estate } from "./estate.ts";
 import type { Item } from "./item.ts";
 import { isRefused, type Page } from "./pager.ts";
-import { withheld } from "./project-list.ts";
 import { type Clause, ITEM_PROPERTIES, type Resource } from "./resource.ts";
 import { DEAD_EQUINIX_STATUSES } from "./resources/connections.ts";
-import { isMetroCode } from "./resources/metros.ts";
-import { isProjectId } from "./resources/projects.ts";
 
 export interface Filters {
   /** Part of the name, in any case. */
@@ -32,6 +29,11 @@ const asksForDead = ({ name, operator, values }: Condition) =>
   operator === "eq" &&
   values.some((word) => DEAD_WORDS.has(`${word}`));
 
+const asksForProject = ({ name, operator }: Condition) => operator === "eq" && /^project_id$|\bprojectId$/.test(name);
+
+const excludesWord = ({ column: { kind }, operator, values }: Condition) =>
+  operator === "ne" && (kind === "code" || kind === undefined) && !values.includes(null);
+
 /** A listing whose first page has been read. */
 export interface Source {
   call: Call;
@@ -46,7 +48,11 @@ export class Selection<View extends Item = Item> {
   pushed: Pushdown;
   /** The filters that Fabric could not apply, or did not. */
   readonly appliedHere = new Set<string>();
+  /** The `ne` filters that have left no row out so far, as a misspelt word would. */
+  readonly idleExclusions: Set<Condition>;
   readonly #estate: Estate;
+  /** Fabric's time, once the first page is here. */
+  #now = 0;
 
   private constructor(estate: Estate, resource: Resource<View>, conditions: Condition[], includeDead = false) {
     this.#estate = estate;
@@ -54,23 +60,30 @@ export class Selection<View extends Item = Item> {
     this.conditions = conditions;
     this.includesDead = includeDead || conditions.some(asksForDead);
     this.pushed = pushdown(conditions, resource.dialect);
+    this.idleExclusions = new Set(conditions.filter(excludesWord));
   }
 
   static async of<View extends Item>(estate: Estate, resource: Resource<View>, filters: Filters) {
-    const { name, status, where = {}, includeDead } = filters;
-    let [metro, project] = [filters.metro?.trim(), filters.projectId?.trim()];
-    if (metro && !isMetroCode(metro)) metro = (await estate.find("metros", metro)).code;
-    if (project && !isProjectId(project)) project = (await estate.find("projects", project)).uuid;
-    if (project && estate.scope.projects?.has(project.toLowerCase()) === false)
-      throw withheld("outside", "That project");
-    const named = { project_id: project, metro, status, name: name === undefined ? name : { contains: name } };
-    const conditions = [named, where].flatMap((part) => conditionsOf(resource, part));
+    const { name, metro, projectId, status, where = {}, includeDead } = filters;
+    const named = { project_id: projectId, metro, status, name: name === undefined ? name : { contains: name } };
+    const conditions = [
+      ...(await conditionsOf(estate, resource, named)),
+      ...(await conditionsOf(estate, resource, where)),
+    ];
+    for (const { values } of conditions.filter(asksForProject))
+      for (const id of values) if (typeof id === "string") estate.admitProject(id);
     return new Selection(estate, resource, conditions, includeDead);
+  }
+
+  viewOf(row: JsonRecord): View {
+    return this.resource.view(row, this.#now);
   }
 
   matches(view: View, row: JsonRecord): boolean {
     const missed = this.conditions.find((condition) => !meets(condition, view, row));
     if (missed) this.appliedHere.add(missed.name);
+    for (const condition of this.idleExclusions)
+      if (!meets(condition, view, row)) this.idleExclusions.delete(condition);
     return !missed;
   }
 
@@ -91,6 +104,7 @@ export class Selection<View extends Item = Item> {
       return Promise.all(projects.map(({ uuid }) => sourceFor([{ property, operator: "=", values: [uuid] }])));
     };
     const sources = await sourceFor(this.pushed.clauses).then((source) => [source], wider);
+    this.#now = await this.#estate.now();
     for (const { name } of this.conditions) if (!this.pushed.sent.has(name)) this.appliedHere.add(name);
     return sources;
   }
@@ -102,7 +116,7 @@ export class Selection<View extends Item = Item> {
   ): Promise<{ kept: Kept[]; dead: number }> {
     const DEAD = Symbol();
     const digest = (row: JsonRecord) => {
-      const view = this.resource.view(row);
+      const view = this.viewOf(row);
       if (!this.matches(view, row)) return undefined;
       return view.dead && !this.includesDead ? DEAD : keep(view, row);
     };

@@ -33,7 +33,7 @@ export async function windowOn(
   if (estate.scope.projects || !pushed.exact || !resource.deadRows || total <= SMALLEST_LIST) return undefined;
   if (position && position.offset === undefined) return undefined;
 
-  const allMatch = (page: Page) => page.rows.every((row) => selection.matches(resource.view(row), row));
+  const allMatch = (page: Page) => page.rows.every((row) => selection.matches(selection.viewOf(row), row));
   const isSound = (page: Page) => page.total === total && page.rows.length > 0 && allMatch(page);
   if (!isSound(firstPage)) return undefined;
   const start = position?.offset ?? 0;
@@ -48,9 +48,9 @@ export async function windowOn(
         }),
   ]);
   if (!isSound(last) || deadRows?.total === undefined || !allMatch(deadRows)) return undefined;
-  if (!deadRows.rows.every((row) => resource.view(row).dead)) return undefined;
+  if (!deadRows.rows.every((row) => selection.viewOf(row).dead)) return undefined;
   const [anchor = {}] = opening.rows;
-  if (position && digestOf(entryOf(resource.view(anchor), anchor).key) !== position.after) return undefined;
+  if (position && digestOf(entryOf(selection.viewOf(anchor), anchor).key) !== position.after) return undefined;
 
   const entries: Entry[] = [];
   const seen = new Set<string>();
@@ -61,7 +61,7 @@ export async function windowOn(
       // A repeated row means that Fabric's total is not a count of resources.
       if (seen.has(keyOf(row))) return undefined;
       seen.add(keyOf(row));
-      const view = resource.view(row);
+      const view = selection.viewOf(row);
       if (view.dead && !includesDead) deadSeen++;
       else if (!position || offset > start) entries.push({ ...entryOf(view, row), offset });
       offset++;

@@ -1,16 +1,18 @@
-import { isInService, servicesOf } from "../analysis/links.ts";
+import { mayBeInService, servicesOf } from "../analysis/links.ts";
 import { rounded } from "../analysis/lists.ts";
-import { failoverOf, HOT_SHARE, type Load, loadOf, type Traffic } from "../analysis/traffic.ts";
+import { failoverOf, HOT_SHARE, type Load, loadOf, mayHideBursts, type Traffic, worseOf } from "../analysis/traffic.ts";
 import { distinct } from "../estate/resource.ts";
 import type { Connection } from "../estate/resources/connections.ts";
 import type { Port } from "../estate/resources/ports.ts";
 import { type Finding, named, tally } from "./findings.ts";
 import { type Inventory, type Scope, scopeShown, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
-import { readTraffic, type Window, windowOf, windowShown } from "./telemetry.ts";
+import { readFineUsage, readTraffic, type Window, windowOf, windowShown } from "./telemetry.ts";
 import { upgradeFor } from "./upgrades.ts";
 
 const BUSIEST = 10;
+const NO_SAMPLES =
+  "Fabric has no samples, which is not the same as no traffic. It may be on no stream with metrics on.";
 
 interface Reading<Link extends Connection | Port = Connection | Port> {
   kind: "connection" | "port";
@@ -27,9 +29,17 @@ interface Examined {
 
 async function read<Link extends Connection | Port>(job: Job, kind: Reading["kind"], link: Link, window: Window) {
   const traffic = await readTraffic(job, kind, link, window);
+  if (traffic?.usage && link.bandwidthMbps && mayHideBursts(traffic.usage, link.bandwidthMbps)) {
+    const fine = await job.attempt(
+      "5-minute samples, so bursts are unknown",
+      readFineUsage(job, kind, link, window),
+      link,
+    );
+    if (fine) traffic.usage = worseOf(traffic.usage, fine);
+  }
   const load = traffic ? loadOf(traffic.usage, link.bandwidthMbps) : "unreadable";
   // An order that reads as unfinished can still carry traffic, so it is measured before it is set aside.
-  const isAbsent = !isInService(link) && (load === "unmeasured" || load === "idle");
+  const isAbsent = !mayBeInService(link) && (load === "unmeasured" || load === "idle");
   return { kind, link, traffic, load: isAbsent ? "not_in_service" : load } as Reading<Link>;
 }
 
@@ -65,7 +75,7 @@ function findingsOf({ kind, link, traffic, load }: Reading): Finding[] {
   if (traffic?.errors) findings.push(finding("warning", "port_errors", "Check the optic and the cross connect."));
   if (load === "idle") findings.push(finding("info", "idle", "Check over 30d and with its owner before cutting it."));
   if (load === "unmeasured") {
-    findings.push(finding("info", "unmeasured", "Fabric has no samples, which is not the same as no traffic."));
+    findings.push(finding("info", "unmeasured", NO_SAMPLES));
   }
   return findings;
 }
@@ -90,7 +100,7 @@ async function examinePort(job: Job, port: Port, window: Window): Promise<Examin
 }
 
 async function examineFailover(job: Job, readings: Reading<Connection>[], { all }: Inventory) {
-  const legs = readings.filter(({ link }) => isInService(link));
+  const legs = readings.filter(({ link }) => mayBeInService(link));
   const measured = legs.flatMap(({ link, traffic }) =>
     traffic?.usage && link.bandwidthMbps ? [{ link, usage: traffic.usage, capacityMbps: link.bandwidthMbps }] : [],
   );

@@ -1,10 +1,12 @@
 import { type CloudEvent, isChange, isFailure } from "../analysis/events.ts";
 import { groupBy, type NonEmpty } from "../analysis/lists.ts";
+import type { Item } from "../estate/item.ts";
 import { distinct } from "../estate/resource.ts";
 import { type Finding, sample, tally } from "./findings.ts";
 import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { type EventSearch, eventWindowOf, readEvents, type Window, windowShown } from "./telemetry.ts";
+import { examineSilent, MAY_BE_UNLOGGED } from "./unlogged.ts";
 
 /** A line of this server's journal. */
 export interface SentChange {
@@ -91,14 +93,22 @@ async function projectsToSearch(job: Job, inventory: Inventory | undefined): Pro
   ];
 }
 
+const LOGGED_LISTS = ["ports", "routers", "networks"] as const;
+
+/** What is in scope, by the subject of its events. Dead rows count here: a deletion is a change. */
+function membersOf({ all, covers }: Inventory): Map<string, Item> {
+  return new Map(
+    Object.entries(all).flatMap(([list, rows = []]) =>
+      rows.filter(covers).map((row) => [`${list}/${row.uuid}`, row] as const),
+    ),
+  );
+}
+
 async function readScope(job: Job, asked: Scope, window: Window) {
   const isNarrow = asked.metro !== undefined || asked.resource !== undefined;
-  const inventory = isNarrow ? await takeInventory(job, asked, { lists: ["ports", "routers", "networks"] }) : undefined;
+  const inventory = isNarrow ? await takeInventory(job, asked, { lists: LOGGED_LISTS }) : undefined;
   const scope = inventory?.scope ?? { project_id: await projectOf(job, asked.project_id) };
-  // Dead rows count here: a deletion is a change.
-  const members = Object.entries(inventory?.all ?? {}).flatMap(([list, rows = []]) =>
-    rows.flatMap((row) => (inventory?.covers(row) ? `${list}/${row.uuid}` : [])),
-  );
+  const members = inventory ? [...membersOf(inventory).keys()] : [];
   const projects = scope.resource ? [] : scope.project_id ? [scope.project_id] : await projectsToSearch(job, inventory);
   const searches = new Map<string, EventSearch>(projects.map((id) => [id, { projects: [id] }]));
   if (scope.resource) searches.set(scope.resource.uuid, { subjects: members });
@@ -110,15 +120,37 @@ async function readScope(job: Job, asked: Scope, window: Window) {
   const events = found.flatMap((some = []) => some).filter(({ owner }) => !inventory || owners.has(owner));
   return {
     scope,
+    inventory,
     isUnread: found.length > 0 && found.every((some) => !some),
     events: events.sort((a, b) => a.time - b.time),
     memberIds: members.map((member) => member.split("/")[1]),
   };
 }
 
+/** A wide scope is read only when it has no changes at all, since its lists can be far longer than its events. */
+async function examineUnlogged(
+  job: Job,
+  asked: Scope,
+  known: Inventory | undefined,
+  changes: CloudEvent[],
+  window: Window,
+) {
+  const isWorthReading = !known && changes.length === 0 && job.isWhole;
+  const inventory = isWorthReading
+    ? await job.attempt("resources", takeInventory(job, asked, { lists: LOGGED_LISTS }))
+    : known;
+  if (!inventory || !job.isWhole) {
+    job.note(`${MAY_BE_UNLOGGED}. fabric_check_monitoring lists those.`);
+    return undefined;
+  }
+  const logged = new Set(changes.map(({ owner }) => owner));
+  const silent = [...membersOf(inventory)].flatMap(([subject, item]) => (logged.has(subject) ? [] : item));
+  return examineSilent(job, silent, window);
+}
+
 export async function listChanges(job: Job, { since = "7d", until, user, ...asked }: Question, journal: Journal) {
   const window = eventWindowOf(job, since, until);
-  const [{ scope, isUnread, events, memberIds }, journalled = []] = await Promise.all([
+  const [{ scope, inventory, isUnread, events, memberIds }, journalled = []] = await Promise.all([
     readScope(job, asked, window),
     journal && job.attempt("this server's journal", journal(window.from, MOST_SENT)),
   ]);
@@ -128,6 +160,10 @@ export async function listChanges(job: Job, { since = "7d", until, user, ...aske
   const timelines = [...groupBy(changes, ({ subject }) => subject).values()].filter(
     (own) => !user || own.some(isTheirs),
   );
+
+  if (user && changes.length > 0 && timelines.length === 0)
+    job.note("Nobody of that name made a change. counts.changes_by has the names as Fabric logs them.");
+  const unlogged = isUnread ? undefined : await examineUnlogged(job, asked, inventory, changes, window);
 
   const inScope = new Set([...memberIds, ...events.map(idOf)]);
   const isUnscoped = !job.estate.scope.projects && scopeShown({ scope }) === "everything";
@@ -145,6 +181,7 @@ export async function listChanges(job: Job, { since = "7d", until, user, ...aske
             events.filter((event) => !isChange(event)).map(({ type }) => type.replace(/\.\w+$/, "")),
           ),
         },
+    ...unlogged,
     sent_by_you_here: journal && job.isFirstPart ? sample(sent, SENT_LISTED) : undefined,
   };
   const most = timelines.length === 1 ? EVENTS_LISTED.one : EVENTS_LISTED.many;

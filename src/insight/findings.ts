@@ -32,7 +32,14 @@ export function rankOf({ severity, kind, about, part, weight = 0 }: Finding): st
 }
 
 export function shown({ severity, kind, about, evidence, next, propose }: Finding): JsonRecord {
-  return { severity, kind, ...named(about), ...evidence, next_step: next, propose };
+  return {
+    severity,
+    kind,
+    ...named(about),
+    ...evidence,
+    next_step: next,
+    propose: propose && { change_type: propose.change_type, spec: propose.spec },
+  };
 }
 
 /** How many there are of each label, and in all. */

@@ -7,7 +7,7 @@ import {
   statusEventsOf,
 } from "../analysis/bgp.ts";
 import type { CloudEvent } from "../analysis/events.ts";
-import { isInService, routerUuidOf, servicesOf } from "../analysis/links.ts";
+import { isInService, mayBeInService, routerUuidOf, servicesOf } from "../analysis/links.ts";
 import { byUuid, groupBy } from "../analysis/lists.ts";
 import { type Order, spanText, type Wait, waitOf } from "../analysis/orders.ts";
 import { FAMILIES } from "../analysis/prefixes.ts";
@@ -16,11 +16,12 @@ import { distinct } from "../estate/resource.ts";
 import type { Connection } from "../estate/resources/connections.ts";
 import type { ServiceToken } from "../estate/resources/service-tokens.ts";
 import { DAY_MS } from "../estate/time.ts";
-import { type Finding, tally } from "./findings.ts";
+import { type Finding, sample, tally } from "./findings.ts";
 import { type Inventory, type Scope, scopeShown, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { extendToken, resetBgp, retryOrder } from "./proposals.ts";
 import { OLDEST_EVENT_MS, readEvents, readSessions } from "./telemetry.ts";
+import { MAY_BE_UNLOGGED } from "./unlogged.ts";
 
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
 const ORDERED = ["connections", "ports", "routers", "networks"] as const;
@@ -31,18 +32,36 @@ interface Standing {
   list: (typeof ORDERED)[number];
   item: Order & Partial<Pick<Connection, "operationalStatus" | "errors">>;
   wait?: Wait;
-  label: "ok" | "down" | "stuck" | "in_progress" | "inactive";
+  label: "ok" | "down" | "stuck" | "in_progress" | "inactive" | "unknown";
+}
+
+function labelOf({ list, item, wait }: Omit<Standing, "label">): Standing["label"] {
+  const { status, operationalStatus } = item;
+  if (mayBeInService(item) && (operationalStatus === "DOWN" || operationalStatus === "PARTIAL")) return "down";
+  if (wait) return wait.stuck ? "stuck" : "in_progress";
+  if (status === undefined) return "unknown";
+  if (!isInService(item)) return "inactive";
+  // Routers and networks have no link status.
+  return (list === "connections" || list === "ports") && operationalStatus !== "UP" ? "unknown" : "ok";
 }
 
 function standingsIn({ scoped }: Inventory, now: number): Standing[] {
   return ORDERED.flatMap((list) =>
     (scoped[list] ?? []).map((item: Standing["item"]): Standing => {
       const wait = waitOf(item, now);
-      const isDown = isInService(item) && ["DOWN", "PARTIAL"].includes(item.operationalStatus ?? "");
-      const waiting = wait && (wait.stuck ? "stuck" : "in_progress");
-      return { list, item, wait, label: isDown ? "down" : (waiting ?? (isInService(item) ? "ok" : "inactive")) };
+      return { list, item, wait, label: labelOf({ list, item, wait }) };
     }),
   );
+}
+
+function unknownFinding({ list, item }: Standing): Finding {
+  return {
+    severity: "info",
+    kind: "status_unknown",
+    about: item,
+    evidence: { resource: list, status: item.status ?? "unknown", link: item.operationalStatus },
+    next: "Fabric does not say whether it is up. Check it in the Equinix portal or from your own equipment.",
+  };
 }
 
 function stuckFinding({ list, item }: Standing, wait: Wait, last: CloudEvent | undefined): Finding {
@@ -79,21 +98,19 @@ async function stuckOrders(job: Job, standings: Standing[], withLastEvents: bool
 }
 
 function downLinks(standings: Standing[], { all }: Inventory): Finding[] {
-  const services = servicesOf(all.connections.filter(isInService));
+  const services = servicesOf(all.connections.filter(mayBeInService));
   const ports = byUuid(all.ports);
-  const partnerUp = new Map<string, boolean>();
+  const partnerUp = new Map<string, boolean | "unknown">();
   for (const legs of services.values()) {
     for (const leg of legs.length > 1 ? legs : []) {
-      partnerUp.set(
-        leg.uuid,
-        legs.some((other) => other !== leg && legOf(other, ports, []).state === "up"),
-      );
+      const states = legs.filter((other) => other !== leg).map((other) => legOf(other, ports, []).state);
+      partnerUp.set(leg.uuid, states.includes("up") || (states.includes("unknown") && "unknown"));
     }
   }
   return standings
     .filter(({ label }) => label === "down")
     .map(({ list, item }) => ({
-      severity: partnerUp.get(item.uuid) || item.operationalStatus === "PARTIAL" ? "warning" : "critical",
+      severity: partnerUp.get(item.uuid) === true || item.operationalStatus === "PARTIAL" ? "warning" : "critical",
       kind: list === "ports" ? "port_down" : "link_down",
       about: item,
       weight: OUTAGE_WEIGHT * (list === "ports" ? 3 : 2),
@@ -126,7 +143,7 @@ interface Leg {
   sessions: BgpSession[] | undefined;
 }
 
-function sessionFinding(job: Job, leg: Leg, session: BgpSession, partners: Leg[], changes?: number): Finding[] {
+function sessionFinding(leg: Leg, session: BgpSession, partners: Leg[], changes?: number): Finding[] {
   const { family, state } = session;
   const isFlapping = (changes ?? 0) >= FLAPPING_CHANGES;
   if (state === "disabled" || !(isFlapping || state === "down" || state === "unknown")) return [];
@@ -152,8 +169,8 @@ function sessionFinding(job: Job, leg: Leg, session: BgpSession, partners: Leg[]
       next: isFlapping
         ? "A restart will not help. Check the peer's timers, BFD, route limit and link."
         : state === "down"
-          ? `Check the peer's address, ASN and key, or ping it with ${job.probe("create_router_command")}. Then restart it.`
-          : `Fabric has no status for it. Renew that with ${job.probe("refresh_routes")}, route_type bgp_status.`,
+          ? `Check the peer's address, ASN and key, or ping it with create_router_command. Then restart it.`
+          : `Fabric has no status for it. Renew that with refresh_routes, route_type bgp_status.`,
       propose: kind === "down" ? resetBgp(leg.connection, session) : undefined,
     },
   ];
@@ -169,6 +186,12 @@ async function recentBgpEvents(job: Job, connections: Connection[]) {
   return groupBy(events, ({ owner }) => owner);
 }
 
+/** How often a session changed lately. Unknown if it has changed, by its own account, and Fabric logged nothing. */
+function changesOf({ family, since }: BgpSession, events: CloudEvent[], now: number): number | undefined {
+  const changes = changesIn(events, family);
+  return changes === 0 && now - Date.parse(since ?? "") < FLAP_WINDOW_MS ? undefined : changes;
+}
+
 async function examineBgp(job: Job, { all, covers }: Inventory) {
   const routed = all.connections.filter((connection) => !connection.dead && routerUuidOf(connection));
   const services = [...servicesOf(routed)].filter(([, legs]) => legs.some(covers));
@@ -180,16 +203,23 @@ async function examineBgp(job: Job, { all, covers }: Inventory) {
     job.attempt("BGP events, so flapping is unknown", recentBgpEvents(job, routed.filter(covers))),
     job.sweep(services, (legs) => Promise.all(legs.map(readLeg))),
   ]);
+  const unlogged = new Set<string>();
   const findings = examined.flatMap((legs) =>
     legs.flatMap((leg) => {
       if (!covers(leg.connection)) return [];
       const own = events && (events.get(`connections/${leg.connection.uuid}`) ?? []);
       const partners = legs.filter((other) => other !== leg);
-      return (leg.sessions ?? []).flatMap((session) =>
-        sessionFinding(job, leg, session, partners, own && changesIn(own, session.family)),
-      );
+      return (leg.sessions ?? []).flatMap((session) => {
+        const changes = own && changesOf(session, own, job.now);
+        if (own && changes === undefined) unlogged.add(leg.connection.name ?? leg.connection.uuid);
+        return sessionFinding(leg, session, partners, changes);
+      });
     }),
   );
+  if (unlogged.size) {
+    const names = sample([...unlogged], 5).join(", ");
+    job.note(`BGP changed lately with no event, so flapping is unknown, on ${names}. ${MAY_BE_UNLOGGED}.`);
+  }
   const legs = examined.flat().filter(({ connection }) => covers(connection));
   const counts = {
     router_connections: tally(legs.map(({ sessions }) => standingOf(sessions))),
@@ -214,7 +244,13 @@ export async function examineHealth(job: Job, inventory: Inventory, { withLastEv
       service_tokens: expiring && tally(expiring.map((found) => (found.length ? "expiring" : "other"))),
       ...bgp.counts,
     },
-    findings: [...downLinks(standings, inventory), ...bgp.findings, ...stuck, ...(expiring ?? []).flat()],
+    findings: [
+      ...downLinks(standings, inventory),
+      ...bgp.findings,
+      ...stuck,
+      ...(expiring ?? []).flat(),
+      ...standings.filter(({ label }) => label === "unknown").map(unknownFinding),
+    ],
   };
 }
 

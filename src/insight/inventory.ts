@@ -1,12 +1,11 @@
 import { endsOf, holdersOf } from "../analysis/links.ts";
 import { byUuid, chunks } from "../analysis/lists.ts";
-import { folded } from "../estate/conditions.ts";
 import { MOST_VALUES } from "../estate/dialect.ts";
-import { withheld } from "../estate/project-list.ts";
 import { distinct } from "../estate/resource.ts";
 import type { Connection } from "../estate/resources/connections.ts";
 import type { ViewOf } from "../estate/resources/index.ts";
 import { isProjectId } from "../estate/resources/projects.ts";
+import { folded } from "../estate/spelling.ts";
 import { quoted } from "../text/escape.ts";
 import { Failure } from "../text/failure.ts";
 import { isUuid } from "../text/ids.ts";
@@ -47,7 +46,7 @@ export interface Inventory {
 export async function projectOf({ estate }: Job, nameOrId: string | undefined): Promise<string | undefined> {
   if (nameOrId === undefined) return undefined;
   const id = isProjectId(nameOrId) ? nameOrId.toLowerCase() : (await estate.find("projects", nameOrId)).uuid;
-  if (estate.scope.projects?.has(id) === false) throw withheld("outside", "That project");
+  estate.admitProject(id);
   return id;
 }
 
@@ -115,13 +114,12 @@ async function connectionsWhere({ estate }: Job, ...alternatives: JsonRecord[]):
 
 /** The connections that end on something, dead ones too. */
 export async function connectionsOn(job: Job, { kind, uuid }: Focus): Promise<Connection[]> {
-  // Fabric can search for a router on the A side alone.
-  const alternatives: Record<string, JsonRecord[]> = {
-    router: [{ router_uuid: uuid }, { z_type: "CLOUD_ROUTER" }],
-    port: [{ port_uuid: uuid }],
-    network: [{ network_uuid: uuid }],
+  const filters: Record<string, JsonRecord> = {
+    router: { router_uuid: uuid },
+    port: { port_uuid: uuid },
+    network: { network_uuid: uuid },
   };
-  const found = await connectionsWhere(job, ...(alternatives[kind] ?? [{}]));
+  const found = await connectionsWhere(job, filters[kind] ?? {});
   return found.filter((connection) => holdersOf(connection).includes(uuid));
 }
 

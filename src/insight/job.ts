@@ -4,19 +4,21 @@ import { digestOf } from "../estate/cursor.ts";
 import { Estate, type EstateScope } from "../estate/estate.ts";
 import { withheldNote } from "../estate/project-list.ts";
 import type { Reader } from "../fabric/reader.ts";
+import type { Access } from "../policy/access.ts";
 import { Failure } from "../text/failure.ts";
 import type { JsonRecord } from "../text/json.ts";
 import { type Result, Rows } from "../text/result.ts";
 import { type Finding, type Named, rankOf, sample, shown, tally } from "./findings.ts";
 import { cursorAt, type Position, positionOf } from "./position.ts";
+import { mayPropose, withinAccess } from "./proposal-access.ts";
 
 export interface Surroundings extends EstateScope {
   reader: Pick<Reader, "read">;
   /** Fires when the job has to stop reading. */
   budget: AbortSignal;
   progress(done: number, total: number): void;
-  canChange: boolean;
-  canProbe: boolean;
+  access: Access;
+  now(): Promise<number>;
 }
 
 // Enough to keep the account's requests in flight, and few enough that another call is not queued behind them all.
@@ -52,13 +54,13 @@ export class Job {
   readonly #notes = new Set<string>();
   #stopped: { at: string; left: number } | undefined;
 
-  private constructor(surroundings: Surroundings, query: unknown, cursor: string | undefined) {
-    const { reader, projects, signal, budget } = surroundings;
+  private constructor(surroundings: Surroundings, query: unknown, position: Position) {
+    const { reader, projects, signal, budget, now } = surroundings;
     this.surroundings = surroundings;
     this.#query = query;
-    this.#position = positionOf(query, cursor);
+    this.#position = position;
     this.signal = AbortSignal.any([budget, this.#over.signal, ...(signal ? [signal] : [])]);
-    this.estate = new Estate(reader, { projects, signal: this.signal });
+    this.estate = new Estate(reader, { projects, now, signal: this.signal });
   }
 
   /** `query` is whatever a cursor must not be used without. */
@@ -67,7 +69,8 @@ export class Job {
     { query, cursor }: { query: unknown; cursor?: string },
     work: (job: Job) => Promise<Result>,
   ): Promise<Result> {
-    const job = new Job(surroundings, query, cursor);
+    const position = cursor === undefined ? { now: await surroundings.now() } : positionOf(query, cursor);
+    const job = new Job(surroundings, query, position);
     try {
       return await work(job);
     } catch (error) {
@@ -77,6 +80,7 @@ export class Job {
     }
   }
 
+  /** Fabric's time when the first part began. */
   get now(): number {
     return this.#position.now;
   }
@@ -116,11 +120,6 @@ export class Job {
 
   note(text: string): void {
     this.#notes.add(text);
-  }
-
-  /** How a next step names a probe. No job starts one. */
-  probe(tool: "refresh_routes" | "create_router_command"): string {
-    return this.surroundings.canProbe ? tool : `${tool} (needs the probe toolset)`;
   }
 
   /** Waits for all of these, and reports progress as they end. */
@@ -190,15 +189,15 @@ export class Job {
   }
 
   /** The answer: `head`, then the findings worst first, cut by whole findings. */
-  report(head: JsonRecord, findings: Finding[]): Rows {
+  async report(head: JsonRecord, found: Finding[]): Promise<Rows> {
+    const findings = await withinAccess(found, this.surroundings.access);
     const { now, from, after } = this.#position;
     const due = findings
       .map((finding) => ({ finding, rank: rankOf(finding) }))
       .filter(({ rank }) => rank > (after ?? ""))
       .sort((a, b) => (a.rank < b.rank ? -1 : 1));
-    if (!this.surroundings.canChange && findings.some(({ propose }) => propose)) {
+    if (findings.some(({ propose }) => propose) && !mayPropose(this.surroundings.access))
       this.note("`propose` is for fabric_propose_change, and needs a toolset or a level that is off here.");
-    }
     const caveats = this.caveats();
     // More findings of the same work come without its counts, which would otherwise be added twice.
     const summary = after ? {} : { ...head, finding_counts: tally(findings.map(({ kind }) => kind)) };

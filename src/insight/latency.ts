@@ -1,5 +1,5 @@
 import { isSlow, latencyOf, latestOf } from "../analysis/latency.ts";
-import { isInService, routerUuidOf } from "../analysis/links.ts";
+import { mayBeInService, routerUuidOf } from "../analysis/links.ts";
 import { groupBy } from "../analysis/lists.ts";
 import { loadOf } from "../analysis/traffic.ts";
 import { badArgument } from "../estate/columns.ts";
@@ -145,7 +145,7 @@ async function examinePath(
     ),
   };
   if (state !== "slow") return { row: { ...row, ...detail }, findings: [] };
-  const ping = connections.some(routerUuidOf) ? ` For loss, ping with ${job.probe("create_router_command")}.` : "";
+  const ping = connections.some(routerUuidOf) ? ` For loss, ping with create_router_command.` : "";
   const finding: Finding = {
     severity: "warning",
     kind: "slow",
@@ -176,7 +176,7 @@ export async function getLatency(job: Job, { to: otherMetro, ...scope }: Scope &
   if (to && to === from) throw badArgument("Fabric measures latency between two metros, and not within one.");
 
   const remote = inventory.scoped.connections.filter(
-    (one) => isInService(one) && one.a.metro && one.z.metro && one.a.metro !== one.z.metro,
+    (one) => mayBeInService(one) && one.a.metro && one.z.metro && one.a.metro !== one.z.metro,
   );
   const pairOf = (...codes: (string | undefined)[]) => codes.sort().join("-");
   const inUse = groupBy(remote, ({ a, z }) => pairOf(a.metro, z.metro));

@@ -6,25 +6,22 @@ import {
   destinationFor,
   destinationOf,
   type Gap,
+  thresholdMbpsFor,
   type Watched,
 } from "../analysis/alerts.ts";
-import { isInService } from "../analysis/links.ts";
+import { mayBeInService } from "../analysis/links.ts";
 import { byUuid, groupBy, type NonEmpty, rounded } from "../analysis/lists.ts";
-import { flagAt, type Item } from "../estate/item.ts";
+import type { Item } from "../estate/item.ts";
 import { distinct } from "../estate/resource.ts";
-import { resourceOf } from "../estate/resources/index.ts";
-import { Selection } from "../estate/selection.ts";
-import { textAt } from "../text/json.ts";
 import { type Finding, type Named, named, type Severity, tally } from "./findings.ts";
 import { type Scope, scopeShown, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { attachToStream, closeGap } from "./proposals.ts";
+import { type Attached, assetIdsOf, attachmentsOf, readAttachments } from "./stream-assets.ts";
 
 const MOST_LISTED = 10;
 // The streams that are tried for a link that is on none.
 const MOST_CANDIDATES = 10;
-// Up to this many assets, asking for each is quicker than reading every attachment.
-const FEW_ASSETS = 8;
 
 type Link = Watched & Pick<Item, "name" | "projectId">;
 
@@ -80,45 +77,17 @@ function streamReader(job: Job, streams: Item[]): (uuid: string) => Promise<Stre
   };
 }
 
-interface Attached {
-  /** Of the link or the project. */
-  uuid: string;
-  streamUuid: string;
-  metricsEnabled: boolean;
-  isProject: boolean;
-}
-
-async function readAttachments({ estate }: Job, assetId?: string): Promise<Attached[]> {
-  const selection = await Selection.of(estate, resourceOf("stream_assets"), { where: { uuid: assetId } });
-  const { kept } = await selection.scan(({ uuid, type, status }, row) => {
-    if (status !== "ATTACHED" && status !== "ATTACHING") return [];
-    // A project brings the events of everything in it, but no metrics.
-    const isProject = type === "PROJECT";
-    const metricsEnabled = !isProject && flagAt(row, "metricsEnabled") === true;
-    return { uuid: uuid.toLowerCase(), streamUuid: textAt(row, "streamUuid") ?? "", metricsEnabled, isProject };
-  });
-  return kept.flat();
-}
-
-const assetIdsOf = ({ uuid, projectId }: Link) => distinct(uuid.toLowerCase(), projectId);
-
-async function attachmentsOf(job: Job, links: Link[]): Promise<Attached[]> {
-  const ids = [...new Set(links.flatMap(assetIdsOf))];
-  if (ids.length > FEW_ASSETS) return readAttachments(job);
-  return (await Promise.all(ids.map((id) => readAttachments(job, id)))).flat();
-}
-
 interface Assessed {
   link: Link;
   label: "covered" | "gap" | "unknown";
   /** The stream that comes nearest to covering it. */
-  best?: Coverage & Pick<Attached, "metricsEnabled" | "isProject"> & { stream: Named };
+  best?: Coverage & Pick<Attached, "metricsEnabled" | "isProject" | "isUnknown"> & { stream: Named };
   /** For a link on no stream, one that would pass on its trouble. */
   candidate?: Named;
 }
 
 function stateShown({ link, best }: Assessed) {
-  const threshold = best?.rule?.thresholdMbps;
+  const threshold = best?.rule && thresholdMbpsFor(best.rule, link);
   return {
     resource: `${link.kind}s`,
     stream: best ? named(best.stream) : "none",
@@ -160,10 +129,10 @@ function findingOf(assessed: Assessed): Finding {
 }
 
 function assess(link: Link, attachments: Attached[], reads: Map<string, StreamRead>): Assessed {
-  const found = attachments.map(({ streamUuid, metricsEnabled, isProject }) => {
+  const found = attachments.map(({ streamUuid, metricsEnabled, isProject, isUnknown }) => {
     const read = reads.get(streamUuid);
     const attachment = read && { metricsEnabled, rules: read.rulesFor(link.uuid), destinations: read.destinations };
-    return attachment && { ...coverageOf(link, attachment), stream: read.stream, metricsEnabled, isProject };
+    return attachment && { ...coverageOf(link, attachment), stream: read.stream, metricsEnabled, isProject, isUnknown };
   });
   // A link's own attachment is the one to mend, unless its project's leaves nothing to mend.
   const distance = ({ gaps, isProject }: NonNullable<Assessed["best"]>) =>
@@ -171,12 +140,13 @@ function assess(link: Link, attachments: Attached[], reads: Map<string, StreamRe
   const [best] = found.filter((one) => one !== undefined).sort((a, b) => distance(a) - distance(b));
   // Whatever a project's stream holds, it has no usage alert for a link.
   const isUnknown = attachments.some(({ isProject }, index) => !found[index] && (!isProject || link.kind === "router"));
+  const lacksStatus = best?.isUnknown || best?.destination?.state === "unknown";
   const hears = (read: StreamRead) => read && destinationFor(link.kind, read.destinations)?.state === "working";
   return {
     link,
     best,
     candidate: best ? undefined : [...reads.values()].find(hears)?.stream,
-    label: best?.gaps.length === 0 ? "covered" : isUnknown ? "unknown" : "gap",
+    label: best?.gaps.length === 0 ? (lacksStatus ? "unknown" : "covered") : isUnknown ? "unknown" : "gap",
   };
 }
 
@@ -209,13 +179,16 @@ export async function checkMonitoring(job: Job, scope: Scope) {
   ]);
   const kinds = (["connection", "port", "router"] as const).filter((kind) => inventory.scoped[`${kind}s`]);
   const links = kinds.flatMap((kind) =>
-    (inventory.scoped[`${kind}s`] ?? []).flatMap((item): Link[] => (isInService(item) ? [{ ...item, kind }] : [])),
+    (inventory.scoped[`${kind}s`] ?? []).flatMap((item): Link[] => (mayBeInService(item) ? [{ ...item, kind }] : [])),
   );
   const assessed = await assessAll(job, links, streams, everyAttachment ?? (await attachmentsOf(job, links)));
 
   const having = (label: Assessed["label"]) => assessed.filter((one) => one.label === label);
   const covered = having("covered").map((one) => ({ ...named(one.link), ...stateShown(one) }));
-  if (having("unknown").length) job.note("A link is unknown when it is on a stream that cannot be read here.");
+  if (having("unknown").length)
+    job.note(
+      "A link is unknown when it is on a stream that cannot be read here, or when its attachment or subscription has no status.",
+    );
   const head = {
     scope: scopeShown(inventory),
     counts: Object.fromEntries(

@@ -23,8 +23,7 @@ export function cursorAt(query: unknown, { now, from, until, after }: Position):
   return `${text}.${sealOf(query, text)}`;
 }
 
-export function positionOf(query: unknown, cursor: string | undefined): Position {
-  if (cursor === undefined) return { now: Date.now() };
+export function positionOf(query: unknown, cursor: string): Position {
   const [now = "", ...keys] = cursor.split(".");
   const [from, until, after] = keys.map((key) => key || undefined);
   const position = { now: Number.parseInt(now, 36), from, until, after };

@@ -2,12 +2,15 @@ import { type Coverage, type Gap, usageMetric, type Watched } from "../analysis/
 import type { BgpSession } from "../analysis/bgp.ts";
 import { HOT_SHARE } from "../analysis/traffic.ts";
 import { DAY_MS } from "../estate/time.ts";
+import type { Level } from "../policy/access.ts";
 import type { JsonRecord } from "../text/json.ts";
 
-/** The arguments of `fabric_propose_change`. */
+/** A change that a finding suggests. `change_type` and `spec` are the arguments of `fabric_propose_change`. */
 export interface Proposal {
   change_type: string;
   spec: JsonRecord;
+  /** For a change that needs more than its type does. */
+  level?: Level;
 }
 
 type Target = { uuid: string };
@@ -20,8 +23,11 @@ const proposal = (change_type: string, spec: JsonRecord): Proposal => ({ change_
 export const resize = ({ uuid }: Target, bandwidth_mbps: number) =>
   proposal("connection_update", { uuid, bandwidth_mbps });
 
-export const retryOrder = ({ uuid }: Target) =>
-  proposal("connection_action", { uuid, type: "CONNECTION_CREATION_RETRY" });
+/** A retry can start billing. */
+export const retryOrder = ({ uuid }: Target): Proposal => ({
+  ...proposal("connection_action", { uuid, type: "CONNECTION_CREATION_RETRY" }),
+  level: "fabricManager",
+});
 
 export const resetBgp = (connection: Target, { protocolUuid, family }: BgpSession) =>
   proposal("routing_protocol_action", {
@@ -55,12 +61,13 @@ export function closeGap(gap: Gap, stream: Target, link: Watched, { rule, destin
     return proposal("alert_rule_update", { stream_uuid, uuid: rule.uuid, enabled: true });
   if (!link.bandwidthMbps) return undefined;
 
-  const bits = link.bandwidthMbps * 1e6;
+  const isUpdate = gap.endsWith("_threshold") && rule?.resources.every((resource) => resource.endsWith(link.uuid));
+  const full = isUpdate && rule?.inPercent ? 100 : link.bandwidthMbps * 1e6;
   const thresholds = {
-    warning_threshold: Math.round(bits * HOT_SHARE),
-    critical_threshold: Math.round(bits * CRITICAL_SHARE),
+    warning_threshold: Math.round(full * HOT_SHARE),
+    critical_threshold: Math.round(full * CRITICAL_SHARE),
   };
-  if (gap.endsWith("_threshold") && rule?.resources.every((resource) => resource.endsWith(link.uuid))) {
+  if (isUpdate && rule) {
     return proposal("alert_rule_update", { stream_uuid, uuid: rule.uuid, ...thresholds });
   }
   if (gap !== "no_rule" && gap !== "one_direction") return undefined;

@@ -1,4 +1,4 @@
-import { endsOf, isInService, routerUuidOf, servicesOf } from "../analysis/links.ts";
+import { endsOf, mayBeInService, routerUuidOf, servicesOf } from "../analysis/links.ts";
 import { byUuid, type NonEmpty } from "../analysis/lists.ts";
 import { capacityOf, dependsOn, impactOn, type Leg, legOf, sharedBy } from "../analysis/redundancy.ts";
 import { type Connection, endName } from "../estate/resources/connections.ts";
@@ -27,12 +27,12 @@ const legShown = ({ connection, cause }: Leg) => ({
 function readServices(job: Job, { all, covers }: Inventory, matters: (legs: Leg[]) => boolean) {
   const ports = byUuid(all.ports);
   const services = [...servicesOf(all.connections)].filter(
-    ([, legs]) => legs.some(covers) && legs.some(isInService) && matters(legs.map((leg) => legOf(leg, ports, []))),
+    ([, legs]) => legs.some(covers) && legs.some(mayBeInService) && matters(legs.map((leg) => legOf(leg, ports, []))),
   );
   return job.sweep(services, (legs) => {
-    const hasPartner = legs.filter(isInService).length > 1;
+    const hasPartner = legs.filter(mayBeInService).length > 1;
     const read = async (leg: Connection) =>
-      legOf(leg, ports, hasPartner && isInService(leg) && routerUuidOf(leg) ? await readSessions(job, leg) : []);
+      legOf(leg, ports, hasPartner && mayBeInService(leg) && routerUuidOf(leg) ? await readSessions(job, leg) : []);
     return Promise.all(legs.map(read));
   });
 }
@@ -90,7 +90,7 @@ function pairFindings(legs: NonEmpty<Leg>): Finding[] {
 }
 
 function weaknessesOf(legs: Leg[]): Finding[] {
-  const [first, ...others] = legs.filter(({ connection }) => isInService(connection));
+  const [first, ...others] = legs.filter(({ connection }) => mayBeInService(connection));
   if (!first) return [];
   if (others.length) return pairFindings([first, ...others]);
   return [
@@ -148,7 +148,7 @@ async function failedThing(job: Job, all: Holdings, text: string): Promise<Faile
 const OUTCOMES = {
   down: ["critical", "Give it a working leg that does not depend on this."],
   degraded: ["warning", "What is left is smaller or impaired. fabric_check_capacity shows whether it is enough."],
-  unknown: ["warning", "Confirm the other leg's BGP or switch before relying on it."],
+  unknown: ["warning", "Confirm the other leg's link, BGP or switch before relying on it."],
   survives: ["info", undefined],
 } as const;
 
@@ -171,7 +171,7 @@ async function whatIf(job: Job, inventory: Inventory, text: string) {
   });
   const ports = byUuid(inventory.all.ports);
   const ordered = inventory.scoped.connections.filter(
-    (each) => !each.dead && !isInService(each) && dependsOn(legOf(each, ports, []), failed.id),
+    (each) => !each.dead && !mayBeInService(each) && dependsOn(legOf(each, ports, []), failed.id),
   );
   if (ordered.length && job.isFirstPart)
     job.note(`${ordered.length} more depend on it and are not in service yet. fabric_check_health lists them.`);

@@ -88,7 +88,7 @@ interface Situation {
   cap?: number;
 }
 
-const stale = (job: Job) => `The tables disagree, so one may be stale. Renew them with ${job.probe("refresh_routes")}.`;
+const STALE = "The tables disagree, so one may be stale. Renew them with refresh_routes.";
 
 function sessionFindings({ target, peers }: Situation, isReceived: boolean): Finding[] {
   // A silent peer matters if it is the one asked about, or if nobody else announces the prefix.
@@ -103,7 +103,7 @@ function sessionFindings({ target, peers }: Situation, isReceived: boolean): Fin
     }));
 }
 
-function inboundFindings({ job, target, router, peers, table, cap }: Situation): Finding[] {
+function inboundFindings({ target, router, peers, table, cap }: Situation): Finding[] {
   return peers.flatMap((peer): Finding[] => {
     const { route } = matchIn(peer.received ?? [], target);
     const denial = route && denialBy(peer.filters?.inbound ?? [], route.prefix);
@@ -123,7 +123,7 @@ function inboundFindings({ job, target, router, peers, table, cap }: Situation):
           {
             ...common,
             kind: "not_installed",
-            next: peer.filters ? stale(job) : "Its inbound filters could not be read.",
+            next: peer.filters ? STALE : "Its inbound filters could not be read.",
           },
         ];
   });
@@ -147,7 +147,7 @@ function absenceFindings({ job, target, router, peers, table }: Situation): Find
   }
   const next = inside
     ? "Only longer prefixes inside it are known. Ask about one of those."
-    : `No peer announces it. Check the origin's export policy and inbound filter, then renew the tables with ${job.probe("refresh_routes")}.`;
+    : `No peer announces it. Check the origin's export policy and inbound filter, then renew the tables with refresh_routes.`;
   return [
     {
       severity: inside ? "info" : "warning",
@@ -158,7 +158,7 @@ function absenceFindings({ job, target, router, peers, table }: Situation): Find
   ];
 }
 
-function outboundFindings({ job, target, table = [], peers }: Situation, peer: Peer): Finding[] {
+function outboundFindings({ target, table = [], peers }: Situation, peer: Peer): Finding[] {
   const { connection: about, advertised, filters, aggregates, bgp } = peer;
   const { route } = matchIn(table, target);
   if (!route || !advertised || holds(advertised, route.prefix) || !["up", "unknown", "unreadable"].includes(bgp))
@@ -185,7 +185,7 @@ function outboundFindings({ job, target, table = [], peers }: Situation, peer: P
   const denial = denialBy(filters?.outbound ?? [], sent.prefix);
   if (denial) return [filteredFinding("outbound", peer, sent.text, denial)];
   const next =
-    filters && aggregates ? `No filter or aggregate explains it. ${stale(job)}` : "Its policies could not be read.";
+    filters && aggregates ? `No filter or aggregate explains it. ${STALE}` : "Its policies could not be read.";
   return [{ severity: "warning", kind: "not_advertised", about, evidence: { prefix: route.text }, next }];
 }
 
@@ -257,9 +257,7 @@ export async function explainRoute(job: Job, { prefix, resource }: { prefix: str
     target,
     job.isWhole,
   );
-  job.note(
-    `The tables are snapshots, which ${job.probe("refresh_routes")} renews. The peer's own table is not visible.`,
-  );
+  job.note(`The tables are snapshots, which refresh_routes renews. The peer's own table is not visible.`);
   const head = {
     prefix: networkText(target),
     received,

@@ -2,10 +2,11 @@ import { type BgpSession, sessionsOf } from "../analysis/bgp.ts";
 import { type CloudEvent, eventOf } from "../analysis/events.ts";
 import { chunks } from "../analysis/lists.ts";
 import { type Series, seriesOf } from "../analysis/series.ts";
-import { type Traffic, trafficOf } from "../analysis/traffic.ts";
+import { FINEST_INTERVAL, isAveraged, type Traffic, trafficOf } from "../analysis/traffic.ts";
 import { badArgument } from "../estate/columns.ts";
 import { MOST_VALUES } from "../estate/dialect.ts";
-import { DAY_MS, instantOf, TIME_FORMS } from "../estate/time.ts";
+import { isRefused } from "../estate/pager.ts";
+import { DAY_MS, timeAdvice, timeOf } from "../estate/time.ts";
 import type { Named } from "./findings.ts";
 import type { Job } from "./job.ts";
 
@@ -24,12 +25,12 @@ const leaf = (property: string, operator: string, values: string[]) => ({ proper
 export const windowShown = ({ from, to }: Window) => ({ from: iso(from), to: iso(to) });
 
 export function windowOf({ now }: Job, since: string, until?: string): Window {
-  const instant = (name: string, text: string) => {
-    const time = instantOf(text, now);
-    if (time === undefined) throw badArgument(`${name} must be ${TIME_FORMS}. It is now ${iso(now)}.`);
+  const read = (name: string, text: string) => {
+    const time = timeOf(text, now);
+    if (time === undefined) throw badArgument(`${name} must be ${timeAdvice(text)}. It is now ${iso(now)}.`);
     return time;
   };
-  const [from, to] = [instant("since", since), until ? Math.min(instant("until", until), now) : now];
+  const [from, to] = [read("since", since).start, until ? Math.min(read("until", until).end, now) : now];
   if (from >= to) throw badArgument(`since must be before ${until ? "until, and in the past" : "now"}.`);
   if (to - from > LONGEST_WINDOW_MS + 60_000) throw badArgument("The window can be at most 90 days long.");
   return { from: Math.max(from, to - LONGEST_WINDOW_MS), to };
@@ -45,32 +46,63 @@ export function eventWindowOf(job: Job, since: string, until?: string): Window {
 }
 
 /** Fabric takes one subject a search. The series come back by name. */
-export async function readSeries(job: Job, subject: string, names: string[], { from, to }: Window) {
+export async function readSeries(job: Job, subject: string, names: string[], { from, to }: Window, interval?: string) {
   const and = [
     leaf("/subject", "=", [`/fabric/v4/${subject}`]),
     leaf("/name", "IN", names),
     leaf("/dataPoints/endDateTime", "BETWEEN", [iso(from), iso(to)]),
+    ...(interval ? [leaf("/interval", "=", [interval])] : []),
   ];
   const all = await job.estate.scan({ operation: "searchMetrics", body: { filter: { and } } }, seriesOf);
   return new Map<string, Series>(all.map((series) => [series.name, series]));
 }
 
+type LinkKind = "connection" | "port";
+
+const USAGE = "bandwidth_*.usage";
 const COUNTERS = {
   connection: ["aside", "zside"].map((side) => `packets_dropped_*_${side}_rateexceeded.count`),
   port: ["packets_dropped_*.count", "packets_erred_*.count"],
 };
 
-/** One request a link. Percentiles come from the samples, as Fabric does not document the reply of its summaries. */
-export function readTraffic(job: Job, kind: "connection" | "port", link: Named, window: Window) {
-  const names = ["bandwidth_*.usage", ...COUNTERS[kind]].flatMap((name) =>
-    ["rx", "tx"].map((direction) => `equinix.fabric.${kind}.${name.replace("*", direction)}`),
-  );
-  const reading = readSeries(job, `${kind}s/${link.uuid}`, names, window);
+const inBothDirections = (kind: LinkKind, names: string[]) =>
+  names.flatMap((name) => ["rx", "tx"].map((direction) => `equinix.fabric.${kind}.${name.replace("*", direction)}`));
+
+/** Percentiles come from the samples, as Fabric does not document the reply of its summaries. */
+export function readTraffic(job: Job, kind: LinkKind, link: Named, window: Window) {
+  const reading = readSeries(job, `${kind}s/${link.uuid}`, inBothDirections(kind, [USAGE, ...COUNTERS[kind]]), window);
   return job.attempt<Traffic>(
     `${kind} metrics`,
     reading.then((series) => trafficOf([...series.values()])),
     link,
   );
+}
+
+/**
+ * Usage in 5-minute samples, for the last week of a window. Equinix does not document how long a window may be at that
+ * interval, so if the week is refused or averaged all the same, the last day stands in.
+ */
+export async function readFineUsage(job: Job, kind: LinkKind, link: Named, { from, to }: Window) {
+  const last = async (span: number, interval?: string) => {
+    const window = { from: Math.max(from, to - span), to };
+    const series = await readSeries(job, `${kind}s/${link.uuid}`, inBothDirections(kind, [USAGE]), window, interval);
+    const { usage } = trafficOf([...series.values()]);
+    return usage && !isAveraged(usage) ? usage : undefined;
+  };
+  const week = await last(7 * DAY_MS, FINEST_INTERVAL).catch((error) => {
+    if (!isRefused(error)) throw error;
+  });
+  if (week) {
+    if (to - from > 7 * DAY_MS) job.note("Bursts shorter than an hour were looked for in the last 7 days alone.");
+    return week;
+  }
+  const day = await last(DAY_MS);
+  job.note(
+    day
+      ? "For some links Fabric gave 5-minute samples of the last day alone, so earlier bursts are unknown."
+      : "For some links Fabric gave no 5-minute samples, so bursts are unknown.",
+  );
+  return day;
 }
 
 export function readSessions(job: Job, connection: Named): Promise<BgpSession[] | undefined> {

@@ -22,7 +22,8 @@ export async function drawTopology(job: Job, scope: Scope) {
   const inventory = await takeInventory(job, scope, { lists: ["ports", "routers"], withNeighbours: true });
   const { connections, ports = [], routers = [] } = inventory.scoped;
   const { findings } = await examineHealth(job, inventory, { withLastEvents: false });
-  const faults = new Map([...groupBy(findings, ({ about }) => about.uuid)].map(([uuid, own]) => [uuid, faultOf(own)]));
+  const known = findings.filter(({ kind }) => kind !== "status_unknown");
+  const faults = new Map([...groupBy(known, ({ about }) => about.uuid)].map(([uuid, own]) => [uuid, faultOf(own)]));
   const sites: Site[] = [
     ...ports.map((port) => ({ ...port, kind: "port" as const })),
     ...routers.map((router) => ({ ...router, kind: "router" as const })),
@@ -35,6 +36,7 @@ export async function drawTopology(job: Job, scope: Scope) {
     detail: drawing.detail,
     counts: {
       at_fault_or_stuck: faults.size,
+      status_unknown: findings.length - known.length || undefined,
       ...(job.isFirstPart && {
         connections: connections.length,
         ports: inventory.scoped.ports?.length,

@@ -2,7 +2,7 @@ import type { Row } from "./json.ts";
 import type { Clock } from "./state/clock.ts";
 import { ROOT } from "./state/collection.ts";
 import { type CollectionName, forEachKind } from "./state/kinds.ts";
-import type { Organisation } from "./state/organisation.ts";
+import type { Organisation, Traffic } from "./state/organisation.ts";
 
 interface Editor {
   /** The row with this id. Throws when there is none. */
@@ -14,6 +14,8 @@ interface Editor {
   /** Merges fields in deeply (`undefined` removes one), or lets a function edit the row. */
   update(collection: CollectionName, id: string, change: Row | ((row: Row) => void)): Row;
   remove(collection: CollectionName, id: string): void;
+  /** Sets what a port or a connection carries, and so its metrics. */
+  setTraffic(collection: "ports" | "connections", id: string, traffic: Traffic): void;
 }
 
 /** An organisation's rows by collection. Change them only through the methods: searches are cached. */
@@ -52,6 +54,7 @@ export function estateOf(org: Organisation, clock: Clock): Estate {
       return org.store[name].replace(row, copy);
     },
     remove: (name, id) => org.store[name].remove(get(name, id)),
+    setTraffic: (name, id, traffic) => void org.traffic.set(get(name, id), traffic),
   };
   const estate = { ...forEachKind((name) => org.store[name].rows), ...editor };
   return Object.defineProperties(

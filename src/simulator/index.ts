@@ -33,6 +33,8 @@ export interface SimulatorOptions {
   /** How long a new row is missing from searches. Default 0. */
   searchLagMs?: number;
   tokenSeconds?: number;
+  /** Logs no new event for an asset that is on no stream, as Equinix documents. Default false. */
+  eventsNeedStream?: boolean;
   /** Default true. Switch it off for long runs, as the log only grows. */
   logRequests?: boolean;
 }
@@ -85,6 +87,7 @@ export async function startSimulator(options: SimulatorOptions = {}): Promise<Si
   }
   const clock = new Clock();
   const { org, ...truth } = seedMain({ connections, seed, healthy, now: clock.now() });
+  org.eventsNeedStream = options.eventsNeedStream ?? false;
   let other: Organisation | undefined;
   const organisationOf = (account: AccountName): Organisation => {
     if (account !== "other") return org;

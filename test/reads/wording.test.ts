@@ -7,8 +7,8 @@ test("a search that finds nothing for a wrong word says which words there are", 
   for (const [args, hint] of [
     [{ resource: "routers", status: "ACTIVE" }, "PROVISIONED"],
     [{ resource: "connections", where: { z_name: "AWS" } }, "AWS Direct Connect"],
-    [{ resource: "connections", where: { a_metro: "Dallas" } }, "DA"],
-    [{ resource: "connections", where: { port_uuid: "dc-port-1" } }, "port_uuid takes an id"],
+    [{ resource: "connections", where: { a_metro: "DX" } }, "DA"],
+    [{ resource: "ports", where: { uuid: "dc-port-1" } }, "uuid takes an id"],
   ] as const) {
     expect(await call("fabric_search", args)).toMatchObject({ total: 0, note: expect.stringContaining(hint) });
   }

@@ -117,7 +117,12 @@ describe("searching", () => {
   it("has the live API's quirks", async () => {
     const { sim, ids, call, get, search } = await start({ connections: 900 });
     const inStaging = where("/project/projectId", "=", ids.projects.staging);
-    expect((await search("connections", inStaging)).body.pagination.total).toBe(900);
+    const { data, pagination } = (await search("connections", inStaging)).body;
+    expect(pagination.total).toBeGreaterThan(100);
+    expect(data.map((row: any) => row.project.projectId)).not.toContain(ids.projects.staging);
+    const port = await get(`ports/${ids.port}`);
+    expect(port.operation).not.toHaveProperty("operationalStatus");
+    expect(port.physicalPorts[0].operation.operationalStatus).toBe("UP");
     expect((await search("routers", inStaging)).body.pagination.total).toBeLessThan(sim.estate.routers.length);
     expect(refusal(await search("ports", inStaging))).toContain("400 EQ-3046106");
     expect((await call("POST", "ports/search", { filter: { or: [{ and: [inStaging] }] } })).status).toBe(200);

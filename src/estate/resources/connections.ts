@@ -1,6 +1,6 @@
 import { at, listAt, numberAt, textAt } from "../../text/json.ts";
 import { type Change, changeOf, DEAD_STATES, flagAt, type Item, itemOf } from "../item.ts";
-import { type Column, distinct, getBy, ITEM_COLUMNS, ITEM_PROPERTIES, type Resource, searchBy } from "../resource.ts";
+import { type Column, distinct, getBy, ITEM_COLUMNS, type Resource, searchBy } from "../resource.ts";
 
 export type EndKind = "port" | "router" | "profile" | "device" | "network" | "interconnect" | "token" | "other";
 
@@ -125,14 +125,14 @@ export function endName(end: End): string | undefined {
   return end.name ?? end.uuid ?? end.type;
 }
 
-/** The end of a connection that is a Cloud Router. It is usually the A side, but Fabric allows either. */
-export function routerEnd({ a, z }: Pick<Connection, "a" | "z">): End | undefined {
-  return [a, z].find((end) => end.kind === "router");
+/** The account's Cloud Router, on either side. On an incoming connection the A side is somebody else's. */
+export function routerEnd({ a, z, direction }: Pick<Connection, "a" | "z" | "direction">): End | undefined {
+  return (direction === "INCOMING" ? [z] : [a, z]).find((end) => end.kind === "router");
 }
 
 function endColumns(side: "a" | "z"): Record<string, Column<Connection>> {
   return {
-    [`${side}_name`]: { read: (connection) => endName(connection[side]) },
+    [`${side}_name`]: { namesProvider: true, read: (connection) => endName(connection[side]) },
     [`${side}_kind`]: { read: (connection) => connection[side].kind },
     [`${side}_uuid`]: { kind: "id", read: (connection) => connection[side].uuid },
     [`${side}_metro`]: { kind: "code", read: (connection) => connection[side].metro },
@@ -149,8 +149,10 @@ export const connections: Resource<Connection> = {
   noun: "connection",
   list: searchBy("searchConnections", "/name", "/uuid"),
   dialect: {
+    // Never the project: asked for one, the live search gives the connections of others.
     properties: {
-      ...ITEM_PROPERTIES,
+      uuid: "/uuid",
+      name: "/name",
       status: ["/state", "/operation/equinixStatus"],
       state: "/state",
       provider_status: "/operation/providerStatus",
@@ -170,7 +172,7 @@ export const connections: Resource<Connection> = {
       change_status: "/change/status",
       created: "/changeLog/createdDateTime",
     },
-    ignored: ["project_id"],
+    alsoFound: { router_uuid: { property: "/zSide/accessPoint/type", operator: "=", values: ["CLOUD_ROUTER"] } },
   },
   deadRows: {
     or: [
@@ -194,7 +196,11 @@ export const connections: Resource<Connection> = {
     z_type: { kind: "code", read: ({ z }) => z.type },
     port_uuid: { kind: "id", read: ({ a, z }) => distinct(a.portUuid, z.portUuid) },
     device_uuid: { kind: "id", read: ({ a, z }) => distinct(uuidIf("device", a), uuidIf("device", z)) },
-    router_uuid: { kind: "id", read: ({ a }) => uuidIf("router", a) },
+    router_uuid: {
+      kind: "id",
+      read: (connection) => routerEnd(connection)?.uuid,
+      compared: ({ a, z }) => distinct(uuidIf("router", a), uuidIf("router", z)),
+    },
     profile_uuid: { kind: "id", read: ({ z }) => uuidIf("profile", z) },
     network_uuid: { kind: "id", read: ({ z }) => uuidIf("network", z) },
     seller_region: { read: ({ z }) => z.sellerRegion },

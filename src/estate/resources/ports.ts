@@ -31,6 +31,18 @@ export interface Port extends Item {
   change?: Change;
 }
 
+/** Fabric can give a port's status on its physical members alone. A member that is down counts whatever the port says. */
+function operationalStatusOf(row: unknown): string | undefined {
+  const statusOf = (port: unknown) => textAt(port, "operation", "operationalStatus");
+  const own = statusOf(row);
+  const members = listAt(row, "physicalPorts")
+    .filter((member) => !itemOf(member).dead)
+    .map(statusOf);
+  if (own === "DOWN" || members.length === 0) return own;
+  if (members.includes("DOWN")) return members.every((status) => status === "DOWN") ? "DOWN" : "PARTIAL";
+  return own ?? (members.every((status) => status === "UP") ? "UP" : undefined);
+}
+
 export function portOf(row: unknown): Port {
   return Object.assign(itemOf(row), {
     metro: textAt(row, "location", "metroCode"),
@@ -41,9 +53,9 @@ export function portOf(row: unknown): Port {
     encapsulation: textAt(row, "encapsulation", "type")?.toUpperCase(),
     device: deviceOf(row),
     devicePriority: textAt(row, "device", "redundancy", "priority"),
-    redundancyGroup: textAt(row, "redundancy", "group"),
+    redundancyGroup: textAt(row, "redundancy", "group") ?? textAt(row, "device", "redundancy", "group"),
     redundancyPriority: textAt(row, "redundancy", "priority"),
-    operationalStatus: textAt(row, "operation", "operationalStatus"),
+    operationalStatus: operationalStatusOf(row),
     maintenanceStatus: textAt(row, "operation", "maintenanceStatus"),
     connectionCount: numberAt(row, "operation", "connectionCount") ?? numberAt(row, "connectionsCount"),
     packageCode: textAt(row, "package", "code") ?? textAt(row, "settings", "packageType"),

@@ -56,8 +56,9 @@ export const serviceProfiles: Resource<ServiceProfile> = {
   view: serviceProfileOf,
   columns: {
     ...ITEM_COLUMNS,
+    name: { ...ITEM_COLUMNS.name, namesProvider: true },
     visibility: { kind: "code", read: (profile) => profile.visibility },
-    provider: { read: (profile) => profile.provider },
+    provider: { namesProvider: true, read: (profile) => profile.provider },
     metro: { kind: "code", read: (profile) => profile.metros.map((metro) => metro.code) },
     seller_regions: { read: (profile) => distinct(...profile.metros.flatMap((metro) => metro.sellerRegions)) },
     bandwidths_mbps: { kind: "number", read: (profile) => profile.supportedBandwidthsMbps },

@@ -23,8 +23,6 @@ export function serviceTokenOf(row: unknown): ServiceToken {
   const end = endOf({ accessPoint: a ?? z });
   end.name ??= textAt(a ?? z, "port", "portName");
   return Object.assign(item, {
-    // Fabric can leave a token ACTIVE or INACTIVE past its date.
-    status: !item.dead && Date.parse(expiresAt ?? "") < Date.now() ? "EXPIRED" : item.state,
     expiresAt,
     issuerSide: a ? ("a_side" as const) : z ? ("z_side" as const) : undefined,
     connectionType: textAt(row, "connection", "type"),
@@ -43,7 +41,11 @@ export const serviceTokens: Resource<ServiceToken> = {
   dialect: { properties: { name: "/name", type: "/type", project_id: "/project/projectId" } },
   get: getBy("getServiceTokenByUuid", "serviceTokenId"),
   isId: (text) => isUuid(text) || isTokenHandle(text),
-  view: serviceTokenOf,
+  view(row, now) {
+    const token = serviceTokenOf(row);
+    // Fabric can leave a token ACTIVE or INACTIVE past its date.
+    return !token.dead && Date.parse(token.expiresAt ?? "") < now ? { ...token, status: "EXPIRED" } : token;
+  },
   columns: {
     ...ITEM_COLUMNS,
     uuid: { kind: "handle", read: (token) => token.uuid },

@@ -14,7 +14,6 @@ import { checkResilience } from "../../insight/resilience.ts";
 import { explainRoute } from "../../insight/route.ts";
 import { drawTopology } from "../../insight/topology.ts";
 import { findVlan } from "../../insight/vlan.ts";
-import { reaches } from "../../policy/access.ts";
 import { ACTING_TOOLSETS } from "../../policy/toolsets.ts";
 import type { JsonRecord } from "../../text/json.ts";
 import type { Result } from "../../text/result.ts";
@@ -56,10 +55,8 @@ function insightTool<Shape extends z.ZodRawShape>({ input, published, run, ...re
         reader: session.account.reader,
         budget: startBudget(context.msLeft()),
         progress,
-        canChange:
-          (access.toolsets.has("operate") || access.toolsets.has("provision")) &&
-          reaches(access.level, "fabricOperator"),
-        canProbe: access.toolsets.has("probe"),
+        access,
+        now: () => estate.now(),
       };
       const place = { query: [rest.name, asked], cursor: text.optional().parse(cursor) };
       return Job.run(surroundings, place, (job) => run(job, given, context));

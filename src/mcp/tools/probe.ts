@@ -3,6 +3,7 @@ import * as z from "zod";
 import { withoutAddresses } from "../../estate/addresses.ts";
 import { badArgument } from "../../estate/columns.ts";
 import type { Estate } from "../../estate/estate.ts";
+import { routerEnd } from "../../estate/resources/connections.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import { startProbe } from "../../fabric/prober.ts";
 import { Failure } from "../../text/failure.ts";
@@ -60,7 +61,7 @@ async function probe(
 /** The router and connection of a probe. Finding them also holds both to the project list. */
 async function targetOf(estate: Estate, routerName: string | undefined, connectionName: string | undefined) {
   const connection = connectionName === undefined ? undefined : await estate.find("connections", connectionName);
-  const own = connection && [connection.a, connection.z].find((end) => end.kind === "router")?.uuid;
+  const own = connection && routerEnd(connection)?.uuid;
   if (connection && !own) throw badArgument("That connection is not on a Cloud Router.");
   const wanted = routerName ?? own;
   if (!wanted) throw badArgument("Give router_uuid or connection_uuid.");

@@ -72,7 +72,7 @@ export const fabricGet = defineTool({
   async run(input, { estate }) {
     const declared: Resource = resourceOf(input.resource);
     const row = await lookUp(estate, input.resource, input.id);
-    const view = declared.view(row);
+    const view = declared.view(row, await estate.now());
     const summary = summaryOf(declared, view, isRecord(row) ? row : {});
     return { resource: input.resource, ...summary, dead: view.dead || undefined, details: withoutAddresses(row) };
   },

@@ -34,7 +34,7 @@ const connections: Dialect = {
       /zSide/internetAccess/uuid`),
   ],
   // The live search has been seen to accept this filter and return other projects' rows.
-  ignored: ["/project/projectId"],
+  mistaken: ["/project/projectId"],
   derived: {
     "/aSide/accessPoint/name": endName("aSide"),
     "/zSide/accessPoint/name": endName("zSide"),

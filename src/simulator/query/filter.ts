@@ -7,8 +7,8 @@ export interface Dialect {
   shape?: "flat" | "and-or" | "or-and" | "group";
   operators?: string[];
   properties?: string[];
-  /** Properties that are accepted and then have no effect. */
-  ignored?: string[];
+  /** Properties that are accepted, and then select some of the rows that do not match and none that do. */
+  mistaken?: string[];
   /** Properties that are not fields of the row. */
   derived?: Record<string, (row: Row) => unknown>;
   /** At least one of these must be filtered on. */
@@ -183,14 +183,15 @@ export const valuesOf = (leaves: Leaf[], property: string): string[] =>
   leaves.find((leaf) => leaf.property === property)?.values ?? [];
 
 function compileLeaf({ property, operator, values }: Leaf, dialect: Dialect): Predicate {
-  if (dialect.ignored?.includes(property)) return () => true;
   const positive = OPPOSITES[operator] ?? operator;
   const starred = dialect.star && values.some((value) => value.includes("*"));
   const test = (starred ? anyOf((pattern) => wildcard(pattern, "*")) : (TESTS[positive] ?? equal))(values);
   const derive = dialect.derived?.[property];
   const fields = property.split("/").slice(1);
   const wanted = positive === operator;
-  return (row) => (derive ? someValue(derive(row), [], test) : someValue(row, fields, test)) === wanted;
+  const matches: Predicate = (row) =>
+    (derive ? someValue(derive(row), [], test) : someValue(row, fields, test)) === wanted;
+  return dialect.mistaken?.includes(property) ? (row) => !matches(row) && textAt(row, "/uuid") < "8" : matches;
 }
 
 /** Compiles a filter that has passed `checkFilter`. */

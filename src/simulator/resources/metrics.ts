@@ -18,17 +18,23 @@ export interface Window {
 /** Nothing is stored: each value follows from the seed, the resource and the time. */
 interface Series {
   unit: string;
-  valueAt(time: number): number;
+  /** The sample that ends at `time` and is `step` long. */
+  valueAt(time: number, step: number): number;
 }
 
 export const SLOWDOWN = 2.5;
 const STEPS: Record<string, number> = { PT5M: 5 * MINUTE, PT1H: HOUR, P1D: DAY };
+const BURST_MS = 15 * MINUTE;
 const MAX_POINTS = 2500;
 const SUMMARY_INTERVAL = "PT0M";
 
+/** How much of a sample falls in a burst. A sample of an hour or a day is a mean, and so hides the burst's height. */
+const burstShare = (time: number, step: number) =>
+  step < HOUR ? Number((time - step) % HOUR < BURST_MS) : BURST_MS / HOUR;
+
 function trafficSeries(org: Organisation, kind: "connection" | "port", row: Row): Record<string, Series> {
   const seed = seedOf(uuidOf(row));
-  const { load = 0.18 + 0.2 * noise(seed, 0), dropping, erring, unmeasured } = org.traffic.get(row) ?? {};
+  const { load = 0.18 + 0.2 * noise(seed, 0), bursts, dropping, erring, unmeasured } = org.traffic.get(row) ?? {};
   if (unmeasured || !(kind === "port" ? row.state === "ACTIVE" : isLive(row))) return {};
 
   // A daily wave. Samples taken at midnight follow a weekly one, so that a sample a day still meets the peaks.
@@ -44,7 +50,14 @@ function trafficSeries(org: Organisation, kind: "connection" | "port", row: Row)
   for (const direction of ["rx", "tx"]) {
     const busier = (direction === "rx") === (seed % 2 === 0);
     const peak = numberAt(row, "/bandwidth") * 1e6 * load * (busier ? 1 : 0.6);
-    const usage: Series = { unit: "bit/s", valueAt: (time) => Math.round(peak * busyness(time)) };
+    const burst = busier && bursts !== undefined ? numberAt(row, "/bandwidth") * 1e6 * bursts : undefined;
+    const usage: Series = {
+      unit: "bit/s",
+      valueAt(time, step) {
+        const share = burst === undefined ? 0 : burstShare(time, step);
+        return Math.round(peak * busyness(time) * (1 - share) + (burst ?? 0) * share);
+      },
+    };
     const named: Record<string, Series> =
       kind === "port"
         ? {
@@ -53,7 +66,10 @@ function trafficSeries(org: Organisation, kind: "connection" | "port", row: Row)
           }
         : {
             [`bandwidth_${direction}.usage_summary`]: usage,
-            [`byte_${direction}.count`]: { unit: "By", valueAt: (time) => Math.round((usage.valueAt(time) * 300) / 8) },
+            [`byte_${direction}.count`]: {
+              unit: "By",
+              valueAt: (time, step) => Math.round((usage.valueAt(time, step) * 300) / 8),
+            },
             [`packets_dropped_${direction}_aside_rateexceeded.count`]: counter(dropping && busier),
             [`packets_dropped_${direction}_zside_rateexceeded.count`]: counter(false),
           };
@@ -89,6 +105,17 @@ function sampleTimes({ from, to, interval, lastOnly }: Window): { interval: stri
   return { interval: chosen, times: Array.from({ length }, (_, index) => last - (length - 1 - index) * step) };
 }
 
+const recentStamps = new Map<string, string[]>();
+
+/** Formatting is the dearest part of a long series, and a sweep asks for the same few windows again and again. */
+function stampsOf(times: number[]): string[] {
+  const key = `${times[0]} ${times.at(-1)} ${times.length}`;
+  if (recentStamps.size > 8) recentStamps.clear();
+  const stamps = recentStamps.get(key) ?? times.map(iso);
+  recentStamps.set(key, stamps);
+  return stamps;
+}
+
 export function summarise(values: number[]): { mean: number; max: number } {
   return { mean: values.reduce((sum, value) => sum + value, 0) / values.length, max: Math.max(...values) };
 }
@@ -107,12 +134,11 @@ export function measure(
       : trafficSeries(org, kind === "ports" ? "port" : "connection", row);
   const { interval, times } = sampleTimes(window);
   const resource = pick(row, "href", "uuid", "code", "type", "state", "name");
-  let stamps: string[] | undefined;
 
   return Object.entries(all).flatMap(([name, { unit, valueAt }]): Row[] => {
     const isSummary = name.endsWith("_summary");
     if (!wanted(name) || times.length === 0 || (isSummary && window.interval !== SUMMARY_INTERVAL)) return [];
-    const values = times.map(valueAt);
+    const values = times.map((time) => valueAt(time, STEPS[interval] ?? DAY));
     const summary = summarise(values);
     if (isSummary) {
       const p95 = values.toSorted((a, b) => a - b)[Math.ceil(0.95 * values.length) - 1];
@@ -128,8 +154,7 @@ export function measure(
         },
       ];
     }
-    stamps ??= times.map(iso);
-    const datapoints = stamps.map((endDateTime, index) => ({ endDateTime, value: values[index] }));
+    const datapoints = stampsOf(times).map((endDateTime, index) => ({ endDateTime, value: values[index] }));
     return [{ type: name.endsWith(".count") ? "SUM" : "GAUGE", name, unit, interval, resource, summary, datapoints }];
   });
 }

@@ -21,6 +21,8 @@ const physicalPort = (org: Organisation, interfaceSpeed: number, details: unknow
   type: "XF_PHYSICAL_PORT",
   state: "ACTIVE",
   interfaceSpeed,
+  // The live API can give the status here alone, and none on the port.
+  operation: { operationalStatus: "UP" },
 });
 
 export const ports: Rules = {
@@ -59,7 +61,7 @@ export const ports: Rules = {
       physicalPorts: Array.from({ length: quantity }, (_, index) =>
         physicalPort(org, speed, listAt(body, "/physicalPorts")[index]),
       ),
-      operation: { operationalStatus: "UP", connectionCount: 0 },
+      operation: { connectionCount: 0 },
     };
   },
 

@@ -30,6 +30,13 @@ export const subjectOf = (row: Row): string =>
 export function recordEvent({ org, user, now, quiet }: Actor, row: Row, happening: Happening): Row | undefined {
   if (quiet) return undefined;
   const { type, message, severity = "INFO", owner } = happening;
+  const project = textAt(row, "/project/projectId") || textAt(owner, "/project/projectId");
+  const assets = [subjectOf(row).split("/")[4], project];
+  const isOnStream = () =>
+    org.store.streamAssets.rows.some(
+      (asset) => asset.attachmentStatus === "ATTACHED" && assets.includes(textAt(asset, "/uuid")),
+    );
+  if (org.eventsNeedStream && !isOnStream()) return undefined;
   const auth = { authtype: user ? "user" : "system", authid: user ?? "equinix" };
   return org.store.cloudEvents.add({
     specversion: "1.0",
@@ -42,7 +49,7 @@ export function recordEvent({ org, user, now, quiet }: Actor, row: Row, happenin
     severitynumber: SEVERITY_NUMBERS[severity],
     severitytext: severity,
     equinixorganization: textAt(org.customer.account, "/orgId"),
-    equinixproject: textAt(row, "/project/projectId") || textAt(owner, "/project/projectId"),
+    equinixproject: project,
     ...auth,
     data: {
       message,

@@ -8,6 +8,8 @@ import { Random } from "./random.ts";
 export interface Traffic {
   /** The busier direction's daily peak, as a share of capacity. */
   load?: number;
+  /** The share of capacity that the busier direction carries for the first 15 minutes of every hour. */
+  bursts?: number;
   dropping?: boolean;
   erring?: boolean;
   unmeasured?: boolean;
@@ -37,6 +39,8 @@ export class Organisation {
   /** When latency rose between two metros, keyed as in `LD_FR`. */
   readonly slowSince = new Map<string, number>();
   readonly versions = new Map<Row, number>();
+  /** Whether an asset has to be on a stream, itself or through its project, for its events to be logged. */
+  eventsNeedStream = false;
 
   constructor(
     readonly customer: Customer,

@@ -91,7 +91,7 @@ export function plantStuckOrders(
   builder.rewind(12 * DAY);
   const port = builder.port("sy-port-1", "SY", projects.staging);
   stuck(
-    store.ports.update(port, { state: "PENDING_CROSS_CONNECT", operation: { operationalStatus: undefined } }),
+    store.ports.update(port, { state: "PENDING_CROSS_CONNECT", physicalPorts: undefined }),
     "PENDING_CROSS_CONNECT",
     12 * DAY,
     "us",
