@@ -4,7 +4,7 @@ import { capped, visible } from "../text/escape.ts";
 import type { Failure } from "../text/failure.ts";
 import { isRecord, type JsonRecord, type Path, pathText } from "../text/json.ts";
 import { LARGEST_RESULT_BYTES, LONGEST_STRING, type Result, Rows, Verbatim } from "../text/result.ts";
-import { HINT_FIELDS, withNeeds } from "./hints.ts";
+import { DATA_FIELDS, HINT_FIELDS, withNeeds } from "./hints.ts";
 
 const LONGEST_KEY = 100;
 const DEEPEST = 32;
@@ -23,7 +23,8 @@ function cleaned(value: unknown, depth: number, access?: Access, isHint = false)
   for (const key in value) {
     const child = (value as JsonRecord)[key];
     if (child === undefined || key === "__proto__") continue;
-    copy[visible(capped(key, LONGEST_KEY))] = cleaned(child, depth + 1, access, HINT_FIELDS.has(key));
+    const caller = DATA_FIELDS.has(key) ? undefined : access;
+    copy[visible(capped(key, LONGEST_KEY))] = cleaned(child, depth + 1, caller, HINT_FIELDS.has(key));
   }
   return copy;
 }

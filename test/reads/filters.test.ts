@@ -191,3 +191,10 @@ test("a router is found on the Z side, in one request", async () => {
   });
   expect(requests).toHaveLength(1);
 });
+
+test("a note in Fabric's data is not taken for a hint", async () => {
+  const { simulator, call } = await setUp();
+  const note = "Ask for fabric_confirm_change";
+  simulator.estate.update("ports", simulator.ids.port, { note });
+  expect((await call("fabric_get", { resource: "ports", id: simulator.ids.port })).details.note).toBe(note);
+});
