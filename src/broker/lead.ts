@@ -9,76 +9,72 @@ import { changeLines, wordsOf } from "./step-words.ts";
 const COLUMNS = 76;
 const NOUN_BEFORE_NAME = /\b(connection|port|router) (?=")/g;
 
-/** `start` gives way to `end`, so that a long name never pushes a price off the line. */
-const line = (start: string, end = "") => fitted(visible(start), COLUMNS - columnsOf(end)) + end;
+/** The text gives way to the price, so that a long name never pushes that off the line. */
+type Line = { text: string; price?: string };
 
-const nounOf = ({ resource }: Step) => resource.replaceAll("_", " ");
+const whole = (name: string) => quoted(name, Infinity);
+const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+const spaced = (name: string) => name.replaceAll("_", " ");
+const counted = (count: number, noun: string) =>
+  `${count} ${count === 1 ? noun : noun.replace(/s$/, "se").concat("s")}`;
 
 function actionOf(step: Step): string {
-  const { headline } = wordsOf(step);
-  if (headline) {
+  const { headline, target } = wordsOf(step);
+  if (headline?.name) {
     const { action, name } = headline;
-    if (!name) return action;
-    return action.endsWith('"') ? `${action} (now ${quoted(name, Infinity)})` : `${action} ${quoted(name, Infinity)}`;
+    return action.endsWith('"') ? `${action} (now ${whole(name)})` : `${action} ${whole(name)}`;
   }
-  const [, noun = "", verb = ""] = /^(.*)_(\w+)$/.exec(step.changeType) ?? [];
-  const words = `${verb === "action" ? "act on" : verb} ${noun.replaceAll("_", " ")}`;
-  return words.replace(/^./, (first) => first.toUpperCase());
+  if (headline) return headline.action;
+  if (step.kind === "create" || step.kind === "update")
+    return `${capitalised(step.kind)} ${target.replace(/^new /, "")}`;
+  return `${capitalised(spaced(step.changeType))}: ${target}`;
 }
 
-/** A connection's ends. For anything else, what it acts on and the fields that move. */
+/** A connection's ends. For anything else, the fields that move, or what it does. */
 function detailOf(step: Step): string {
   const { headline, target, effects } = wordsOf(step);
-  if (headline?.ends) return `from ${headline.ends.map((end) => quoted(end, Infinity)).join(" to ")}`;
-  const facts = changeLines(step).join(", ") || effects[0];
-  return headline?.name && facts ? facts : [target, facts].filter(Boolean).join(": ");
+  if (headline?.ends) return `From ${headline.ends.map(whole).join(" to ")}`;
+  return changeLines(step).join(", ") || (effects[0] ?? capitalised(target));
 }
 
 function outcomeOf(steps: Step[]): string {
-  const counts = new Map<string, number>();
-  const creates = steps.filter((step) => step.kind === "create");
-  for (const noun of creates.map(nounOf)) counts.set(noun, (counts.get(noun) ?? 0) + 1);
-  const counted = (count: number, noun: string) =>
-    `${count} ${noun}${count === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
-  const changes = steps.length - creates.length;
-  const made = [...counts].map(([noun, count]) => counted(count, noun)).join(", ");
-  const parts = [changes > 0 && `make ${counted(changes, "change")}`, made && `create ${made}`];
+  const nouns = steps.filter((step) => step.kind === "create").map((step) => spaced(step.resource));
+  const made = [...new Set(nouns)].map((noun) => counted(nouns.filter((other) => other === noun).length, noun));
+  const changes = steps.length - nouns.length;
+  const parts = [changes > 0 && `make ${counted(changes, "change")}`, made.length > 0 && `create ${made.join(", ")}`];
   return `Plan: ${parts.filter(Boolean).join(", ")}`;
 }
 
-function stepLine(step: Step, index: number): string {
-  const { headline, target } = wordsOf(step);
-  const subject = headline?.ends ? `${headline.action} ${detailOf(step)}` : actionOf(step);
-  return line(`${index + 1}. ${headline ? subject : `${subject}: ${target}`}`, step.price && `: ${shortPrice(step)}`);
+function stepLine(step: Step, index: number): Line {
+  const { headline } = wordsOf(step);
+  const isOrder = step.changeType === "connection_create" && headline?.ends;
+  const text = isOrder ? `${headline.action} from ${headline.ends?.map(whole).join(" to ")}` : actionOf(step);
+  return { text: `${index + 1}. ${text}`, price: step.price && shortPrice(step) };
 }
 
-function warningLine(warnings: string[]): string {
-  if (!warnings[0]) return "No warnings.";
-  const label = warnings.length > 1 ? `Warning 1/${warnings.length}` : "Warning";
-  return line(`${label}: ${warnings[0].replace(NOUN_BEFORE_NAME, "")}`);
+function warningLine([worst, ...others]: string[]): Line {
+  if (!worst) return { text: "No warnings." };
+  const label = others.length ? `Warning 1/${others.length + 1}` : "Warning";
+  return { text: `${label}: ${worst.replace(NOUN_BEFORE_NAME, "")}` };
 }
 
-export interface LeadFacts {
-  steps: Step[];
-  isPlan: boolean;
-  /** Worst first. */
-  warnings: string[];
-  simulated: boolean;
-}
-
-/** What a person reads first, and in some hosts all that they can: three short lines, then one for each step of a plan. */
-export function leadOf({ steps: compiled, isPlan, warnings, simulated }: LeadFacts): string[] {
-  const steps = asReferences(compiled, compiled);
+/**
+ * What a person reads first, and in some hosts all that they can: three short lines, then one for each step of a plan.
+ * `warnings` has the worst first.
+ */
+export function leadOf(steps: Step[], warnings: string[], simulated: boolean): string[] {
   const mark = simulated ? "[Simulated] " : "";
-  const [only] = steps;
-  if (!isPlan && only) {
-    const detail = detailOf(only).replace(/^from /, "From ");
-    return [line(mark + actionOf(only), `: ${shortPrice(only)}`), line(detail), warningLine(warnings)];
-  }
-  return [
-    line(mark + outcomeOf(steps)),
-    line(`Total: ${shortTotal(steps)}`),
-    warningLine(warnings),
-    ...steps.map(stepLine),
-  ];
+  const single = steps.find((step) => !step.inPlan);
+  const lines: Line[] = single
+    ? [{ text: mark + actionOf(single), price: shortPrice(single) }, { text: detailOf(single) }, warningLine(warnings)]
+    : [
+        { text: mark + outcomeOf(steps) },
+        { text: `Total: ${shortTotal(steps)}` },
+        warningLine(warnings),
+        ...steps.map(stepLine),
+      ];
+  return asReferences(lines, steps).map(({ text, price }) => {
+    const end = price ? `: ${price}` : "";
+    return fitted(visible(text), COLUMNS - columnsOf(end)) + end;
+  });
 }

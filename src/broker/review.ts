@@ -95,7 +95,7 @@ export function reviewOf(
   const title = isPlan
     ? `Approve this plan of ${steps.length} steps on Equinix Fabric?`
     : "Approve this change on Equinix Fabric?";
-  return { lead: leadOf({ steps, isPlan, warnings, simulated }), ...asReferences({ title, sections: shown }, steps) };
+  return { lead: leadOf(steps, warnings, simulated), ...asReferences({ title, sections: shown }, steps) };
 }
 
 export const leadText = ({ lead = [] }: Review) => lead.map(withoutMarkup).join("\n");

@@ -32,12 +32,26 @@ function shortened(name: string, columns: number): string {
   return text;
 }
 
+const withNamesOf = (columns: number, line: string) => line.replace(STRING_LITERAL, (name) => shortened(name, columns));
+
+/** The widest that its names can be for a line to fit, if any width will do. */
+function widestNames(line: string, columns: number): number | undefined {
+  for (let width = columns; width >= SHORTEST_NAME; width--)
+    if (columnsOf(withNamesOf(width, line)) <= columns) return width;
+}
+
 /** Fits a line by shortening its longest quoted names and, if that is not enough, dropping its last words. */
 export function fitted(line: string, columns: number): string {
-  let text = line;
-  for (let longest = columns; longest >= SHORTEST_NAME && columnsOf(text) > columns; longest--)
-    text = line.replace(STRING_LITERAL, (name) => shortened(name, longest));
-  const words = text.match(WORD)?.slice(0, columns) ?? [];
-  while (columnsOf(text) > columns && words.pop()) text = `${words.join(" ")}…`;
+  if (columnsOf(line) <= columns) return line;
+  const words = line.match(WORD)?.slice(0, columns) ?? [];
+  // A name gives up no room to words that follow its own clause.
+  const lastName = words.findLastIndex((word) => word.includes('"'));
+  const clauseEnd = words.findIndex((word, index) => index >= lastName && /[.,:]$/.test(word));
+  const clause = clauseEnd === -1 ? words.join(" ") : `${words.slice(0, clauseEnd + 1).join(" ")}…`;
+  const width = widestNames(clause, columns) ?? SHORTEST_NAME;
+
+  const kept = words.map((word) => withNamesOf(width, word));
+  let text = kept.join(" ");
+  while (columnsOf(text) > columns && kept.pop()) text = `${kept.join(" ").replace(/[.,:]$/, "")}…`;
   return text;
 }

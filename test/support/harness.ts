@@ -21,6 +21,8 @@ export interface ClientOptions {
   /** Answers the confirmation form. Without it the client declares no elicitation. */
   onForm?: (params: any, context: any) => any;
   capabilities?: any;
+  /** The name that the client gives in the protocol. */
+  hostName?: string;
 }
 
 export interface ServerOptions extends ClientOptions {
@@ -54,9 +56,12 @@ export function environmentFor(simulator: any, { env, account = "admin" }: Serve
 }
 
 /** A real SDK client on any transport, with helpers that return the result's JSON. */
-export async function connectClient(transport: any, { era = "legacy", onForm, capabilities }: ClientOptions = {}) {
+export async function connectClient(
+  transport: any,
+  { era = "legacy", onForm, capabilities, hostName = "test-client" }: ClientOptions = {},
+) {
   const client = new Client(
-    { name: "test-client", version: "1.0.0" },
+    { name: hostName, version: "1.0.0" },
     {
       capabilities: capabilities ?? (onForm ? { elicitation: { form: {} } } : {}),
       ...(era === "modern" && { versionNegotiation: { mode: { pin: "2026-07-28" } } }),

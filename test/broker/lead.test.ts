@@ -1,0 +1,133 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { CHANGE_TYPES } from "../../src/broker/changes/index.ts";
+import { fitted, withoutMarkup } from "../../src/text/columns.ts";
+import { quoted } from "../../src/text/escape.ts";
+import { workingChange } from "../changes/working-specs.ts";
+import { onRamp, plan, SERVICE_KEY, step } from "../plans/plans.ts";
+import { brokerSetup, EXAMPLE, exampleWith, NETWORK, withBroker } from "../support/broker.ts";
+import { simulate, spawnServer } from "../support/harness.ts";
+
+const DECLINE = { onForm: () => ({ action: "decline" }) };
+const WIDE = /[\p{Script=Han}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/u;
+const width = (line: string) => [...line].reduce((sum, character) => sum + (WIDE.test(character) ? 2 : 1), 0);
+
+/** The lines before the form's first blank one, each of which must fit. */
+async function leadOf({ change, forms }: any, given: object): Promise<string[]> {
+  await change(given);
+  const lines = forms.at(-1).message.split("\n\n")[0].split("\n");
+  for (const line of lines) expect(width(line), line).toBeLessThanOrEqual(76);
+  console.log(lines.join("\n"));
+  return lines;
+}
+
+test("an order leads with its size, price and ends", async () => {
+  expect(await leadOf(await brokerSetup(DECLINE), EXAMPLE)).toEqual([
+    'Order 500 Mbps "dc-port-to-aws": 130 USD/mo',
+    'From "dc-port-1" to "Example Cloud On-Ramp"',
+    "No warnings.",
+  ]);
+});
+
+test("a resize gives both sizes and both prices, and its worst warning first", async () => {
+  const broker = await brokerSetup(DECLINE);
+  const uuid = broker.simulator.ids.portConnection;
+  const resize = {
+    change_type: "connection_update",
+    spec: { uuid, bandwidth_mbps: 50, a_vlan_tag: 3001, term_months: 12 },
+  };
+  const { price_context: price, before, warnings } = await broker.propose(resize);
+  const [action, ends, warning] = await leadOf(broker, resize);
+  expect(action).toContain(`Resize ${before.bandwidth_mbps} to 50 Mbps`);
+  expect(action).toContain(`: ${price.monthly_before} to ${price.monthly_after} USD/mo`);
+  expect(ends).toMatch(/^From ".+" to ".+"$/);
+  expect(warning).toBe(`Warning 1/${warnings.length + 1}: Traffic above 50 Mbps will be dropped.`);
+  const next = broker.forms.at(-1).message.split("\n\n")[1];
+  for (const text of [...warnings, "Commits you to 12 months."]) expect(next).toContain(text);
+});
+
+test.each(["x".repeat(200), "東京データセンター".repeat(9), "🚀".repeat(60), "<&*>".repeat(30)])(
+  "long names give way, and keep their ends: %#",
+  async (long) => {
+    const broker = await brokerSetup(DECLINE);
+    const { estate, ids } = broker.simulator;
+    estate.update("ports", ids.port, { name: `port-${long}-pri` });
+    estate.update("serviceProfiles", EXAMPLE.spec.z_side.service_profile_uuid, { name: `sell-${long}-sec` });
+    const [action, ends] = await leadOf(broker, exampleWith({ name: "東".repeat(24) }));
+    expect(action).toMatch(/^Order 500 Mbps "東+…東+": 130 USD\/mo$/);
+    expect(ends).toMatch(/^From "p.*….*i" to "s.*….*c"$/);
+    expect(ends).not.toMatch(/[<&*>]/);
+  },
+);
+
+test("a duplicate is warned of, ahead of a commitment", async () => {
+  const broker = await brokerSetup();
+  const router = workingChange(broker.simulator, "router_create");
+  router.spec.term_months = 36;
+  expect((await leadOf(broker, router))[2]).toBe("Warning: Commits you to 36 months.");
+  expect((await leadOf(broker, router))[2]).toMatch(/^Warning 1\/2: This may be a duplicate/);
+});
+
+test("a billable change with no price says so, and a simulated account is marked", async () => {
+  const options = { ...DECLINE, args: ["--demo"], env: { EQUINIX_MCP_TOOLSETS: "mutate,provision" } };
+  const simulator = await simulate();
+  const demo = withBroker(await spawnServer(simulator, options));
+  expect((await leadOf(demo, EXAMPLE))[0]).toBe('[Simulated] Order 500 Mbps "dc-port-to-aws": 130 USD/mo');
+  expect((await leadOf(demo, workingChange(simulator, "internet_access_create")))[0]).toMatch(
+    /^\[Simulated\] .*price unknown$/,
+  );
+});
+
+test("a plan leads with its outcome, total and worst warning, then a line for each step", async () => {
+  const broker = await brokerSetup(DECLINE);
+  const change = onRamp(broker.simulator);
+  const { price_context: total } = await broker.propose(change);
+  const [outcome, price, warning, ...steps] = await leadOf(broker, change);
+  expect(outcome).toBe("Plan: create 1 router, 2 connections, 4 routing protocols");
+  expect(price).toContain(`Total: +${total.monthly_recurring} USD/mo`);
+  expect(warning).toMatch(/^Warning 1\/2: Step 5: Once BGP is up/);
+  expect(steps.map((line) => line.slice(0, 2))).toEqual(["1.", "2.", "3.", "4.", "5.", "6.", "7."]);
+  expect(steps[1]).toMatch(/^2\. Order 1000 Mbps from "on-ramp" to ".+": \d+ USD\/mo$/);
+  expect(steps.join()).not.toContain(SERVICE_KEY);
+});
+
+test("a plan's worst warning may be its last step's, and its total admits what is unpriced", async () => {
+  const broker = await brokerSetup(DECLINE);
+  const { simulator } = broker;
+  simulator.estate.update("connections", simulator.ids.portConnection, { name: "n".repeat(100) });
+  const [outcome, price, warning] = await leadOf(
+    broker,
+    plan(
+      { id: "port", ...workingChange(simulator, "port_create") },
+      { id: "time", ...workingChange(simulator, "internet_access_create") },
+      { id: "lan", ...NETWORK },
+      step("move", "connection_update", { uuid: simulator.ids.portConnection, a_vlan_tag: 3001 }),
+    ),
+  );
+  expect(outcome).toMatch(/^Plan: make 1 change, create 1 port/);
+  expect(price).toMatch(/^Total: price unknown for 1 billable step, and \+\d+ USD\/mo/);
+  expect(warning).toMatch(/^Warning 1\/\d: Step 4: Traffic on "n+…n+" can be interrupted/);
+});
+
+test("every type of change has three lines that fit", async () => {
+  const broker = await brokerSetup(DECLINE);
+  for (const { name } of CHANGE_TYPES) {
+    const lead = await leadOf(broker, workingChange(broker.simulator, name));
+    expect(lead, name).toEqual([
+      expect.stringMatching(/^[A-Z]\S+ .+: (no known charge|billable, price unknown|.* USD\/mo.*)$/),
+      expect.stringMatching(/\w/),
+      expect.stringMatching(/^(No warnings\.|Warning)/),
+    ]);
+  }
+}, 60_000);
+
+test("a fitted line fits, and leaves no name open for markup", () => {
+  const name = fc.string({ unit: fc.constantFrom(...'ab _"\\<`東🚀\u0301\n'), maxLength: 120, size: "max" });
+  const property = fc.property(name, name, fc.integer({ min: 20, max: 76 }), (one, other, columns) => {
+    const line = withoutMarkup(fitted(`Traffic from ${quoted(one)} to ${quoted(other)} is dropped.`, columns));
+    expect(width(line)).toBeLessThanOrEqual(columns);
+    const ours = line.replace(/"(?:[^"\\]|\\.)*"/g, (text) => (typeof JSON.parse(text) === "string" ? "" : text));
+    expect(ours).toMatch(/^[A-Za-z .…]+$/);
+  });
+  fc.assert(property, { seed: 12, numRuns: 100 });
+});
