@@ -41,7 +41,7 @@ export function bundle(entry: string, outdir: string, { plugins = [], ...options
     target: "node20.19",
     legalComments: "linked",
     // What package.json lists as a dependency is native or loads files of its own. Everything else is bundled.
-    external: Object.keys(manifest.dependencies),
+    external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
     // Bundled CommonJS code calls require() for Node's own modules.
     banner: {
       js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',

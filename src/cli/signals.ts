@@ -1,4 +1,5 @@
-/** Resolves on the first request to stop. A second one of the same kind ends the process at once. */
+/** Resolves on the first request to stop. A second SIGINT or SIGTERM ends the process at once. */
 export function untilStopped(): Promise<unknown> {
-  return new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve));
+  // A terminal that closes can send SIGHUP twice, once itself and once through the shell.
+  return new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve).on("SIGHUP", resolve));
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Kysely, PostgresDialect, type SqliteDatabase, SqliteDialect, sql } from "kysely";
 import type { Tables } from "./tables.ts";
 
@@ -10,16 +11,24 @@ export interface Database {
   db: Db;
   /** Runs `work` in a transaction that no other holder of `lock`, in any process, runs beside. Use only the `db` it is given. */
   exclusively<T>(lock: string, work: (db: Db) => Promise<T>): Promise<T>;
+  /** Sets the database up for use, once its tables exist. */
+  ready?(): void;
   close(): Promise<void>;
 }
 
 async function connectSqlite(file: string): Promise<Database> {
-  const connection = new (await import("./sqlite.ts")).SqliteConnection(file);
+  const [{ SqliteConnection }, { sqliteDriver }] = await Promise.all([
+    import("./sqlite.ts"),
+    import("./sqlite-driver.ts"),
+  ]);
+  const connection = new SqliteConnection(await sqliteDriver(), file);
   const db: Db = new Kysely({ dialect: new SqliteDialect({ database: connection as unknown as SqliteDatabase }) });
   return {
     db,
     exclusively: (_lock, work) =>
       db.connection().execute(async (held) => {
+        // SQLite would go on writing to a file that was deleted while it was open, and all of it would be lost.
+        if (file !== ":memory:" && !existsSync(file)) throw new Error(`${file} has been moved or deleted.`);
         // A plain `begin` takes the write lock only at the first write, too late for read-then-write.
         await sql`begin immediate`.execute(held);
         try {
@@ -27,10 +36,12 @@ async function connectSqlite(file: string): Promise<Database> {
           await sql`commit`.execute(held);
           return result;
         } catch (error) {
-          if (connection.inTransaction) await sql`rollback`.execute(held);
+          // Some errors end the transaction themselves, and then there is nothing to roll back.
+          await sql`rollback`.execute(held).catch(() => {});
           throw error;
         }
       }),
+    ready: () => connection.useWriteAheadLog(),
     close: () => db.destroy(),
   };
 }

@@ -106,7 +106,7 @@ test.each(ERAS)(
 test("a stop signal lets the write in flight finish, and the journal command shows it", async () => {
   const simulator = await simulate();
   const env = { EQUINIX_MCP_DATA_DIR: join(scratchDir(), "new folder") };
-  expect((await runCli(["journal"], env)).stdout).toBe("No change has been sent.\n");
+  expect(await runCli(["journal"], env)).toMatchObject({ status: 1, stderr: expect.stringContaining("no journal") });
   const broker = withBroker(await spawnServer(simulator, brokerOptions({ env })));
   const proposal = await broker.propose(NETWORK);
   const closed = new Promise((resolve) => Object.assign(broker.client, { onclose: resolve }));

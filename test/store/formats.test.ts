@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { CredentialVault } from "../../src/auth/credentials.ts";
 import { Grants } from "../../src/auth/grants.ts";
 import { Endpoint } from "../../src/fabric/account.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { Sealer } from "../../src/store/sealer.ts";
+import { sqliteDriver } from "../../src/store/sqlite-driver.ts";
 import { runCli } from "../support/cli.ts";
 import { skipAhead } from "../support/clock.ts";
 import { scratchDir } from "../support/harness.ts";
@@ -28,7 +28,7 @@ test.each(FORMATS)(
   async (format) => {
     const directory = scratchDir();
     const file = join(directory, "data.sqlite");
-    new Sqlite(file).exec(readFileSync(new URL(format.file, import.meta.url), "utf8"));
+    new (await sqliteDriver())(file).exec(readFileSync(new URL(format.file, import.meta.url), "utf8"));
 
     const { stdout } = await runCli(["journal", "--json"], { EQUINIX_MCP_DATA_DIR: directory });
     const entries = stdout

@@ -9,6 +9,7 @@ async function twoConnections() {
   const [mine, other] = [await connect({ file }), await connect({ file })];
   onTestFinished(async () => void (await Promise.all([mine.close(), other.close()])));
   await sql`create table notes (text)`.execute(mine.db);
+  mine.ready!();
   return { mine, other };
 }
 

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { lineOfEntry } from "../../broker/history.ts";
 import type { Entry, JournalRecord } from "../../broker/proposal.ts";
 import { Journal } from "../../store/journal.ts";
@@ -13,9 +12,7 @@ import { alignedLines } from "../table.ts";
 const FLAGS = { "env-file": SETTING_FLAGS["env-file"], limit: { type: "string" }, json: { type: "boolean" } } as const;
 
 async function readEntries(settings: Settings, changeId: string | undefined, limit: number): Promise<Entry[]> {
-  const location = databaseLocation(settings);
-  if ("file" in location && !existsSync(location.file)) return [];
-  const database = await openDatabase(location);
+  const database = await openDatabase(databaseLocation(settings), { mustExist: true });
   try {
     const journal = new Journal<JournalRecord>(database);
     if (!changeId) return await journal.list("everyone", { limit });

@@ -1,6 +1,7 @@
 import { getRequestListener } from "@hono/node-server";
 // Its marker for a reply that is already sent only works if it is made before the global Response is swapped.
 import "@hono/node-server/utils/response";
+import { CredentialVault } from "../../auth/credentials.ts";
 import { Endpoint } from "../../fabric/account.ts";
 import { openDatabase } from "../../store/open.ts";
 import { Sealer } from "../../store/sealer.ts";
@@ -12,7 +13,7 @@ import type { Settings } from "../settings.ts";
 import { endpointUrl } from "../upstream.ts";
 import { createApplication } from "./application.ts";
 import { checkServeSettings } from "./checks.ts";
-import { secretOf } from "./secret.ts";
+import { reportChangedSecret, secretOf } from "./secret.ts";
 
 export interface ServeOptions {
   port: number;
@@ -45,6 +46,7 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
   const sealer = new Sealer(await secretOf(settings, database));
   const endpoint = new Endpoint(endpointUrl(settings), settings.apiTimeoutMs);
   onClose(() => endpoint.close());
+  await reportChangedSecret(database, new CredentialVault(database, sealer, endpoint, 1), log);
   const metrics =
     settings.metricsPort === undefined
       ? undefined
