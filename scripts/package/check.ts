@@ -10,6 +10,7 @@ import { pathToFileURL } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { PRODUCT } from "../../src/text/product.ts";
 import { signIn } from "../../test/support/remote-core.ts";
+import { npm } from "./npm.ts";
 
 const SHIPPED = [
   "LICENSE",
@@ -21,8 +22,7 @@ const SHIPPED = [
 const PRACTICE_ACCOUNT = { clientId: "simulated-admin", clientSecret: "admin-NOT-A-REAL-SECRET" };
 const timeout = 600_000;
 
-const npm = (args: string[], cwd = ".") =>
-  execFileSync("npm", args, { cwd, timeout, stdio: ["ignore", "ignore", "inherit"] });
+const WINDOWS = process.platform === "win32";
 
 async function listMetros(url: string): Promise<string> {
   const { token } = await signIn(url, PRACTICE_ACCOUNT);
@@ -40,15 +40,20 @@ async function checkInstall(source: string, folder: string): Promise<void> {
   for (const file of SHIPPED)
     assert(existsSync(join(folder, "node_modules", PRODUCT.name, file)), `${file} is missing`);
 
-  const program = join(folder, "node_modules", ".bin", PRODUCT.name);
-  const options = { cwd: folder, env: { PATH: process.env.PATH, HOME: folder }, timeout };
-  assert.match(execFileSync(program, ["demo"], { ...options, encoding: "utf8", input: "" }), /fabric_confirm_change/);
+  // Windows cannot start npm's shim without a shell.
+  const [program, ...start] = WINDOWS
+    ? [process.execPath, "--", join(folder, "node_modules", PRODUCT.name, "dist", "main.js")]
+    : [join(folder, "node_modules", ".bin", PRODUCT.name)];
+  const env = { PATH: process.env.PATH, HOME: folder, USERPROFILE: folder, APPDATA: folder };
+  const options = { cwd: folder, env, timeout };
+  const tour = execFileSync(program, [...start, "demo"], { ...options, encoding: "utf8", input: "" });
+  assert.match(tour, /fabric_confirm_change/);
 
-  execFileSync(program, ["install", "cursor", "--demo"], options);
+  execFileSync(program, [...start, "install", "cursor", "--demo"], options);
   const config = readFileSync(join(folder, ".cursor", "mcp.json"), "utf8");
   assert(config.includes(join("node_modules", PRODUCT.name, "dist", "main.js")), "install points somewhere else");
 
-  const server = spawn(program, ["serve", "--demo", "--port", "0"], {
+  const server = spawn(program, [...start, "serve", "--demo", "--port", "0"], {
     ...options,
     stdio: ["ignore", "pipe", "inherit"],
   });
@@ -60,7 +65,7 @@ async function checkInstall(source: string, folder: string): Promise<void> {
   } finally {
     server.kill();
   }
-  assert.deepEqual(await exited, [0, null]);
+  assert.deepEqual(await exited, WINDOWS ? [null, "SIGTERM"] : [0, null]);
   console.log(`demo, install and serve --demo work on Node ${process.versions.node} from ${source}`);
 }
 

@@ -12,10 +12,13 @@ import {
   type Stored,
 } from "./proposal.ts";
 import { type Approved, problemOf, recheck, sendStep } from "./send.ts";
-import { type Status, statusOf, statusOfProposal, statusOfWrite } from "./status.ts";
+import { ASK_LATER, type Status, statusOf, statusOfProposal, statusOfWrite } from "./status.ts";
+import { withinMs } from "./time-limit.ts";
 
 // From the claim to the journal entry: long enough for a few slow reads.
 const CLAIM_MS = 120_000;
+// Hosts give a call 60 seconds. This leaves room for a slow database before it.
+const ANSWER_WITHIN_MS = 40_000;
 
 /** Well inside the 60 seconds that hosts give a call. */
 export const briefWaitMs = ({ settings }: Parts) => Math.min(20_000, settings.elicitTimeoutMs);
@@ -79,6 +82,28 @@ async function execute(parts: Parts, approved: Approved, asked: Progress, leaseU
   return report ? report() : statusOfProposal({ ...stored, state: "done", progress });
 }
 
+/** Gives the outcome if it comes in time. Otherwise the change goes on, and the end of the call no longer cancels it. */
+async function executeBriefly(parts: Parts, approved: Approved, asked: Progress, leaseUntil: number): Promise<Status> {
+  const { stored, proposal, human, signal } = approved;
+  const cancelled = new AbortController();
+  const cancel = () => cancelled.abort(signal.reason);
+  if (signal.aborted) cancel();
+  signal.addEventListener("abort", cancel);
+  const executing = tracked(parts, execute(parts, { ...approved, signal: cancelled.signal }, asked, leaseUntil));
+  const status = await withinMs(ANSWER_WITHIN_MS, executing).finally(() => signal.removeEventListener("abort", cancel));
+  return (
+    status ?? {
+      change_id: stored.changeId,
+      change_type: proposal.changeType,
+      state: "sending",
+      executed: null,
+      human_confirmation: human,
+      note: "The change is approved and still running, as Fabric is slow to answer. It goes on after this call.",
+      next_step: `Do not propose it again. ${ASK_LATER}`,
+    }
+  );
+}
+
 /** Acts on the answer to an open question. Gives nothing if the question is no longer open: there is one answer, once. */
 export async function takeAnswer(parts: Parts, answer: Answer): Promise<Status | undefined> {
   const { stored, proposal, asked, from, nonce, account, signal } = answer;
@@ -114,13 +139,6 @@ export async function takeAnswer(parts: Parts, answer: Answer): Promise<Status |
   // A claim that landed after the question lapsed is void: others may have said that nobody answered.
   const heldUntil = Date.now() < (asked.answerBy ?? 0) ? leaseUntil : 0;
   const owner = { person: stored.person, endpoint: proposal.endpoint };
-  return tracked(
-    parts,
-    execute(
-      parts,
-      { stored, proposal, owner, account, human, twinsShown: asked.twinsShown ?? [], signal },
-      asked,
-      heldUntil,
-    ),
-  );
+  const approved = { stored, proposal, owner, account, human, twinsShown: asked.twinsShown ?? [], signal };
+  return executeBriefly(parts, approved, asked, heldUntil);
 }

@@ -50,9 +50,12 @@ export class Broker {
     return getChange(this.#parts, changeId, caller);
   }
 
-  /** What a person has sent through this server since a time, newest first. */
+  /** What a person has sent through this server since a time, newest first. Times are Fabric's, to go beside its own. */
   async sentBy(who: { account: Account; person?: string }, since: number, limit: number): Promise<ChangeLine[]> {
-    return (await this.#parts.journal.list(await ownerOf(who), { since, limit })).map(lineOfEntry);
+    const owner = await ownerOf(who);
+    const { aheadMs } = who.account.clock;
+    const entries = await this.#parts.journal.list(owner, { since: since - aheadMs, limit });
+    return entries.map((entry) => lineOfEntry({ ...entry, sentAt: entry.sentAt + aheadMs }));
   }
 
   sweep(): Promise<void> {

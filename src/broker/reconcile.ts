@@ -3,9 +3,9 @@ import { changeLogOf } from "../estate/item.ts";
 import type { Account } from "../fabric/account.ts";
 import type { Call } from "../fabric/catalogue.ts";
 import { ifReadable } from "../fabric/errors.ts";
-import { at, type JsonRecord, numberAt, rowsOf, textAt } from "../text/json.ts";
+import { at, type JsonRecord, listAt, numberAt, rowsOf, textAt } from "../text/json.ts";
 import type { Entry, JournalRecord, Parts } from "./proposal.ts";
-import { readAt, readBack, summaryOf } from "./resources.ts";
+import { collectionAt, readAt, readBack, summaryOf } from "./resources.ts";
 import { identifyingFields } from "./shown.ts";
 
 export interface Looker {
@@ -39,7 +39,9 @@ function agrees(row: JsonRecord, body: unknown): boolean {
   });
 }
 
-function createdSince(row: JsonRecord, sentAt: number): boolean {
+function createdSince(row: JsonRecord, entry: Entry, { clock }: Account): boolean {
+  // Earlier releases recorded this machine's time alone. It may have been as slow then as now, or right.
+  const sentAt = entry.record.notCreatedBefore ?? entry.sentAt + Math.max(0, clock.offset.most);
   const created = changeLogOf(row).createdAt ?? "";
   // A time given in whole seconds has been rounded down.
   return Date.parse(created) >= (created.includes(".") ? sentAt : sentAt - (sentAt % 1000));
@@ -55,14 +57,14 @@ async function soleMatch(parts: Parts, entry: Entry, { account, signal }: Looker
   const twins = (await parts.journal.twins(entry, entry.fingerprint ?? "")).filter(
     (twin) => twin.changeId !== entry.changeId,
   );
-  const candidates = rowsOf(reply).filter((row) => agrees(row, request.body) && createdSince(row, entry.sentAt));
+  const candidates = rowsOf(reply).filter((row) => agrees(row, request.body) && createdSince(row, entry, account));
   const claimed = await parts.journal.createdAmong(candidates.flatMap((row) => textAt(row, "uuid") ?? []));
   const matches = candidates.filter((row) => !claimed.includes(String(row.uuid)));
   const [match] = matches;
   // A twin whose own outcome is open could equally have made it.
   const contested =
     match &&
-    twins.some((twin) => twin.state !== "executed" && twin.sentAt > entry.sentAt && createdSince(match, twin.sentAt));
+    twins.some((twin) => twin.state !== "executed" && twin.sentAt > entry.sentAt && createdSince(match, twin, account));
   return matches.length === 1 && !contested ? match : undefined;
 }
 
@@ -84,10 +86,16 @@ export async function currentState(
   entry: Entry,
   { account, signal }: Looker,
 ): Promise<JsonRecord | undefined> {
-  const { kind, request, resource } = entry.record;
+  const { kind, request, resource, result } = entry.record;
   const mayExist = entry.state === "executed" || entry.state === "outcome_unknown";
-  const read = mayExist && kind && request && readBack(kind, request.path, entry.resourceId ?? undefined);
+  if (!mayExist || !kind || !request) return undefined;
+  const madeIds = listAt(result, "uuids");
+  const list = kind === "create" && madeIds.length ? readAt("GET", collectionAt(request.path)) : undefined;
+  const read = list ? { ...list, query: { limit: PAGE } } : readBack(kind, request.path, entry.resourceId ?? undefined);
   if (!read) return undefined;
-  const row = await ifReadable(new Estate(account.reader, { projects: parts.settings.projects, signal }).read(read));
-  return row === undefined ? undefined : summaryOf(resource, row);
+  const scope = { projects: parts.settings.projects, signal, now: () => account.now(signal) };
+  const reply = await ifReadable(new Estate(account.reader, scope).read(read));
+  if (!list) return reply === undefined ? undefined : summaryOf(resource, reply);
+  const data = rowsOf(reply).filter((row) => madeIds.includes(row.uuid));
+  return data.length === madeIds.length ? summaryOf(resource, { data }) : undefined;
 }

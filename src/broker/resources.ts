@@ -38,20 +38,22 @@ export function readBack(kind: ChangeType["kind"], address: string, createdId: s
   return kind === "detach" ? undefined : readAt("GET", address.replace(/\/actions$/, ""));
 }
 
-export function stateOf(row: unknown): string | undefined {
-  return textAt(row, "attachmentStatus") ?? textAt(row, "operation", "equinixStatus") ?? textAt(row, "state");
-}
-
 // These wait for the customer's next step, so the resource is ready to take it.
 const AWAITS_NEXT_STEP = /^PENDING_(INTERFACE_CONFIGURATION|BGP_PEERING|BGP_CONFIGURATION)$/;
 const CHANGING = /^((RE|DE)?PROVISIONING|ATTACHING|DETACHING|CREATING|UPDATING|DRAFT|PENDING.*)$/;
 const FAILED = /FAILED|REJECTED|CANCELLED|NOT_PROVISIONED|DEPROVISION|DELETE|ERRORED/;
 const CHANGE_IS_OPEN = /^(REQUESTED|SUBMITTED_FOR_APPROVAL|APPROVED)$/;
 
+/** The most telling of a resource's status fields. One can say that it has failed while another still reads well. */
+export function stateOf(row: unknown): string | undefined {
+  const states = [textAt(row, "attachmentStatus"), textAt(row, "operation", "equinixStatus"), textAt(row, "state")];
+  return states.find((state) => FAILED.test(state ?? "")) ?? states.find((state) => state !== undefined);
+}
+
 /** Whether a resource can take another write. States are open sets, so one that we do not know counts as settled. */
 export function settling(row: unknown): "settled" | "changing" | "failed" {
   const status = stateOf(row) ?? "";
-  if (FAILED.test(status) || FAILED.test(textAt(row, "state") ?? "")) return "failed";
+  if (FAILED.test(status)) return "failed";
   if (CHANGING.test(status) && !AWAITS_NEXT_STEP.test(status)) return "changing";
   return CHANGE_IS_OPEN.test(textAt(row, "change", "status") ?? "") ? "changing" : "settled";
 }
@@ -71,7 +73,7 @@ export function summaryOf(resource: string | undefined, reply: unknown): JsonRec
     uuids: rows.length > 1 ? rows.map((each) => textAt(each, "uuid")) : undefined,
     name: textAt(row, "name"),
     type: textAt(row, "type"),
-    state: stateOf(row),
+    state: stateOf(rows.find((each) => settling(each) === "failed") ?? row),
     provider_status: textAt(row, "operation", "providerStatus"),
     change_status: textAt(row, "change", "status"),
     bandwidth_mbps: numberAt(row, "bandwidth"),

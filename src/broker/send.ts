@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Account } from "../fabric/account.ts";
 import { type WriteOutcome, Writer } from "../fabric/writer.ts";
+import type { Access } from "../policy/access.ts";
 import type { Owner } from "../store/journal.ts";
 import { Failure } from "../text/failure.ts";
 import { rowsOf, textAt } from "../text/json.ts";
@@ -29,8 +30,19 @@ const PROPOSE_AGAIN = "Propose it again, so that the person sees how things stan
 // Searches lag behind a write, so a create with no reply is looked for a few times.
 const LOOK_AFTER_MS = [0, 500, 1500];
 
-export const grantEnded = () =>
-  new Failure("grant_ended", "The client's access was revoked or has ended.", { next: "Sign in again." });
+export function storeUnavailable(parts: Parts, error: unknown): Failure {
+  parts.log.error({ err: error }, "the database did not answer");
+  return new Failure("store_unavailable", "The server's database did not answer.");
+}
+
+/** What a grant allows at this moment. Throws once it has ended. */
+export async function accessNow(parts: Parts, grantId: string): Promise<Access> {
+  const access = await parts.standing(grantId).catch((error) => {
+    throw storeUnavailable(parts, error);
+  });
+  if (access) return access;
+  throw new Failure("grant_ended", "The client's access was revoked or has ended.", { next: "Sign in again." });
+}
 
 const tooLate = () => new Failure("too_late", "The time to send the change ran out.", { next: PROPOSE_AGAIN });
 
@@ -57,8 +69,7 @@ export async function recheck(
   { stored, proposal, account, signal }: Approved,
   step: Step,
 ): Promise<void> {
-  const access = await parts.standing(stored.grantId);
-  if (!access) throw grantEnded();
+  const access = await accessNow(parts, stored.grantId);
   checkCosts(parts.settings, proposal.steps);
   const setting = { account, access, rails: parts.settings, now: proposal.compiledAt, signal };
   const { step: now } = await compileStep(permittedType(step.changeType, access), step.spec, setting);
@@ -106,7 +117,8 @@ export async function sendStep(
   const { stored, proposal, owner, account, human, twinsShown, signal } = approved;
   const { changeId, planId, stillOurs } = place;
   const writer = new Writer(account);
-  if (!(await parts.standing(stored.grantId))) throw grantEnded();
+  const fabricAheadMs = step.kind === "create" ? await account.clock.waitOutUncertainty() : undefined;
+  await accessNow(parts, stored.grantId);
   if (!(await stillOurs())) throw tooLate();
   parts.stopping.throwIfAborted();
   signal.throwIfAborted();
@@ -116,6 +128,7 @@ export async function sendStep(
     { ...owner, changeId, planId, deadline: Date.now() + writer.sendLimitMs },
     { human, client: proposal.client },
   );
+  if (fabricAheadMs !== undefined) sending.record.notCreatedBefore = sending.sentAt + fabricAheadMs;
   const unseen = await parts.journal.add(sending, twinsShown).catch((error) => {
     throw unjournalled(parts, error);
   });
@@ -127,7 +140,7 @@ export async function sendStep(
     });
   }
 
-  // An entry that landed late was missed by whoever has said meanwhile that nothing was sent.
+  // Check the lease again after journalling: another replica may already have reported not_executed.
   const outcome: WriteOutcome = (await stillOurs().catch(() => false))
     ? credible(step, await writer.send(step.call, sending.deadline))
     : { kind: "rejected", failure: tooLate() };

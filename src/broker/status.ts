@@ -2,6 +2,7 @@ import { PLAN } from "../store/journal.ts";
 import { type JsonRecord, leavesOf } from "../text/json.ts";
 import { LARGEST_RESULT_BYTES, LONGEST_STRING } from "../text/result.ts";
 import { HIDDEN } from "../text/secrets.ts";
+import { AFTER_FAILURE, failureOf, isDeleted } from "./failed-resource.ts";
 import { planProgress } from "./plan/progress.ts";
 import {
   type Entry,
@@ -13,6 +14,7 @@ import {
   type Stored,
 } from "./proposal.ts";
 import { canBeLookedFor, currentState, type Looker, reconciled } from "./reconcile.ts";
+import { withinMs } from "./time-limit.ts";
 
 export type ChangeState = "proposed" | "asked" | "not_executed" | Entry["state"];
 
@@ -32,7 +34,10 @@ export interface Status extends JsonRecord {
 }
 
 const PROPOSE_AGAIN = "If the change is still wanted, call fabric_propose_change again.";
-const ASK_LATER = "Call fabric_get_change with this change_id for the outcome.";
+export const ASK_LATER = "Call fabric_get_change with this change_id for the outcome.";
+const FAILED_LATER = "failed_after_acceptance";
+// The journal's answer does not need Fabric, so a slow Fabric is not waited for to the end of the call.
+const LOOK_LIMIT_MS = 15_000;
 
 function problemFields(problem: Problem | undefined) {
   return problem && { ...problem.details, error: problem.code };
@@ -88,8 +93,26 @@ function followUp(record: JournalRecord): string {
     : "Read the resource to see whether it changed.";
 }
 
-export function statusOfWrite({ changeId, changeType, planId, state, sentAt, record }: Entry): Status {
-  const { target, human, result, problem, found } = record;
+function afterAcceptance({ kind, result, found }: JournalRecord, current: JsonRecord | undefined) {
+  const accepted = found
+    ? "No reply came, but the resource was found: it is the only match created since the send."
+    : "Fabric accepted the change.";
+  // An action's reply is about the action, which can fail while its resource stays well.
+  const failure = failureOf(kind, current ?? result) ?? (kind === "action" ? failureOf(kind, result) : undefined);
+  if (failure)
+    return { error: FAILED_LATER, note: `${accepted} It then failed: ${failure}.`, next_step: AFTER_FAILURE };
+  if (isDeleted(current))
+    return { note: `${accepted} Somebody has since asked to delete the resource, which is ${current?.state}.` };
+  return {
+    note: accepted,
+    next_step: "Accepted is not yet applied. fabric_get_change shows the resource's state as it settles.",
+  };
+}
+
+/** `current` is the resource as Fabric shows it now, if it was read. */
+export function statusOfWrite(entry: Entry, current?: JsonRecord): Status {
+  const { changeId, changeType, planId, state, sentAt, record } = entry;
+  const { target, human, result, problem } = record;
   const head = {
     change_id: changeId,
     change_type: changeType,
@@ -98,20 +121,11 @@ export function statusOfWrite({ changeId, changeType, planId, state, sentAt, rec
     state,
     human_confirmation: human,
     result,
+    current,
   };
   const sent = { ...head, sent_at: new Date(sentAt).toISOString() };
   if (state === "sending") return { ...sent, executed: null, note: "It is being sent.", next_step: ASK_LATER };
-  if (state === "executed") {
-    const note = found
-      ? "No reply came, but the resource was found: it is the only match created since the send."
-      : "Fabric accepted the change.";
-    return {
-      ...sent,
-      executed: true,
-      note,
-      next_step: "Accepted is not yet applied. fabric_get_change shows the resource's state as it settles.",
-    };
-  }
+  if (state === "executed") return { ...sent, executed: true, ...afterAcceptance(record, current) };
   if (state === "rejected") {
     return {
       ...sent,
@@ -141,13 +155,25 @@ function fitsWhole(steps: unknown): boolean {
 }
 
 async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefined): Promise<Status> {
-  const { steps, entries, billing, remaining, blocked } = await planProgress(parts, plan, looker);
+  const { steps, entries, billing, failed, remaining, blocked } = await planProgress(parts, plan, looker);
   const made = entries.filter((entry) => entry.state === "executed").length;
   const open = entries.some((entry) => entry.state === "sending" || entry.state === "outcome_unknown");
-  const head = { change_id: plan.changeId, change_type: PLAN, human_confirmation: plan.record.human, steps, billing };
-  const progress = `${made} of ${steps.length} steps were executed.`;
-  if (made === steps.length)
-    return { ...head, state: "executed", executed: true, note: `${progress} The last may still be settling.` };
+  const head = {
+    change_id: plan.changeId,
+    change_type: PLAN,
+    human_confirmation: plan.record.human,
+    failed_steps: failed.length ? failed.map(({ id }) => id) : undefined,
+    steps,
+    billing,
+  };
+  const failures = failed.map(({ id, failure }) => ` Step ${id} then failed: ${failure}.`).join("");
+  const progress = `${made} of ${steps.length} steps were executed.${failures}`;
+  if (made === steps.length) {
+    const done = { ...head, state: "executed", executed: true } as const;
+    return failures
+      ? { ...done, error: FAILED_LATER, note: progress, next_step: AFTER_FAILURE }
+      : { ...done, note: `${progress} The last may still be settling.` };
+  }
   if (plan.state === "sending")
     return {
       ...head,
@@ -162,6 +188,7 @@ async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefine
     open &&
       "A step's outcome is unknown, so it is not among the remaining steps; fabric_get_change with its change_id says more.",
     problem?.next,
+    failures && problem?.next !== AFTER_FAILURE && AFTER_FAILURE,
     remaining.length > 0 && "Pass `remaining` to fabric_propose_change to go on.",
     JSON.stringify(remaining).includes(HIDDEN) &&
       `Leave ${HIDDEN} values as they are; if they are refused, give them again.`,
@@ -169,6 +196,7 @@ async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefine
   return {
     ...head,
     ...problemFields(problem),
+    failed: undefined,
     error: "plan_stopped",
     cause: problem?.code ?? "server_stopped",
     state: "stopped",
@@ -183,12 +211,25 @@ async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefine
   };
 }
 
-/** With a `looker`, it also looks again for what is unknown, and reads back what was changed. */
-export async function statusOfEntry(parts: Parts, recorded: Entry, looker?: Looker): Promise<Status> {
+async function statusNow(parts: Parts, recorded: Entry, looker?: Looker): Promise<Status> {
   if (recorded.changeType === PLAN) return statusOfPlan(parts, recorded, looker);
   if (!looker) return statusOfWrite(recorded);
   const entry = await reconciled(parts, recorded, looker);
-  return { ...statusOfWrite(entry), current: await currentState(parts, entry, looker) };
+  return statusOfWrite(entry, await currentState(parts, entry, looker));
+}
+
+/** With a `looker`, it also looks again for what is unknown, and reads back what was changed. */
+export async function statusOfEntry(parts: Parts, recorded: Entry, looker?: Looker): Promise<Status> {
+  if (!looker) return statusNow(parts, recorded);
+  const looking = new AbortController();
+  const signal = AbortSignal.any([looking.signal, looker.signal ?? looking.signal]);
+  const looked = await withinMs(LOOK_LIMIT_MS, statusNow(parts, recorded, { account: looker.account, signal }));
+  if (looked) return looked;
+  looking.abort();
+  // The entry is read again, since a write can have been answered, or its resource found, in the meantime.
+  const status = await statusNow(parts, (await parts.journal.get(recorded, recorded.changeId)) ?? recorded);
+  const note = `${status.note} This is from the journal alone: Fabric did not say in time how things stand now.`;
+  return { partial: true, ...status, note };
 }
 
 /** The journal has the last word, since it is written before anything leaves. */

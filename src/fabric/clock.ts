@@ -1,10 +1,12 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
 interface Dated {
   status: number;
   headers: Record<string, unknown>;
 }
 
 /** How far Fabric's clock can be ahead of this machine's, in milliseconds. Negative is behind. */
-export interface Offset {
+interface Offset {
   least: number;
   most: number;
 }
@@ -12,6 +14,7 @@ export interface Offset {
 const NO_OFFSET: Offset = { least: 0, most: 0 };
 // Two clocks drift apart, so what earlier replies showed loosens by this share of the time since.
 const DRIFT = 1e-4;
+const LONGEST_WAIT_MS = 2000;
 
 /** A proxy's error page has the proxy's time, and a cached reply the time when it was stored. */
 function isFreshFromFabric({ status, headers }: Dated): boolean {
@@ -32,10 +35,26 @@ export class FabricClock {
     return least <= 0 && most >= 0 ? NO_OFFSET : { least: Math.floor(least), most: Math.ceil(most) };
   }
 
-  now(): number {
+  /** The best estimate of the offset. */
+  get aheadMs(): number {
     const { least, most } = this.offset;
     // The upper bound grows with the time that a reply took, so a slow one must not pull the estimate up.
-    return Date.now() + Math.min(most, least + 1000);
+    return Math.min(most, least + 1000);
+  }
+
+  now(): number {
+    return Date.now() + this.aheadMs;
+  }
+
+  /**
+   * Gives an offset that puts the present after everything that happened at Fabric before this call. It first waits for
+   * as long as the offset is uncertain, so that what happens next is not taken for the past.
+   */
+  async waitOutUncertainty(): Promise<number> {
+    const { least, most } = this.offset;
+    const waitMs = Math.min(most - least, LONGEST_WAIT_MS);
+    if (waitMs > 0) await sleep(waitMs);
+    return most - waitMs;
   }
 
   /** The header was written between the request and now, and rounded down to a second. Each reply narrows the offset. */
@@ -50,9 +69,5 @@ export class FabricClock {
     const most = Math.min(shown.most, known.most + drift);
     // No overlap means that one of the clocks was set, and only the newest reply counts.
     this.#known = least <= most ? { least, most, at } : shown;
-  }
-
-  observe(date: unknown): void {
-    this.learn({ status: 200, headers: { date, "content-type": "application/json" } }, Date.now());
   }
 }

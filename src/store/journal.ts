@@ -23,28 +23,25 @@ export interface JournalEntry<Record> extends Owner {
 export const PLAN = "plan";
 const TWIN_WINDOW_MS = 24 * 3_600_000;
 
-function entryOf<Record>(row: Selectable<BrokerTables["journal"]>, readAt: number): JournalEntry<Record> {
-  // Its sender may be another process, so only the deadline shows that it has died.
-  const abandoned = row.state === "sending" && row.deadline < readAt;
+type Row = Selectable<BrokerTables["journal"]>;
+
+/** Its sender may be another process, so only the deadline shows that it has died. */
+const isOverdue = (row: Row, readAt: number) => row.state === "sending" && row.deadline < readAt;
+
+function entryOf<Record>(row: Row, readAt: number): JournalEntry<Record> {
   return {
     changeId: row.change_id,
     planId: row.plan_id,
     person: row.person,
     endpoint: row.endpoint,
     changeType: row.change_type,
-    state: abandoned ? (row.change_type === PLAN ? "stopped" : "outcome_unknown") : row.state,
+    state: row.change_type !== PLAN && isOverdue(row, readAt) ? "outcome_unknown" : row.state,
     fingerprint: row.fingerprint,
     resourceId: row.resource_id,
     sentAt: row.sent_at,
     deadline: row.deadline,
     record: JSON.parse(row.record),
   };
-}
-
-/** Deadlines are judged as of before the read, since one can be renewed while the rows are on their way. */
-async function entriesOf<Record>(query: { execute(): Promise<Selectable<BrokerTables["journal"]>[]> }) {
-  const readAt = Date.now();
-  return (await query.execute()).map((row) => entryOf<Record>(row, readAt));
 }
 
 function rowsOf(db: Db, owner: Owner | "everyone") {
@@ -60,6 +57,8 @@ function twinRows(db: Db, owner: Owner, fingerprint: string) {
 }
 
 export class Journal<Record> {
+  /** The plans that this process is running. It knows them to be alive, even when a sleep has made them overdue. */
+  readonly runningHere = new Set<string>();
   readonly #database: Database;
 
   constructor(database: Database) {
@@ -74,8 +73,7 @@ export class Journal<Record> {
     const { changeId, planId, person, endpoint, changeType, state, fingerprint, resourceId, sentAt, deadline, record } =
       entry;
     return this.#database.exclusively(`journal ${fingerprint ?? changeId}`, async (db) => {
-      const twins =
-        fingerprint && allowedTwins !== "any" ? await entriesOf<Record>(twinRows(db, entry, fingerprint)) : [];
+      const twins = fingerprint && allowedTwins !== "any" ? await this.#entries(twinRows(db, entry, fingerprint)) : [];
       const unseen = twins.filter((twin) => !allowedTwins.includes(twin.changeId));
       if (unseen.length) return unseen;
       const names = { change_id: changeId, plan_id: planId, change_type: changeType, resource_id: resourceId };
@@ -96,31 +94,30 @@ export class Journal<Record> {
     });
   }
 
-  /** Records how an entry ended. A known outcome is never overwritten. */
+  /** Records how an entry ended. A known outcome is never overwritten, but a plan can add why it was stopped. */
   async settle({ changeId, state, resourceId, record }: JournalEntry<Record>): Promise<void> {
     await this.#database.db
       .updateTable("journal")
       .set({ state, resource_id: resourceId, record: JSON.stringify(record) })
       .where("change_id", "=", changeId)
-      .where("state", "in", ["sending", "outcome_unknown"])
+      .where("state", "in", ["sending", "outcome_unknown", "stopped"])
       .execute();
   }
 
-  /** Extends a running plan's deadline. Gives `false` once it has passed, since others have taken it for stopped. */
+  /** Extends a running plan's deadline. Gives `false` once another process has marked it as stopped. */
   async extend(changeId: string, deadline: number): Promise<boolean> {
     const { numUpdatedRows } = await this.#database.db
       .updateTable("journal")
       .set({ deadline })
       .where("change_id", "=", changeId)
       .where("state", "=", "sending")
-      .where("deadline", ">=", Date.now())
       .executeTakeFirst();
     return numUpdatedRows === 1n;
   }
 
   /** Earlier creates with the same spec that are recent, in flight or of unknown outcome. */
   async twins(owner: Owner, fingerprint: string): Promise<JournalEntry<Record>[]> {
-    return entriesOf(twinRows(this.#database.db, owner, fingerprint));
+    return this.#entries(twinRows(this.#database.db, owner, fingerprint));
   }
 
   /** Those of these resources that a journalled create is known to have made, whoever sent it. */
@@ -134,11 +131,11 @@ export class Journal<Record> {
   }
 
   async get(owner: Owner | "everyone", changeId: string): Promise<JournalEntry<Record> | undefined> {
-    return (await entriesOf<Record>(rowsOf(this.#database.db, owner).where("change_id", "=", changeId)))[0];
+    return (await this.#entries(rowsOf(this.#database.db, owner).where("change_id", "=", changeId)))[0];
   }
 
   async stepsOf(plan: JournalEntry<Record>): Promise<JournalEntry<Record>[]> {
-    return entriesOf(rowsOf(this.#database.db, plan).where("plan_id", "=", plan.changeId));
+    return this.#entries(rowsOf(this.#database.db, plan).where("plan_id", "=", plan.changeId));
   }
 
   /** Newest first. */
@@ -146,6 +143,30 @@ export class Journal<Record> {
     owner: Owner | "everyone",
     { since = 0, limit }: { since?: number; limit: number },
   ): Promise<JournalEntry<Record>[]> {
-    return entriesOf(rowsOf(this.#database.db, owner).where("sent_at", ">=", since).limit(limit));
+    return this.#entries(rowsOf(this.#database.db, owner).where("sent_at", ">=", since).limit(limit));
+  }
+
+  /** Deadlines are judged as of before the read, since one can be renewed while the rows are on their way. */
+  async #entries(query: { execute(): Promise<Row[]> }): Promise<JournalEntry<Record>[]> {
+    const readAt = Date.now();
+    const rows = await Promise.all((await query.execute()).map((row) => this.#stoppedIfOverdue(row, readAt)));
+    return rows.map((row) => entryOf<Record>(row, readAt));
+  }
+
+  /**
+   * An overdue plan may be dead, or only asleep or cut off from the database. It is marked as stopped before anyone is
+   * told so, and then cannot be extended. Until that happens, it can go on.
+   */
+  async #stoppedIfOverdue(row: Row, readAt: number): Promise<Row> {
+    if (row.change_type !== PLAN || !isOverdue(row, readAt) || this.runningHere.has(row.change_id)) return row;
+    const { db } = this.#database;
+    await db
+      .updateTable("journal")
+      .set({ state: "stopped" })
+      .where("change_id", "=", row.change_id)
+      .where("state", "=", "sending")
+      .where("deadline", "<", readAt)
+      .execute();
+    return rowsOf(db, "everyone").where("change_id", "=", row.change_id).executeTakeFirstOrThrow();
   }
 }

@@ -1,8 +1,8 @@
 import { totalsOf } from "../../pricing/price.ts";
-import { type JsonRecord, textAt } from "../../text/json.ts";
+import { at, isRecord, type JsonRecord, textAt } from "../../text/json.ts";
+import { failureOf, wasNotApplied } from "../failed-resource.ts";
 import type { Entry, Parts } from "../proposal.ts";
 import { currentState, type Looker, reconciled } from "../reconcile.ts";
-import { changeFailed } from "../resources.ts";
 import type { GivenStep } from "./draft.ts";
 import { RESULT_FIELDS, referenceTo, replaceReferences, stepsReferredTo } from "./references.ts";
 
@@ -13,10 +13,19 @@ export interface PlanProgress {
   entries: Entry[];
   /** What the steps that were executed add to the bill. */
   billing: JsonRecord;
+  /** The steps that Fabric accepted and that then went wrong, and how. */
+  failed: { id: string; failure: string }[];
   /** Never sent or refused, so safe to propose again. */
   remaining: GivenStep[];
-  /** Never sent, but they refer to a step whose result is not known here. */
+  /** Never sent, but they refer to a step that failed, or whose result is not known here. */
   blocked: string[];
+}
+
+/** The resource that stopped a plan by failing, as the plan last saw it. */
+function lastSeenFailed(plan: Entry, stepId: string): JsonRecord | undefined {
+  const failed = plan.record.problem?.details?.failed;
+  const result = at(failed, "result");
+  return textAt(failed, "step") === stepId && isRecord(result) ? result : undefined;
 }
 
 /** Where a plan stands, from the journal alone, so that it is as true after a restart as before. */
@@ -27,22 +36,20 @@ export async function planProgress(parts: Parts, plan: Entry, looker: Looker | u
       const recorded = journalled.find((entry) => entry.changeId === stepChangeId(plan.changeId, index));
       const entry = recorded && looker ? await reconciled(parts, recorded, looker) : recorded;
       const successor = journalled.find((other) => other.record.steps?.some(({ id }) => id === step.id));
-      return {
-        ...step,
-        entry,
-        resumedAs: successor?.changeId,
-        current: entry && looker && (await currentState(parts, entry, looker)),
-      };
+      const current = (entry && looker && (await currentState(parts, entry, looker))) ?? lastSeenFailed(plan, step.id);
+      const result = current ?? entry?.record.result;
+      const failure = entry?.state === "executed" ? failureOf(entry.record.kind, result) : undefined;
+      return { ...step, entry, resumedAs: successor?.changeId, result, failure };
     }),
   );
 
   const results = new Map<string, string>();
   const remaining: GivenStep[] = [];
   const blocked: string[] = [];
-  for (const { id, changeType, spec: typed, entry, current, resumedAs } of planned) {
+  for (const { id, changeType, spec: typed, entry, result, failure, resumedAs } of planned) {
     if (entry && entry.state !== "rejected") {
-      for (const field of entry.state === "executed" ? RESULT_FIELDS : []) {
-        const value = textAt(entry.record.result, field) ?? textAt(current, field);
+      for (const field of entry.state === "executed" && !failure ? RESULT_FIELDS : []) {
+        const value = textAt(entry.record.result, field) ?? textAt(result, field);
         if (value) results.set(referenceTo(id, field), value);
       }
       continue;
@@ -55,26 +62,27 @@ export async function planProgress(parts: Parts, plan: Entry, looker: Looker | u
     else blocked.push(id);
   }
 
-  const billed = planned.filter(
-    ({ entry, current }) =>
-      entry?.state === "executed" &&
-      entry.record.price &&
-      !(entry.record.kind === "update" && changeFailed(textAt(current, "change_status"))),
+  const priced = planned.filter(
+    ({ entry, result }) => entry?.record.price && !wasNotApplied(entry.record.kind, result),
   );
-  const maybeBilled = planned.filter(
-    ({ entry }) => entry?.record.price && ["sending", "outcome_unknown"].includes(entry.state),
+  const billed = priced.filter(({ entry, failure }) => entry?.state === "executed" && !failure);
+  // Whether Equinix bills for a resource that failed cannot be read from Fabric.
+  const maybeBilled = priced.filter(
+    ({ entry, failure }) => failure || entry?.state === "sending" || entry?.state === "outcome_unknown",
   );
   const idsOf = (steps: typeof planned) => (steps.length ? steps.map((step) => step.id) : undefined);
   return {
-    steps: planned.map(({ id, changeType, target, entry, current, resumedAs }) => ({
+    steps: planned.map(({ id, changeType, target, entry, result, failure, resumedAs }) => ({
       id,
       change_type: changeType,
       target,
       state: entry?.state ?? "not_sent",
       change_id: entry?.changeId,
       resumed_as: resumedAs,
-      result: current ?? entry?.record.result,
+      failure,
+      result,
     })),
+    failed: planned.flatMap(({ id, failure }) => (failure ? { id, failure } : [])),
     entries: planned.flatMap(({ entry }) => entry ?? []),
     billing: {
       steps: idsOf(billed) ?? [],

@@ -1,57 +1,18 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { isNotFound } from "../../fabric/errors.ts";
 import { Writer } from "../../fabric/writer.ts";
 import { PLAN } from "../../store/journal.ts";
 import { Failure } from "../../text/failure.ts";
-import { rowsOf, textAt } from "../../text/json.ts";
+import { textAt } from "../../text/json.ts";
 import { dryRun, hasDryRun } from "../dry-run.ts";
-import type { Entry, Parts, Problem, Step } from "../proposal.ts";
-import { addressOf, changeFailed, collectionAt, readBack, settling, stateOf } from "../resources.ts";
-import { type Approved, grantEnded, problemOf, recheck, sendStep, unjournalled } from "../send.ts";
+import type { Entry, Parts, Problem } from "../proposal.ts";
+import { type Approved, problemOf, recheck, sendStep, storeUnavailable, unjournalled } from "../send.ts";
 import { idsIn, maskedFor, replaceIds } from "../shown.ts";
 import { inStep } from "./compile.ts";
 import { stepChangeId } from "./progress.ts";
 import { asReferences, standInsOf } from "./references.ts";
+import { patiently, type Sent, settled } from "./waiting.ts";
 
-// As long as Equinix's own Terraform provider waits for a connection.
-const SETTLE_LIMIT_MS = 15 * 60_000;
-const LONGEST_POLL_MS = 10_000;
-
-interface Sent {
-  step: Step;
-  createdId: string | undefined;
-}
-
-/** Waits until what a step made or changed can take the next write, and gives it as it then is. */
-async function settled(parts: Parts, approved: Approved, { step, createdId }: Sent): Promise<unknown> {
-  const isBulk = step.kind === "create" && !createdId;
-  const read = readBack(isBulk ? "update" : step.kind, collectionAt(addressOf(step.call)), createdId);
-  if (!read) return undefined;
-  const giveUpAt = Date.now() + SETTLE_LIMIT_MS;
-  for (let pause = 200; ; pause = Math.min(pause * 1.5, LONGEST_POLL_MS)) {
-    const reply = await approved.account.reader.read(read, approved.signal).catch((error) => {
-      // A new resource can take a moment to be readable.
-      if (isNotFound(error)) return { state: "PENDING" };
-      throw error;
-    });
-    if (step.kind === "update" && changeFailed(textAt(reply, "change", "status"))) {
-      throw new Failure(
-        "not_settled",
-        `It needs step ${step.inPlan?.id}, which Fabric accepted and then did not apply.`,
-      );
-    }
-    const rows = isBulk ? rowsOf(reply).filter((row) => settling(row) === "changing") : [reply];
-    const unsettled = rows.find((row) => settling(row) !== "settled");
-    if (unsettled === undefined) return reply;
-    if (settling(unsettled) === "failed" || Date.now() > giveUpAt) {
-      throw new Failure("not_settled", `It needs step ${step.inPlan?.id}, whose resource is ${stateOf(unsettled)}.`, {
-        next: "Find out why with fabric_check_health, then propose the remaining steps.",
-      });
-    }
-    await sleep(pause, undefined, { signal: approved.signal });
-    if (!(await parts.standing(approved.stored.grantId))) throw grantEnded();
-  }
-}
+// A plan goes on after a night's sleep of the machine, but nobody expects an order days after approving it.
+const APPROVAL_LASTS_MS = 24 * 3_600_000;
 
 async function runSteps(
   parts: Parts,
@@ -77,13 +38,15 @@ async function runSteps(
       if (missing) throw new Failure("reference_missing", `Fabric gave no value for ${standIns.get(missing)}.`);
 
       const place = { changeId: stepChangeId(stored.changeId, index), planId: stored.changeId };
-      await recheck(parts, approved, step);
-      if (hasDryRun(step)) await dryRun(parts, step, { account, owner, signal, ...place });
-      const { entry, createdId } = await sendStep(parts, approved, step, { ...place, stillOurs });
+      const { entry, createdId } = await patiently(signal, async () => {
+        await recheck(parts, approved, step);
+        if (hasDryRun(step)) await dryRun(parts, step, { account, owner, signal, ...place });
+        return sendStep(parts, approved, step, { ...place, stillOurs });
+      });
       const { problem } = entry.record;
       if (entry.state !== "executed" && problem) return { ...problem, message: `Step ${id}: ${problem.message}` };
       if (createdId && step.inPlan) results.set(step.inPlan.standIns.uuid, createdId);
-      unsettled.set(id, { step, createdId });
+      unsettled.set(id, { step, entry, createdId });
     } catch (error) {
       return problemOf(inStep(id, error, proposal.steps), parts, signal);
     }
@@ -118,15 +81,15 @@ export async function startPlan(
     throw unjournalled(parts, error);
   });
 
-  let heldUntil = Date.now() < claimedUntil ? entry.deadline : 0;
+  // If the entry landed after the claim lapsed, another replica may already have reported not_executed.
+  const sendsUntil = Date.now() < claimedUntil ? entry.sentAt + APPROVAL_LASTS_MS : 0;
   async function renew(): Promise<boolean> {
-    const until = Date.now() + leaseMs;
-    // A renewal that lands after the deadline is too late, even if it left before.
-    const held =
-      Date.now() < heldUntil && (await parts.journal.extend(stored.changeId, until)) && Date.now() < heldUntil;
-    heldUntil = held ? until : 0;
-    return held;
+    if (Date.now() >= sendsUntil) return false;
+    return parts.journal.extend(stored.changeId, Date.now() + leaseMs).catch((error) => {
+      throw storeUnavailable(parts, error);
+    });
   }
+  parts.journal.runningHere.add(stored.changeId);
   const heartbeat = setInterval(() => renew().catch(() => {}), leaseMs / 3);
   // The call that started the plan returns long before it ends, so only a shutdown interrupts it from here on.
   const finished = runSteps(parts, { ...approved, signal: parts.stopping }, renew)
@@ -136,6 +99,9 @@ export async function startPlan(
     .catch((error) =>
       parts.log.error({ err: error, change_id: stored.changeId }, "could not journal the end of a plan"),
     )
-    .finally(() => clearInterval(heartbeat));
+    .finally(() => {
+      clearInterval(heartbeat);
+      parts.journal.runningHere.delete(stored.changeId);
+    });
   return { finished };
 }

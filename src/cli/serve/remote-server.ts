@@ -2,15 +2,14 @@ import { getRequestListener } from "@hono/node-server";
 // Its marker for a reply that is already sent only works if it is made before the global Response is swapped.
 import "@hono/node-server/utils/response";
 import { CredentialVault } from "../../auth/credentials.ts";
-import { Endpoint } from "../../fabric/account.ts";
 import { openDatabase } from "../../store/open.ts";
 import { Sealer } from "../../store/sealer.ts";
 import { createLog } from "../../text/log.ts";
 import { listen, stopListening } from "../../web/listener.ts";
 import type { PracticeAccount } from "../../web/pages/sign-in.tsx";
 import { databaseLocation } from "../data-dir.ts";
+import { openEndpoint } from "../endpoint.ts";
 import type { Settings } from "../settings.ts";
-import { endpointUrl } from "../upstream.ts";
 import { createApplication } from "./application.ts";
 import { checkServeSettings } from "./checks.ts";
 import { reportChangedSecret, secretOf } from "./secret.ts";
@@ -41,10 +40,10 @@ const GRACE_MS = 5000;
 async function assemble(settings: Settings, options: ServeOptions, onClose: (step: () => unknown) => void) {
   const { host, practice = [], ownsProcess = false } = options;
   const log = createLog(settings.logLevel);
-  const database = await openDatabase(databaseLocation(settings));
+  const database = await openDatabase(settings.inMemory ? "memory" : databaseLocation(settings));
   onClose(() => database.close());
   const sealer = new Sealer(await secretOf(settings, database));
-  const endpoint = new Endpoint(endpointUrl(settings), settings.apiTimeoutMs);
+  const endpoint = openEndpoint(settings);
   onClose(() => endpoint.close());
   await reportChangedSecret(database, new CredentialVault(database, sealer, endpoint, 1), log);
   const metrics =

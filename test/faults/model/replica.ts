@@ -1,5 +1,6 @@
 import { DummyDriver, Kysely } from "kysely";
 import { createApplication } from "../../../src/cli/serve/application.ts";
+import { FabricClock } from "../../../src/fabric/clock.ts";
 import { createLog } from "../../../src/text/log.ts";
 import { type Owner, scheduler } from "./scheduler.ts";
 
@@ -55,7 +56,7 @@ function gatedEndpoint(owner: Owner, { endpoint, deliver }: Outside): any {
     await scheduler.gate(owner, `is back from ${label}`);
     return receive();
   }
-  return { url: endpoint.url, timeoutMs: endpoint.timeoutMs, send };
+  return { url: endpoint.url, timeoutMs: endpoint.timeoutMs, clock: new FabricClock(), send };
 }
 
 /** The whole application behind `serve`, without its listening socket. */
