@@ -7,6 +7,7 @@ import { parseSettings } from "../../src/cli/settings.ts";
 import { EXAMPLE, withBroker } from "../support/broker.ts";
 import { runCli } from "../support/cli.ts";
 import { ACCEPT, BUNDLE, environmentFor, scratchDir, simulate, spawnServer } from "../support/harness.ts";
+import { signIn, spawnServe } from "../support/remote-core.ts";
 
 const LOOPBACK = { EQUINIX_API_ENDPOINT: "http://127.0.0.1:9" };
 
@@ -99,6 +100,7 @@ test("--demo can write, labels each result, and touches no real account or store
   const real = await simulate({ connections: 0 });
   const env = {
     EQUINIX_MCP_DATA_DIR: scratchDir(),
+    TMPDIR: scratchDir(),
     EQUINIX_API_TOKEN: "real",
     EQUINIX_MCP_DATABASE_URL: "postgres://127.0.0.1:9/real",
   };
@@ -107,6 +109,15 @@ test("--demo can write, labels each result, and touches no real account or store
   expect(await demo.refused("fabric_get", { resource: "ports", id: "nothing" })).toMatchObject({ simulated: true });
   expect(demo.forms[0].message).toMatch(/^\[Simulated/);
   expect([real.requests, readdirSync(env.EQUINIX_MCP_DATA_DIR)]).toEqual([[], []]);
+  expect(readdirSync(env.TMPDIR)).toEqual([]);
+});
+
+test("serve --demo keeps no file, which Windows could not delete while it is open", async () => {
+  const [TMPDIR, EQUINIX_MCP_DATA_DIR] = [scratchDir(), scratchDir()];
+  const server = await spawnServe({ TMPDIR, EQUINIX_MCP_DATA_DIR }, ["--demo"]);
+  onTestFinished(async () => void (await server.close()));
+  await signIn(server.url, { clientId: "simulated-admin", clientSecret: "admin-NOT-A-REAL-SECRET" });
+  expect([readdirSync(TMPDIR), readdirSync(EQUINIX_MCP_DATA_DIR)]).toEqual([[], []]);
 });
 
 test("the tour plays a decline and an acceptance when there is no terminal, and says so", async () => {
