@@ -171,6 +171,17 @@ describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("behind a proxy 
     expect(JSON.stringify(result)).not.toContain("hunter2");
   });
 
+  test("doctor --url takes the way from an env file, and names a 407", async () => {
+    const { account, network, HOME } = await company();
+    const file = join(HOME, "network.env");
+    writeFileSync(file, `HTTPS_PROXY=${network.https_proxy}\nNODE_EXTRA_CA_CERTS=${network.NODE_EXTRA_CA_CERTS}\n`);
+    const doctor = (env = {}) => runCli(["doctor", "--url", account.EQUINIX_API_ENDPOINT!, "--env-file", file], env);
+    expect((await doctor()).stdout).toContain("Endpoint:");
+    const { stdout } = await doctor({ HTTPS_PROXY: network.https_proxy.replace("#", "#x") });
+    expect(stdout).toMatch(/Reachability: .*Proxy response \(407\)/);
+    expect(stdout).not.toContain("hunter2");
+  });
+
   test("a named env file is left alone, and the entry takes what holds no password", async () => {
     const { network, HOME } = await company();
     const file = join(HOME, "mine.env");

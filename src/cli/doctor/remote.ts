@@ -70,17 +70,26 @@ async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Fi
     : ok("Authorization server", `PKCE S256; clients join by ${ways.join(" or ")}`);
 }
 
+/** fetch wraps the reason in errors of its own, which say only that it failed. */
+function innermostCause(error: unknown): unknown {
+  const cause = at(error, "cause");
+  return cause ? innermostCause(cause) : error;
+}
+
 export async function* checkRemote(url: string, network: Network): AsyncGenerator<Finding> {
   const limits = { headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS, maxResponseSize: 1024 * 1024 };
   const dispatcher = poolsThrough(network)(limits);
   try {
     yield* discover(dispatcher, url);
   } catch (error) {
-    const reason = textAt(error, "cause", "code") ?? messageOf(error);
+    const cause = innermostCause(error);
+    // A proxy's refusal has the code of an abort, and its HTTP status in the message.
+    const code = textAt(cause, "code");
+    const reason = code && code !== "UND_ERR_ABORTED" ? code : messageOf(cause);
     yield fail(
       "Reachability",
       `${url} did not answer (${reason})`,
-      "Check that the server is running, its certificate, and HTTPS_PROXY.",
+      "Check that the server is running. On a company network, check HTTPS_PROXY, with its password, and NODE_EXTRA_CA_CERTS.",
     );
   } finally {
     await dispatcher.destroy();
