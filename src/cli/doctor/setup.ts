@@ -3,6 +3,7 @@ import { offerFor, toolCountWarning } from "../../mcp/offer.ts";
 import { ACTING_TOOLSETS } from "../../policy/toolsets.ts";
 import { openDatabase } from "../../store/open.ts";
 import { messageOf } from "../../text/failure.ts";
+import { textAt } from "../../text/json.ts";
 import { sqliteLocation } from "../data-dir.ts";
 import { networkOf } from "../network.ts";
 import type { Settings } from "../settings.ts";
@@ -61,7 +62,7 @@ export async function* checkSettings({ settings, source, envFile, shellOnly }: S
     yield fail(
       "Journal",
       messageOf(error),
-      "No change is sent without it. Set EQUINIX_MCP_DATA_DIR to a folder that you can write to.",
+      `No change is sent without it. ${textAt(error, "next") ?? "Set EQUINIX_MCP_DATA_DIR to a folder that you can write to."}`,
     );
   }
 }
