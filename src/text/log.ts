@@ -13,6 +13,7 @@ export function createLog(level: string): Log {
       // The default serialiser copies an error's own fields, which can hold a request or a database row.
       serializers: { err: (error: Error) => ({ type: error?.name, stack: error?.stack ?? String(error) }) },
     },
-    destination({ fd: 2, sync: true }),
+    // Once a terminal has closed, each line fails. Unheard, that would fail the call that logged it.
+    destination({ fd: 2, sync: true }).on("error", () => {}),
   );
 }
