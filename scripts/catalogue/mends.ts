@@ -70,6 +70,7 @@ const MENDS: Record<string, Mend[]> = {
   "A required field is absent from the document's own examples": [
     drop("BGPConnectionIpv4", "required", "enabled"),
     drop("BGPConnectionIpv6", "required", "enabled"),
+    drop("AppServicePostRequest", "required", "endpoint"),
     drop("InterconnectPackage", "required", "type"),
     drop("StreamSubscriptionPutRequest", "required", "type"),
     drop("GatewayPostRequest", "required", "localAsn"),
@@ -101,6 +102,7 @@ const MENDS: Record<string, Mend[]> = {
     "PortDemarcationPoint.patchPanelPortB",
     "LoaDemarcationPoint.patchPanelPortA",
     "LoaDemarcationPoint.patchPanelPortB",
+    "Phone.number",
     "SimplifiedAccount.accountNumber",
     "SimplifiedAccountRequest.accountNumber",
   ),
@@ -110,7 +112,14 @@ const MENDS: Record<string, Mend[]> = {
   "Examples send fields that are not declared": [
     define("SimplifiedLinkProtocol", { vlanTagMin: { type: "integer" }, vlanTagMax: { type: "integer" } }),
     (schemas) => define("PortRequest", { endCustomer: found(schemas, "Port.endCustomer") })(schemas),
+    define("PortDemarcationPoint", { cage: { type: "string" }, cabinet: { type: "string" } }),
+    define("SimplifiedAccount", { accountReferenceId: { type: "string" } }),
+    define("AppServicePostRequest", { endpoints: {} }),
     define("StreamSubscriptionSinkSetting", { changeUri: { type: "string" }, alertUri: { type: "string" } }),
+  ],
+  "Equinix's Terraform provider orders a port with fields that are not declared": [
+    define("PortRequest", { additionalInfo: { type: "array", items: reference("PortAdditionalInfo") } }),
+    define("PortSettings", { sharedPortType: { type: "boolean" } }),
   ],
   "Internet Access routing names its base schema, and only a discriminator leads to the real ones": [
     define("InternetAccessPostRequest", {

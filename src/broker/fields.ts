@@ -15,7 +15,7 @@ export const emails = z.array(z.email("must be an email address")).min(1).max(50
 export const bandwidth = z.int().min(0).max(100_000);
 export const vlanTag = z.int().min(2).max(4092);
 export const shortName = z.string().min(3).max(24);
-export const termMonths = z.literal([1, 12, 24, 36]);
+export const termMonths = z.literal([1, 12, 24, 36, 60]);
 export const dateTime = z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" });
 export const accountNumber = z.int().min(1);
 
@@ -96,8 +96,3 @@ export function exactlyOne<Field extends string>(
 export function checkFailed(message: string, next?: string): Failure {
   return new Failure("check_failed", message, { next });
 }
-
-export const projectField = (project: string | undefined) =>
-  project === undefined ? undefined : { projectId: project };
-export const notificationsField = (addresses: string[] | undefined, type = "ALL") =>
-  addresses && [{ type, emails: addresses }];

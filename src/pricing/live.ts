@@ -6,7 +6,14 @@ import type { Product } from "./products.ts";
 // Fabric's examples send these two as lists.
 const LIST_PROPERTIES = ["/connection/bandwidth", "/router/package/code"];
 // What a row repeats of the search. A row about another product must not price this one.
-const ECHOED = [...LIST_PROPERTIES, "/type", "/connection/type", "/port/bandwidth", "/ipBlock/prefixLength"];
+const ECHOED = [
+  ...LIST_PROPERTIES,
+  "/type",
+  "/connection/type",
+  "/port/bandwidth",
+  "/port/serviceCode",
+  "/ipBlock/prefixLength",
+];
 
 function charge(row: JsonRecord, type: string): number | null {
   const amounts = listAt(row, "charges").flatMap((entry) =>

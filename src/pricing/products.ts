@@ -31,9 +31,10 @@ interface ConnectionShape {
   a: PricedEnd;
   z: PricedEnd;
   termMonths?: number;
+  geoScope?: string;
 }
 
-export function connectionProduct({ type, bandwidthMbps, a, z, termMonths = 1 }: ConnectionShape): Product {
+export function connectionProduct({ type, bandwidthMbps, a, z, termMonths = 1, geoScope }: ConnectionShape): Product {
   const searchable = a.type && z.type && (a.metro || a.portUuid) && (z.metro || z.networkScope);
   const place = (end: PricedEnd) =>
     [end.type ?? "unknown end", end.metro ?? end.networkScope].filter(Boolean).join(" ");
@@ -46,6 +47,7 @@ export function connectionProduct({ type, bandwidthMbps, a, z, termMonths = 1 }:
           "/type": "VIRTUAL_CONNECTION_PRODUCT",
           "/connection/type": type,
           "/connection/bandwidth": bandwidthMbps,
+          "/connection/geoScope": geoScope,
           "/connection/aSide/accessPoint/type": a.type,
           "/connection/aSide/accessPoint/location/metroCode": a.metro,
           "/connection/aSide/accessPoint/port/uuid": a.metro ? undefined : a.portUuid,
@@ -105,11 +107,32 @@ interface PortShape {
   packageCode?: string;
   buyout?: boolean;
   serviceType?: string;
+  /** CX for a Fabric port, which is what none means too; IX for an Internet Exchange port. */
+  serviceCode?: string;
   connectivitySource?: string;
   lag?: boolean;
 }
 
+/** A port of another service. It has prices of its own, and the rate card's ports are Fabric ports. */
+function servicePortProduct({ serviceCode, bandwidthMbps, metro, ibx, connectivitySource }: PortShape): Product {
+  return {
+    basis: `${serviceCode} port, ${bandwidthMbps} Mbps, in ${ibx ?? metro ?? "an unknown place"}`,
+    termMonths: 1,
+    search: ibx
+      ? {
+          "/type": "VIRTUAL_PORT_PRODUCT",
+          "/port/location/ibx": ibx,
+          "/port/type": "XF_PORT",
+          "/port/bandwidth": bandwidthMbps,
+          "/port/serviceCode": serviceCode,
+          "/port/connectivitySource/type": connectivitySource ?? "COLO",
+        }
+      : undefined,
+  };
+}
+
 export function portProduct(port: PortShape): Product {
+  if (port.serviceCode && port.serviceCode !== "CX") return servicePortProduct(port);
   const { bandwidthMbps, metro, ibx, accountNumber, packageCode } = port;
   return {
     basis: `${[packageCode, "port"].filter(Boolean).join(" ")}, ${bandwidthMbps} Mbps, in ${ibx ?? metro ?? "an unknown place"}`,

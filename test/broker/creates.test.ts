@@ -191,7 +191,7 @@ describe("a spec is refused before any API call", () => {
       { a_side: { port_uuid: PORT, link_protocol: { ...dot1q(5), vlan_c_tag: 5 } } },
       "vlan_c_tag: does not apply to dot1q",
     ],
-    [{ a_side: { port_uuid: PORT, link_protocol: { type: "qinq", vlan_s_tag: 5 } } }, "vlan_c_tag: is required"],
+    [{ a_side: { port_uuid: PORT, link_protocol: { type: "qinq", vlan_tag: 5 } } }, "does not apply to qinq"],
     [
       { a_side: { ...EXAMPLE.spec.a_side, authentication_key: "k" } },
       "a_side.authentication_key: does not apply to a port",

@@ -120,7 +120,8 @@ describe("fabric_describe", () => {
       const [, topic] = /with topic (\w+) lists/.exec(String(described.notes)) ?? [];
       if (!topic) continue;
       const fields = JSON.stringify(await call("fabric_describe", { topic }));
-      for (const field of Object.keys((example as any).body)) expect(fields, topic).toContain(field);
+      for (const field of Object.keys((example as any).body ?? { notifications: [] }))
+        expect(fields, topic).toContain(field);
     }
   });
 });

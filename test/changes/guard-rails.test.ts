@@ -123,10 +123,12 @@ describe("a term limit", () => {
     const { simulator, ids, refusal, make } = await changeSetup({ env: { EQUINIX_MCP_MAX_TERM_MONTHS: "11" } });
     for (const name of ["port_create", "lag_member_create"])
       expect(await refusal(name, workingChange(simulator, name).spec)).toContain("commits to 12 months");
-    for (const name of ["connection_update", "router_update", "router_create"])
-      expect(await refusal(name, { ...workingChange(simulator, name).spec, term_months: 36 })).toContain(
-        "commits to 36 months",
-      );
+    for (const [name, spec] of Object.entries({
+      connection_update: { uuid: ids.routerConnection },
+      router_update: { uuid: ids.router },
+      router_create: workingChange(simulator, "router_create").spec,
+    }))
+      expect(await refusal(name, { ...spec, term_months: 36 })).toContain("commits to 36 months");
     await make("router_update", { uuid: ids.router, package: "PREMIUM" });
   });
 });

@@ -89,17 +89,7 @@ describe("the hosted write names", () => {
       notifications: [{ type: "ALL", emails: ["noc@example.com"] }],
     };
     const cases: [string, any, string][] = [
-      ["create_network", { network_request: { ...network, colour: "blue" } }, "request.colour"],
-      [
-        "create_network",
-        {
-          network_request: {
-            ...network,
-            notifications: [...network.notifications, { type: "BANDWIDTH_ALERT", emails: ["x@example.com"] }],
-          },
-        },
-        "request.notifications[1].type",
-      ],
+      ["create_network", { network_request: { ...network, colour: "blue" } }, 'colour\\" is unknown'],
       ["create_router", { router_request: { type: "XF_GATEWAY" } }, "request.type"],
       ["create_router", { router_request: { account: { accountNumber: "12a" } } }, "request.account.accountNumber"],
       [

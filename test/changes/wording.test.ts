@@ -9,22 +9,19 @@ const above = (form: string) => form.slice(0, form.indexOf(EXACT));
 describe("the form", () => {
   it("gives before and after, the monthly difference and the term", async () => {
     const { ids, make } = await changeSetup();
-    const { form, proposal } = await make("connection_update", {
-      uuid: ids.routerConnection,
-      bandwidth_mbps: 5000,
-      term_months: 24,
-    });
+    const { form, proposal } = await make("connection_update", { uuid: ids.routerConnection, bandwidth_mbps: 5000 });
     const { monthly_before, monthly_after, monthly_recurring } = proposal.price_context;
     expect(monthly_recurring).toBeGreaterThan(0);
     expect(monthly_recurring).toBeCloseTo(monthly_after - monthly_before);
     for (const words of [
       "bandwidth_mbps: 1000 → 5000",
-      "term_months: 1 → 24",
       `From ${monthly_before} to ${monthly_after} a month, a difference of ${monthly_recurring} USD`,
-      "Commits you to 24 months.",
       'connection "prod-aws-sec", has 1000 Mbps today, which this change does not alter',
     ])
       expect(above(form)).toContain(words);
+    const longer = await make("connection_update", { uuid: ids.routerConnection, term_months: 24 });
+    for (const words of ["term_months: 1 → 24", "Commits you to 24 months."])
+      expect(above(longer.form)).toContain(words);
   });
 
   it("warns of an interruption, and says whether the partner is up", async () => {

@@ -10,13 +10,18 @@ import { isAttached } from "./attachment.ts";
 import { bodyFrom, type FieldMap, numberAsText } from "./field-map.ts";
 import { moves } from "./patch.ts";
 import { assertNoneLost, replacedFields } from "./replace.ts";
+import { streamHasRoom } from "./stream-quotas.ts";
 import { assetId, assetIdProblem, assetType, BILLED, onStream } from "./streams.ts";
 import { about, type Findings, type Subject, settled, settledUnder, together } from "./subject.ts";
 
 const ROOT = "/fabric/v4/";
 
 const watched = field.withRules(
-  z.strictObject({ type: assetType, uuid: assetId.or(z.literal("*")) }),
+  z.strictObject({
+    type: assetType,
+    uuid: assetId.or(z.literal("*")),
+    root: z.literal("*/").optional().describe(`In place of ${ROOT}, as Terraform writes it`),
+  }),
   ({ type, uuid }, complain) => {
     const problem = assetIdProblem(type, uuid);
     if (problem) complain("uuid", problem);
@@ -24,10 +29,27 @@ const watched = field.withRules(
 );
 type Watched = z.output<typeof watched>;
 
+const selectorOf = (asset: unknown) =>
+  `${textAt(asset, "root") ?? ROOT}${textAt(asset, "type")}/${textAt(asset, "uuid")}`;
+
+function assetIn(selector: unknown) {
+  const [, root = "", type, uuid] = /^(.*?)([^/]*)\/([^/]*)$/.exec(String(selector)) ?? [];
+  return { type, uuid, ...(root !== ROOT && { root }) };
+}
+
+/** The assets that the rule has already are spelt as the rule spells them, so that none reads as removed. */
+function speltAsIn(rule: unknown, assets: Watched[]) {
+  const held = listAt(rule, "resourceSelector", "include").map(assetIn);
+  return assets.map(
+    (asset) =>
+      held.find(({ type, uuid }) => type === asset.type && uuid?.toLowerCase() === asset.uuid.toLowerCase()) ?? asset,
+  );
+}
+
 const settings = {
   name: field.shortName,
   metrics: z.array(field.text).min(1).max(20),
-  assets: z.array(watched).min(1).max(20),
+  assets: z.array(watched).min(1).max(50),
   method: field.choice(["THRESHOLD", "OUTLIER"]),
   window: z
     .string()
@@ -47,12 +69,8 @@ export const ALERT_FIELDS: FieldMap = {
   metrics: "/metricSelector/include",
   assets: {
     path: "/resourceSelector/include",
-    toFabric: (assets) => listAt(assets).map((each) => `${ROOT}${textAt(each, "type")}/${textAt(each, "uuid")}`),
-    fromFabric: (subjects) =>
-      listAt(subjects).map((subject) => {
-        const [type, uuid] = String(subject).split("/").slice(-2);
-        return { type, uuid };
-      }),
+    toFabric: (assets) => listAt(assets).map(selectorOf),
+    fromFabric: (selectors) => listAt(selectors).map(assetIn),
   },
   method: "/detectionMethod/type",
   window: "/detectionMethod/windowSize",
@@ -142,6 +160,7 @@ export const ALERT_RULE_CHANGES = [
       const unheard = !numberAt(stream.row, "streamSubscriptionsCount");
       return together(
         { ...about(stream), call, target: `new alert rule ${quoted(spec.name)} on ${stream.words}` },
+        streamHasRoom(stream, "alert_rule"),
         findings,
         BILLED,
         unheard && { effects: ["Until the stream has a subscription, nobody is told when the rule fires."] },
@@ -166,7 +185,7 @@ export const ALERT_RULE_CHANGES = [
       const { compiled, body } = await replacedFields(rule, context, {
         operation: "updateStreamAlertRuleByUuid",
         map: ALERT_FIELDS,
-        spec,
+        spec: { ...spec, assets: spec.assets && speltAsIn(rule.row, spec.assets) },
       });
       assertDetects(body);
       assertNoneLost(

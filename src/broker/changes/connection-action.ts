@@ -7,12 +7,19 @@ import { CONNECTION_ACTIONS } from "../allowed-writes.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
 import { connectionPrice } from "./connection-update.ts";
-import { accessPointField, SIDE_FIELDS, sideOf } from "./endpoints.ts";
+import { ACCESS_POINT, SIDE_FIELDS, sideOf } from "./endpoints.ts";
+import { bodyFrom, type FieldMap, under } from "./field-map.ts";
 import { connectionHeadline } from "./headline.ts";
 import { using } from "./raw-body.ts";
 import { about, type Findings, found, type Subject, settled, together } from "./subject.ts";
 
 const { port_uuid, link_protocol } = SIDE_FIELDS;
+
+export const ACTION_FIELDS: FieldMap = {
+  type: "/type",
+  description: "/description",
+  ...under("z_side", "/data/zSide/accessPoint", ACCESS_POINT),
+};
 
 const ACTION_WORDS: Record<(typeof CONNECTION_ACTIONS)[number], string> = {
   CONNECTION_CREATION_RETRY: "Retry the order for",
@@ -73,11 +80,13 @@ export const connectionAction = defineChange({
       /DEPROVISION|DELET/.test(`${connection.status} ${connection.change?.pending && connection.change.type}`)
     )
       throw field.checkFailed(`The ${subject.words} is deleted or being deleted: its status is ${status}.`);
-    const body = { type, description, data: z_side && { zSide: { accessPoint: accessPointField(z_side) } } };
+    const body = bodyFrom(ACTION_FIELDS, { type, description, z_side });
     const action = together(
       { ...about(subject), call: { operation: "createConnectionAction" as const, path: subject.read.path, body } },
       { checks: [`The ${subject.words} exists, and its status is ${status}.`] },
-      { headline: connectionHeadline(`${ACTION_WORDS[type]} ${connection.bandwidthMbps} Mbps`, connection) },
+      {
+        headline: connectionHeadline(`${ACTION_WORDS[type]} ${connection.bandwidthMbps ?? "unknown"} Mbps`, connection),
+      },
       using(port ? [port] : []),
     );
     if (type.startsWith("CONNECTION_PROVIDER_"))

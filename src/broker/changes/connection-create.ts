@@ -1,31 +1,26 @@
 import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
-import type { Price } from "../../pricing/price.ts";
+import { type Price, unpriced } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";
 import { connectionProduct } from "../../pricing/products.ts";
 import { quoted } from "../../text/escape.ts";
-import { textAt } from "../../text/json.ts";
+import { leavesOf, pathText, textAt } from "../../text/json.ts";
 import { once } from "../../text/once.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
-import {
-  accessPointField,
-  accessPointType,
-  type EndpointFacts,
-  endpointFacts,
-  SIDE_FIELDS,
-  type Side,
-  sideOf,
-} from "./endpoints.ts";
-import { lacksInnerTag } from "./link-protocol.ts";
+import { accessPointType, type EndpointFacts, endpointFacts, SIDE, SIDE_FIELDS, sideOf } from "./endpoints.ts";
+import { extra, extraNote, needsRecipients, type OrderBody, orderBody, recipientsField } from "./extra.ts";
+import { recipients, under } from "./field-map.ts";
 
-const WHOLE_PORT_TYPES = ["EPL_VC", "ACCESS_EPL_VC", "EPLAN_VC", "EPTREE_VC"] as const;
+/** These share a port by VLAN, so they cannot do without a link protocol. */
+const VLAN_TYPES = ["EVPL_VC", "EVPLAN_VC", "EVPTREE_VC"] as const;
 const OTHER_TYPES = [
-  "EVPL_VC",
   "IP_VC",
   "IPWAN_VC",
-  "EVPLAN_VC",
-  "EVPTREE_VC",
+  "EPL_VC",
+  "ACCESS_EPL_VC",
+  "EPLAN_VC",
+  "EPTREE_VC",
   "EIA_VC",
   "IA_VC",
   "EC_VC",
@@ -34,6 +29,29 @@ const OTHER_TYPES = [
   "GW_VC",
   "IPX_VC",
 ] as const;
+
+export const NEW_CONNECTION: OrderBody = {
+  operation: "createConnection",
+  map: {
+    type: "/type",
+    name: "/name",
+    bandwidth_mbps: "/bandwidth",
+    ...under("a_side", "/aSide", SIDE),
+    ...under("z_side", "/zSide", SIDE),
+    "redundancy.priority": "/redundancy/priority",
+    "redundancy.group": "/redundancy/group",
+    geo_scope: "/geoScope",
+    additional_info: "/additionalInfo",
+    purchase_order_number: "/order/purchaseOrderNumber",
+    term_months: "/order/termLength",
+    marketplace_subscription_uuid: "/marketplaceSubscription/uuid",
+    project_id: "/project/projectId",
+    notification_emails: recipients("ALL"),
+  },
+};
+
+// Fields of `extra` that can set the price, and that the price search has no filter for.
+const SETS_THE_PRICE = /productOffering|bandwidthCommit|contractedBandwidth|billingTier/;
 
 const redundancy = field.withRules(
   z.strictObject({
@@ -49,38 +67,43 @@ const redundancy = field.withRules(
 
 const spec = field.withRules(
   z.strictObject({
-    type: field.choice([...OTHER_TYPES, ...WHOLE_PORT_TYPES]),
+    type: field.choice([...VLAN_TYPES, ...OTHER_TYPES]),
     name: field.text,
-    bandwidth_mbps: field.bandwidth,
-    notification_emails: field.emails,
+    bandwidth_mbps: field.bandwidth.optional().describe("Required, except for IX_VC"),
+    notification_emails: recipientsField,
     a_side: sideOf(SIDE_FIELDS),
     z_side: sideOf(SIDE_FIELDS),
     redundancy: redundancy.optional(),
     term_months: field.termMonths.optional(),
     purchase_order_number: field.text.optional(),
     project_id: field.projectId.optional(),
+    geo_scope: field
+      .choice(["CANADA", "CONUS", "JAPAN", "UK", "AUSTRALIA", "BRAZIL", "SWITZERLAND", "EU"])
+      .optional()
+      .describe("Keeps the traffic within this boundary"),
+    additional_info: z
+      .array(z.strictObject({ key: field.text, value: z.union([field.text, z.number(), z.boolean()]) }))
+      .max(50)
+      .optional()
+      .describe("What the provider asks for, such as IBM's ASN. Never AWS keys"),
+    marketplace_subscription_uuid: field.id.optional(),
+    extra,
   }),
   (value, complain) => {
-    if (value.z_side?.service_profile_uuid && !value.z_side.metro_code)
+    needsRecipients(value, complain);
+    if (value.type !== "IX_VC" && value.bandwidth_mbps === undefined) complain("bandwidth_mbps", "required");
+    // Equinix's own orders leave the seller's metro out in these two cases, and Fabric refuses that in others.
+    const impliesMetro = value.type === "IX_VC" || value.a_side?.virtual_device_uuid;
+    if (value.z_side?.service_profile_uuid && !value.z_side.metro_code && !impliesMetro)
       complain(["z_side", "metro_code"], "is required with a service profile");
-    const tagged = OTHER_TYPES.some((type) => type === value.type);
+    if (!VLAN_TYPES.some((type) => type === value.type)) return;
     for (const name of ["a_side", "z_side"] as const) {
-      const side = value[name];
-      if (tagged && side?.port_uuid && !side.link_protocol)
+      if (value[name]?.port_uuid && !value[name].link_protocol)
         complain([name, "link_protocol"], "is required with a port");
-      if (value.type !== "ACCESS_EPL_VC" && lacksInnerTag(side?.link_protocol)) {
-        complain([name, "link_protocol", "vlan_c_tag"], "is required with qinq");
-      }
     }
   },
 );
 type Spec = z.output<typeof spec>;
-
-function sideField(side: Side) {
-  return side.service_token_uuid
-    ? { serviceToken: { uuid: side.service_token_uuid } }
-    : { accessPoint: accessPointField(side) };
-}
 
 /** Fabric pairs connections by a group that it gave the primary. */
 async function groupOf(primaryUuid: string, estate: Estate): Promise<string> {
@@ -102,6 +125,12 @@ async function priceOf(
   pricer: Pricer,
   ends: () => Promise<[EndpointFacts, EndpointFacts]>,
 ): Promise<Price> {
+  const { bandwidth_mbps: bandwidthMbps } = value;
+  if (bandwidthMbps === undefined) return unpriced("Fabric's price search needs a bandwidth.");
+  const uncovered = [...leavesOf(value.extra)]
+    .map(([path]) => pathText(path))
+    .find((path) => SETS_THE_PRICE.test(path));
+  if (uncovered) return unpriced(`Fabric's price search does not cover an order with ${uncovered}.`);
   const product = (facts: Partial<EndpointFacts>[]) => {
     const [a = {}, z = {}] = [value.a_side, value.z_side].map((side, index) => ({
       type: accessPointType(side),
@@ -112,10 +141,11 @@ async function priceOf(
     }));
     return connectionProduct({
       type: value.type,
-      bandwidthMbps: value.bandwidth_mbps,
+      bandwidthMbps,
       a,
       z,
       termMonths: value.term_months,
+      geoScope: value.geo_scope,
     });
   };
   const lookedUp = async () => product(await ends());
@@ -144,26 +174,17 @@ export const connectionCreate = defineChange({
     "type is EVPL_VC from a port or device, IP_VC from a Cloud Router, and the network's type plus _VC into a network.",
     "AWS, Google and Oracle take authentication_key and seller_region. Azure takes the circuit's service key and peering_type.",
     "For a redundant pair, make the PRIMARY first, then the SECONDARY with redundancy.primary_uuid.",
+    "QINQ to QINQ takes vlan_s_tag alone. Azure's side takes qinq with vlan_c_tag alone. MC_VC and IX_VC take no link_protocol.",
+    extraNote(NEW_CONNECTION),
   ],
   async compile(value, { estate }) {
-    const { a_side, z_side, term_months, purchase_order_number } = value;
+    const { a_side, z_side, term_months, bandwidth_mbps: mbps } = value;
     const primary = value.redundancy?.primary_uuid;
     const group = primary ? await groupOf(primary, estate) : value.redundancy?.group;
     const ends = once(() => Promise.all([endpointFacts(a_side, estate), endpointFacts(z_side, estate)]));
-    const body = {
-      type: value.type,
-      name: value.name,
-      bandwidth: value.bandwidth_mbps,
-      aSide: sideField(a_side),
-      zSide: sideField(z_side),
-      redundancy: value.redundancy && { priority: value.redundancy.priority, group },
-      order: (term_months || purchase_order_number) && {
-        purchaseOrderNumber: purchase_order_number,
-        termLength: term_months,
-      },
-      project: field.projectField(value.project_id),
-      notifications: field.notificationsField(value.notification_emails),
-    };
+    const redundancy = { ...value.redundancy, group };
+    const body = await orderBody("connection_create", NEW_CONNECTION, { ...value, redundancy });
+    const size = mbps === undefined ? value.type : `${mbps} Mbps`;
     return {
       call: { operation: "createConnection", body },
       target: `new connection ${quoted(value.name)}`,
@@ -173,9 +194,9 @@ export const connectionCreate = defineChange({
       async explain() {
         const [a, z] = await ends();
         return {
-          headline: { action: `Order ${value.bandwidth_mbps} Mbps`, name: value.name, ends: [a.name, z.name] },
+          headline: { action: `Order ${size}`, name: value.name, ends: [a.name, z.name] },
           effects: [
-            `Orders a ${value.bandwidth_mbps} Mbps connection from ${a.words} to ${z.words}.`,
+            `Orders a ${size} connection from ${a.words} to ${z.words}.`,
             "Billing starts when Equinix has provisioned it, without waiting for the other side.",
             ...(z_side.authentication_key
               ? ["The authentication key below decides whose cloud account is connected."]

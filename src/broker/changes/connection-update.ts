@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Estate } from "../../estate/estate.ts";
-import { type Connection, connectionOf, type End, endName } from "../../estate/resources/connections.ts";
+import { type Connection, connectionOf, type End, endName, routerEnd } from "../../estate/resources/connections.ts";
 import { portOf } from "../../estate/resources/ports.ts";
 import { packageOf } from "../../estate/resources/routers.ts";
 import { ifReadable } from "../../fabric/errors.ts";
@@ -14,7 +14,7 @@ import * as field from "../fields.ts";
 import { emailsFor, type FieldMap, objectOf } from "./field-map.ts";
 import { connectionHeadline, termPhrase, updateAction } from "./headline.ts";
 import { interruption, partnersOf } from "./interruption.ts";
-import { moves, patched } from "./patch.ts";
+import { moves, patchedOnce } from "./patch.ts";
 import { about, type Findings, found, named, settled, together } from "./subject.ts";
 
 const DEVICE: FieldMap = {
@@ -87,8 +87,9 @@ async function profileAllows(estate: Estate, { z }: Connection, mbps: number): P
   };
 }
 
-async function packageAllows(estate: Estate, { a }: Connection, mbps: number): Promise<Findings> {
-  const code = a.kind === "router" && a.uuid && (await ifReadable(estate.get("routers", a.uuid)))?.packageCode;
+async function packageAllows(estate: Estate, connection: Connection, mbps: number): Promise<Findings> {
+  const router = routerEnd(connection)?.uuid;
+  const code = router && (await ifReadable(estate.get("routers", router)))?.packageCode;
   const most = code ? numberAt(await ifReadable(packageOf(estate, code)), "vcBandwidthMax") : undefined;
   if (most === undefined) return {};
   if (mbps > most) {
@@ -110,7 +111,10 @@ async function unevenPartners(estate: Estate, connection: Connection, mbps: numb
 
 async function newBandwidth(estate: Estate, connection: Connection, mbps: number): Promise<Findings> {
   const limits = await Promise.all([profileAllows(estate, connection, mbps), packageAllows(estate, connection, mbps)]);
-  const warnings = mbps < (connection.bandwidthMbps ?? 0) ? [`Traffic above ${mbps} Mbps will be dropped.`] : [];
+  const warnings = [
+    ...(mbps < (connection.bandwidthMbps ?? 0) ? [`Traffic above ${mbps} Mbps will be dropped.`] : []),
+    "It cannot be resized again, or back, for 24 hours.",
+  ];
   return together<Findings>({ warnings, explain: () => unevenPartners(estate, connection, mbps) }, ...limits);
 }
 
@@ -139,6 +143,7 @@ export const connectionUpdate = defineChange({
   spec,
   example: { uuid: field.exampleId(1), bandwidth_mbps: 2000 },
   notes: [
+    "One field an update. A plan changes several under one approval.",
     "Update both legs of a redundant pair: a plan does it under one approval.",
     "a_port_uuid, a_vlan_tag (DOT1Q only) and a_virtual_device interrupt traffic.",
   ],
@@ -147,7 +152,7 @@ export const connectionUpdate = defineChange({
       settled(estate, "connections", value.uuid),
       newEnd(estate, value),
     ]);
-    const update = patched(subject, "updateConnectionByUuid", CONNECTION_SETTINGS, value);
+    const update = patchedOnce(subject, "updateConnectionByUuid", CONNECTION_SETTINGS, value);
     const now = connectionOf(subject.row);
     const { bandwidth_mbps: bandwidthMbps = now.bandwidthMbps ?? 0, term_months: termMonths = now.termMonths } = value;
     const next = { ...now, bandwidthMbps, termMonths, a: end ?? now.a };

@@ -6,7 +6,8 @@ import { quoted } from "../../text/escape.ts";
 import { Failure } from "../../text/failure.ts";
 import { textAt } from "../../text/json.ts";
 import { checkFailed, choice, exactlyOne, id, metroCode, onlyThese, text, tokenId, withRules } from "../fields.ts";
-import { linkProtocol, linkProtocolField } from "./link-protocol.ts";
+import { type FieldMap, under } from "./field-map.ts";
+import { LINK_PROTOCOL, linkProtocol } from "./link-protocol.ts";
 
 interface EndpointKind {
   noun: string;
@@ -39,7 +40,7 @@ const ENDPOINTS = {
   network_uuid: {
     noun: "network",
     type: "NETWORK",
-    takes: [],
+    takes: ["metro_code", "role"],
     read: (networkId) => ({ operation: "getNetworkByUuid", path: { networkId } }),
   },
   service_token_uuid: {
@@ -54,6 +55,12 @@ const ENDPOINTS = {
     takes: ["link_protocol", "metro_code", "interface_type", "interface_id"],
     read: (uuid) => ({ operation: "getVirtualDevice", path: { uuid } }),
   },
+  interconnect_uuid: {
+    noun: "interconnect",
+    type: "XF_IC",
+    takes: ["link_protocol", "metro_code"],
+    read: (interconnectId) => ({ operation: "getInterconnectByUuid", path: { interconnectId } }),
+  },
 } satisfies Record<string, EndpointKind>;
 
 type EndpointField = keyof typeof ENDPOINTS;
@@ -66,6 +73,7 @@ export const SIDE_FIELDS = {
   network_uuid: id.optional(),
   service_token_uuid: tokenId.optional(),
   virtual_device_uuid: id.optional(),
+  interconnect_uuid: id.optional(),
   link_protocol: linkProtocol.optional(),
   metro_code: metroCode.optional(),
   authentication_key: text
@@ -76,6 +84,7 @@ export const SIDE_FIELDS = {
   profile_type: text.regex(/^[A-Z0-9]+_PROFILE$/, "must be a profile type such as L2_PROFILE").optional(),
   interface_type: choice(["NETWORK", "CLOUD"]).optional(),
   interface_id: z.int().min(0).max(65_535).optional(),
+  role: choice(["ROOT", "LEAF"]).optional().describe("E-Tree"),
 };
 
 /** One end of a connection, or what a service token gives access to. */
@@ -100,24 +109,29 @@ function endpointOf(side: Side) {
 
 export const accessPointType = (side: Side) => endpointOf(side).type;
 
-export function accessPointField(side: Side) {
-  const reference = (uuid: string | undefined) => uuid && { uuid };
-  const hasInterface = side.interface_type !== undefined || side.interface_id !== undefined;
-  return {
-    type: accessPointType(side),
-    port: reference(side.port_uuid),
-    profile: side.service_profile_uuid && { type: side.profile_type, uuid: side.service_profile_uuid },
-    router: reference(side.cloud_router_uuid),
-    network: reference(side.network_uuid),
-    virtualDevice: side.virtual_device_uuid && { type: "EDGE", uuid: side.virtual_device_uuid },
-    interface: hasInterface ? { type: side.interface_type ?? "NETWORK", id: side.interface_id } : undefined,
-    linkProtocol: linkProtocolField(side.link_protocol),
-    location: side.metro_code && { metroCode: side.metro_code },
-    authenticationKey: side.authentication_key,
-    sellerRegion: side.seller_region,
-    peeringType: side.peering_type,
-  };
-}
+const endpoint = (field: EndpointField, holder: string, more = {}) => ({
+  [field]: { path: `/${holder}/uuid`, implies: { "/type": ENDPOINTS[field].type, ...more } },
+});
+
+export const ACCESS_POINT: FieldMap = {
+  ...endpoint("port_uuid", "port"),
+  ...endpoint("service_profile_uuid", "profile"),
+  profile_type: "/profile/type",
+  ...endpoint("cloud_router_uuid", "router"),
+  ...endpoint("network_uuid", "network"),
+  ...endpoint("virtual_device_uuid", "virtualDevice", { "/virtualDevice/type": "EDGE" }),
+  ...endpoint("interconnect_uuid", "interconnect"),
+  interface_type: "/interface/type",
+  interface_id: { path: "/interface/id", implies: { "/interface/type": "NETWORK" } },
+  ...under("link_protocol", "/linkProtocol", LINK_PROTOCOL),
+  metro_code: "/location/metroCode",
+  authentication_key: "/authenticationKey",
+  seller_region: "/sellerRegion",
+  peering_type: "/peeringType",
+  role: "/role",
+};
+
+export const SIDE: FieldMap = { ...under("", "/accessPoint", ACCESS_POINT), service_token_uuid: "/serviceToken/uuid" };
 
 export interface EndpointFacts {
   /** Such as `port "dc-core-1" in DC`. */

@@ -8,6 +8,8 @@ export interface Place {
   fromFabric?(value: unknown): unknown;
   /** Where a reply shows it, if not at `path`. */
   shownAt?: string;
+  /** What the body also says when this field is given, by path, unless another field says it. */
+  implies?: JsonRecord;
 }
 
 /** By the spec's field names, with dots for nested ones. It serves creates, patches, replaces and the way back. */
@@ -30,10 +32,11 @@ export function givenIn(map: FieldMap, spec: unknown) {
   });
 }
 
-/** Objects merge and lists do not. An object of another `type` is another thing, and takes nothing over. */
+/** Objects merge and lists do not. An object of another `type` or `uuid` is another thing, and takes nothing over. */
 export function merged(base: unknown, over: unknown): unknown {
   if (over === undefined) return base;
-  if (!isRecord(base) || !isRecord(over) || (base.type && over.type && base.type !== over.type)) return over;
+  if (!isRecord(base) || !isRecord(over)) return over;
+  if (["type", "uuid"].some((key) => base[key] && over[key] && base[key] !== over[key])) return over;
   const keys = Object.keys({ ...base, ...over });
   return Object.fromEntries(keys.map((key) => [key, merged(base[key], over[key])]));
 }
@@ -58,9 +61,25 @@ export function inSpec({ fromFabric }: Place, value: unknown): unknown {
 
 /** Fabric's body for a spec. `fixed` holds what every such body says. */
 export function bodyFrom(map: FieldMap, spec: unknown, fixed?: JsonRecord): JsonRecord {
-  return assembled(
-    givenIn(map, spec).map((field) => [field.path, inFabric(field, field.value)]),
-    fixed,
+  const given = givenIn(map, spec);
+  const entries = given.flatMap((field): [string, unknown][] => [
+    ...Object.entries(field.implies ?? {}).filter(([path]) => !given.some((other) => other.path === path)),
+    [field.path, inFabric(field, field.value)],
+  ]);
+  return assembled(entries, fixed);
+}
+
+/** A map moved under one field of the spec and one path of the body. An empty `field` leaves the names alone. */
+export function under(field: string, root: string, map: FieldMap): FieldMap {
+  return Object.fromEntries(
+    placesIn(map).map(({ name, path, implies = {}, ...place }) => [
+      field ? `${field}.${name}` : name,
+      {
+        ...place,
+        path: root + path,
+        implies: Object.fromEntries(Object.entries(implies).map(([other, value]) => [root + other, value])),
+      },
+    ]),
   );
 }
 
@@ -89,6 +108,13 @@ export function listOf(path: string, map: FieldMap, fixed?: JsonRecord): Place {
 
 /** A number that Fabric declares as text. */
 export const numberAsText = (path: string): Place => ({ path, toFabric: String, fromFabric: Number });
+
+/** The addresses of a new resource's first notification. Any others are left for `extra`. */
+export const recipients = (type: string): Place => ({
+  path: "/notifications",
+  toFabric: (emails) => [{ type, emails }],
+  fromFabric: (entries) => (textAt(entries, 0, "type") === type ? at(entries, 0, "emails") : undefined),
+});
 
 /** The addresses that get one type of notification. Those that get other types stay as they are. */
 export function emailsFor(type: string): Place {

@@ -1,37 +1,34 @@
 import * as z from "zod";
 import { choice, onlyThese, vlanTag, withRules } from "../fields.ts";
+import type { FieldMap } from "./field-map.ts";
 
-const TAGS = { dot1q: ["vlan_tag"], qinq: ["vlan_s_tag", "vlan_c_tag"], untagged: [] } as const;
+const LARGEST_VNI = 2 ** 24 - 1;
 
+/** Which tags an end needs depends on the other end, so the dry run judges that. Only contradictions are refused. */
 export const linkProtocol = withRules(
   z.strictObject({
-    type: choice(["dot1q", "qinq", "untagged"]),
-    vlan_tag: vlanTag.optional(),
+    type: choice(["dot1q", "qinq", "untagged", "vxlan", "evpn_vxlan"]),
+    vlan_tag: z.int().min(2).max(LARGEST_VNI).optional(),
     vlan_s_tag: vlanTag.optional(),
     vlan_c_tag: vlanTag.optional(),
   }),
   (link, complain) => {
-    if (typeof link.type !== "string" || !Object.hasOwn(TAGS, link.type)) return;
-    onlyThese(link, ["type", ...TAGS[link.type]], `to ${link.type}`, complain);
-    // Whether the inner tag is needed depends on the connection's type.
-    const [outer] = TAGS[link.type];
-    if (outer && link[outer] === undefined) complain(outer, `is required with ${link.type}`);
+    const only = (...tags: string[]) => onlyThese(link, ["type", ...tags], `to ${link.type}`, complain);
+    if (link.type === "untagged") only();
+    if (link.type === "qinq") only("vlan_s_tag", "vlan_c_tag");
+    if (link.type === "dot1q" && link.vlan_tag !== undefined) {
+      only("vlan_tag");
+      if (link.vlan_tag > 4092) complain("vlan_tag", "must be at most 4092 with dot1q");
+    }
   },
 );
 
-export type LinkProtocol = z.output<typeof linkProtocol>;
+// Some of Equinix's own orders give a tag as text.
+const tagAt = (path: string) => ({ path, fromFabric: Number });
 
-export function lacksInnerTag(link: LinkProtocol | undefined): boolean {
-  return link?.type === "qinq" && link.vlan_c_tag === undefined;
-}
-
-export function linkProtocolField(link: LinkProtocol | undefined) {
-  return (
-    link && {
-      type: link.type.toUpperCase(),
-      vlanTag: link.vlan_tag,
-      vlanSTag: link.vlan_s_tag,
-      vlanCTag: link.vlan_c_tag,
-    }
-  );
-}
+export const LINK_PROTOCOL: FieldMap = {
+  type: { path: "/type", toFabric: (type) => String(type).toUpperCase() },
+  vlan_tag: tagAt("/vlanTag"),
+  vlan_s_tag: tagAt("/vlanSTag"),
+  vlan_c_tag: tagAt("/vlanCTag"),
+};

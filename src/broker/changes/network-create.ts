@@ -2,6 +2,21 @@ import * as z from "zod";
 import { quoted } from "../../text/escape.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
+import { extra, extraNote, needsRecipients, type OrderBody, orderBody, recipientsField } from "./extra.ts";
+import { recipients } from "./field-map.ts";
+
+export const NEW_NETWORK: OrderBody = {
+  operation: "createNetwork",
+  map: {
+    type: "/type",
+    name: "/name",
+    scope: "/scope",
+    region: "/location/region",
+    metro_code: "/location/metroCode",
+    project_id: "/project/projectId",
+    notification_emails: recipients("ALL"),
+  },
+};
 
 export const networkCreate = defineChange({
   name: "network_create",
@@ -15,10 +30,12 @@ export const networkCreate = defineChange({
       scope: field.choice(["LOCAL", "REGIONAL", "GLOBAL"]),
       region: field.choice(["AMER", "EMEA", "APAC"]).optional(),
       metro_code: field.metroCode.optional(),
-      notification_emails: field.emails,
+      notification_emails: recipientsField,
       project_id: field.projectId.optional(),
+      extra,
     }),
-    ({ scope, region, metro_code }, complain) => {
+    ({ scope, region, metro_code, ...rest }, complain) => {
+      needsRecipients(rest, complain);
       if (scope === "REGIONAL" && !region) complain("region", "is required for a REGIONAL network");
       if (scope === "GLOBAL") field.onlyThese({ region, metro_code }, [], "to a GLOBAL network", complain);
     },
@@ -32,24 +49,18 @@ export const networkCreate = defineChange({
   },
   notes: [
     "IPWAN joins Cloud Routers; EVPLAN tagged ports and devices; EVPTREE tagged ports; EPLAN and EPTREE whole ports.",
+    extraNote(NEW_NETWORK),
   ],
-  compile: ({ type, name, scope, region, metro_code, notification_emails, project_id }) => ({
-    call: {
-      operation: "createNetwork",
-      body: {
-        type,
-        name,
-        scope,
-        location: (region || metro_code) && { region, metroCode: metro_code },
-        project: field.projectField(project_id),
-        notifications: field.notificationsField(notification_emails),
-      },
-    },
-    target: `new network ${quoted(name)}`,
-    headline: { action: `Create ${scope} ${type} network`, name },
-    projects: [project_id],
-    effects: [
-      `Creates an empty ${type} network of ${scope} scope. Each connection that joins it is billed separately.`,
-    ],
-  }),
+  async compile(spec) {
+    const { type, name, scope, project_id } = spec;
+    return {
+      call: { operation: "createNetwork", body: await orderBody("network_create", NEW_NETWORK, spec) },
+      target: `new network ${quoted(name)}`,
+      headline: { action: `Create ${scope} ${type} network`, name },
+      projects: [project_id],
+      effects: [
+        `Creates an empty ${type} network of ${scope} scope. Each connection that joins it is billed separately.`,
+      ],
+    };
+  },
 });

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { OperationId } from "../../fabric/catalogue.ts";
 import { at, type JsonRecord } from "../../text/json.ts";
 import type { Compiled } from "../change-type.ts";
+import { checkFailed } from "../fields.ts";
 import { currentValue, type FieldMap, givenIn, inFabric, stepsIn } from "./field-map.ts";
 import { about, type Subject } from "./subject.ts";
 
@@ -29,4 +30,15 @@ export function patched(subject: Subject, operation: OperationId, map: FieldMap,
     value: inFabric(field, field.value, at(subject.row, ...stepsIn(field.path))),
   }));
   return { ...about(subject), call: { operation, path: subject.read.path, body }, before, after };
+}
+
+/** A PATCH of one field. Equinix's own clients never send a connection or a router more, so what more would do is unknown. */
+export function patchedOnce(subject: Subject, operation: OperationId, map: FieldMap, spec: unknown): Compiled {
+  const update = patched(subject, operation, map, spec);
+  const moving = Object.keys(map).filter((name) => moves(update, name));
+  if (moving.length < 2) return update;
+  throw checkFailed(
+    `An update of the ${subject.words} changes one field, and this one changes ${moving.join(" and ")}.`,
+    'Propose them one after another, or under one approval: fabric_propose_change with change_type "plan" and a step for each field.',
+  );
 }

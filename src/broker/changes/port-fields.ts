@@ -1,5 +1,6 @@
 import * as z from "zod";
 import * as field from "../fields.ts";
+import { extra, type OrderBody } from "./extra.ts";
 import { type FieldMap, listOf, numberAsText, objectOf } from "./field-map.ts";
 
 const encapsulation = field.choice(["DOT1Q", "QINQ", "UNTAGGED"]);
@@ -12,7 +13,7 @@ export const ENCAPSULATION = objectOf("/encapsulation", {
 
 export const PORT_SETTINGS: FieldMap = { name: "/name", encapsulation: ENCAPSULATION, lag_enabled: "/lagEnabled" };
 
-export const NEW_PORT: FieldMap = {
+const ORDER_FIELDS: FieldMap = {
   metro_code: "/location/metroCode",
   ibx: "/demarcationPointIbx",
   speed_mbps: "/physicalPortsSpeed",
@@ -20,7 +21,8 @@ export const NEW_PORT: FieldMap = {
   count: "/physicalPortsCount",
   connectivity_source: "/connectivitySourceType",
   package: "/package/code",
-  encapsulation: ENCAPSULATION,
+  "encapsulation.type": "/encapsulation/type",
+  "encapsulation.tag_protocol_id": "/encapsulation/tagProtocolId",
   lag_enabled: "/lagEnabled",
   "redundancy.priority": "/redundancy/priority",
   "redundancy.group": "/redundancy/group",
@@ -54,16 +56,25 @@ export const NEW_PORT: FieldMap = {
   project_id: "/project/projectId",
 };
 
-export const encapsulationSpec = z.strictObject({
-  type: encapsulation,
-  tag_protocol_id: z.int().min(0).max(65_535).optional(),
-});
+export const NEW_PORT: OrderBody = {
+  operation: "createPort",
+  map: ORDER_FIELDS,
+  fixed: { type: "XF_PORT", connectivitySourceType: "COLO" },
+};
+
+const tagProtocolId = z.int().min(0).max(65_535);
+const tagProtocolText = z.string().regex(/^(0x[\da-f]{4}|\d{1,5})$/i, "must be a number such as 0x8100");
+
+export const encapsulationSpec = z.strictObject({ type: encapsulation, tag_protocol_id: tagProtocolId.optional() });
 
 export const portOrder = field.withRules(
   z.strictObject({
     metro_code: field.metroCode,
-    ibx: z.string().regex(/^[A-Z]{2}\d+[A-Za-z]?$/, "must be a data centre's code, such as DC2"),
-    speed_mbps: z.literal([1000, 10_000, 100_000, 400_000]),
+    ibx: z
+      .string()
+      .regex(/^[A-Z]{2}\d+[A-Za-z]?$/, "must be a data centre's code, such as DC2")
+      .optional(),
+    speed_mbps: z.int().min(1).describe("Of each physical port, such as 1000, 10000, 100000 or 400000"),
     interface_type: field.choice([
       "1000BASE_LX",
       "1000BASE_SX",
@@ -73,7 +84,7 @@ export const portOrder = field.withRules(
       "100GBASE_LR4",
       "400GBASE_LR4",
     ]),
-    encapsulation: encapsulationSpec,
+    encapsulation: encapsulationSpec.extend({ tag_protocol_id: tagProtocolId.or(tagProtocolText).optional() }),
     account_number: field.accountNumber,
     project_id: field.projectId,
     count: z.int().min(1).max(64).optional(),
@@ -85,7 +96,7 @@ export const portOrder = field.withRules(
       .array(
         z.strictObject({
           ibx: optionalText,
-          cage: field.text,
+          cage: optionalText,
           cabinet: optionalText,
           patch_panel: optionalText,
           port_a: z.int().min(1).optional(),
@@ -124,6 +135,7 @@ export const portOrder = field.withRules(
     delegate: z
       .strictObject({ first_name: optionalText, last_name: optionalText, email: z.email("must be an email address") })
       .optional(),
+    extra,
   }),
   ({ count, demarcation_points: points }, complain) => {
     if (count && Array.isArray(points) && points.length !== count)

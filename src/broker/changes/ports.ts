@@ -7,7 +7,8 @@ import { listAt } from "../../text/json.ts";
 import { refused } from "../allowed-writes.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
-import { bodyFrom, currentValue, merged } from "./field-map.ts";
+import { extraNote, orderBody } from "./extra.ts";
+import { currentValue, merged } from "./field-map.ts";
 import { interruption } from "./interruption.ts";
 import { moves, patched } from "./patch.ts";
 import { ENCAPSULATION, encapsulationSpec, NEW_PORT, PORT_SETTINGS, portOrder } from "./port-fields.ts";
@@ -53,27 +54,28 @@ export const PORT_CHANGES = [
       account_number: 100001,
       project_id: field.exampleId(9),
     },
-    notes: ["contacts holds Equinix portal user names. connectivity_source is COLO unless you say otherwise."],
-    compile(spec) {
-      const count = spec.count ?? spec.demarcation_points?.length ?? 1;
+    notes: [
+      "contacts holds Equinix portal user names. connectivity_source is COLO unless you say otherwise.",
+      extraNote(NEW_PORT),
+    ],
+    async compile(spec) {
+      const body = await orderBody("port_create", NEW_PORT, spec);
+      // Priced from the whole body, since `extra` can also name a package or add physical ports.
+      const port = portOf(body);
+      const count = Math.max(spec.count ?? 1, port.physicalPortCount ?? 1);
+      const serviceType = port.serviceType ?? (spec.encapsulation.type === "UNTAGGED" ? "EPL" : "MSP");
       const product = portProduct({
+        ...port,
+        serviceType,
+        serviceCode: spec.service_code,
         bandwidthMbps: spec.speed_mbps,
-        metro: spec.metro_code,
-        ibx: spec.ibx,
-        accountNumber: spec.account_number,
-        packageCode: spec.package,
-        serviceType: spec.encapsulation.type === "UNTAGGED" ? "EPL" : "MSP",
-        connectivitySource: spec.connectivity_source,
-        lag: spec.lag_enabled,
       });
+      const place = spec.ibx ?? spec.metro_code;
       return {
-        call: {
-          operation: "createPort",
-          body: bodyFrom(NEW_PORT, spec, { type: "XF_PORT", connectivitySourceType: "COLO" }),
-        },
-        target: `new port in ${spec.ibx}`,
-        headline: { action: `Order ${count} × ${spec.speed_mbps} Mbps port in ${spec.ibx}` },
-        effects: [`Orders ${count} × ${spec.speed_mbps} Mbps in ${spec.ibx}.`],
+        call: { operation: "createPort", body },
+        target: `new port in ${place}`,
+        headline: { action: `Order ${count} × ${spec.speed_mbps} Mbps port in ${place}` },
+        effects: [`Orders ${count} × ${spec.speed_mbps} Mbps in ${place}.`],
         price: async (pricer) => times(count, await pricer.price(product)),
         ...PHYSICAL_ORDER,
         projects: [spec.project_id],

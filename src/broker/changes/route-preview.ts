@@ -2,6 +2,7 @@ import { contains, type Family, networkText, type Prefix, parsePrefix, samePrefi
 import { decide, type RouteFilter, routeFilterOf } from "../../analysis/route-filter.ts";
 import type { Estate } from "../../estate/estate.ts";
 import { changeLogOf } from "../../estate/item.ts";
+import { routerEnd } from "../../estate/resources/connections.ts";
 import { ifReadable } from "../../fabric/errors.ts";
 import { type JsonRecord, textAt } from "../../text/json.ts";
 import type { Explanation } from "../change-type.ts";
@@ -30,7 +31,7 @@ function prefixesIn(rows: JsonRecord[], family: Family): Prefix[] {
 /** The advertised table is already filtered, so what a wider filter would leak is only in the router's own table. */
 async function heldBack(estate: Estate, { connection, policy, inbound, before }: PolicyEffect): Promise<JsonRecord[]> {
   if (inbound || !before) return [];
-  const routerId = (await estate.get("connections", connection.uuid)).a.uuid ?? "";
+  const routerId = routerEnd(await estate.get("connections", connection.uuid))?.uuid ?? "";
   const filter = routeFilterOf(policy, before);
   return estate.scan({ operation: "searchCloudRouterRoutes", path: { routerId }, body: {} }, (row) => {
     const route = parsePrefix(textAt(row, "prefix") ?? "");

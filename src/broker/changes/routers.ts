@@ -7,9 +7,10 @@ import { quoted } from "../../text/escape.ts";
 import { numberAt } from "../../text/json.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
-import { bodyFrom, emailsFor, type FieldMap } from "./field-map.ts";
+import { extra, extraNote, needsRecipients, type OrderBody, orderBody, recipientsField } from "./extra.ts";
+import { emailsFor, type FieldMap, recipients } from "./field-map.ts";
 import { termPhrase, updateAction } from "./headline.ts";
-import { moves, patched } from "./patch.ts";
+import { moves, patchedOnce } from "./patch.ts";
 import { type Findings, named, settled, together } from "./subject.ts";
 
 const settings = {
@@ -25,12 +26,18 @@ const ROUTER_SETTINGS: FieldMap = {
   notification_emails: emailsFor("ALL"),
   term_months: "/order/termLength",
 };
-export const NEW_ROUTER: FieldMap = {
-  ...ROUTER_SETTINGS,
-  metro_code: "/location/metroCode",
-  account_number: { path: "/account/accountNumber", fromFabric: Number },
-  purchase_order_number: "/order/purchaseOrderNumber",
-  project_id: "/project/projectId",
+export const NEW_ROUTER: OrderBody = {
+  operation: "createCloudRouter",
+  fixed: { type: "XF_ROUTER" },
+  map: {
+    ...ROUTER_SETTINGS,
+    notification_emails: recipients("ALL"),
+    metro_code: "/location/metroCode",
+    account_number: { path: "/account/accountNumber", fromFabric: Number },
+    purchase_order_number: "/order/purchaseOrderNumber",
+    marketplace_subscription_uuid: "/marketplaceSubscription/uuid",
+    project_id: "/project/projectId",
+  },
 };
 
 async function packageFits(estate: Estate, uuid: string, from: string | undefined, code: string): Promise<Findings> {
@@ -62,13 +69,23 @@ export const ROUTER_CHANGES = [
     summary: "Order a Cloud Router.",
     resource: "router",
     kind: "create",
-    spec: z.strictObject({
-      ...settings,
-      metro_code: field.metroCode,
-      account_number: field.accountNumber,
-      purchase_order_number: field.text.optional(),
-      project_id: field.projectId.optional(),
-    }),
+    spec: field.withRules(
+      z.strictObject({
+        ...settings,
+        notification_emails: recipientsField,
+        metro_code: field.metroCode,
+        account_number: field.accountNumber.optional().describe("Required, unless a marketplace subscription pays"),
+        marketplace_subscription_uuid: field.id.optional(),
+        purchase_order_number: field.text.optional(),
+        project_id: field.projectId.optional(),
+        extra,
+      }),
+      (spec, complain) => {
+        needsRecipients(spec, complain);
+        if (spec.account_number === undefined && !spec.marketplace_subscription_uuid)
+          complain("account_number", "required");
+      },
+    ),
     example: {
       name: "dc-router-2",
       metro_code: "DC",
@@ -76,9 +93,12 @@ export const ROUTER_CHANGES = [
       account_number: 100001,
       notification_emails: ["noc@example.com"],
     },
-    notes: ["account_number is the billing account. Your routers and ports show it in the account_number column."],
-    compile: (spec) => ({
-      call: { operation: "createCloudRouter", body: bodyFrom(NEW_ROUTER, spec, { type: "XF_ROUTER" }) },
+    notes: [
+      "account_number is the billing account. Your routers and ports show it in the account_number column.",
+      extraNote(NEW_ROUTER),
+    ],
+    compile: async (spec) => ({
+      call: { operation: "createCloudRouter", body: await orderBody("router_create", NEW_ROUTER, spec) },
       target: `new router ${quoted(spec.name)}`,
       headline: { action: `Order ${spec.package} Cloud Router in ${spec.metro_code}`, name: spec.name },
       projects: [spec.project_id],
@@ -97,9 +117,10 @@ export const ROUTER_CHANGES = [
     kind: "update",
     spec: field.update({ uuid: field.id }, settings),
     example: { uuid: field.exampleId(1), package: "PREMIUM" },
+    notes: ["One field an update. A plan changes several under one approval."],
     async compile(spec, { estate }) {
       const subject = await settled(estate, "routers", spec.uuid);
-      const update = patched(subject, "updateCloudRouterByUuid", ROUTER_SETTINGS, spec);
+      const update = patchedOnce(subject, "updateCloudRouterByUuid", ROUTER_SETTINGS, spec);
       const { name, metro = "", packageCode, termMonths } = routerOf(subject.row);
       const now = { metro, packageCode: packageCode ?? "", termMonths };
       const next = { metro, packageCode: spec.package ?? now.packageCode, termMonths: spec.term_months ?? termMonths };

@@ -1,3 +1,4 @@
+import ipaddr from "ipaddr.js";
 import {
   contains,
   FAMILIES,
@@ -5,11 +6,12 @@ import {
   hostOf,
   networkText,
   overlap,
+  type Prefix,
   parsePrefix,
   samePrefix,
 } from "../../analysis/prefixes.ts";
 import type { Estate } from "../../estate/estate.ts";
-import { connectionOf } from "../../estate/resources/connections.ts";
+import { connectionOf, routerEnd } from "../../estate/resources/connections.ts";
 import { type JsonRecord, textAt } from "../../text/json.ts";
 import { checkFailed } from "../fields.ts";
 import { protocolsOf } from "./interruption.ts";
@@ -20,10 +22,23 @@ export const protocolOfType = (protocols: JsonRecord[], type: string) => protoco
 const interfaceText = (direct: unknown, family: Family) => textAt(direct, `directIpv${family}`, "equinixIfaceIp");
 const interfaceOf = (direct: unknown, family: Family) => parsePrefix(interfaceText(direct, family) ?? "");
 
+const NOT_FOR_A_LINK = ["unspecified", "broadcast", "multicast", "loopback"];
+
+/** Why an address of a subnet cannot be one end of the link, if it cannot. */
+export function hostProblem({ address }: Prefix, subnet: Prefix): string | undefined {
+  if (NOT_FOR_A_LINK.includes(address.range())) return `is in the ${address.range()} range, which no link can use`;
+  // A subnet of two addresses uses both (RFC 3021, RFC 6164).
+  if (hostOf(subnet).length - subnet.length <= 1) return undefined;
+  const network = networkText(subnet);
+  if (network === `${address}/${subnet.length}`) return `is the network address of ${network}`;
+  const isBroadcast = subnet.family === 4 && `${ipaddr.IPv4.broadcastAddressFromCIDR(network)}` === `${address}`;
+  return isBroadcast ? `is the broadcast address of ${network}` : undefined;
+}
+
 export function routerUuidOf({ row, words }: Subject): string {
-  const { a } = connectionOf(row);
-  if (a.kind !== "router" || !a.uuid) throw checkFailed(`The ${words} is not on a Cloud Router, so it has no routing.`);
-  return a.uuid;
+  const uuid = routerEnd(connectionOf(row))?.uuid;
+  if (!uuid) throw checkFailed(`The ${words} is not on a Cloud Router, so it has no routing.`);
+  return uuid;
 }
 
 /** Refuses a DIRECT protocol whose subnet another connection of the router uses. */
@@ -73,6 +88,8 @@ export function peersAreInside(connection: Subject, protocols: JsonRecord[], bgp
     if (!subnet) throw checkFailed(`The DIRECT protocol has no IPv${family} subnet for the peer ${peer.address}.`);
     if (!contains(subnet, peer))
       throw checkFailed(`The peer ${peer.address} is outside the DIRECT subnet ${networkText(subnet)}.`);
+    const problem = hostProblem(peer, subnet);
+    if (problem) throw checkFailed(`The peer ${peer.address} ${problem}.`);
     if (samePrefix(hostOf(subnet), peer))
       throw checkFailed(`The peer ${peer.address} is Equinix's own address in the subnet.`);
     if (equinix && !samePrefix(hostOf(subnet), equinix))

@@ -1,69 +1,21 @@
 import * as z from "zod";
-import { FAMILIES, type Family } from "../../analysis/prefixes.ts";
+import { FAMILIES } from "../../analysis/prefixes.ts";
 import type { Estate } from "../../estate/estate.ts";
 import { connectionOf } from "../../estate/resources/connections.ts";
 import { at, isRecord, type JsonRecord, textAt } from "../../text/json.ts";
 import { BGP_ACTIONS } from "../allowed-writes.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
-import { bodyFrom, type FieldMap, givenIn, numberAsText } from "./field-map.ts";
+import { bodyFrom, givenIn } from "./field-map.ts";
 import { connectionHeadline, updateAction } from "./headline.ts";
 import { interruption, protocolsOf } from "./interruption.ts";
 import { moves, patched } from "./patch.ts";
 import { replacedFields } from "./replace.ts";
 import { peersAreInside, protocolOfType, routerUuidOf, subnetsAreFree } from "./routing-checks.ts";
+import { BGP, DIRECT, PROTOCOL_FIELDS } from "./routing-fields.ts";
 import { about, ready, type Subject, settled, together } from "./subject.ts";
 
-const UINT32 = z.int().min(0).max(4_294_967_295);
-
-const session = (family: Family) =>
-  z
-    .strictObject({
-      peer_ip: field.address(family),
-      equinix_peer_ip: field.address(family),
-      enabled: z.boolean(),
-      prepend_count: z.int().min(0).max(255),
-      inbound_med: UINT32,
-      outbound_med: UINT32,
-      routes_max: UINT32,
-    })
-    .partial();
-
-const DIRECT = { equinix_ipv4: field.subnet(4), equinix_ipv6: field.subnet(6) };
-const BGP = {
-  customer_asn: UINT32.min(1),
-  ipv4: session(4),
-  ipv6: session(6),
-  bgp_auth_key: field.text,
-  bfd_enabled: z.boolean(),
-  bfd_interval_ms: z.int().min(1).max(60_000),
-  as_override: z.boolean(),
-};
 const settings = { name: field.text, ...DIRECT, ...BGP };
-
-const sessionFields = (family: Family) =>
-  Object.entries({
-    peer_ip: "customerPeerIp",
-    equinix_peer_ip: "equinixPeerIp",
-    enabled: "enabled",
-    prepend_count: "outboundASPrependCount",
-    inbound_med: "inboundMED",
-    outbound_med: "outboundMED",
-    routes_max: "routesMax",
-  }).map(([name, property]) => [`ipv${family}.${name}`, `/bgpIpv${family}/${property}`]);
-
-export const PROTOCOL_FIELDS: FieldMap = {
-  type: "/type",
-  name: "/name",
-  equinix_ipv4: "/directIpv4/equinixIfaceIp",
-  equinix_ipv6: "/directIpv6/equinixIfaceIp",
-  customer_asn: "/customerAsn",
-  ...Object.fromEntries(FAMILIES.flatMap(sessionFields)),
-  bgp_auth_key: "/bgpAuthKey",
-  bfd_enabled: "/bfd/enabled",
-  bfd_interval_ms: numberAsText("/bfd/interval"),
-  as_override: "/asOverrideEnabled",
-};
 
 const SWITCHES = ["ipv4.enabled", "ipv6.enabled"];
 const fieldsOf = (type: unknown) => [

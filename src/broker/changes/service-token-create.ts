@@ -2,12 +2,36 @@ import * as z from "zod";
 import { DAY_MS } from "../../estate/time.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { quoted } from "../../text/escape.ts";
+import { at } from "../../text/json.ts";
 import { defineChange } from "../change-type.ts";
 import * as field from "../fields.ts";
-import { accessPointField, endpointFacts, SIDE_FIELDS, sideOf } from "./endpoints.ts";
-import { lacksInnerTag } from "./link-protocol.ts";
+import { ACCESS_POINT, endpointFacts, SIDE_FIELDS, sideOf } from "./endpoints.ts";
+import { extra, extraNote, type OrderBody, orderBody } from "./extra.ts";
+import { bodyFrom, recipients, specFrom } from "./field-map.ts";
 
-const { port_uuid, virtual_device_uuid, network_uuid, interface_id, link_protocol } = SIDE_FIELDS;
+const { port_uuid, virtual_device_uuid, network_uuid, interface_type, interface_id, link_protocol } = SIDE_FIELDS;
+
+export const newToken = (issuerSide: "a_side" | "z_side"): OrderBody => ({
+  operation: "createServiceToken",
+  map: {
+    type: "/type",
+    name: "/name",
+    description: "/description",
+    expiration_date_time: "/expirationDateTime",
+    connection_type: "/connection/type",
+    allow_remote_connection: "/connection/allowRemoteConnection",
+    allow_custom_bandwidth: "/connection/allowCustomBandwidth",
+    bandwidth_limit_mbps: "/connection/bandwidthLimit",
+    supported_bandwidths_mbps: "/connection/supportedBandwidths",
+    access_point: {
+      path: `/connection/${issuerSide === "a_side" ? "aSide" : "zSide"}/accessPointSelectors`,
+      toFabric: (point) => [bodyFrom(ACCESS_POINT, point)],
+      fromFabric: (selectors) => specFrom(ACCESS_POINT, at(selectors, 0)),
+    },
+    project_id: "/project/projectId",
+    notification_emails: recipients("NOTIFICATION"),
+  },
+});
 
 const expiryDays = z.int().min(1).max(90);
 const expiryAfter = (days: number, now: number) => new Date(now + days * DAY_MS).toISOString();
@@ -25,9 +49,16 @@ export const serviceTokenCreate = defineChange({
   spec: field.withRules(
     z.strictObject({
       type: field.choice(["VC_TOKEN", "EPL_TOKEN"]),
-      name: field.text,
+      name: field.text.optional(),
       issuer_side: field.choice(["a_side", "z_side"]),
-      access_point: sideOf({ port_uuid, virtual_device_uuid, network_uuid, interface_id, link_protocol }),
+      access_point: sideOf({
+        port_uuid,
+        virtual_device_uuid,
+        network_uuid,
+        interface_type,
+        interface_id,
+        link_protocol,
+      }),
       description: field.text.optional(),
       expiry_days: expiryDays.optional(),
       expiration_date_time: field.dateTime.optional(),
@@ -40,13 +71,10 @@ export const serviceTokenCreate = defineChange({
       supported_bandwidths_mbps: z.array(field.bandwidth).min(1).max(50).optional(),
       notification_emails: field.emails.optional(),
       project_id: field.projectId.optional(),
+      extra,
     }),
-    ({ access_point, expiry_days, expiration_date_time }, complain) => {
+    ({ expiry_days, expiration_date_time }, complain) => {
       if (expiry_days) field.onlyThese({ expiration_date_time }, [], "beside expiry_days", complain);
-      const link = access_point?.link_protocol;
-      if (link?.type === "untagged")
-        complain(["access_point", "link_protocol", "type"], "cannot be untagged on a token");
-      if (lacksInnerTag(link)) complain(["access_point", "link_protocol", "vlan_c_tag"], "is required with qinq");
     },
   ),
   example: {
@@ -65,35 +93,26 @@ export const serviceTokenCreate = defineChange({
   notes: [
     "An a_side token usually takes bandwidth_limit_mbps, and its issuer pays. A z_side token takes supported_bandwidths_mbps.",
     "The token's UUID is the credential. Only the result that creates it shows it; later reads show a handle.",
+    extraNote(newToken("z_side")),
   ],
-  compile(spec, { estate, now }) {
+  async compile(spec, { estate, now }) {
     const issuerPays = spec.issuer_side === "a_side";
-    const body = {
-      type: spec.type,
-      name: spec.name,
-      description: spec.description,
-      expirationDateTime: spec.expiry_days ? expiryAfter(spec.expiry_days, now) : spec.expiration_date_time,
-      connection: {
-        type: spec.connection_type,
-        allowRemoteConnection: spec.allow_remote_connection ?? false,
-        allowCustomBandwidth: spec.allow_custom_bandwidth ?? false,
-        bandwidthLimit: spec.bandwidth_limit_mbps,
-        supportedBandwidths: spec.supported_bandwidths_mbps,
-        [issuerPays ? "aSide" : "zSide"]: { accessPointSelectors: [accessPointField(spec.access_point)] },
-      },
-      project: field.projectField(spec.project_id),
-      notifications: field.notificationsField(spec.notification_emails, "NOTIFICATION"),
-    };
+    const body = await orderBody("service_token_create", newToken(spec.issuer_side), {
+      ...spec,
+      expiration_date_time: spec.expiry_days ? expiryAfter(spec.expiry_days, now) : spec.expiration_date_time,
+      allow_remote_connection: spec.allow_remote_connection ?? false,
+      allow_custom_bandwidth: spec.allow_custom_bandwidth ?? false,
+    });
     return {
       call: { operation: "createServiceToken", body },
-      target: `new service token ${quoted(spec.name)}`,
+      target: spec.name ? `new service token ${quoted(spec.name)}` : "new service token",
       headline: { action: `Issue ${issuerPays ? "an A-side" : "a Z-side"} service token`, name: spec.name },
       projects: [spec.project_id],
       ...(issuerPays && ISSUER_PAYS),
       explain: async () => ({
         effects: [
           `Whoever holds the token can connect to your ${(await endpointFacts(spec.access_point, estate)).words}.`,
-          ...(spec.notification_emails ? ["Fabric emails the token to the addresses below."] : []),
+          ...(body.notifications ? ["Fabric emails the token to the addresses below."] : []),
         ],
       }),
     };

@@ -6,6 +6,7 @@ import { defineChange, type Explanation } from "../change-type.ts";
 import * as field from "../fields.ts";
 import { assertValid, bodyNote, rawBody } from "./raw-body.ts";
 import { replacedBody, unreadableSecret } from "./replace.ts";
+import { streamHasRoom } from "./stream-quotas.ts";
 import { BILLED } from "./streams.ts";
 import { about, named, settled, settledUnder, together } from "./subject.ts";
 
@@ -78,6 +79,7 @@ export const SUBSCRIPTION_CHANGES = [
       const stream = await settled(estate, "streams", stream_uuid);
       return together(
         { ...about(stream), call, target: `${named("new subscription", body)} on ${stream.words}` },
+        streamHasRoom(stream, "stream_subscription"),
         where,
         BILLED,
       );

@@ -9,6 +9,7 @@ import { attached, attachmentAt, detached, isAttached } from "./attachment.ts";
 import { bodyFrom, type FieldMap } from "./field-map.ts";
 import { moves } from "./patch.ts";
 import { replacedFields } from "./replace.ts";
+import { projectHasRoom, streamHasRoom } from "./stream-quotas.ts";
 import { found, noPriceFor, type Subject, settled, together } from "./subject.ts";
 
 export const BILLED = noPriceFor("streams, which need an entitlement and may be billed");
@@ -92,12 +93,13 @@ export const STREAM_CHANGES = [
     spec: z.strictObject({ name: field.shortName, description: field.text.optional(), project_id: field.projectId }),
     example: { name: "noc-telemetry", project_id: field.exampleId(9) },
     notes: ["Then stream_asset_attach, alert_rule_create and stream_subscription_create. A plan does them all."],
-    compile: (spec) => ({
+    compile: async (spec, { estate }) => ({
       call: { operation: "createStreams", body: bodyFrom(STREAM_FIELDS, spec, { type: "TELEMETRY_STREAM" }) },
       target: `new stream ${quoted(spec.name)}`,
       projects: [spec.project_id],
       effects: ["It sends nothing to anyone until it has assets and a subscription."],
       ...BILLED,
+      ...(await projectHasRoom(estate, spec.project_id)),
     }),
   }),
   defineChange({
@@ -135,7 +137,7 @@ export const STREAM_CHANGES = [
       const settings = { map: { metrics_enabled: "/metricsEnabled" }, spec: { metrics_enabled } };
       const change = attached(now, { operation: "updateStreamAssetByUuid", path: now.path }, settings);
       const silenced = !metrics_enabled && !moves(change, "attached");
-      return together(change, BILLED, {
+      return together(change, BILLED, moves(change, "attached") && streamHasRoom(now.holder, "stream_asset"), {
         effects: [
           `Its events${metrics_enabled ? " and metrics go" : ", but not its metrics, go"} to every subscription of the stream.`,
         ],

@@ -7,7 +7,7 @@ import type { Step } from "../proposal.ts";
 import { addressOf } from "../resources.ts";
 import { fingerprintOf, idsIn } from "../shown.ts";
 import type { DraftStep } from "./draft.ts";
-import { withForesight } from "./foresight.ts";
+import { fieldsPatchedBy, withForesight } from "./foresight.ts";
 import { asReferences, standInsOf } from "./references.ts";
 
 /** Says which step a failure belongs to. */
@@ -33,12 +33,22 @@ function clash(step: Step, earlier: Step): boolean {
   if (/^(at|de)tach$/.test(step.kind) && earlier.kind === "update" && editsRulesOf(earlier, step)) return true;
   if (step.kind === "create") return fingerprintOf(step) === fingerprintOf(earlier);
   if (operationOf(step.call.operation).method === "POST") return false;
+  const [mine, theirs] = [fieldsPatchedBy(step), fieldsPatchedBy(earlier)];
+  if (mine.length && theirs.length && !mine.some((a) => theirs.some((b) => a.startsWith(b) || b.startsWith(a))))
+    return false;
   // A replace is built from the resource as it is now, which for a planned one is not at all.
   const replacesPlanned =
     step.kind === "update" &&
     operationOf(step.call.operation).method === "PUT" &&
     addressOf(step.call).endsWith(`/${earlier.inPlan?.standIns.uuid}`);
   return replacesPlanned || (earlier.kind !== "create" && addressOf(step.call) === addressOf(earlier.call));
+}
+
+/** Whether an earlier step moves the A side that this one changes. Until it has, a dry run would judge the wrong port. */
+export function followsMove(step: Step, steps: Step[]): boolean {
+  const movesEnd = (each: Step) => fieldsPatchedBy(each).some((path) => path.startsWith("/aSide"));
+  const earlier = steps.slice(0, steps.indexOf(step));
+  return movesEnd(step) && earlier.some((other) => movesEnd(other) && addressOf(other.call) === addressOf(step.call));
 }
 
 export async function compilePlan(

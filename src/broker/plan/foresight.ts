@@ -1,8 +1,11 @@
 import { scanPages } from "../../estate/pager.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import type { Reader } from "../../fabric/reader.ts";
-import { at, isRecord, type JsonRecord, rowsOf } from "../../text/json.ts";
+import { at, isRecord, type JsonRecord, listAt, numberAt, rowsOf, textAt } from "../../text/json.ts";
 import { masked } from "../../text/secrets.ts";
+import { assembled } from "../changes/field-map.ts";
+import { moves } from "../changes/patch.ts";
+import { STREAM_QUOTAS } from "../changes/stream-quotas.ts";
 import type { Step } from "../proposal.ts";
 import { addressOf, collectionAt } from "../resources.ts";
 import { idsIn } from "../shown.ts";
@@ -31,8 +34,41 @@ function foreseen({ kind, call, resource, inPlan }: Step): { list: string; rows:
   return [{ list: address, rows: [{ ...body, ...ready, ...redundancy, uuid: inPlan.standIns.uuid }] }];
 }
 
-/** A reader that also shows what the earlier steps of a plan will make, so that a later step's checks can see it. */
+/** The paths that a step patches, if it updates a connection or a router. Those take one field a step. */
+export function fieldsPatchedBy({ call }: Step): string[] {
+  const takesOneField = call.operation === "updateConnectionByUuid" || call.operation === "updateCloudRouterByUuid";
+  return takesOneField ? listAt(call.body).map((patch) => textAt(patch, "path") ?? "") : [];
+}
+
+/** A row as a step will leave it: a connection or router with its patch, or a stream with its count. */
+function leftBy(row: JsonRecord, step: Step): JsonRecord {
+  const [id] = idsIn(addressOf(step.call));
+  if (!id || textAt(row, "uuid")?.toLowerCase() !== id) return row;
+  if (fieldsPatchedBy(step).length)
+    return assembled(
+      listAt(step.call.body).map((patch) => [textAt(patch, "path") ?? "", at(patch, "value")]),
+      row,
+    );
+  const counter = textAt(STREAM_QUOTAS, step.resource, "counter");
+  if (!counter || (step.kind !== "create" && !moves(step, "attached"))) return row;
+  return { ...row, [counter]: (numberAt(row, counter) ?? 0) + (step.kind === "detach" ? -1 : 1) };
+}
+
+/** A reader that shows the estate as the earlier steps of a plan will leave it, so that a later step is checked against that. */
 export function withForesight(reader: Pick<Reader, "read">, earlier: Step[]): Pick<Reader, "read"> {
+  const source = withPlannedRows(reader, earlier);
+  const planned = (row: JsonRecord) => earlier.reduce(leftBy, row);
+  return {
+    async read(call: Call, signal?: AbortSignal) {
+      const reply = await source.read(call, signal);
+      if (!isRecord(reply)) return reply;
+      return Array.isArray(reply.data) ? { ...reply, data: rowsOf(reply).map(planned) } : planned(reply);
+    },
+  };
+}
+
+/** A reader that also shows what the earlier steps will make. */
+function withPlannedRows(reader: Pick<Reader, "read">, earlier: Step[]): Pick<Reader, "read"> {
   const made = earlier.flatMap(foreseen);
   const standIns = standInsOf(earlier);
   return {

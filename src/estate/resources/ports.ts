@@ -26,6 +26,7 @@ export interface Port extends Item {
   physicalPortCount?: number;
   physicalPortMbps?: number;
   serviceType?: string;
+  serviceCode?: string;
   connectivitySource?: string;
   accountNumber?: string;
   change?: Change;
@@ -64,6 +65,7 @@ export function portOf(row: unknown): Port {
     physicalPortCount: listAt(row, "physicalPorts").length || numberAt(row, "physicalPortsCount"),
     physicalPortMbps: numberAt(row, "physicalPortsSpeed"),
     serviceType: textAt(row, "serviceType"),
+    serviceCode: textAt(row, "serviceCode"),
     connectivitySource: textAt(row, "connectivitySourceType"),
     accountNumber: textAt(row, "account", "accountNumber"),
     change: changeOf(row),

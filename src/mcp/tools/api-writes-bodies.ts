@@ -1,17 +1,17 @@
 import { refused } from "../../broker/allowed-writes.ts";
-import { accessPointField, type Side } from "../../broker/changes/endpoints.ts";
+import { extraProblems, type OrderBody } from "../../broker/changes/extra.ts";
 import {
   assembled,
   bodyFrom,
-  emailsFor,
   type FieldMap,
   inFabric,
   inSpec,
   placesIn,
   specFrom,
 } from "../../broker/changes/field-map.ts";
+import { newToken } from "../../broker/changes/service-token-create.ts";
 import { capped, quoted } from "../../text/escape.ts";
-import { at, type JsonRecord, leavesOf, pathText, textAt } from "../../text/json.ts";
+import { at, isRecord, type JsonRecord, leavesOf, pathText, textAt } from "../../text/json.ts";
 import { invalid } from "../../text/problems.ts";
 
 function notCarried(problems: string[]) {
@@ -20,11 +20,12 @@ function notCarried(problems: string[]) {
   return invalid("invalid_arguments", "The request", problems, next);
 }
 
+const isSame = (a: unknown, b: unknown) => String(a).toLowerCase() === String(b).toLowerCase();
+
 /** Going to a spec and back must give every value again. Whatever does not is refused, so that nothing is dropped. */
 function assertWhole(given: unknown, rebuilt: unknown, root: string): void {
-  const text = (value: unknown) => String(value).toLowerCase();
   const lost = [...leavesOf(given)].filter(
-    ([path, value]) => typeof value !== "object" && text(at(rebuilt, ...path)) !== text(value),
+    ([path, value]) => typeof value !== "object" && !isSame(at(rebuilt, ...path), value),
   );
   if (lost.length)
     throw notCarried(
@@ -33,13 +34,9 @@ function assertWhole(given: unknown, rebuilt: unknown, root: string): void {
 }
 
 /** Fabric's body as a spec. `implied` is what the change type will send without being told. */
-export function carried(
-  body: unknown,
-  map: FieldMap,
-  implied: JsonRecord | ((spec: JsonRecord) => JsonRecord) = {},
-): JsonRecord {
+export function carried(body: unknown, map: FieldMap, implied: JsonRecord = {}): JsonRecord {
   const spec = specFrom(map, body);
-  assertWhole(body, bodyFrom(map, spec, typeof implied === "function" ? implied(spec) : implied), "request");
+  assertWhole(body, bodyFrom(map, spec, implied), "request");
   return spec;
 }
 
@@ -59,88 +56,31 @@ export function carriedPatch(operations: JsonRecord[], map: FieldMap): JsonRecor
   return assembled(entries);
 }
 
-const ACCESS_POINT = {
-  port_uuid: "port/uuid",
-  service_profile_uuid: "profile/uuid",
-  profile_type: "profile/type",
-  cloud_router_uuid: "router/uuid",
-  network_uuid: "network/uuid",
-  virtual_device_uuid: "virtualDevice/uuid",
-  interface_type: "interface/type",
-  interface_id: "interface/id",
-  "link_protocol.type": "linkProtocol/type",
-  "link_protocol.vlan_tag": "linkProtocol/vlanTag",
-  "link_protocol.vlan_s_tag": "linkProtocol/vlanSTag",
-  "link_protocol.vlan_c_tag": "linkProtocol/vlanCTag",
-  metro_code: "location/metroCode",
-  authentication_key: "authenticationKey",
-  seller_region: "sellerRegion",
-  peering_type: "peeringType",
-};
-
-/** A body that holds access points, given as the spec's field for each and its path in the body. */
-function carriedWithPoints(body: unknown, map: FieldMap, points: Record<string, string>, without = ""): JsonRecord {
-  const fields = Object.entries(points).flatMap(([side, root]) =>
-    Object.entries(ACCESS_POINT).flatMap(([name, path]) =>
-      name === without ? [] : [[`${side}.${name}`, `${root}/${path}`]],
-    ),
-  );
-  const implied = (spec: JsonRecord) =>
-    assembled(
-      Object.entries(points).map(([side, root]) => {
-        const { link_protocol: _, ...given } = (spec[side] ?? {}) as Side;
-        const namesEndpoint = Object.entries(given).some(([name, value]) => name.endsWith("_uuid") && value);
-        return [root, namesEndpoint ? accessPointField(given) : undefined];
-      }),
-    );
-  return carried(body, { ...map, ...Object.fromEntries(fields) }, implied);
+/** What `given` says and `rebuilt` does not. A list keeps its positions. */
+function remainder(given: unknown, rebuilt: unknown): unknown {
+  if (rebuilt === undefined) return given;
+  if (Array.isArray(given)) {
+    const entries = given.map((entry, index) => remainder(entry, at(rebuilt, index)));
+    return entries.some((entry) => entry !== undefined) ? entries.map((entry) => entry ?? {}) : undefined;
+  }
+  if (!isRecord(given)) return isSame(given, rebuilt) ? undefined : given;
+  const fields = Object.entries(given)
+    .map(([key, child]) => [key, remainder(child, at(rebuilt, key))])
+    .filter(([, child]) => child !== undefined);
+  return fields.length ? Object.fromEntries(fields) : undefined;
 }
 
-const COMMON = { type: "/type", name: "/name", project_id: "/project/projectId" };
-
-export const connectionSpec = (body: unknown) =>
-  carriedWithPoints(
-    body,
-    {
-      ...COMMON,
-      bandwidth_mbps: "/bandwidth",
-      notification_emails: emailsFor("ALL"),
-      term_months: "/order/termLength",
-      purchase_order_number: "/order/purchaseOrderNumber",
-      "redundancy.priority": "/redundancy/priority",
-      "redundancy.group": "/redundancy/group",
-      "a_side.service_token_uuid": "/aSide/serviceToken/uuid",
-      "z_side.service_token_uuid": "/zSide/serviceToken/uuid",
-    },
-    { a_side: "/aSide/accessPoint", z_side: "/zSide/accessPoint" },
-  );
-
-export const actionSpec = (body: unknown) =>
-  carriedWithPoints(body, { type: "/type", description: "/description" }, { z_side: "/data/zSide/accessPoint" });
-
-export const networkSpec = (body: unknown) =>
-  carried(body, {
-    ...COMMON,
-    scope: "/scope",
-    region: "/location/region",
-    metro_code: "/location/metroCode",
-    notification_emails: emailsFor("ALL"),
-  });
+/** Fabric's body for an order as a spec, with what has no field of its own in `extra`. */
+export function carriedOrder(body: unknown, { map, fixed }: OrderBody): JsonRecord {
+  const spec = specFrom(map, body);
+  const rebuilt = bodyFrom(map, spec, fixed);
+  const extra = remainder(body, rebuilt);
+  const problems = extraProblems(extra, rebuilt, map, "request");
+  if (problems.length) throw notCarried(problems);
+  return extra ? { ...spec, extra } : spec;
+}
 
 export function tokenSpec(body: unknown): JsonRecord {
-  const [side, issuer_side] = at(body, "connection", "aSide") ? ["aSide", "a_side"] : ["zSide", "z_side"];
-  const map = {
-    ...COMMON,
-    description: "/description",
-    expiration_date_time: "/expirationDateTime",
-    connection_type: "/connection/type",
-    allow_remote_connection: "/connection/allowRemoteConnection",
-    allow_custom_bandwidth: "/connection/allowCustomBandwidth",
-    bandwidth_limit_mbps: "/connection/bandwidthLimit",
-    supported_bandwidths_mbps: "/connection/supportedBandwidths",
-    notification_emails: emailsFor("NOTIFICATION"),
-  };
-  const points = { access_point: `/connection/${side}/accessPointSelectors/0` };
-  // A token's interface is always of the NETWORK type.
-  return { issuer_side, ...carriedWithPoints(body, map, points, "interface_type") };
+  const issuer_side = at(body, "connection", "aSide") ? "a_side" : "z_side";
+  return { issuer_side, ...carriedOrder(body, newToken(issuer_side)) };
 }

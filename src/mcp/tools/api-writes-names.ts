@@ -1,16 +1,20 @@
 import * as z from "zod";
 import { ALERT_FIELDS } from "../../broker/changes/alert-rules.ts";
+import { ACTION_FIELDS } from "../../broker/changes/connection-action.ts";
+import { NEW_CONNECTION } from "../../broker/changes/connection-create.ts";
+import type { OrderBody } from "../../broker/changes/extra.ts";
 import { assembled, type FieldMap } from "../../broker/changes/field-map.ts";
+import { NEW_NETWORK } from "../../broker/changes/network-create.ts";
 import { NETWORK_SETTINGS } from "../../broker/changes/network-update.ts";
 import { NEW_PORT, PORT_SETTINGS } from "../../broker/changes/port-fields.ts";
 import { POLICY_FIELDS, RULE_FIELDS } from "../../broker/changes/route-policy-rules.ts";
 import { NEW_ROUTER } from "../../broker/changes/routers.ts";
-import { PROTOCOL_FIELDS } from "../../broker/changes/routing-protocols.ts";
+import { PROTOCOL_FIELDS } from "../../broker/changes/routing-fields.ts";
 import { TOKEN_SETTINGS } from "../../broker/changes/service-token-update.ts";
 import { assetType, STREAM_FIELDS } from "../../broker/changes/streams.ts";
 import type { ApiFamily } from "../../policy/toolsets.ts";
 import type { JsonRecord } from "../../text/json.ts";
-import { actionSpec, carried, carriedPatch, connectionSpec, networkSpec, tokenSpec } from "./api-writes-bodies.ts";
+import { carried, carriedOrder, carriedPatch, tokenSpec } from "./api-writes-bodies.ts";
 
 /** One argument of a hosted tool, and the part of the spec that it gives. */
 export interface Argument {
@@ -36,6 +40,7 @@ const into = (field: string, schema: z.ZodType = text): Argument => ({
 const optional = (field: string, schema: z.ZodType = text) => into(field, schema.optional());
 const request = (spec: (body: unknown) => JsonRecord): Argument => ({ schema: body, spec });
 const mapped = (map: FieldMap, implied?: JsonRecord) => request((given) => carried(given, map, implied));
+const order = (declared: OrderBody) => request((given) => carriedOrder(given, declared));
 const operations = (map: FieldMap): Argument => ({
   schema: patch,
   spec: (list: JsonRecord[]) => carriedPatch(list, map),
@@ -103,12 +108,12 @@ const updateConnection = write("connection_update", {
 /** The write tools of Equinix's hosted server, by family. */
 export const NAMED_WRITES: Partial<Record<ApiFamily, Record<string, NamedWrite>>> = {
   connections: {
-    create_connection: write("connection_create", { connection_request: request(connectionSpec) }),
+    create_connection: write("connection_create", { connection_request: order(NEW_CONNECTION) }),
     update_connection: updateConnection,
-    operate_connection: write("connection_action", { connection_uuid: uuid, action_request: request(actionSpec) }),
+    operate_connection: write("connection_action", { connection_uuid: uuid, action_request: mapped(ACTION_FIELDS) }),
   },
   ports: {
-    create_port: write("port_create", { port_request: mapped(NEW_PORT, { type: "XF_PORT" }) }),
+    create_port: write("port_create", { port_request: order(NEW_PORT) }),
     update_port: write("port_update", { port_uuid: uuid, operations: operations(PORT_SETTINGS) }),
     attach_physical_ports_to_lag: write("lag_member_create", {
       port_uuid: into("port_uuid"),
@@ -116,7 +121,7 @@ export const NAMED_WRITES: Partial<Record<ApiFamily, Record<string, NamedWrite>>
     }),
   },
   routers: {
-    create_router: write("router_create", { router_request: mapped(NEW_ROUTER, { type: "XF_ROUTER" }) }),
+    create_router: write("router_create", { router_request: order(NEW_ROUTER) }),
     update_router: write("router_update", {
       router_uuid: uuid,
       name: optional("name"),
@@ -137,7 +142,7 @@ export const NAMED_WRITES: Partial<Record<ApiFamily, Record<string, NamedWrite>>
   route_filters: policyWrites("route_filter", { direction: into("direction", z.enum(["INBOUND", "OUTBOUND"])) }),
   route_aggregations: policyWrites("route_aggregation"),
   networks: {
-    create_network: write("network_create", { network_request: request(networkSpec) }),
+    create_network: write("network_create", { network_request: order(NEW_NETWORK) }),
     update_network: write("network_update", { network_uuid: uuid, operations: operations(NETWORK_SETTINGS) }),
   },
   service_profiles: {

@@ -17,6 +17,9 @@ const JOINS: Record<string, Record<Side, string[]>> = {
   EPL_VC: { aSide: ["COLO"], zSide: ["COLO"] },
   ACCESS_EPL_VC: { aSide: ["COLO"], zSide: ["COLO"] },
   EIA_VC: { aSide: ["COLO", "VD"], zSide: ["SP"] },
+  IA_VC: { aSide: ["COLO", "VD"], zSide: ["SP"] },
+  IX_VC: { aSide: ["COLO"], zSide: ["SP"] },
+  MC_VC: { aSide: ["COLO"], zSide: ["COLO"] },
   IP_VC: { aSide: ["CLOUD_ROUTER"], zSide: ["COLO", "SP", "VD"] },
   IPWAN_VC: { aSide: ["CLOUD_ROUTER"], zSide: ["NETWORK"] },
   EVPLAN_VC: { aSide: ["COLO", "VD"], zSide: ["NETWORK"] },
@@ -32,7 +35,7 @@ export const isLive = (connection: Row): boolean =>
   connection.state === "ACTIVE" && textAt(connection, "/operation/equinixStatus") === "PROVISIONED";
 
 export const routerOf = (org: Organisation, connection: Row): Row | undefined =>
-  org.store.routers.find(at(connection, "/aSide/accessPoint/router/uuid"));
+  SIDES.map((side) => org.store.routers.find(at(connection, `/${side}/accessPoint/router/uuid`))).find(Boolean);
 
 export const profileOf = (org: Organisation, connection: Row): Row | undefined =>
   org.store.serviceProfiles.find(at(connection, "/zSide/accessPoint/profile/uuid"));
@@ -48,7 +51,9 @@ function checkedEnds(actor: Actor, connection: Row, existing?: Row): Row {
   demandTerm(connection);
   const [aSide, zSide] = SIDES.map((side) => {
     const resolved = resolveSide(actor, connection, side, existing);
-    demandOneOf(at(resolved, "/accessPoint/type"), JOINS[String(type)]?.[side] ?? [], `/${side}/accessPoint/type`);
+    const kept = existing ? [textAt(existing, `/${side}/accessPoint/type`)] : [];
+    const joins = [...new Set([...(JOINS[String(type)]?.[side] ?? []), ...kept])];
+    demandOneOf(at(resolved, "/accessPoint/type"), joins, `/${side}/accessPoint/type`);
     return resolved;
   });
   const [from, to] = [rowAt(aSide, "/accessPoint/location"), rowAt(zSide, "/accessPoint/location")];
@@ -109,8 +114,11 @@ export const connections: Rules = {
     "add ",
   ],
 
-  draft(actor, body) {
+  draft(actor, given) {
     const { org } = actor;
+    // An exchange connection takes its port's speed.
+    const body =
+      given.type === "IX_VC" ? { bandwidth: assetAt(org, given, "aSide")?.asset.bandwidth, ...given } : given;
     const ends = checkedEnds(actor, body);
     const project = body.project ?? assetAt(org, ends, "aSide")?.asset.project ?? org.defaultProject();
     return {

@@ -7,7 +7,7 @@ import { locationOf } from "./metros.ts";
 import { demandProviderFields, profileSettings } from "./providers.ts";
 import { packageOf } from "./routers.ts";
 import { type Side, selectorOf } from "./service-tokens.ts";
-import { demandFreeVlan, referenceTo } from "./vlans.ts";
+import { demandFreeVlan, demandUnreserved, normalised, referenceTo } from "./vlans.ts";
 
 /** One end of a connection that is being ordered or changed. */
 interface End {
@@ -38,22 +38,31 @@ function demandAtMost(bandwidth: number, limit: number, what: string): void {
   demand(bandwidth <= limit, "/bandwidth", `${what} has room for at most ${limit} Mbps`);
 }
 
+/** An order from a virtual device, or to an exchange, can leave the seller's metro out. It is then the A side's. */
+function impliedLocation(org: Organisation, connection: Row): Row {
+  const { collection, asset } = assetAt(org, connection, "aSide") ?? {};
+  if (collection === "devices") return pick(asset ?? {}, "metroCode");
+  return connection.type === "IX_VC" ? rowAt(asset, "/location") : {};
+}
+
 export const ENDPOINTS: Record<string, EndpointKind> = {
   COLO: {
     field: "port",
     collection: "ports",
     admit({ org, asset, point, property, connection, bandwidth, existing, token }) {
       demand(asset.state === "ACTIVE", `${property}/port/uuid`, "The port is not active");
-      const needsEpl = /^EP(L|LAN|TREE)_VC$/.test(textAt(connection, "/type"));
-      const suits = connection.type === "ACCESS_EPL_VC" || needsEpl === (asset.serviceType === "EPL");
+      const link = normalised(rowAt(point, "/linkProtocol"));
+      const takesAnyPort = /^(MC|IX)_VC$/.test(textAt(connection, "/type"));
+      const isUntaggedFromDevice = link.type === "UNTAGGED" && at(connection, "/aSide/accessPoint/virtualDevice");
+      const needsEpl = /^EP(L|LAN|TREE)_VC$/.test(textAt(connection, "/type")) || Boolean(isUntaggedFromDevice);
+      const suits = takesAnyPort || connection.type === "ACCESS_EPL_VC" || needsEpl === (asset.serviceType === "EPL");
       demand(suits, `${property}/port/uuid`, `An ${asset.serviceType} port does not take ${connection.type}`);
-      demandFreeVlan(org, asset, rowAt(point, "/linkProtocol"), `${property}/linkProtocol`, [
-        existing?.uuid,
-        token?.uuid,
-      ]);
+      const demandLink = takesAnyPort && !point.linkProtocol ? demandUnreserved : demandFreeVlan;
+      demandLink(org, asset, link, `${property}/linkProtocol`, [existing?.uuid, token?.uuid]);
       const held = existing && org.members.get(asset)?.includes(existing) ? numberAt(existing, "/bandwidth") : 0;
       demandAtMost(bandwidth, numberAt(asset, "/availableBandwidth") + held, "The port");
       return {
+        ...(Boolean(point.linkProtocol) && { linkProtocol: link }),
         port: pick(asset, "href", "type", "uuid", "name"),
         location: locationOf(textAt(asset, "/location/metroCode")),
       };
@@ -62,9 +71,10 @@ export const ENDPOINTS: Record<string, EndpointKind> = {
   SP: {
     field: "profile",
     collection: "serviceProfiles",
-    admit({ asset, point, bandwidth }) {
+    admit({ org, asset, point: given, connection, bandwidth }) {
+      const point = { location: impliedLocation(org, connection), ...given };
       demandProviderFields(asset, point);
-      demandOffered(profileSettings(asset), bandwidth);
+      if (connection.type !== "IX_VC") demandOffered(profileSettings(asset), bandwidth);
       return {
         profile: pick(asset, "href", "type", "uuid", "name"),
         location: locationOf(textAt(point, "/location/metroCode")),

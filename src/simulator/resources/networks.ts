@@ -7,7 +7,7 @@ import { locationOf } from "./metros.ts";
 const NETWORK_TYPES = ["EVPLAN", "EPLAN", "IPWAN", "EVPTREE", "EPTREE"] as const;
 
 function locationFor(body: Row): Row | undefined {
-  if (body.scope === "LOCAL") return locationOf(textAt(body, "/location/metroCode"));
+  if (body.scope === "LOCAL") return body.location ? locationOf(textAt(body, "/location/metroCode")) : undefined;
   if (body.scope === "GLOBAL") return undefined;
   const region = textAt(body, "/location/region");
   demandOneOf(region, ["AMER", "EMEA", "APAC"], "/location/region");

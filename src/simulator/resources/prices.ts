@@ -22,7 +22,8 @@ const CONNECTION_TIERS: [mbps: number, monthly: number][] = [
 ];
 const ROUTER_PRICES: Record<string, number> = { LAB: 0, BASIC: 400, STANDARD: 1100, ADVANCED: 2400, PREMIUM: 4200 };
 const PORT_PRICES: Record<string, number> = { 1000: 120, 10000: 380, 100000: 1900, 400000: 5200 };
-const TERM_FACTORS: Record<string, number> = { 1: 1, 12: 0.9, 24: 0.85, 36: 0.8 };
+const IX_PORT_PRICES: Record<string, number> = { 1000: 300, 10000: 950, 100000: 4100, 400000: 9800 };
+const TERM_FACTORS: Record<string, number> = { 1: 1, 12: 0.9, 24: 0.85, 36: 0.8, 60: 0.75 };
 
 interface Quote {
   /** Decides the currency. */
@@ -75,14 +76,19 @@ const PRODUCTS: Record<string, Product> = {
     }),
   },
   VIRTUAL_PORT_PRODUCT: {
-    needs: ["/account/accountNumber", "/port/location/ibx", "/port/type"],
+    needs: ["/port/location/ibx", "/port/type"],
     varies: "/port/bandwidth",
     quote(value) {
+      const metro = metroOfIbx(value("/port/location/ibx"));
+      const service = value("/port/serviceCode") || "CX";
+      if (service !== "CX")
+        return { metro, monthly: service === "IX" ? IX_PORT_PRICES[value("/port/bandwidth")] : undefined, oneOff: 450 };
+      demand(value("/account/accountNumber"), "/account/accountNumber", "This filter is required", CODE);
       const unlimited =
         value("/port/settings/buyout") === "true" || value("/port/package/code").startsWith("UNLIMITED");
       const listed = PORT_PRICES[value("/port/bandwidth")];
       return {
-        metro: metroOfIbx(value("/port/location/ibx")),
+        metro,
         monthly: listed && listed * (unlimited ? 4 : 1),
         oneOff: 450,
       };

@@ -6,7 +6,7 @@ import type { Organisation } from "../state/organisation.ts";
 import { EQUINIX_ASN, locationOf } from "./metros.ts";
 import { billingAccount } from "./ports.ts";
 
-export const TERMS = [1, 12, 24, 36];
+export const TERMS = [1, 12, 24, 36, 60];
 
 export const demandTerm = (body: Row): void =>
   demandOneOf(at(body, "/order/termLength") ?? 1, TERMS, "/order/termLength");
@@ -32,7 +32,7 @@ export const routers: Rules = {
     project: org.defaultProject(),
     ...checked(org, body),
     location: locationOf(textAt(body, "/location/metroCode")),
-    account: billingAccount(org, body),
+    account: body.marketplaceSubscription && !body.account ? org.customer.account : billingAccount(org, body),
     equinixAsn: EQUINIX_ASN,
     connectionsCount: 0,
   }),

@@ -26,7 +26,10 @@ export function validateConnection(org: Organisation, body: unknown): Row {
     demandProviderKey(referenced("serviceProfiles", `${POINT}/profile/uuid`), key);
     return verdict("The key is valid");
   }
-  const tag = (field: string) => Number(value(`${POINT}/linkProtocol/${field}`));
+  const tag = (field: string) => {
+    const text = value(`${POINT}/linkProtocol/${field}`);
+    return text === undefined ? undefined : Number(text);
+  };
   const link = {
     type: tag("vlanSTag") ? "QINQ" : "DOT1Q",
     vlanTag: tag("vlanTag"),

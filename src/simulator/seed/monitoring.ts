@@ -17,12 +17,12 @@ export interface Gap {
   thresholdsFor?: number;
 }
 
-export const addStream = (builder: Builder, name: string): Row =>
+export const addStream = (builder: Builder, name: string, project = builder.org.defaultProject()): Row =>
   builder.add(streams, {
     type: "TELEMETRY_STREAM",
     name,
     description: `Telemetry for ${name}`,
-    project: builder.org.defaultProject(),
+    project,
   });
 
 export const SINKS = {
@@ -62,19 +62,31 @@ function addRule(builder: Builder, stream: Row, link: Row, kind: string, gap: Ga
   builder.add(alertRules, rule, stream);
 }
 
-/** Puts every port, router and connection on one stream, with a usage alert on each link, but for `gaps`. */
+// A stream holds 50 assets, and the first one keeps room for more. The second takes the rest of even a huge estate.
+const FIRST_STREAM_ASSETS = 45;
+
+/** Puts every port, router and connection on a stream, with a usage alert on each link, but for `gaps`. */
 export function seedMonitoring(builder: Builder, gaps: Map<Row, Gap>) {
   const { org } = builder;
   builder.rewind(80 * DAY);
   const stream = addStream(builder, "production");
   const streamSubscription = addSubscription(builder, stream, "noc-splunk", SINKS.splunk);
   addSubscription(builder, stream, "noc-chat", SINKS.slack);
+  let second: Row | undefined;
+  function streamWithRoom(): Row {
+    if (numberAt(stream, "/assetsCount") < FIRST_STREAM_ASSETS) return stream;
+    if (!second) {
+      second = addStream(builder, "production-2");
+      addSubscription(builder, second, "noc-splunk-2", SINKS.splunk);
+    }
+    return second;
+  }
 
   for (const kind of ["port", "router", "connection"] as const) {
     for (const asset of org.store[`${kind}s`].rows) {
       const gap = gaps.get(asset) ?? {};
       if (gap.unattached || isGone(asset)) continue;
-      const home = gap.stream ?? stream;
+      const home = gap.stream ?? streamWithRoom();
       builder.add(
         streamAssets,
         { ...assetFields(org, `${kind}s`, uuidOf(asset)), metricsEnabled: gap.metricsEnabled ?? true },

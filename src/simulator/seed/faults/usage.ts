@@ -78,7 +78,8 @@ export function plantMonitoringGaps(
   const [unheard, muted, failing] = [
     addStream(builder, "unsubscribed"),
     addStream(builder, "muted"),
-    addStream(builder, "legacy"),
+    // In another project, so that the first stays under its quota of five streams.
+    addStream(builder, "legacy", { projectId: org.store.projects.rows[1]?.projectId }),
   ];
   addSubscription(builder, muted, "paused-chat", SINKS.slack, false);
   const dateTime = iso(org.startedAt - 2 * DAY);
