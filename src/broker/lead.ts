@@ -3,7 +3,7 @@ import { quoted, visible } from "../text/escape.ts";
 import { shortPrice, shortTotal } from "./costs.ts";
 import { asReferences } from "./plan/references.ts";
 import type { Step } from "./proposal.ts";
-import { changeLines, wordsOf } from "./step-words.ts";
+import { changeLines, mainFields, wordsOf } from "./step-words.ts";
 
 // What an 80-column terminal leaves inside a host's frame.
 const COLUMNS = 76;
@@ -24,17 +24,15 @@ function actionOf(step: Step): string {
     const { action, name } = headline;
     return action.endsWith('"') ? `${action} (now ${whole(name)})` : `${action} ${whole(name)}`;
   }
-  if (headline) return headline.action;
-  if (step.kind === "create" || step.kind === "update")
-    return `${capitalised(step.kind)} ${target.replace(/^new /, "")}`;
-  return `${capitalised(spaced(step.changeType))}: ${target}`;
+  return headline?.action ?? `${capitalised(step.kind)} ${target.replace(/^new /, "")}`;
 }
 
-/** A connection's ends. For anything else, the fields that move, or what it does. */
+/** A connection's ends, or those of an attachment. For anything else, the fields that move, or what it does. */
 function detailOf(step: Step): string {
   const { headline, target, effects } = wordsOf(step);
   if (headline?.ends) return `From ${headline.ends.map(whole).join(" to ")}`;
-  return changeLines(step).join(", ") || (effects[0] ?? capitalised(target));
+  if (step.kind === "attach" || step.kind === "detach") return capitalised(target);
+  return changeLines(step).join(", ") || effects[0] || mainFields(step).join(", ") || capitalised(target);
 }
 
 function outcomeOf(steps: Step[]): string {

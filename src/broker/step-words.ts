@@ -1,7 +1,7 @@
 import { literal } from "../text/escape.ts";
-import { at } from "../text/json.ts";
+import { at, isRecord } from "../text/json.ts";
 import type { Step } from "./proposal.ts";
-import { maskedFor } from "./shown.ts";
+import { maskedFor, requestForModel } from "./shown.ts";
 import { KEPT } from "./spec.ts";
 
 /** What is said about a step, with its secrets hidden. */
@@ -12,6 +12,17 @@ export function wordsOf(step: Step) {
 
 export const shownValue = (value: unknown) =>
   value === KEPT ? KEPT : value === undefined ? "(not set)" : literal(value);
+
+/** The numbers at the top of a request, such as its bandwidth, and then its type. */
+export function mainFields(step: Step): string[] {
+  const { body } = requestForModel(step);
+  const fields = Object.entries(isRecord(body) ? body : {});
+  const main = [
+    ...fields.filter(([, value]) => typeof value === "number"),
+    ...fields.filter(([name]) => name === "type"),
+  ];
+  return main.map(([name, value]) => `${name}: ${literal(value)}`);
+}
 
 export function changeLines(step: Step): string[] {
   const [before, after] = maskedFor(step, [step.before, step.after]);

@@ -7,7 +7,7 @@ import { twinNotice } from "./twins.ts";
 /** Worst first: traffic that is lost, traffic at risk, a second order, exposure, and money. Any other warning comes last. */
 const SERIOUSNESS = [
   /will be dropped|route .* is dropped|are lost/,
-  /can be interrupted/,
+  /can be interrupted|Nothing is delivered/,
   /may be a duplicate/,
   /unencrypted|outside Equinix|from the internet|every Equinix customer|can leak|will be advertised|whoever holds it/,
   /take over|live traffic|live routes/,

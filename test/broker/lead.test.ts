@@ -17,9 +17,10 @@ async function leadOf({ change, forms }: any, given: object): Promise<string[]> 
   await change(given);
   const lines = forms.at(-1).message.split("\n\n")[0].split("\n");
   for (const line of lines) expect(width(line), line).toBeLessThanOrEqual(76);
-  console.log(lines.join("\n"));
   return lines;
 }
+
+const orderedConnection = async ({ change }: any): Promise<string> => (await change(EXAMPLE)).result.uuid;
 
 test("an order leads with its size, price and ends", async () => {
   expect(await leadOf(await brokerSetup(DECLINE), EXAMPLE)).toEqual([
@@ -30,8 +31,8 @@ test("an order leads with its size, price and ends", async () => {
 });
 
 test("a resize gives both sizes and both prices, and its worst warning first", async () => {
-  const broker = await brokerSetup(DECLINE);
-  const uuid = broker.simulator.ids.portConnection;
+  const broker = await brokerSetup();
+  const uuid = await orderedConnection(broker);
   const resize = {
     change_type: "connection_update",
     spec: { uuid, bandwidth_mbps: 50, a_vlan_tag: 3001, term_months: 12 },
@@ -78,6 +79,17 @@ test("a billable change with no price says so, and a simulated account is marked
   );
 });
 
+test("a change with no headline still gives its size, or both of its ends", async () => {
+  const broker = await brokerSetup(DECLINE);
+  const internet = workingChange(broker.simulator, "internet_access_create");
+  expect((await leadOf(broker, internet))[1]).toMatch(/\bbandwidth: \d+|\d+ Mbps/);
+  const [action, ends] = await leadOf(broker, workingChange(broker.simulator, "route_filter_attach"));
+  expect([action, ends]).toEqual([
+    expect.stringMatching(/^Attach route filter/),
+    'Route filter "to-cloud" on connection "prod-aws-sec"',
+  ]);
+});
+
 test("a plan leads with its outcome, total and worst warning, then a line for each step", async () => {
   const broker = await brokerSetup(DECLINE);
   const change = onRamp(broker.simulator);
@@ -92,16 +104,17 @@ test("a plan leads with its outcome, total and worst warning, then a line for ea
 });
 
 test("a plan's worst warning may be its last step's, and its total admits what is unpriced", async () => {
-  const broker = await brokerSetup(DECLINE);
+  const broker = await brokerSetup();
+  const uuid = await orderedConnection(broker);
   const { simulator } = broker;
-  simulator.estate.update("connections", simulator.ids.portConnection, { name: "n".repeat(100) });
+  simulator.estate.update("connections", uuid, { name: "n".repeat(100) });
   const [outcome, price, warning] = await leadOf(
     broker,
     plan(
       { id: "port", ...workingChange(simulator, "port_create") },
       { id: "time", ...workingChange(simulator, "internet_access_create") },
       { id: "lan", ...NETWORK },
-      step("move", "connection_update", { uuid: simulator.ids.portConnection, a_vlan_tag: 3001 }),
+      step("move", "connection_update", { uuid, a_vlan_tag: 3001 }),
     ),
   );
   expect(outcome).toMatch(/^Plan: make 1 change, create 1 port/);
