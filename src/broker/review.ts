@@ -98,7 +98,7 @@ export function reviewOf(
   return { lead: leadOf(steps, warnings, simulated), ...asReferences({ title, sections: shown }, steps) };
 }
 
-export const leadText = ({ lead = [] }: Review) => lead.map(withoutMarkup).join("\n");
+export const leadText = ({ lead = [] }: Review, lines?: number) => lead.slice(0, lines).map(withoutMarkup).join("\n");
 
 export function reviewText(review: Review): string {
   const blocks = review.sections.map(({ heading, lines }) =>

@@ -11,7 +11,7 @@ const SERIOUSNESS = [
   /may be a duplicate/,
   /unencrypted|outside Equinix|from the internet|every Equinix customer|can leak|will be advertised|whoever holds it/,
   /take over|live traffic|live routes/,
-  /minimum term|Commits you|You pay|bill/,
+  /minimum term|Commits you|24 hours|You pay|bill/,
 ];
 
 function rankOf(warning: string): number {

@@ -36,7 +36,9 @@ function formOf(review: Review): ElicitRequestFormParams {
   };
 }
 
-const linkMessage = (review: Review) => `${leadText(review)}\nRead it all, then approve or decline, in your browser.`;
+// Without a plan's steps, which would push the link off a small screen.
+const linkMessage = (review: Review) =>
+  `${leadText(review, 3)}\nRead it all, then approve or decline, in your browser.`;
 
 /** Reads a client's answer, of which the SDK checks nothing. A host can answer by itself, so none is put down to a person. */
 function readAnswer(answer: unknown): HumanConfirmation {

@@ -5,6 +5,7 @@ const MARKUP = /[<>[\]`*~&$]|(?<![A-Za-z0-9])_+|_+(?![A-Za-z0-9])/g;
 // An escape, or a character with its accents: a name is never cut inside either.
 const CHARACTER = /\\u[0-9a-f]{4}|\\.|.\p{M}*/gu;
 const WORD = /(?:"(?:[^"\\]|\\.)*"|\S)+/g;
+const CAPPED_ENDING = /… \(\d+ more characters\)$/;
 const FIRST_WIDE_CHARACTER = 0x1100;
 const SHORTEST_NAME = 12;
 
@@ -23,11 +24,13 @@ export function columnsOf(line: string): number {
 
 /** Cuts the middle out of a quoted name, since its end is often what tells it from its partner. */
 function shortened(name: string, columns: number): string {
-  const characters = name.slice(1, -1).match(CHARACTER) ?? [];
+  const inner = name.slice(1, -1);
+  const characters = inner.replace(CAPPED_ENDING, "").match(CHARACTER) ?? [];
   let text = name;
   for (let kept = Math.min(characters.length, columns); kept >= 0 && columnsOf(text) > columns; kept--) {
-    const tail = characters.slice(characters.length - Math.floor(kept / 2));
-    text = `"${characters.slice(0, Math.ceil(kept / 2)).join("")}…${tail.join("")}"`;
+    // A name that was capped when it was quoted has no end left to show.
+    const atEnd = CAPPED_ENDING.test(inner) ? 0 : Math.floor(kept / 2);
+    text = `"${characters.slice(0, kept - atEnd).join("")}…${characters.slice(characters.length - atEnd).join("")}"`;
   }
   return text;
 }

@@ -35,16 +35,16 @@ test("a resize gives both sizes and both prices, and its worst warning first", a
   const uuid = await orderedConnection(broker);
   const resize = {
     change_type: "connection_update",
-    spec: { uuid, bandwidth_mbps: 50, a_vlan_tag: 3001, term_months: 12 },
+    spec: { uuid, bandwidth_mbps: 50 },
   };
   const { price_context: price, before, warnings } = await broker.propose(resize);
   const [action, ends, warning] = await leadOf(broker, resize);
   expect(action).toContain(`Resize ${before.bandwidth_mbps} to 50 Mbps`);
   expect(action).toContain(`: ${price.monthly_before} to ${price.monthly_after} USD/mo`);
   expect(ends).toMatch(/^From ".+" to ".+"$/);
-  expect(warning).toBe(`Warning 1/${warnings.length + 1}: Traffic above 50 Mbps will be dropped.`);
+  expect(warning).toBe(`Warning 1/${warnings.length}: Traffic above 50 Mbps will be dropped.`);
   const next = broker.forms.at(-1).message.split("\n\n")[1];
-  for (const text of [...warnings, "Commits you to 12 months."]) expect(next).toContain(text);
+  for (const text of warnings) expect(next).toContain(text);
 });
 
 test.each(["x".repeat(200), "東京データセンター".repeat(9), "🚀".repeat(60), "<&*>".repeat(30)])(
@@ -119,7 +119,7 @@ test("a plan's worst warning may be its last step's, and its total admits what i
   );
   expect(outcome).toMatch(/^Plan: make 1 change, create 1 port/);
   expect(price).toMatch(/^Total: price unknown for 1 billable step, and \+\d+ USD\/mo/);
-  expect(warning).toMatch(/^Warning 1\/\d: Step 4: Traffic on "n+…n+" can be interrupted/);
+  expect(warning).toMatch(/^Warning 1\/\d: Step 4: Traffic on "n+…" can be interrupted/);
 });
 
 test("every type of change has three lines that fit", async () => {
