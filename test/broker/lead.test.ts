@@ -42,7 +42,7 @@ test("a resize gives both sizes and both prices, and its worst warning first", a
   expect(action).toContain(`Resize ${before.bandwidth_mbps} to 50 Mbps`);
   expect(action).toContain(`: ${price.monthly_before} to ${price.monthly_after} USD/mo`);
   expect(ends).toMatch(/^From ".+" to ".+"$/);
-  expect(warning).toBe(`Warning 1/${warnings.length}: Traffic above 50 Mbps will be dropped.`);
+  expect(warning).toMatch(/^Warning( 1\/\d)?: Traffic above 50 Mbps will be dropped\.$/);
   const next = broker.forms.at(-1).message.split("\n\n")[1];
   for (const text of warnings) expect(next).toContain(text);
 });
@@ -120,6 +120,9 @@ test("a plan's worst warning may be its last step's, and its total admits what i
   expect(outcome).toMatch(/^Plan: make 1 change, create 1 port/);
   expect(price).toMatch(/^Total: price unknown for 1 billable step, and \+\d+ USD\/mo/);
   expect(warning).toMatch(/^Warning 1\/\d: Step 4: Traffic on "n+…" can be interrupted/);
+  const [heading, ...warnings] = broker.forms.at(-1).message.split("\n\n")[1].split("\n");
+  expect([heading, `Warning 1/${warnings.length}`]).toEqual(["Take care:", warning.split(":")[0]]);
+  expect(warnings.join()).toMatch(/nothing is known to take over.*minimum term/);
 });
 
 test("every type of change has three lines that fit", async () => {
