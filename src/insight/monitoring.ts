@@ -11,8 +11,12 @@ import {
 } from "../analysis/alerts.ts";
 import { mayBeInService } from "../analysis/links.ts";
 import { byUuid, groupBy, type NonEmpty, rounded } from "../analysis/lists.ts";
+import { STREAM_QUOTAS } from "../broker/changes/stream-quotas.ts";
 import type { Item } from "../estate/item.ts";
 import { distinct } from "../estate/resource.ts";
+import { resourceOf } from "../estate/resources/index.ts";
+import { Selection } from "../estate/selection.ts";
+import { numberAt } from "../text/json.ts";
 import { type Finding, type Named, named, type Severity, tally } from "./findings.ts";
 import { type Scope, scopeShown, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
@@ -46,7 +50,24 @@ const ADVICE: Record<Gap, [Severity, string]> = {
 
 const ANY_LINK = "*";
 
-async function readStream(job: Job, stream: Named) {
+interface Stream extends Pick<Item, "uuid" | "name" | "projectId"> {
+  /** Whether it can take one more of each. */
+  room: { assets: boolean; rules: boolean };
+}
+
+async function readStreams({ estate }: Job): Promise<Stream[]> {
+  const selection = await Selection.of(estate, resourceOf("streams"), {});
+  const { kept } = await selection.scan((stream, row) => {
+    const hasRoom = ({ counter, most }: { counter: string; most: number }) => (numberAt(row, counter) ?? 0) < most;
+    return {
+      ...stream,
+      room: { assets: hasRoom(STREAM_QUOTAS.stream_asset), rules: hasRoom(STREAM_QUOTAS.alert_rule) },
+    };
+  });
+  return kept;
+}
+
+async function readStream(job: Job, stream: Stream) {
   const path = { streamId: stream.uuid };
   const reading = Promise.all([
     job.estate.scan({ operation: "getStreamAlertRules", path }, alertRuleOf),
@@ -67,7 +88,7 @@ async function readStream(job: Job, stream: Named) {
 type StreamRead = Awaited<ReturnType<typeof readStream>>;
 
 /** Each stream is read once, and only if a link needs it. */
-function streamReader(job: Job, streams: Item[]): (uuid: string) => Promise<StreamRead> {
+function streamReader(job: Job, streams: Stream[]): (uuid: string) => Promise<StreamRead> {
   const known = byUuid(streams);
   const readings = new Map<string, Promise<StreamRead>>();
   return async (uuid) => {
@@ -81,7 +102,7 @@ interface Assessed {
   link: Link;
   label: "covered" | "gap" | "unknown";
   /** The stream that comes nearest to covering it. */
-  best?: Coverage & Pick<Attached, "metricsEnabled" | "isProject" | "isUnknown"> & { stream: Named };
+  best?: Coverage & Pick<Attached, "metricsEnabled" | "isProject" | "isUnknown"> & { stream: Stream };
   /** For a link on no stream, one that would pass on its trouble. */
   candidate?: Named;
 }
@@ -107,7 +128,7 @@ function findingOf(assessed: Assessed): Finding {
   const common = { about: link, weight: link.bandwidthMbps, evidence: stateShown(assessed) };
   if (!best || !gap) {
     const rule = link.kind === "router" ? "" : ", then add a rule";
-    const next = `Attach it to a stream${stream ? "" : " that has a working subscription, or create one"}${rule}.`;
+    const next = `Attach it to a stream${stream ? "" : " that has room and a working subscription, or create one"}${rule}.`;
     return {
       ...common,
       severity: "warning",
@@ -125,7 +146,12 @@ function findingOf(assessed: Assessed): Finding {
     subscription: subscription && { ...named(subscription), error: subscription.error },
     later_gaps: later.length ? later : undefined,
   };
-  return { ...common, severity, kind: gap, evidence, next, propose: closeGap(gap, best.stream, link, best) };
+  const propose = closeGap(gap, best.stream, link, best);
+  const { assets, rules } = best.stream.room;
+  const isFull =
+    propose?.change_type === "alert_rule_create" ? !rules : gap === "metrics_off" && best.isProject && !assets;
+  const finding = { ...common, severity, kind: gap, evidence };
+  return isFull ? { ...finding, next: `${next} This stream is full, so use another.` } : { ...finding, next, propose };
 }
 
 function assess(link: Link, attachments: Attached[], reads: Map<string, StreamRead>): Assessed {
@@ -141,7 +167,8 @@ function assess(link: Link, attachments: Attached[], reads: Map<string, StreamRe
   // Whatever a project's stream holds, it has no usage alert for a link.
   const isUnknown = attachments.some(({ isProject }, index) => !found[index] && (!isProject || link.kind === "router"));
   const lacksStatus = best?.isUnknown || best?.destination?.state === "unknown";
-  const hears = (read: StreamRead) => read && destinationFor(link.kind, read.destinations)?.state === "working";
+  const hears = (read: StreamRead) =>
+    read?.stream.room.assets && destinationFor(link.kind, read.destinations)?.state === "working";
   return {
     link,
     best,
@@ -151,7 +178,7 @@ function assess(link: Link, attachments: Attached[], reads: Map<string, StreamRe
 }
 
 /** The links that are on the same streams are one unit of work. */
-async function assessAll(job: Job, links: Link[], streams: Item[], attachments: Attached[]): Promise<Assessed[]> {
+async function assessAll(job: Job, links: Link[], streams: Stream[], attachments: Attached[]): Promise<Assessed[]> {
   const read = streamReader(job, streams);
   const byAsset = groupBy(attachments, ({ uuid }) => uuid);
   const ownOf = (link: Link) => assetIdsOf(link).flatMap((id) => byAsset.get(id) ?? []);
@@ -174,7 +201,7 @@ async function assessAll(job: Job, links: Link[], streams: Item[], attachments: 
 export async function checkMonitoring(job: Job, scope: Scope) {
   const [inventory, streams, everyAttachment] = await Promise.all([
     takeInventory(job, scope, { lists: ["ports", "routers"] }),
-    job.estate.all("streams"),
+    readStreams(job),
     scope.resource ? undefined : readAttachments(job),
   ]);
   const kinds = (["connection", "port", "router"] as const).filter((kind) => inventory.scoped[`${kind}s`]);

@@ -167,6 +167,18 @@ test("an alert rule counts in percent, and with its assets written as Terraform 
   });
 });
 
+test("nothing is suggested for a stream that is full", async () => {
+  const { simulator, call } = await insightSetup({ connections: 20 });
+  const suggested = async () => {
+    const result = await call("fabric_check_monitoring");
+    return ["not_attached", "no_rule"].map((kind) => findingOf(result, kind).propose?.change_type);
+  };
+  expect(await suggested()).toEqual(["stream_asset_attach", "alert_rule_create"]);
+  for (const { uuid } of simulator.estate.streams as any[])
+    simulator.estate.update("streams", uuid, { assetsCount: 50, alertRulesCount: 50 });
+  expect(await suggested()).toEqual([undefined, undefined]);
+});
+
 describe("hints", () => {
   test.each([
     ["default,provision", "fabricManager", "the operate toolset"],
@@ -201,7 +213,7 @@ describe.each([
   ["slow", 20 * MINUTE],
   ["fast", -20 * MINUTE],
 ])("with this machine's clock 20 minutes %s", (_, ahead) => {
-  test("the change list has what was just changed", async () => {
+  test("the change list has what was just changed, and who sent it", async () => {
     const { simulator, call } = await insightSetup({ healthy: true }, OPERATING);
     simulator.advance(ahead);
     const uuid = simulator.ids.routerConnection;
@@ -210,7 +222,10 @@ describe.each([
     await call("fabric_get", { resource: "connections", id: uuid });
     const result = await call("fabric_list_changes", { since: "5m" });
     expect(result.could_not_read).toBeUndefined();
-    expect(findingOf(result, "user_change", "renamed")).toMatchObject({ uuid });
+    expect(result.sent_by_you_here).toHaveLength(1);
+    expect(findingOf(result, "user_change", "renamed").timeline).toContainEqual(
+      expect.objectContaining({ change_id: result.sent_by_you_here[0].change_id }),
+    );
   });
 
   test.each(["credentials", "a ready-made token"])(
