@@ -1,7 +1,8 @@
 import { accessTo, type ChangeType } from "../../src/broker/change-type.ts";
 import { CHANGE_TYPES } from "../../src/broker/changes/index.ts";
 import { NAMED_WRITES } from "../../src/mcp/tools/api-writes-names.ts";
-import { at, listAt } from "../../src/text/json.ts";
+import { isRequired } from "../../src/mcp/tools/propose-schema.ts";
+import { at } from "../../src/text/json.ts";
 import { publishedSchema } from "../../src/text/schema.ts";
 import { code, page, table } from "./markdown.ts";
 
@@ -12,7 +13,7 @@ const HOSTED = Object.values(NAMED_WRITES).flatMap((family) => Object.entries(fa
 function rowOf(type: ChangeType): string[] {
   const schema = publishedSchema(type.spec);
   const fields = Object.keys(at(schema, "properties") ?? {}).map((name) =>
-    listAt(schema, "required").includes(name) ? `**${code(name)}**` : code(name),
+    isRequired(schema, name) ? `**${code(name)}**` : code(name),
   );
   return [
     code(type.name),
@@ -45,6 +46,31 @@ export function changesPage(): string {
       "`operate` needs the level `fabricOperator`, and `provision` and `mutate` need `fabricManager`. So does a",
       "`connection_action` that retries or accepts an order.",
     ),
+    "## Orders",
+    lines(
+      "An order for a connection, port, router, network or token has fields for what is usual. `extra` takes any other",
+      "field of Fabric's request body, in Fabric's spelling, and Fabric's dry run judges the whole:",
+    ),
+    json({
+      extra: { order: { customerReferenceNumber: "CR-7" }, endCustomer: { isDisclosed: true, name: "Example Ltd" } },
+    }),
+    lines(
+      "`extra` is checked against Equinix's API document and merged into the body, lists by position. It only adds: it",
+      "cannot set what has a field of its own, or name another resource or project. An order whose `extra` holds a",
+      "committed bandwidth, a billing tier or a last-mile offering has no price.",
+    ),
+    table(
+      ["Order", "Takes"],
+      [
+        ["QINQ to QINQ, or Access EPL", "`vlan_s_tag` alone"],
+        ["Azure's side", "`qinq` with `vlan_c_tag` alone"],
+        ["Metro Connect", "No `link_protocol`"],
+        ["Internet Exchange", "No `link_protocol`, and it needs no `bandwidth_mbps` or `metro_code`"],
+        ["IBM", "`additional_info`, such as the key `ASN`"],
+        ["E-Tree", "`role` on the network's side"],
+        ["A router paid through a marketplace", "`marketplace_subscription_uuid` in place of `account_number`"],
+      ],
+    ),
     "## Checks",
     lines(
       "Fabric can dry-run creates of connections, ports, routers, networks and tokens, and updates of connections, ports",
@@ -58,16 +84,29 @@ export function changesPage(): string {
           "Any update or attachment",
           "The resource is missing, failed or still changing; nothing would change; the values shown as before have moved",
         ],
+        ["A connection or router update", "It changes more than one field. A plan can change several, a step each"],
         ["Bandwidth", "The service profile or the router's package does not allow it"],
         ["Router package", "It allows fewer connections, or less bandwidth, than the router has"],
-        ["DIRECT", "The subnet overlaps another on the router, or the connection has one already"],
+        [
+          "DIRECT",
+          "The subnet overlaps another on the router, is not /28 to /31 for IPv4, or has no room for a peer; the connection has one already",
+        ],
         ["BGP", "There is no DIRECT protocol, or the peer is outside its subnet or is Equinix's own address"],
+        ["Either's addresses", "One is a network, broadcast, multicast or loopback address"],
+        [
+          "BGP settings",
+          "The ASN is one that Equinix reserves; prepending is not 0, 1, 3 or 5; the key is not ASCII or has more than 80 characters",
+        ],
         [
           "Filter or aggregation rule",
           "The prefix has host bits set, is of the other address family, or is there already",
         ],
         ["Attaching either", "The connection's BGP has no session of that address family"],
         ["Alert rule", "An asset is not attached to the stream"],
+        [
+          "Streams",
+          "A project would have more than 5, or a stream more than 50 assets, 50 alert rules or 3 subscriptions",
+        ],
       ],
     ),
     "## What the person is told",
@@ -75,6 +114,7 @@ export function changesPage(): string {
       ["Change", "Above the exact request"],
       [
         ["An update", "Each field before and after, and the monthly difference and term where it is billed"],
+        ["A resize", "That the connection cannot be resized again for 24 hours"],
         [
           "One that can interrupt a connection",
           "A warning, and whether its redundant partner is up. For a routed partner, that means every enabled BGP session",
@@ -128,8 +168,8 @@ export function changesPage(): string {
     "## The hosted server's names",
     lines(
       "With a family of `api` on, the write tools of Equinix's hosted server are there too, each only when its change type",
-      "is on. They take Fabric's request body or a JSON Patch list, and return a proposal. A field that has no place in the",
-      "change type is refused by name, even one that only restates a fact, such as a profile's `type`. Equinix publishes no",
+      "is on. They take Fabric's request body or a JSON Patch list, and return a proposal. What an order has no field for",
+      "goes into `extra`, and any other field that has no place is refused by name. Equinix publishes no",
       "schemas for these tools, so [their argument names](tools.md) can differ from the hosted ones. `create_asn` and",
       "`update_asn_ownership_signature` are absent, as the API document does not have their operations.",
     ),

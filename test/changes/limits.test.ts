@@ -185,3 +185,14 @@ it("a router on the Z side limits its connection, and gives it routing", async (
     if (other.uuid !== uuid) estate.update("connections", other.uuid as string, { bandwidth: 10 });
   expect(await refusal("router_update", { uuid: ids.router, package: "LAB" })).toContain(`\\"${name}\\" has more`);
 });
+
+it("a partner whose link has no status is not called up", async () => {
+  const { estate, ids, propose } = await changeSetup();
+  const { primary, secondary } = ids.redundantPair;
+  const move = () => propose("connection_update", { uuid: primary, a_vlan_tag: 3001 });
+  expect(String((await move()).effects)).toContain("is up");
+  estate.update("connections", secondary, { operation: { operationalStatus: undefined } });
+  const { effects, warnings } = await move();
+  expect(String(effects)).not.toContain("is up");
+  expect(String(warnings)).toContain("is not known to be up");
+});

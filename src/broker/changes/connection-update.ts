@@ -137,7 +137,7 @@ async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): 
 
 export const connectionUpdate = defineChange({
   name: "connection_update",
-  summary: "Change a connection's bandwidth, term, name or notification emails, or move its A side or VLAN.",
+  summary: "Change one of a connection's bandwidth, term, name and notification emails, or move its A side or VLAN.",
   resource: "connection",
   kind: "update",
   spec,

@@ -27,7 +27,7 @@ async function enabledSessions(estate: Estate, { uuid }: Connection) {
 async function covers(estate: Estate, partner: Connection, connection: Connection): Promise<boolean> {
   if (!/^(PROVISIONED|ACTIVE)$/.test(partner.status ?? "") || partner.operationalStatus === "DOWN") return false;
   if (!/^(PROVISIONED|ACTIVE|AVAILABLE|NOT_AVAILABLE|N\/A)?$/.test(partner.providerStatus ?? "")) return false;
-  if (partner.type !== "IP_VC") return true;
+  if (partner.type !== "IP_VC") return partner.operationalStatus === "UP";
   const [theirs, ours] = await Promise.all([enabledSessions(estate, partner), enabledSessions(estate, connection)]);
   const up = theirs.filter(({ state }) => state === "up").map(({ family }) => family);
   return up.length > 0 && [...ours, ...theirs].every(({ family }) => up.includes(family));
@@ -38,8 +38,9 @@ async function cover(estate: Estate, connection: Connection): Promise<Explanatio
   const up = await Promise.all(partners.map((partner) => covers(estate, partner, connection)));
   const [standby, first] = [partners[up.indexOf(true)], partners[0]];
   if (standby) return { effects: [`Its redundant partner, ${named("connection", standby)}, is up.`] };
+  const state = first?.operationalStatus ? "is not up" : "is not known to be up";
   const reason = first
-    ? `Its redundant partner, ${named("connection", first)}, is not up`
+    ? `Its redundant partner, ${named("connection", first)}, ${state}`
     : `No redundant partner of ${named("connection", connection)} was found`;
   return { warnings: [`${reason}, so nothing is known to take over.`] };
 }

@@ -112,7 +112,7 @@ export const ROUTER_CHANGES = [
   }),
   defineChange({
     name: "router_update",
-    summary: "Change a Cloud Router's package, term, name or notification emails.",
+    summary: "Change one of a Cloud Router's package, term, name and notification emails.",
     resource: "router",
     kind: "update",
     spec: field.update({ uuid: field.id }, settings),

@@ -16,7 +16,7 @@ const NOTES: Record<string, string> = {
 const Z_SIDE_ONLY = ["authentication_key", "seller_region", "peering_type", "profile_type", "role"];
 
 /** Some fields are optional to the schema only because a rare order can do without them. */
-const isRequired = (schema: JsonRecord, field: string) =>
+export const isRequired = (schema: JsonRecord, field: string) =>
   listAt(schema, "required").includes(field) ||
   textAt(schema, "properties", field, "description")?.startsWith("Required");
 
