@@ -1,6 +1,6 @@
 import type { Simulator } from "../../src/simulator/index.ts";
 import { tokenHandle } from "../../src/text/ids.ts";
-import { type Change, workingChange } from "../changes/working-specs.ts";
+import { type Change, spare, workingChange } from "../changes/working-specs.ts";
 import { exampleWith, NETWORK } from "../support/broker.ts";
 import { GIVEN_SECRET as SECRET } from "./working-calls.ts";
 
@@ -37,8 +37,11 @@ export function changesWithSecrets(simulator: Simulator): Change[] {
     edit(change.spec);
     return change;
   };
+  // Each on a stream of its own, since a stream holds only three.
   const subscription = (sink: object, name: string) =>
-    edited("stream_subscription_create", ({ body }) => Object.assign(body, { name, sink }));
+    edited("stream_subscription_create", (spec) =>
+      Object.assign(spec, { stream_uuid: spare(simulator, "streams", {}), body: { ...spec.body, name, sink } }),
+    );
   const provider = { ...exampleWith({}).spec.z_side, authentication_key: SECRET, seller_region: "us-east-1" };
   const bgp = { connection_uuid: ids.routerConnection, uuid: ids.bgpProtocol, bgp_auth_key: SECRET };
   const steps = [
