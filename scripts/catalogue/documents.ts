@@ -53,7 +53,7 @@ export function contentSchema(document: JsonRecord, message: unknown): unknown {
 }
 
 /** The query as one object schema. Network Edge types its offset and limit as text. */
-export function querySchema({ parameters }: DocumentedOperation): JsonRecord {
+export function querySchema({ parameters }: DocumentedOperation) {
   const query = parameters.filter((parameter) => parameter.in === "query");
   const properties = query.map(({ name, schema, type, items, format, enum: choices }) => [
     name,

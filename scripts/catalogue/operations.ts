@@ -20,14 +20,19 @@ export function kindOf({ id, method, path }: DocumentedOperation): Operation["ki
   return "write";
 }
 
-function entryFor(operation: DocumentedOperation, kind: Operation["kind"]) {
-  const { method, path, parameters, definition, document } = operation;
-  const pathParameters = parameters
+/** What each path parameter holds: a UUID, a short code, or one of a list. */
+export function pathParametersOf({ parameters, document }: DocumentedOperation): [string, "id" | "code" | string[]][] {
+  return parameters
     .filter((parameter) => parameter.in === "path")
     .map(({ name, schema }) => {
-      const choices = listAt(resolved(document, schema), "enum");
-      return [name, choices.length ? choices : CODE_PARAMETERS.includes(String(name)) ? "code" : "id"];
+      const choices = listAt(resolved(document, schema), "enum").map(String);
+      return [String(name), choices.length ? choices : CODE_PARAMETERS.includes(String(name)) ? "code" : "id"];
     });
+}
+
+function entryFor(operation: DocumentedOperation, kind: Operation["kind"]) {
+  const { method, path, parameters, definition, document } = operation;
+  const pathParameters = pathParametersOf(operation);
   const commaLists = parameters.filter((parameter) => parameter.explode === false).map(({ name }) => name);
   const contentTypes = Object.keys(resolved(document, definition.requestBody).content ?? {});
   return {
