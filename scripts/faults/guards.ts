@@ -66,7 +66,7 @@ export const GUARDS: Guard[] = [
   },
   {
     name: "the grant is checked just before sending",
-    edits: [[SEND, "if (!(await parts.standing(stored.grantId))) throw grantEnded();", ""]],
+    edits: [[SEND, "await accessNow(parts, stored.grantId);\n  if (!(await stillOurs()))", "if (!(await stillOurs()))"]],
     breaks: ACCEPTANCE,
   },
   {
@@ -154,13 +154,13 @@ export const GUARDS: Guard[] = [
   {
     name: "a plan whose claim lapsed does not start",
     narrow: true,
-    edits: [[PLAN, "Date.now() < claimedUntil ? entry.deadline : 0", "entry.deadline"]],
+    edits: [[PLAN, "Date.now() < claimedUntil ?", "true ?"]],
     breaks: UNTRUE,
   },
   {
-    name: "a plan's late renewal does not count",
+    name: "a plan that was reported as stopped cannot renew",
     narrow: true,
-    edits: [[PLAN, "until)) && Date.now() < heldUntil", "until))"]],
+    edits: [[JOURNAL, "return numUpdatedRows === 1n;", "return true;"]],
     breaks: UNTRUE,
   },
   {
