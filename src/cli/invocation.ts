@@ -6,7 +6,7 @@ import { networkOf } from "./network.ts";
 import { isPlaceholder } from "./placeholder.ts";
 import { parseSettings, type Settings, settingNamed } from "./settings.ts";
 import { endpointUrl } from "./upstream.ts";
-import { type Environment, unquoted, withHome } from "./variables.ts";
+import { type Environment, isUnfilled, withHome } from "./variables.ts";
 
 /** Leaves out each argument that a host did not fill in, with the flag whose value it is. */
 function filledIn(args: string[], options: ParseArgsConfig["options"]): string[] {
@@ -61,9 +61,7 @@ export async function envFileOf(flags: SettingFlags): Promise<string | undefined
 }
 
 export function unfilledSettings(environment: Environment): string[] {
-  return Object.keys(environment).filter(
-    (name) => settingNamed(name) && isPlaceholder(unquoted(environment[name] ?? "")),
-  );
+  return Object.keys(environment).filter((name) => settingNamed(name) && isUnfilled(name.toUpperCase(), environment));
 }
 
 /** A flag beats the environments, in their order, which beat the env file. */

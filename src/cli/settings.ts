@@ -5,7 +5,16 @@ import { quoted } from "../text/escape.ts";
 import { UsageError } from "../text/failure.ts";
 import { didYouMean } from "../text/nearest.ts";
 import { holdsPlaceholder } from "./placeholder.ts";
-import { type Environment, isSet, pastingFault, settingMeantBy, spellingsOf, unquoted, withHome } from "./variables.ts";
+import {
+  type Environment,
+  isSet,
+  isUnfilled,
+  pastingFault,
+  settingMeantBy,
+  spellingsOf,
+  unquoted,
+  withHome,
+} from "./variables.ts";
 
 export interface Setting {
   /** The first is the usual name. The others are what Equinix's own tools read. */
@@ -16,6 +25,8 @@ export interface Setting {
   /** What the docs say of a setting that has no `fallback`. */
   unset?: string;
   secret?: boolean;
+  /** Leaving it unset allows more, so a placeholder in its place stops the start. */
+  isLimit?: boolean;
   /** Stored data depends on every character of it, so quotes around it are kept. */
   verbatim?: boolean;
   meaning: string;
@@ -158,6 +169,7 @@ export const SETTINGS = {
   },
   level: {
     names: ["EQUINIX_MCP_LEVEL"],
+    isLimit: true,
     schema: oneOf(LEVELS),
     fallback: "fabricManager",
     meaning: "The highest permission level: `fabricViewer`, `fabricOperator` or `fabricManager`. On stdio, the level.",
@@ -201,6 +213,7 @@ export const SETTINGS = {
   },
   projects: {
     names: ["EQUINIX_MCP_PROJECTS"],
+    isLimit: true,
     schema: list
       .refine(
         (ids) => ids.every((id) => /^(\d+|[0-9a-f]+(-[0-9a-f]+)+)$/i.test(id)),
@@ -212,6 +225,7 @@ export const SETTINGS = {
   },
   maxMonthlyCost: {
     names: ["EQUINIX_MCP_MAX_MONTHLY_COST"],
+    isLimit: true,
     schema: money,
     unset: "no limit",
     meaning:
@@ -219,6 +233,7 @@ export const SETTINGS = {
   },
   maxTermMonths: {
     names: ["EQUINIX_MCP_MAX_TERM_MONTHS"],
+    isLimit: true,
     schema: whole(1, 120),
     unset: "no limit",
     meaning: "The longest term that a change may commit to.",
@@ -258,6 +273,7 @@ export const SETTINGS = {
   },
   allowedUsers: {
     names: ["EQUINIX_MCP_ALLOWED_USERS"],
+    isLimit: true,
     schema: list,
     unset: "anyone, on loopback",
     meaning: "`serve`: the Equinix user names that may sign in, or `*` for any. Required off loopback.",
@@ -358,6 +374,8 @@ export function parseSettings(...sources: Environment[]): Settings {
   const problems = wrongNames(sources);
   const values = DECLARED.map(([key, setting]) => {
     const given = sources.map((source) => variableFor(setting, source)).find(Boolean);
+    if (!given && setting.isLimit && sources.some((source) => isUnfilled(setting.names[0], source)))
+      problems.push(`${setting.names[0]} holds a placeholder that was not filled in. Give the limit, or remove it`);
     const { name, value } = given ?? { name: setting.names[0], value: setting.fallback };
     if (value === undefined) return [key, undefined];
     const parsed = setting.schema.safeParse(value);

@@ -13,6 +13,11 @@ export const unquoted = (value: string) =>
 /** Hosts pass an unset variable as an empty one, or as the placeholder that they had nothing to fill with. */
 export const isSet = (value = "") => unquoted(value) !== "" && !isPlaceholder(unquoted(value));
 
+export const isUnfilled = (name: string, environment: Environment) =>
+  Object.entries(environment).some(
+    ([written, value = ""]) => written.toUpperCase() === name && isPlaceholder(unquoted(value)),
+  );
+
 export const withHome = (path: string) => path.replace(/^~(?=[/\\]|$)/, homedir);
 
 /** The name as it is spelt in `environment`, once for each letter case that has a value. The first one counts. */

@@ -73,10 +73,18 @@ test.each([
   "$https_proxy",
   "$env:Token",
   "$(TOKEN)",
-])("%s is unset in any variable or flag, and refused in the env file", (placeholder) => {
-  expect(parseSettings(Object.fromEntries(SETTING_NAMES.map((name) => [name, placeholder])))).toEqual(
-    parseSettings({}),
+])("%s is unset in a variable or flag, and refused in a limit and in the env file", (placeholder) => {
+  const limits = SETTING_NAMES.filter(
+    (name) => /_(LEVEL|PROJECTS|MAX_\w+|ALLOWED_USERS)$/.test(name) && !/LOG/.test(name),
   );
+  expect(limits).toHaveLength(5);
+  for (const name of limits)
+    expect(() => parseSettings({ [name]: placeholder })).toThrow(`${name} holds a placeholder`);
+  expect(parseSettings({ EQUINIX_MCP_LEVEL: placeholder }, { EQUINIX_MCP_LEVEL: "fabricViewer" }).level).toBe(
+    "fabricViewer",
+  );
+  const others = SETTING_NAMES.filter((name) => !limits.includes(name));
+  expect(parseSettings(Object.fromEntries(others.map((name) => [name, placeholder])))).toEqual(parseSettings({}));
   expect(() => readEnvFile(saved({ EQUINIX_MCP_PROJECTS: placeholder }))).toThrow("not expanded");
   if (placeholder.startsWith('"')) return;
   const args = ["--demo", placeholder, "--toolsets", placeholder, `--env-file=${placeholder}`];
