@@ -66,7 +66,9 @@ export const GUARDS: Guard[] = [
   },
   {
     name: "the grant is checked just before sending",
-    edits: [[SEND, "await accessNow(parts, stored.grantId);\n  if (!(await stillOurs()))", "if (!(await stillOurs()))"]],
+    edits: [
+      [SEND, "await accessNow(parts, stored.grantId);\n  if (!(await stillOurs()))", "if (!(await stillOurs()))"],
+    ],
     breaks: ACCEPTANCE,
   },
   {
