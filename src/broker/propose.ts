@@ -8,7 +8,7 @@ import type { Compiled } from "./change-type.ts";
 import { type CompileSetting, checkCosts, compileStep } from "./compile.ts";
 import { priceOf, totalPriceOf } from "./costs.ts";
 import { dryRun, hasDryRun } from "./dry-run.ts";
-import { compilePlan, inStep } from "./plan/compile.ts";
+import { compilePlan, followsMove, inStep } from "./plan/compile.ts";
 import { draftSteps, parsePlan } from "./plan/draft.ts";
 import { asReferences, standInsOf } from "./plan/references.ts";
 import { stepsOf } from "./plan/resume.ts";
@@ -51,7 +51,7 @@ async function assess(parts: Parts, compiledSteps: CompiledStep[], owner: Owner,
   const pricer = new Pricer(account.reader, parts.pricing, signal);
   return Promise.all(
     compiledSteps.map(async ({ step, compiled }) => {
-      const canTry = hasDryRun(step) && !idsIn(step.call).some((id) => standIns.has(id));
+      const canTry = hasDryRun(step) && !followsMove(step, drafts) && !idsIn(step.call).some((id) => standIns.has(id));
       const [echo, price, more] = await Promise.all([
         canTry ? dryRun(parts, step, { account, owner, signal }) : undefined,
         compiled.price?.(pricer),

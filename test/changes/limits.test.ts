@@ -3,7 +3,8 @@ import { EVERY_TOOLSET } from "../support/harness.ts";
 import { changeSetup } from "./support.ts";
 import { unroutedConnection, workingChange } from "./working-specs.ts";
 
-const VLAN_ON_NEW_PORT = 1700;
+// It is reserved on the port that the connection leaves.
+const VLAN_ON_NEW_PORT = 3;
 const plan = (...steps: [string, any][]) => ({
   steps: steps.map(([change_type, spec], index) => ({ id: `s${index + 1}`, change_type, spec })),
 });
