@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { sharedLan } from "../test/plans/plans.ts";
+import { sharedLan } from "../test/broker/plan/plans.ts";
 import { EXAMPLE } from "../test/support/broker.ts";
 import { EVERY_TOOLSET, environmentFor, simulate } from "../test/support/harness.ts";
 import { Visitor } from "../test/support/remote.ts";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { offerFor } from "../src/mcp/offer.ts";
+import { offerFor } from "../src/mcp/enabled-tools.ts";
 import { ACTING_TOOLSETS, TOOLSETS } from "../src/policy/toolsets.ts";
 import { BUNDLE, environmentFor, simulate } from "../test/support/harness.ts";
 import { startRemote, withToken } from "./support/remote.ts";

@@ -8,7 +8,7 @@ const precomputedListing: Plugin = {
   name: "precomputed-listing",
   setup(bundler) {
     bundler.onLoad({ filter: /[\\/]mcp[\\/]tools[\\/]listing\.ts$/ }, async () => {
-      const { LISTING } = await import("../src/mcp/tools/listing.ts");
+      const { LISTING } = await import("../src/mcp/tool-list.ts");
       return { contents: `export const LISTING = JSON.parse(${JSON.stringify(JSON.stringify(LISTING))});` };
     });
   },

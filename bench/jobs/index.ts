@@ -1,5 +1,5 @@
 import type { Planted } from "../../src/simulator/index.ts";
-import type { JsonRecord } from "../../src/text/json.ts";
+import type { JsonRecord } from "../../src/util/json.ts";
 import type { Upstream } from "../rig/upstream.ts";
 import * as script from "./peer-scripts.ts";
 import type { Transcript } from "./transcript.ts";

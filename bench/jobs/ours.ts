@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { textAt } from "../../src/text/json.ts";
+import { textAt } from "../../src/util/json.ts";
 import { type Client, callTool } from "../rig/clients.ts";
 import { timed } from "../rig/statistics.ts";
 import { checkAnswer, type Job } from "./index.ts";

@@ -1,7 +1,7 @@
 // Each job as a competent model would do it with one tool an endpoint. It makes no mistake and never repeats a call,
 // and follows a lead only where an earlier reply gave one.
 import type { Ids } from "../../src/simulator/index.ts";
-import { at, type JsonRecord, listAt, numberAt, textAt } from "../../src/text/json.ts";
+import { at, type JsonRecord, listAt, numberAt, textAt } from "../../src/util/json.ts";
 import { endOf, isAlive, metroOf } from "../rig/truth.ts";
 import { type Transcript, where } from "./transcript.ts";
 

@@ -1,6 +1,6 @@
 import type { OperationId } from "../../src/fabric/catalogue.ts";
-import { PAGING } from "../../src/fabric/paging.generated.ts";
-import { type JsonRecord, numberAt, rowsOf } from "../../src/text/json.ts";
+import { PAGING } from "../../src/fabric/generated/paging.ts";
+import { type JsonRecord, numberAt, rowsOf } from "../../src/util/json.ts";
 import type { Client } from "../rig/clients.ts";
 import { callOperation } from "../rig/peer.ts";
 

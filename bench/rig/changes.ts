@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Ids } from "../../src/simulator/index.ts";
-import { at, type JsonRecord, textAt } from "../../src/text/json.ts";
+import { at, type JsonRecord, textAt } from "../../src/util/json.ts";
 import { type Client, callTool } from "./clients.ts";
 
 const notification_emails = ["noc@example.com"];

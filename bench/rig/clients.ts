@@ -11,7 +11,7 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/server";
 import { Client as Socket } from "undici";
-import { at, type JsonRecord, textAt } from "../../src/text/json.ts";
+import { at, type JsonRecord, textAt } from "../../src/util/json.ts";
 import { type Command, startNode } from "./processes.ts";
 
 export interface Client {

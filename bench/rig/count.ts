@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { listAt } from "../../src/text/json.ts";
+import { listAt } from "../../src/util/json.ts";
 import { type Client, callTool } from "./clients.ts";
 import { timed } from "./statistics.ts";
 

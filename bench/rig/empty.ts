@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bundle } from "../../scripts/bundle.ts";
-import { once } from "../../src/text/once.ts";
+import { once } from "../../src/util/once.ts";
 import { ROOT } from "./ours.ts";
 import { scratchDir, startNode } from "./processes.ts";
 

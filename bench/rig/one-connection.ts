@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { textAt } from "../../src/text/json.ts";
+import { textAt } from "../../src/util/json.ts";
 import { type Client, callTool } from "./clients.ts";
 import { callOperation, invokeSearch } from "./peer.ts";
 import type { Upstream } from "./upstream.ts";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { npm } from "../../scripts/package/npm.ts";
 import type { OperationId } from "../../src/fabric/catalogue.ts";
-import type { JsonRecord } from "../../src/text/json.ts";
+import type { JsonRecord } from "../../src/util/json.ts";
 import { type Client, callTool, connectHttp, connectStdio } from "./clients.ts";
 import { ROOT, type Transport } from "./ours.ts";
 import { type Command, freePort, scratchDir, startNode } from "./processes.ts";

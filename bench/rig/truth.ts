@@ -1,4 +1,4 @@
-import { at, textAt } from "../../src/text/json.ts";
+import { at, textAt } from "../../src/util/json.ts";
 
 const ENDED = ["DEPROVISIONED", "DELETED", "CANCELLED", "REJECTED", "REJECTED_ACK", "PENDING_DELETE"];
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { type JsonRecord, listAt, numberAt, rowsOf } from "../../src/text/json.ts";
+import { type JsonRecord, listAt, numberAt, rowsOf } from "../../src/util/json.ts";
 import { type Client, callTool } from "../rig/clients.ts";
 import { countWithOurs } from "../rig/count.ts";
 import { connectOurs } from "../rig/ours.ts";

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { listAt } from "../../src/text/json.ts";
+import { listAt } from "../../src/util/json.ts";
 import { type Client, connectHttp, connectStdio, type Served } from "../rig/clients.ts";
 import { emptyServer } from "../rig/empty.ts";
 import { readsOfOneConnection } from "../rig/one-connection.ts";

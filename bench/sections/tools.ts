@@ -1,6 +1,6 @@
-import { NAMED_READ_LIST } from "../../src/mcp/tools/api-read-names.ts";
-import { idName, snakeCase } from "../../src/mcp/tools/api-reads.ts";
-import type { JsonRecord } from "../../src/text/json.ts";
+import { NAMED_READ_LIST } from "../../src/mcp/hosted-names/read-names.ts";
+import { idName, snakeCase } from "../../src/mcp/hosted-names/read-tools.ts";
+import type { JsonRecord } from "../../src/util/json.ts";
 import { jobsOn } from "../jobs/index.ts";
 import { doJob } from "../jobs/ours.ts";
 import { confirm, propose, SAMPLES } from "../rig/changes.ts";

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { sha256 } from "../../src/text/ids.ts";
-import { at, isRecord, type JsonRecord, listAt } from "../../src/text/json.ts";
+import { sha256 } from "../../src/util/ids.ts";
+import { at, isRecord, type JsonRecord, listAt } from "../../src/util/json.ts";
 import { mend } from "./mends.ts";
 
 export interface DocumentedOperation {

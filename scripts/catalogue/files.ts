@@ -4,9 +4,9 @@ import { schemasSource } from "./schemas.ts";
 import { replyTypesSource, requestTypesSource } from "./types.ts";
 
 export const CATALOGUE_FILES = {
-  "src/fabric/operations.generated.ts": operationsSource,
-  "src/fabric/paging.generated.ts": pagingSource,
-  "src/fabric/schemas.generated.ts": schemasSource,
-  "src/fabric/requests.generated.ts": requestTypesSource,
-  "src/fabric/replies.generated.ts": replyTypesSource,
+  "src/fabric/generated/operations.ts": operationsSource,
+  "src/fabric/generated/paging.ts": pagingSource,
+  "src/fabric/generated/schemas.ts": schemasSource,
+  "src/fabric/generated/requests.ts": requestTypesSource,
+  "src/fabric/generated/replies.ts": replyTypesSource,
 };

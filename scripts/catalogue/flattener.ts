@@ -1,5 +1,5 @@
 import type { Schema } from "../../src/fabric/schemas.ts";
-import { at, isRecord, type JsonRecord, listAt, textAt } from "../../src/text/json.ts";
+import { at, isRecord, type JsonRecord, listAt, textAt } from "../../src/util/json.ts";
 import { resolved } from "./documents.ts";
 
 // Interface facts only. Descriptions, titles and examples are Equinix's words and stay behind.

@@ -1,4 +1,4 @@
-import { at, isRecord, type JsonRecord, listAt } from "../../src/text/json.ts";
+import { at, isRecord, type JsonRecord, listAt } from "../../src/util/json.ts";
 
 type Schemas = Record<string, JsonRecord>;
 type Mend = (schemas: Schemas) => void;

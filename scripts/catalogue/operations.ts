@@ -1,5 +1,5 @@
 import type { Operation } from "../../src/fabric/catalogue.ts";
-import { listAt } from "../../src/text/json.ts";
+import { listAt } from "../../src/util/json.ts";
 import { type DocumentedOperation, resolved } from "./documents.ts";
 
 const PROBES = ["createCloudRouterAction", "createCloudRouterCommand"];

@@ -1,5 +1,5 @@
 import type { RequestSchemas } from "../../src/fabric/schemas.ts";
-import { at, type JsonRecord, listAt } from "../../src/text/json.ts";
+import { at, type JsonRecord, listAt } from "../../src/util/json.ts";
 import { contentSchema, type DocumentedOperation, querySchema, resolved } from "./documents.ts";
 import { Flattener } from "./flattener.ts";
 import { kindOf } from "./operations.ts";

@@ -1,5 +1,5 @@
 import type { Schema } from "../../src/fabric/schemas.ts";
-import { at, type JsonRecord } from "../../src/text/json.ts";
+import { at, type JsonRecord } from "../../src/util/json.ts";
 import { contentSchema, type DocumentedOperation, querySchema } from "./documents.ts";
 import { Flattener } from "./flattener.ts";
 import { kindOf, pathParametersOf } from "./operations.ts";

@@ -1,9 +1,9 @@
-import { accessTo, type ChangeType } from "../../src/broker/change-type.ts";
-import { CHANGE_TYPES } from "../../src/broker/changes/index.ts";
-import { NAMED_WRITES } from "../../src/mcp/tools/api-writes-names.ts";
-import { isRequired } from "../../src/mcp/tools/propose-schema.ts";
-import { at } from "../../src/text/json.ts";
-import { publishedSchema } from "../../src/text/schema.ts";
+import { accessTo, type ChangeType } from "../../src/change/change-type.ts";
+import { NAMED_WRITES } from "../../src/mcp/hosted-names/write-names.ts";
+import { isRequired } from "../../src/mcp/propose-schema.ts";
+import { CHANGE_TYPES } from "../../src/resources/change-types.ts";
+import { at } from "../../src/util/json.ts";
+import { publishedSchema } from "../../src/util/published-schema.ts";
 import { code, page, table } from "./markdown.ts";
 
 const lines = (...parts: string[]) => parts.join("\n");
@@ -147,7 +147,7 @@ export function changesPage(): string {
     ),
     "## What is never sent",
     lines(
-      "Every request is held to one list of operations, action types and patch paths, in `src/broker/allowed-writes.ts`.",
+      "Every request is held to one list of operations, action types and patch paths, in `src/policy/allowed-writes.ts`.",
       "These are left to the Equinix portal:",
     ),
     lines(

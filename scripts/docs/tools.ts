@@ -1,11 +1,11 @@
-import { READ_IDS } from "../../src/estate/arguments.ts";
-import type { Resource } from "../../src/estate/resource.ts";
-import { RESOURCE_NAMES, resourceOf } from "../../src/estate/resources/index.ts";
 import { operationOf } from "../../src/fabric/catalogue.ts";
-import { LISTING, type ListedTool } from "../../src/mcp/tools/listing.ts";
+import { LISTING, type ListedTool } from "../../src/mcp/tool-list.ts";
 import { LEVELS } from "../../src/policy/access.ts";
 import { API_FAMILIES, type Toolset } from "../../src/policy/toolsets.ts";
-import { at, listAt, textAt } from "../../src/text/json.ts";
+import { READ_IDS } from "../../src/query/read/parse-arguments.ts";
+import type { Resource } from "../../src/query/resource.ts";
+import { RESOURCE_NAMES, resourceOf } from "../../src/resources/index.ts";
+import { at, listAt, textAt } from "../../src/util/json.ts";
 import { code, page, table } from "./markdown.ts";
 
 const TOOLSETS = [

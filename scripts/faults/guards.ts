@@ -12,11 +12,11 @@ export interface Guard {
   breaks: string;
 }
 
-const ANSWER = "src/broker/answer.ts";
-const CONFIRM = "src/broker/confirm.ts";
-const SEND = "src/broker/send.ts";
+const ANSWER = "src/broker/execute/answer.ts";
+const CONFIRM = "src/broker/approval/confirm.ts";
+const SEND = "src/broker/execute/send.ts";
 const PLAN = "src/broker/plan/run.ts";
-const WRITER = "src/fabric/writer.ts";
+const WRITER = "src/fabric/client/writer.ts";
 const PROPOSALS = "src/store/proposals.ts";
 const JOURNAL = "src/store/journal.ts";
 
@@ -34,7 +34,7 @@ export const GUARDS: Guard[] = [
   },
   {
     name: "an acceptance needs confirm: true",
-    edits: [["src/mcp/asker.ts", 'action === "accept" && confirm === true', 'action === "accept"']],
+    edits: [["src/mcp/elicitation.ts", 'action === "accept" && confirm === true', 'action === "accept"']],
     breaks: ACCEPTANCE,
   },
   {
@@ -90,12 +90,14 @@ export const GUARDS: Guard[] = [
   },
   {
     name: "a write is not retried",
-    edits: [["src/fabric/transport.ts", "reply.status === 401 &&", "(reply.status === 401 || reply.status >= 500) &&"]],
+    edits: [
+      ["src/fabric/client/transport.ts", "reply.status === 401 &&", "(reply.status === 401 || reply.status >= 500) &&"],
+    ],
     breaks: "at most one write an acceptance",
   },
   {
     name: "the form shows every field",
-    edits: [["src/broker/review.ts", "[...leavesOf(body)]", "[...leavesOf(body)].slice(1)"]],
+    edits: [["src/broker/approval/approval-content.ts", "[...leavesOf(body)]", "[...leavesOf(body)].slice(1)"]],
     breaks: "what is sent was shown",
   },
   {
@@ -132,7 +134,7 @@ export const GUARDS: Guard[] = [
   },
   {
     name: "the journal has the last word on a change",
-    edits: [["src/broker/status.ts", "return entry ? statusOfEntry", "return false ? statusOfEntry"]],
+    edits: [["src/broker/journal/status.ts", "return entry ? statusOfEntry", "return false ? statusOfEntry"]],
     breaks: UNTRUE,
   },
   {
@@ -168,7 +170,7 @@ export const GUARDS: Guard[] = [
   {
     name: "a proposal's deadlines are judged as of the read",
     narrow: true,
-    edits: [["src/broker/status.ts", ", readAt: now } = stored;", " } = stored; const now = Date.now();"]],
+    edits: [["src/broker/journal/status.ts", ", readAt: now } = stored;", " } = stored; const now = Date.now();"]],
     breaks: UNTRUE,
   },
   {

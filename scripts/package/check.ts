@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { PRODUCT } from "../../src/text/product.ts";
+import { PRODUCT } from "../../src/util/product.ts";
 import { signIn } from "../../test/support/remote-core.ts";
 import { npm } from "./npm.ts";
 

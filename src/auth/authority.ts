@@ -1,4 +1,4 @@
-import type { Endpoint } from "../fabric/account.ts";
+import type { Endpoint } from "../fabric/client/account.ts";
 import type { Level } from "../policy/access.ts";
 import type { Database } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";

@@ -1,5 +1,5 @@
 import { errors } from "oidc-provider";
-import type { JsonRecord } from "../text/json.ts";
+import type { JsonRecord } from "../util/json.ts";
 
 // Everything else is unused here, and some of it would have the provider fetch an address of the client's choosing.
 const KEPT = new Set([

@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { Account, type Credentials, type Endpoint } from "../fabric/account.ts";
+import { Account, type Credentials, type Endpoint } from "../fabric/client/account.ts";
 import type { Database, Db } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";
 

@@ -1,8 +1,8 @@
-import { Account, type Endpoint } from "../fabric/account.ts";
+import { Account, type Endpoint } from "../fabric/client/account.ts";
 import type { Db } from "../store/database.ts";
-import { Failure } from "../text/failure.ts";
-import { sha256 } from "../text/ids.ts";
-import { type JsonRecord, textAt } from "../text/json.ts";
+import { Failure } from "../util/failure.ts";
+import { sha256 } from "../util/ids.ts";
+import { type JsonRecord, textAt } from "../util/json.ts";
 import type { CredentialVault, Identity } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";
 

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { CompiledQuery } from "kysely";
-import type { Account } from "../fabric/account.ts";
+import type { Account } from "../fabric/client/account.ts";
 import type { Level } from "../policy/access.ts";
 import type { AuthTables } from "../store/auth-tables.ts";
 import type { Db } from "../store/database.ts";

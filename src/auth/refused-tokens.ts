@@ -1,4 +1,4 @@
-import type { Log } from "../text/log.ts";
+import type { Log } from "../util/log.ts";
 import { perMinute } from "./rate-limit.ts";
 
 /** Why a bearer token was refused. Everything in it is ours or from the database: nothing is from the request. */

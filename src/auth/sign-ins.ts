@@ -1,7 +1,7 @@
 import type { Db } from "../store/database.ts";
-import { quoted } from "../text/escape.ts";
-import { Failure } from "../text/failure.ts";
-import { sha256 } from "../text/ids.ts";
+import { quoted } from "../util/escape.ts";
+import { Failure } from "../util/failure.ts";
+import { sha256 } from "../util/ids.ts";
 import type { Admits } from "./admission.ts";
 import type { CredentialVault, Holding, Identity } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";

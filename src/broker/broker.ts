@@ -1,14 +1,14 @@
-import type { Account } from "../fabric/account.ts";
+import type { Account } from "../fabric/client/account.ts";
 import type { Database } from "../store/database.ts";
 import { Journal } from "../store/journal.ts";
 import { ProposalStore } from "../store/proposals.ts";
 import type { Sealer } from "../store/sealer.ts";
-import type { JsonRecord } from "../text/json.ts";
-import { type Asker, type Confirmation, confirm } from "./confirm.ts";
-import { type ChangeLine, getChange, lineOfEntry } from "./history.ts";
+import type { JsonRecord } from "../util/json.ts";
+import { Reviews } from "./approval/browser-approvals.ts";
+import { type Asker, type Confirmation, confirm } from "./approval/confirm.ts";
+import { type ChangeLine, getChange, lineOfEntry } from "./journal/history.ts";
 import { type Caller, ownerOf, type Parts } from "./proposal.ts";
-import { propose } from "./propose.ts";
-import { Reviews } from "./reviews.ts";
+import { propose } from "./propose/propose.ts";
 
 export interface Storage {
   proposals: Database;

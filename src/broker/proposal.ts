@@ -1,15 +1,15 @@
-import type { Account } from "../fabric/account.ts";
+import type { ChangeType, Headline } from "../change/change-type.ts";
 import type { Call } from "../fabric/catalogue.ts";
+import type { Account } from "../fabric/client/account.ts";
 import type { Access, Level } from "../policy/access.ts";
 import type { GuardRails } from "../policy/guard-rails.ts";
 import type { Price } from "../pricing/price.ts";
 import type { PricingSettings } from "../pricing/pricer.ts";
 import type { Journal, JournalEntry, Owner } from "../store/journal.ts";
 import type { ProposalStore, StoredProposal } from "../store/proposals.ts";
-import type { JsonRecord, Path } from "../text/json.ts";
-import type { Log } from "../text/log.ts";
-import type { ChangeType, Headline } from "./change-type.ts";
-import type { Review } from "./review.ts";
+import type { JsonRecord, Path } from "../util/json.ts";
+import type { Log } from "../util/log.ts";
+import type { Review } from "./approval/approval-content.ts";
 
 /** One write, as it was compiled. `spec` and `call` hold secrets, so a step is stored sealed and shown masked. */
 export interface Step {

@@ -1,9 +1,9 @@
+import { KEPT } from "../change/spec.ts";
 import { toWire } from "../fabric/catalogue.ts";
-import { ANY_UUID, sha256 } from "../text/ids.ts";
-import { leavesOf, mapStrings, pathText, setAt } from "../text/json.ts";
-import { HIDDEN, masked, secretsIn } from "../text/secrets.ts";
+import { HIDDEN, masked, secretsIn } from "../fabric/secrets.ts";
+import { ANY_UUID, sha256 } from "../util/ids.ts";
+import { leavesOf, mapStrings, pathText, setAt } from "../util/json.ts";
 import type { Step } from "./proposal.ts";
-import { KEPT } from "./spec.ts";
 
 export interface ShownRequest {
   method: string;

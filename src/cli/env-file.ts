@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { messageOf, UsageError } from "../text/failure.ts";
-import { holdsPlaceholder, isPlaceholder } from "./placeholder.ts";
-import { isPath, SETTING_NAMES, settingNamed } from "./settings.ts";
-import { type Environment, pastingFault, settingMeantBy, withHome } from "./variables.ts";
+import { holdsPlaceholder, isPlaceholder } from "../server/settings/placeholder.ts";
+import { isPath, SETTING_NAMES, settingNamed } from "../server/settings/settings.ts";
+import { type Environment, pastingFault, settingMeantBy, withHome } from "../server/settings/variables.ts";
+import { messageOf, UsageError } from "../util/failure.ts";
 
 // The usual parsers skip a line that they cannot read and cut a value at `#`. Here that loses a guard rail or a secret.
 const ASSIGNMENT = /^(?:export\s+)?([A-Za-z_][\w.-]*)\s*=(.*)$/s;

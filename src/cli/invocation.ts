@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { ACTING_TOOLSETS } from "../policy/toolsets.ts";
-import { messageOf, UsageError } from "../text/failure.ts";
-import { networkOf } from "./network.ts";
-import { isPlaceholder } from "./placeholder.ts";
-import { parseSettings, type Settings, settingNamed } from "./settings.ts";
-import { endpointUrl } from "./upstream.ts";
-import { type Environment, isUnfilled, withHome } from "./variables.ts";
+import { networkOf } from "../server/settings/network.ts";
+import { isPlaceholder } from "../server/settings/placeholder.ts";
+import { parseSettings, type Settings, settingNamed } from "../server/settings/settings.ts";
+import { type Environment, isUnfilled, withHome } from "../server/settings/variables.ts";
+import { endpointUrl } from "../server/upstream.ts";
+import { messageOf, UsageError } from "../util/failure.ts";
 
 /** Leaves out each argument that a host did not fill in, with the flag whose value it is. */
 function filledIn(args: string[], options: ParseArgsConfig["options"]): string[] {
@@ -70,7 +70,7 @@ export async function readSettings(flags: SettingFlags, ...environments: Environ
   const file = path ? (await import("./env-file.ts")).readEnvFile(path) : {};
   const settings = parseSettings({ EQUINIX_MCP_TOOLSETS: flags.toolsets }, ...environments, file);
   // A rate card, proxy or certificate file that cannot be used is reported now, not at the first call.
-  if (settings.rateCard) await (await import("./pricing.ts")).loadPricing(settings);
+  if (settings.rateCard) await (await import("../server/rate-card-file.ts")).loadPricing(settings);
   if (flags.demo) for (const toolset of ACTING_TOOLSETS) settings.toolsets.add(toolset);
   else networkOf(settings, endpointUrl(settings));
   return settings;
@@ -82,7 +82,7 @@ export async function loadSettings(flags: SettingFlags): Promise<Settings> {
   const settings = await readSettings(flags, environment);
   const unfilled = unfilledSettings(environment);
   if (unfilled.length) {
-    const log = (await import("../text/log.ts")).createLog(settings.logLevel);
+    const log = (await import("../util/log.ts")).createLog(settings.logLevel);
     log.warn({ variables: unfilled }, "these variables were not filled in, and count as unset");
   }
   return settings;

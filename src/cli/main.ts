@@ -1,11 +1,11 @@
 #!/usr/bin/env node
-import { quoted } from "../text/escape.ts";
-import { Failure, UsageError } from "../text/failure.ts";
-import { textAt } from "../text/json.ts";
-import { didYouMean } from "../text/nearest.ts";
-import { PRODUCT } from "../text/product.ts";
+import { isPlaceholder } from "../server/settings/placeholder.ts";
+import { didYouMean } from "../util/did-you-mean.ts";
+import { quoted } from "../util/escape.ts";
+import { Failure, UsageError } from "../util/failure.ts";
+import { textAt } from "../util/json.ts";
+import { PRODUCT } from "../util/product.ts";
 import * as stdio from "./commands/stdio.ts";
-import { isPlaceholder } from "./placeholder.ts";
 
 interface Command {
   /** Resolves with the exit status when the command is over. */

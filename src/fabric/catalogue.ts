@@ -1,7 +1,7 @@
-import { quoted } from "../text/escape.ts";
-import { Failure } from "../text/failure.ts";
-import { isUuid } from "../text/ids.ts";
-import { OPERATIONS } from "./operations.generated.ts";
+import { quoted } from "../util/escape.ts";
+import { Failure } from "../util/failure.ts";
+import { isUuid } from "../util/ids.ts";
+import { OPERATIONS } from "./generated/operations.ts";
 
 export interface Operation {
   kind: "read" | "probe" | "write";

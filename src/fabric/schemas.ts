@@ -1,5 +1,5 @@
 import type { OperationId } from "./catalogue.ts";
-import { REQUESTS, SCHEMAS } from "./schemas.generated.ts";
+import { REQUESTS, SCHEMAS } from "./generated/schemas.ts";
 
 /** The part of JSON Schema that the catalogue uses. An object with `properties` takes no others. */
 export interface Schema {

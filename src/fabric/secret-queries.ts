@@ -1,7 +1,7 @@
-import { HANDLE_SOURCE, isTokenHandle, isUuid } from "../text/ids.ts";
-import { at, isRecord, type JsonRecord } from "../text/json.ts";
-import { isSecretProperty, isTokenProperty, secretRefusal } from "../text/secrets.ts";
+import { HANDLE_SOURCE, isTokenHandle, isUuid } from "../util/ids.ts";
+import { at, isRecord, type JsonRecord } from "../util/json.ts";
 import type { Call } from "./catalogue.ts";
+import { isSecretProperty, isTokenProperty, secretRefusal } from "./secrets.ts";
 
 // A search of all fields at once is harmless only where rows hold no secret.
 const NO_SECRETS = /^search(CloudRouter|Router|Networks|Interconnects|Connection\w+Routes|Route|App|Streams$)/;

@@ -1,7 +1,7 @@
 import { type Schema as JsonSchema, validate } from "@cfworker/json-schema";
-import { quoted } from "../text/escape.ts";
-import { isRecord, type JsonRecord, type Path, pathText } from "../text/json.ts";
-import { didYouMean } from "../text/nearest.ts";
+import { didYouMean } from "../util/did-you-mean.ts";
+import { quoted } from "../util/escape.ts";
+import { isRecord, type JsonRecord, type Path, pathText } from "../util/json.ts";
 import type { Call } from "./catalogue.ts";
 import { choicesOf, requestSchemasOf, type Schema } from "./schemas.ts";
 

@@ -1,4 +1,4 @@
-import { once } from "../text/once.ts";
+import { once } from "../util/once.ts";
 import type { Call } from "./catalogue.ts";
 
 const checker = once(() => import("./validation-rules.ts"));

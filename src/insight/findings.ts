@@ -1,6 +1,6 @@
-import { digestOf } from "../estate/cursor.ts";
-import type { JsonRecord } from "../text/json.ts";
-import type { Proposal } from "./proposals.ts";
+import { digestOf } from "../query/cursor.ts";
+import type { JsonRecord } from "../util/json.ts";
+import type { Proposal } from "./suggestions.ts";
 
 const SEVERITIES = ["critical", "warning", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];

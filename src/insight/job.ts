@@ -1,16 +1,16 @@
 import pLimit from "p-limit";
-import { groupBy } from "../analysis/lists.ts";
-import { digestOf } from "../estate/cursor.ts";
-import { Estate, type EstateScope } from "../estate/estate.ts";
-import { withheldNote } from "../estate/project-list.ts";
-import type { Reader } from "../fabric/reader.ts";
+import type { Reader } from "../fabric/client/reader.ts";
 import type { Access } from "../policy/access.ts";
-import { Failure } from "../text/failure.ts";
-import type { JsonRecord } from "../text/json.ts";
-import { type Result, Rows } from "../text/result.ts";
+import { digestOf } from "../query/cursor.ts";
+import { Estate, type EstateScope } from "../query/estate.ts";
+import { withheldNote } from "../query/project-list.ts";
+import { type Result, Rows } from "../query/result.ts";
+import { Failure } from "../util/failure.ts";
+import type { JsonRecord } from "../util/json.ts";
+import { groupBy } from "../util/lists.ts";
 import { type Finding, type Named, rankOf, sample, shown, tally } from "./findings.ts";
 import { cursorAt, type Position, positionOf } from "./position.ts";
-import { mayPropose, withinAccess } from "./proposal-access.ts";
+import { mayPropose, withinAccess } from "./suggestion-access.ts";
 
 export interface Surroundings extends EstateScope {
   reader: Pick<Reader, "read">;

@@ -1,5 +1,5 @@
-import { digestOf } from "../estate/cursor.ts";
-import { Failure } from "../text/failure.ts";
+import { digestOf } from "../query/cursor.ts";
+import { Failure } from "../util/failure.ts";
 
 /**
  * Where a job goes on. Its work and its findings are each ordered by a key that does not depend on their neighbours,

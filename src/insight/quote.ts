@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { badArgument } from "../estate/columns.ts";
-import { distinct } from "../estate/resource.ts";
 import type { PricingSettings } from "../pricing/pricer.ts";
 import { connectionProduct, type Product, portProduct, routerProduct } from "../pricing/products.ts";
-import { ESTIMATE_NOTE, pricerFor } from "./cost.ts";
+import { badArgument } from "../query/columns.ts";
+import { distinct } from "../query/resource.ts";
 import { metroOf } from "./inventory.ts";
 import type { Job } from "./job.ts";
+import { ESTIMATE_NOTE, pricerFor } from "./tools/estimate-cost.ts";
 
 const text = z.string().trim().min(1).max(200);
 const mbps = z.int().min(1).max(1_000_000);

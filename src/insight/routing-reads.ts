@@ -1,9 +1,9 @@
-import { type Family, parsePrefix } from "../analysis/prefixes.ts";
-import { routeFilterOf } from "../analysis/route-filter.ts";
-import { type Aggregate, type AttachedFilter, type Route, routeOf } from "../analysis/routes.ts";
-import { changeLogOf } from "../estate/item.ts";
 import type { Call } from "../fabric/catalogue.ts";
-import { type JsonRecord, rowsOf, textAt } from "../text/json.ts";
+import { type Aggregate, type AttachedFilter, type Route, routeOf } from "../network/routes.ts";
+import { changeLogOf } from "../query/item.ts";
+import { routeFilterOf } from "../resources/route-policies/model.ts";
+import { type JsonRecord, rowsOf, textAt } from "../util/json.ts";
+import { type Family, parsePrefix } from "../util/prefixes.ts";
 import type { Named } from "./findings.ts";
 import type { Job } from "./job.ts";
 

@@ -1,8 +1,8 @@
-import { flagAt, type Item } from "../estate/item.ts";
-import { distinct } from "../estate/resource.ts";
-import { resourceOf } from "../estate/resources/index.ts";
-import { Selection } from "../estate/selection.ts";
-import { textAt } from "../text/json.ts";
+import { flagAt, type Item } from "../query/item.ts";
+import { distinct } from "../query/resource.ts";
+import { Selection } from "../query/selection.ts";
+import { resourceOf } from "../resources/index.ts";
+import { textAt } from "../util/json.ts";
 import type { Job } from "./job.ts";
 
 // Up to this many assets, asking for each is quicker than reading every attachment.

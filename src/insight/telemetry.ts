@@ -1,12 +1,12 @@
-import { type BgpSession, sessionsOf } from "../analysis/bgp.ts";
-import { type CloudEvent, eventOf } from "../analysis/events.ts";
-import { chunks } from "../analysis/lists.ts";
-import { type Series, seriesOf } from "../analysis/series.ts";
-import { FINEST_INTERVAL, isAveraged, type Traffic, trafficOf } from "../analysis/traffic.ts";
-import { badArgument } from "../estate/columns.ts";
-import { MOST_VALUES } from "../estate/dialect.ts";
-import { isRefused } from "../estate/pager.ts";
-import { DAY_MS, timeAdvice, timeOf } from "../estate/time.ts";
+import { FINEST_INTERVAL, isAveraged, type Traffic, trafficOf } from "../network/traffic.ts";
+import { badArgument } from "../query/columns.ts";
+import { MOST_VALUES } from "../query/dialect.ts";
+import { isRefused } from "../query/pager.ts";
+import { type CloudEvent, eventOf } from "../resources/events/model.ts";
+import { type Series, seriesOf } from "../resources/metrics/model.ts";
+import { type BgpSession, sessionsOf } from "../resources/routing-protocols/model.ts";
+import { chunks } from "../util/lists.ts";
+import { DAY_MS, timeAdvice, timeOf } from "../util/time.ts";
 import type { Named } from "./findings.ts";
 import type { Job } from "./job.ts";
 

@@ -1,5 +1,5 @@
-import type { Item } from "../estate/item.ts";
-import type { JsonRecord } from "../text/json.ts";
+import type { Item } from "../query/item.ts";
+import type { JsonRecord } from "../util/json.ts";
 import { named, sample } from "./findings.ts";
 import type { Job } from "./job.ts";
 import { assetIdsOf, attachmentsOf } from "./stream-assets.ts";

@@ -1,11 +1,11 @@
-import { endsOf, routerUuidOf } from "../analysis/links.ts";
-import type { Connection } from "../estate/resources/connections.ts";
-import { packageOf } from "../estate/resources/routers.ts";
-import { numberAt } from "../text/json.ts";
+import { endsOf, routerUuidOf } from "../network/links.ts";
+import type { Connection } from "../resources/connections/model.ts";
+import { packageOf } from "../resources/routers/model.ts";
+import { numberAt } from "../util/json.ts";
 import type { Finding } from "./findings.ts";
 import type { Holdings } from "./inventory.ts";
 import type { Job } from "./job.ts";
-import { resize } from "./proposals.ts";
+import { resize } from "./suggestions.ts";
 
 /** The sizes that Equinix bills by. */
 const TIERS_MBPS = [10, 50, 200, 500, 1000, 2000, 5000, 10_000, 25_000, 50_000];

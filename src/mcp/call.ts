@@ -5,22 +5,22 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
-import { Estate } from "../estate/estate.ts";
 import { refusal } from "../policy/access.ts";
-import { quoted } from "../text/escape.ts";
-import { Failure } from "../text/failure.ts";
-import type { JsonRecord } from "../text/json.ts";
-import type { Log } from "../text/log.ts";
-import { didYouMean } from "../text/nearest.ts";
+import { Estate } from "../query/estate.ts";
+import { didYouMean } from "../util/did-you-mean.ts";
+import { quoted } from "../util/escape.ts";
+import { Failure } from "../util/failure.ts";
+import type { JsonRecord } from "../util/json.ts";
+import type { Log } from "../util/log.ts";
 import { msUntil, withDeadline } from "./deadline.ts";
+import type { Offer } from "./enabled-tools.ts";
 import type { Exchange } from "./exchange.ts";
-import { present, presentFailure } from "./exit.ts";
-import { takeArguments } from "./intake.ts";
-import type { Offer } from "./offer.ts";
+import { present, presentFailure } from "./format-result.ts";
+import { takeArguments } from "./parse-arguments.ts";
 import type { ServerOptions } from "./server.ts";
 import { Question, type Tool, type ToolContext } from "./tool.ts";
-import { TOOL_GROUPS } from "./tools/groups.ts";
-import { LISTING, type ListedTool } from "./tools/listing.ts";
+import { LISTING, type ListedTool } from "./tool-list.ts";
+import { TOOL_GROUPS } from "./tool-modules.ts";
 
 function offered(name: string, offer: Offer): ListedTool {
   const listed = offer.tools.get(name);

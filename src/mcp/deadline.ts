@@ -1,5 +1,5 @@
-import { abortable } from "../fabric/abortable.ts";
-import { Failure } from "../text/failure.ts";
+import { abortable } from "../util/abortable.ts";
+import { Failure } from "../util/failure.ts";
 import { TIME_LIMITS } from "./time-limits.ts";
 
 const OUT_OF_TIME = "out_of_time";

@@ -1,5 +1,5 @@
 import { type Access, allows, shortfall } from "../policy/access.ts";
-import { LISTING } from "./tools/listing.ts";
+import { LISTING } from "./tool-list.ts";
 
 /** The fields of a result that tell the caller what to do next. */
 export const HINT_FIELDS: ReadonlySet<string> = new Set(["next_step", "note", "notes", "tip"]);

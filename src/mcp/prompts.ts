@@ -1,6 +1,6 @@
 import { ProtocolError, ProtocolErrorCode, type Server } from "@modelcontextprotocol/server";
-import { literal, quoted } from "../text/escape.ts";
-import type { Offer } from "./offer.ts";
+import { literal, quoted } from "../util/escape.ts";
+import type { Offer } from "./enabled-tools.ts";
 
 interface Prompt {
   name: string;

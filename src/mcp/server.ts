@@ -1,9 +1,9 @@
 import { Server } from "@modelcontextprotocol/server";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
-import { once } from "../text/once.ts";
-import { PRODUCT } from "../text/product.ts";
+import { once } from "../util/once.ts";
+import { PRODUCT } from "../util/product.ts";
+import type { Offer } from "./enabled-tools.ts";
 import type { Exchange, QuestionRelay } from "./exchange.ts";
-import type { Offer } from "./offer.ts";
 import { registerPrompts } from "./prompts.ts";
 import type { Session } from "./session.ts";
 

@@ -1,7 +1,7 @@
 import type { Broker } from "../broker/broker.ts";
-import type { Account } from "../fabric/account.ts";
+import type { Account } from "../fabric/client/account.ts";
 import type { PricingSettings } from "../pricing/pricer.ts";
-import type { Log } from "../text/log.ts";
+import type { Log } from "../util/log.ts";
 
 /** One tool call, as the audit trail keeps it. */
 export interface CallRecord {

@@ -1,9 +1,9 @@
 import type { InputRequiredResult } from "@modelcontextprotocol/server";
 import type * as z from "zod";
-import type { Estate } from "../estate/estate.ts";
 import type { Access, Requirement } from "../policy/access.ts";
-import type { JsonRecord } from "../text/json.ts";
-import type { Result } from "../text/result.ts";
+import type { Estate } from "../query/estate.ts";
+import type { Result } from "../query/result.ts";
+import type { JsonRecord } from "../util/json.ts";
 import type { Exchange } from "./exchange.ts";
 import type { Session } from "./session.ts";
 

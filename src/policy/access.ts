@@ -1,4 +1,4 @@
-import { Failure } from "../text/failure.ts";
+import { Failure } from "../util/failure.ts";
 import type { Toolset } from "./toolsets.ts";
 
 /** Weakest first. Each includes those before it. */

@@ -1,4 +1,4 @@
-import { Failure } from "../text/failure.ts";
+import { Failure } from "../util/failure.ts";
 
 export interface GuardRails {
   projects?: ReadonlySet<string>;

@@ -1,5 +1,5 @@
-import type { Reader } from "../fabric/reader.ts";
-import { type JsonRecord, listAt, numberAt, rowsOf, textAt } from "../text/json.ts";
+import type { Reader } from "../fabric/client/reader.ts";
+import { type JsonRecord, listAt, numberAt, rowsOf, textAt } from "../util/json.ts";
 import { type Price, type Priced, sumOf, unpriced } from "./price.ts";
 import type { Product } from "./products.ts";
 

@@ -1,5 +1,5 @@
-import type { Reader } from "../fabric/reader.ts";
-import { Failure } from "../text/failure.ts";
+import type { Reader } from "../fabric/client/reader.ts";
+import { Failure } from "../util/failure.ts";
 import { livePrice } from "./live.ts";
 import { type Price, unpriced } from "./price.ts";
 import { type Product, productKey } from "./products.ts";

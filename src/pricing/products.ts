@@ -1,4 +1,4 @@
-import type { Connection, End } from "../estate/resources/connections.ts";
+import type { Connection, End } from "../resources/connections/model.ts";
 
 type Fact = string | number | boolean | undefined;
 

@@ -1,8 +1,8 @@
 import { LineCounter, parseDocument } from "yaml";
 import * as z from "zod";
-import { messageOf, UsageError } from "../text/failure.ts";
-import { numberAt } from "../text/json.ts";
-import { problemsOf } from "../text/problems.ts";
+import { messageOf, UsageError } from "../util/failure.ts";
+import { numberAt } from "../util/json.ts";
+import { problemsOf } from "../util/validation-problems.ts";
 import { type Price, unpriced } from "./price.ts";
 import type { Product } from "./products.ts";
 

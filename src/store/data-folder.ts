@@ -1,6 +1,6 @@
 import { existsSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { Failure } from "../text/failure.ts";
+import { Failure } from "../util/failure.ts";
 
 export const KEY_FILE = "secret.key";
 const MARKER_FILE = "store-created.txt";

@@ -1,4 +1,4 @@
-import { Failure, messageOf } from "../text/failure.ts";
+import { Failure, messageOf } from "../util/failure.ts";
 import { assertNotLost, copiedWithoutLog, holdsData, markCreated } from "./data-folder.ts";
 import { connect, type Database, type Location } from "./database.ts";
 import { MIGRATIONS } from "./migrations/index.ts";

@@ -1,5 +1,5 @@
 import type { Selectable } from "kysely";
-import { sha256 } from "../text/ids.ts";
+import { sha256 } from "../util/ids.ts";
 import type { BrokerTables, ProposalState } from "./broker-tables.ts";
 import type { Database } from "./database.ts";
 import type { Sealer } from "./sealer.ts";

@@ -1,4 +1,4 @@
-import { Failure } from "../text/failure.ts";
+import { Failure } from "../util/failure.ts";
 
 /** What `node:sqlite` and libsql have in common. Node 22.13 lacks what later ones add, such as `columns`. */
 export interface Driver {

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { SqliteStatement } from "kysely";
 import { LRUCache } from "lru-cache";
-import { messageOf } from "../text/failure.ts";
+import { messageOf } from "../util/failure.ts";
 import type { Driver, DriverClass, Statement } from "./sqlite-driver.ts";
 
 const MOST_STATEMENTS = 100;

@@ -1,9 +1,9 @@
 import { type Context, Hono } from "hono";
 import { LRUCache } from "lru-cache";
 import type { Grants } from "../auth/grants.ts";
-import type { ReviewedChange, Reviews } from "../broker/reviews.ts";
-import type { Status } from "../broker/status.ts";
-import type { Account } from "../fabric/account.ts";
+import type { ReviewedChange, Reviews } from "../broker/approval/browser-approvals.ts";
+import type { Status } from "../broker/journal/status.ts";
+import type { Account } from "../fabric/client/account.ts";
 import { MessagePage, type Viewer } from "./pages/layout.tsx";
 import { ChangesPage, ReviewPage } from "./pages/review.tsx";
 import type { Visit } from "./visits.ts";

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import type { Grants } from "../auth/grants.ts";
-import type { Log } from "../text/log.ts";
+import type { Log } from "../util/log.ts";
 import { ConsentsPage } from "./pages/consents.tsx";
 import type { Visit } from "./visits.ts";
 

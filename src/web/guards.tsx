@@ -1,6 +1,6 @@
 import type { Context, ErrorHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import type { Log } from "../text/log.ts";
+import type { Log } from "../util/log.ts";
 import { MessagePage } from "./pages/layout.tsx";
 
 /** Whether a browser says that another site sent this request. */

@@ -2,9 +2,9 @@ import { type Context, Hono } from "hono";
 import type { Authority } from "../auth/authority.ts";
 import { inSeconds, LIFETIME } from "../auth/lifetimes.ts";
 import { randomSecret } from "../auth/random.ts";
-import { Failure } from "../text/failure.ts";
-import { textAt } from "../text/json.ts";
-import type { Log } from "../text/log.ts";
+import { Failure } from "../util/failure.ts";
+import { textAt } from "../util/json.ts";
+import type { Log } from "../util/log.ts";
 import { type PracticeAccount, SignInPage } from "./pages/sign-in.tsx";
 import type { Visit } from "./visits.ts";
 

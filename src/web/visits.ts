@@ -6,8 +6,8 @@ import type { Holding } from "../auth/credentials.ts";
 import { inSeconds, LIFETIME } from "../auth/lifetimes.ts";
 import { randomSecret } from "../auth/random.ts";
 import type { SignIns } from "../auth/sign-ins.ts";
-import { sha256 } from "../text/ids.ts";
-import { textAt } from "../text/json.ts";
+import { sha256 } from "../util/ids.ts";
+import { textAt } from "../util/json.ts";
 import { forgedPost, isCrossSite } from "./guards.tsx";
 import type { Viewer } from "./pages/layout.tsx";
 

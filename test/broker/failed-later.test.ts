@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { ended, onRamp, plan, step } from "../plans/plans.ts";
 import { brokerSetup } from "../support/broker.ts";
+import { ended, onRamp, plan, step } from "./plan/plans.ts";
 
 const FAILED = {
   error: "failed_after_acceptance",

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CHANGE_TYPES } from "../../src/broker/changes/index.ts";
-import { fitted, withoutMarkup } from "../../src/text/columns.ts";
-import { quoted } from "../../src/text/escape.ts";
-import { workingChange } from "../changes/working-specs.ts";
-import { onRamp, plan, SERVICE_KEY, step } from "../plans/plans.ts";
+import { fitted, withoutMarkup } from "../../src/broker/approval/line-width.ts";
+import { CHANGE_TYPES } from "../../src/resources/change-types.ts";
+import { quoted } from "../../src/util/escape.ts";
+import { workingChange } from "../resources/working-specs.ts";
 import { brokerSetup, EXAMPLE, exampleWith, NETWORK, withBroker } from "../support/broker.ts";
 import { simulate, spawnServer } from "../support/harness.ts";
+import { onRamp, plan, SERVICE_KEY, step } from "./plan/plans.ts";
 
 const DECLINE = { onForm: () => ({ action: "decline" }) };
 const WIDE = /[\p{Script=Han}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/u;

@@ -1,8 +1,8 @@
 import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { sharedLan } from "../plans/plans.ts";
 import { brokerSetup, NETWORK } from "../support/broker.ts";
 import { ACCEPT, ERAS, simulate } from "../support/harness.ts";
 import { serve } from "../support/remote.ts";
+import { sharedLan } from "./plan/plans.ts";
 
 const env = { EQUINIX_MCP_API_TIMEOUT_MS: "120000" };
 const LIMIT = { timeout: 50_000 };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { sql } from "kysely";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { FabricClock } from "../../src/fabric/clock.ts";
+import { FabricClock } from "../../src/fabric/client/clock.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { brokerOptions, NETWORK, withBroker } from "../support/broker.ts";
 import { connect, scratchDir, simulate } from "../support/harness.ts";

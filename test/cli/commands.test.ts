@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { parseSettings } from "../../src/cli/settings.ts";
+import { parseSettings } from "../../src/server/settings/settings.ts";
 import { EXAMPLE, withBroker } from "../support/broker.ts";
 import { runCli } from "../support/cli.ts";
 import { ACCEPT, BUNDLE, environmentFor, scratchDir, simulate, spawnServer } from "../support/harness.ts";

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { Account, Endpoint } from "../../src/fabric/account.ts";
 import { OPERATION_IDS, operationOf } from "../../src/fabric/catalogue.ts";
-import { startProbe } from "../../src/fabric/prober.ts";
-import { Writer } from "../../src/fabric/writer.ts";
+import { Account, Endpoint } from "../../src/fabric/client/account.ts";
+import { startProbe } from "../../src/fabric/client/prober.ts";
+import { Writer } from "../../src/fabric/client/writer.ts";
 import { skipAhead } from "../support/clock.ts";
 import { connect, simulate, spawnServer } from "../support/harness.ts";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Account, Endpoint } from "../../src/fabric/account.ts";
-import { Writer } from "../../src/fabric/writer.ts";
+import { Account, Endpoint } from "../../src/fabric/client/account.ts";
+import { Writer } from "../../src/fabric/client/writer.ts";
 import { httpServer, OPENSSL, proxyServer, tlsServer } from "../support/network.ts";
 
 const PORTS = { operation: "getPorts" } as const;

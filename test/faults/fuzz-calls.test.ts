@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { CHANGE_TYPES } from "../../src/broker/changes/index.ts";
 import { operationOf } from "../../src/fabric/catalogue.ts";
-import { LISTING } from "../../src/mcp/tools/listing.ts";
-import { publishedSchema } from "../../src/text/schema.ts";
-import { workingChange } from "../changes/working-specs.ts";
+import { LISTING } from "../../src/mcp/tool-list.ts";
+import { CHANGE_TYPES } from "../../src/resources/change-types.ts";
+import { publishedSchema } from "../../src/util/published-schema.ts";
+import { workingChange } from "../resources/working-specs.ts";
 import { brokerSetup, EXAMPLE, NETWORK } from "../support/broker.ts";
 import { ACCEPT, EVERY_TOOLSET } from "../support/harness.ts";
 import { awkwardText, awkwardValue, damaged, damagedText, FUZZ, runs } from "./damage.ts";

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readEnvFile } from "../../src/cli/env-file.ts";
-import { parseSettings } from "../../src/cli/settings.ts";
 import { parseRateCard } from "../../src/pricing/rate-card.ts";
+import { parseSettings } from "../../src/server/settings/settings.ts";
 import { SECRET_MARKER } from "../../src/simulator/index.ts";
-import { UsageError } from "../../src/text/failure.ts";
+import { UsageError } from "../../src/util/failure.ts";
 import { scratchDir } from "../support/harness.ts";
 import { damagedText, runs } from "./damage.ts";
 

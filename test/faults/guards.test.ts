@@ -7,6 +7,6 @@ test.each(GUARDS)("the table of guards still matches the source: $name", (guard)
 });
 
 test("a guard whose text has gone is an error", () => {
-  const edits: any = [["src/broker/send.ts", "text that is not there", ""]];
+  const edits: any = [["src/broker/execute/send.ts", "text that is not there", ""]];
   expect(() => sourcesWithout({ name: "stale", edits, breaks: "" })).toThrow("not 0 times");
 });

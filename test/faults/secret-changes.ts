@@ -1,6 +1,6 @@
 import type { Simulator } from "../../src/simulator/index.ts";
-import { tokenHandle } from "../../src/text/ids.ts";
-import { type Change, spare, workingChange } from "../changes/working-specs.ts";
+import { tokenHandle } from "../../src/util/ids.ts";
+import { type Change, spare, workingChange } from "../resources/working-specs.ts";
 import { exampleWith, NETWORK } from "../support/broker.ts";
 import { GIVEN_SECRET as SECRET } from "./working-calls.ts";
 

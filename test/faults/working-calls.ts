@@ -1,13 +1,13 @@
-import { READ_IDS } from "../../src/estate/arguments.ts";
-import { RESOURCE_NAMES } from "../../src/estate/resources/index.ts";
-import { NAMED_READ_LIST, ROUTE_SEARCHES } from "../../src/mcp/tools/api-read-names.ts";
-import { NAMED_WRITES } from "../../src/mcp/tools/api-writes-names.ts";
-import { LISTING } from "../../src/mcp/tools/listing.ts";
+import { NAMED_READ_LIST, ROUTE_SEARCHES } from "../../src/mcp/hosted-names/read-names.ts";
+import { NAMED_WRITES } from "../../src/mcp/hosted-names/write-names.ts";
+import { LISTING } from "../../src/mcp/tool-list.ts";
+import { READ_IDS } from "../../src/query/read/parse-arguments.ts";
+import { RESOURCE_NAMES } from "../../src/resources/index.ts";
 import { SECRET_MARKER, type Simulator } from "../../src/simulator/index.ts";
-import { mapStrings } from "../../src/text/json.ts";
-import { argumentsFor, BY_HAND } from "../changes/hosted-arguments.ts";
-import { workingChange } from "../changes/working-specs.ts";
-import { exampleArguments, namedArguments } from "../reads/support.ts";
+import { mapStrings } from "../../src/util/json.ts";
+import { argumentsFor, BY_HAND } from "../mcp/hosted-names/hosted-arguments.ts";
+import { exampleArguments, namedArguments } from "../query/support.ts";
+import { workingChange } from "../resources/working-specs.ts";
 
 export type ToolCall = [tool: string, args: any];
 

@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
-import { tokenHandle } from "../../src/text/ids.ts";
+import { tokenHandle } from "../../src/util/ids.ts";
 import { contractProblems, HAS_DOCUMENTS } from "../support/openapi.ts";
 import { findingOf, insightSetup, keysOf, kindsOf } from "./support.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { visible } from "../../src/text/escape.ts";
+import { visible } from "../../src/util/escape.ts";
 import { CHROMIUM, launchBrowser } from "../support/browser.ts";
 import { insightSetup } from "./support.ts";
 

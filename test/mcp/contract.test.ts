@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { present } from "../../src/mcp/exit.ts";
-import { LISTING } from "../../src/mcp/tools/listing.ts";
-import { leavesOf } from "../../src/text/json.ts";
-import { LARGEST_RESULT_BYTES, Rows } from "../../src/text/result.ts";
+import { present } from "../../src/mcp/format-result.ts";
+import { LISTING } from "../../src/mcp/tool-list.ts";
+import { LARGEST_RESULT_BYTES, Rows } from "../../src/query/result.ts";
+import { leavesOf } from "../../src/util/json.ts";
 import { connect, ERAS, EVERY_TOOLSET, simulate, spawnServer } from "../support/harness.ts";
 
 const HIDDEN = /[\p{Cc}\p{Cf}\u2028\u2029]/u;

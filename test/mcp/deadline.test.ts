@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Reader } from "../../src/fabric/reader.ts";
-import { Throttle } from "../../src/fabric/throttle.ts";
+import { Reader } from "../../src/fabric/client/reader.ts";
+import { Throttle } from "../../src/fabric/client/throttle.ts";
 import { ProposalStore } from "../../src/store/proposals.ts";
 import { brokerSetup, EXAMPLE, NETWORK } from "../support/broker.ts";
 import { ACCEPT, connect, simulate } from "../support/harness.ts";

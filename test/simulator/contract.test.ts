@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { ROUTES } from "../../src/simulator/http/routes.ts";
-import { workingChanges } from "../changes/working-specs.ts";
+import { workingChanges } from "../resources/working-specs.ts";
 import { brokerSetup } from "../support/broker.ts";
 import { exampleReplies, HAS_DOCUMENTS, operations } from "../support/openapi.ts";
 import { straysOf } from "./strays.ts";

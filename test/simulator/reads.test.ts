@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { OPERATIONS } from "../../src/fabric/operations.generated.ts";
+import { OPERATIONS } from "../../src/fabric/generated/operations.ts";
 import { ROUTES } from "../../src/simulator/http/routes.ts";
 import { SECRET_MARKER } from "../../src/simulator/index.ts";
 import { refusal, start, where } from "./support.ts";

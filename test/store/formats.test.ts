@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { CredentialVault } from "../../src/auth/credentials.ts";
 import { Grants } from "../../src/auth/grants.ts";
-import { Endpoint } from "../../src/fabric/account.ts";
+import { Endpoint } from "../../src/fabric/client/account.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { Sealer } from "../../src/store/sealer.ts";
 import { sqliteDriver } from "../../src/store/sqlite-driver.ts";

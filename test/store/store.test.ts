@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { databaseLocation } from "../../src/cli/data-dir.ts";
-import { parseSettings } from "../../src/cli/settings.ts";
+import { databaseLocation } from "../../src/server/data-dir.ts";
+import { parseSettings } from "../../src/server/settings/settings.ts";
 import { connect } from "../../src/store/database.ts";
 import { Mailbox } from "../../src/store/mailbox.ts";
 import { MIGRATIONS } from "../../src/store/migrations/index.ts";

@@ -7,8 +7,8 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { expect, onTestFinished } from "vitest";
-import { serveLocally } from "../../src/cli/local-server.ts";
-import { parseSettings } from "../../src/cli/settings.ts";
+import { parseSettings } from "../../src/server/settings/settings.ts";
+import { serveLocally } from "../../src/server/stdio/local-server.ts";
 import { startSimulator } from "../../src/simulator/index.ts";
 
 export const BUNDLE = fileURLToPath(new URL("../../dist/main.js", import.meta.url));

@@ -1,9 +1,9 @@
 import { createServer } from "node:http";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { onTestFinished, vi } from "vitest";
-import { databaseLocation } from "../../src/cli/data-dir.ts";
-import { startRemoteServer } from "../../src/cli/serve/remote-server.ts";
-import { parseSettings } from "../../src/cli/settings.ts";
+import { databaseLocation } from "../../src/server/data-dir.ts";
+import { startRemoteServer } from "../../src/server/remote/remote-server.ts";
+import { parseSettings } from "../../src/server/settings/settings.ts";
 import type { AccountName, Simulator } from "../../src/simulator/index.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { withBroker } from "./broker.ts";

@@ -1,13 +1,13 @@
 import { PassThrough } from "node:stream";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { onTestFinished } from "vitest";
-import { createServices } from "../../src/cli/services.ts";
-import { parseSettings } from "../../src/cli/settings.ts";
-import { Account, Endpoint } from "../../src/fabric/account.ts";
-import { offerFor } from "../../src/mcp/offer.ts";
+import { Account, Endpoint } from "../../src/fabric/client/account.ts";
+import { offerFor } from "../../src/mcp/enabled-tools.ts";
 import { createMcpServer } from "../../src/mcp/server.ts";
+import { createServices } from "../../src/server/services.ts";
+import { parseSettings } from "../../src/server/settings/settings.ts";
 import { Sealer } from "../../src/store/sealer.ts";
-import { createLog } from "../../src/text/log.ts";
+import { createLog } from "../../src/util/log.ts";
 import { brokerOptions, withBroker } from "./broker.ts";
 import { connectClient, environmentFor, type ServerOptions } from "./harness.ts";
 

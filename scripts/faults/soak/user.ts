@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { AccountName, Simulator } from "../../../src/simulator/index.ts";
-import { at, type JsonRecord, listAt, textAt } from "../../../src/text/json.ts";
+import { at, type JsonRecord, listAt, textAt } from "../../../src/util/json.ts";
 import { signIn } from "../../../test/support/remote-core.ts";
 
 // What the injected faults may make of a call. Any other error is a finding.

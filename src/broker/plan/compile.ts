@@ -1,13 +1,13 @@
+import type { Compiled } from "../../change/change-type.ts";
+import { checkFailed } from "../../change/fields.ts";
 import { operationOf } from "../../fabric/catalogue.ts";
-import { Failure } from "../../text/failure.ts";
-import type { Compiled } from "../change-type.ts";
-import { type CompileSetting, compileStep } from "../compile.ts";
-import { checkFailed } from "../fields.ts";
+import { addressOf } from "../../resources/read-back.ts";
+import { Failure } from "../../util/failure.ts";
 import type { Step } from "../proposal.ts";
-import { addressOf } from "../resources.ts";
+import { type CompileSetting, compileStep } from "../propose/compile.ts";
 import { fingerprintOf, idsIn } from "../shown.ts";
 import type { DraftStep } from "./draft.ts";
-import { fieldsPatchedBy, withForesight } from "./foresight.ts";
+import { fieldsPatchedBy, withForesight } from "./planned-state.ts";
 import { asReferences, standInsOf } from "./references.ts";
 
 /** Says which step a failure belongs to. */

@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import * as z from "zod";
+import type { ChangeType } from "../../change/change-type.ts";
+import { checkSpec, invalidSpec } from "../../change/spec.ts";
 import type { Access } from "../../policy/access.ts";
 import { PLAN } from "../../store/journal.ts";
-import { quoted } from "../../text/escape.ts";
-import { isRecord, type JsonRecord, leavesOf, pathText } from "../../text/json.ts";
-import { problemsOf } from "../../text/problems.ts";
-import type { ChangeType } from "../change-type.ts";
+import { quoted } from "../../util/escape.ts";
+import { isRecord, type JsonRecord, leavesOf, pathText } from "../../util/json.ts";
+import { problemsOf } from "../../util/validation-problems.ts";
 import type { PlanPlace } from "../proposal.ts";
-import { permittedType } from "../registry.ts";
-import { checkSpec, invalidSpec } from "../spec.ts";
+import { permittedType } from "../propose/change-types.ts";
 import { holdsId, parseReference, RESULT_FIELDS, referenceTo, replaceReferences } from "./references.ts";
 
 const STEP = z.strictObject({

@@ -1,8 +1,8 @@
 import { totalsOf } from "../../pricing/price.ts";
-import { at, isRecord, type JsonRecord, textAt } from "../../text/json.ts";
-import { failureOf, wasNotApplied } from "../failed-resource.ts";
+import { at, isRecord, type JsonRecord, textAt } from "../../util/json.ts";
+import { failureOf, wasNotApplied } from "../journal/failed-resource.ts";
+import { currentState, type Looker, reconciled } from "../journal/reconcile.ts";
 import type { Entry, Parts } from "../proposal.ts";
-import { currentState, type Looker, reconciled } from "../reconcile.ts";
 import type { GivenStep } from "./draft.ts";
 import { RESULT_FIELDS, referenceTo, replaceReferences, stepsReferredTo } from "./references.ts";
 

@@ -1,4 +1,4 @@
-import { leavesOf, mapStrings, type Path } from "../../text/json.ts";
+import { leavesOf, mapStrings, type Path } from "../../util/json.ts";
 import type { PlanPlace, Step } from "../proposal.ts";
 import { replaceIds } from "../shown.ts";
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { invalidSpec } from "../../change/spec.ts";
 import { PLAN } from "../../store/journal.ts";
-import { at, leavesOf, setAt } from "../../text/json.ts";
+import { at, leavesOf, setAt } from "../../util/json.ts";
 import { type Caller, ownerOf, type Parts } from "../proposal.ts";
 import { maskedFor } from "../shown.ts";
-import { invalidSpec } from "../spec.ts";
 import type { GivenStep, PlanSpec } from "./draft.ts";
 import { planProgress } from "./progress.ts";
 import { stepsReferredTo } from "./references.ts";

@@ -1,10 +1,10 @@
-import { Writer } from "../../fabric/writer.ts";
+import { Writer } from "../../fabric/client/writer.ts";
 import { PLAN } from "../../store/journal.ts";
-import { Failure } from "../../text/failure.ts";
-import { textAt } from "../../text/json.ts";
-import { dryRun, hasDryRun } from "../dry-run.ts";
+import { Failure } from "../../util/failure.ts";
+import { textAt } from "../../util/json.ts";
+import { type Approved, problemOf, recheck, sendStep, storeUnavailable, unjournalled } from "../execute/send.ts";
 import type { Entry, Parts, Problem } from "../proposal.ts";
-import { type Approved, problemOf, recheck, sendStep, storeUnavailable, unjournalled } from "../send.ts";
+import { dryRun, hasDryRun } from "../propose/dry-run.ts";
 import { idsIn, maskedFor, replaceIds } from "../shown.ts";
 import { inStep } from "./compile.ts";
 import { stepChangeId } from "./progress.ts";

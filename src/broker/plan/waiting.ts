@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { FabricError, isNotFound } from "../../fabric/errors.ts";
-import { Failure } from "../../text/failure.ts";
-import { listAt, rowsOf, textAt } from "../../text/json.ts";
-import { AFTER_FAILURE, failureOf } from "../failed-resource.ts";
+import { FabricError, isNotFound } from "../../fabric/client/errors.ts";
+import { addressOf, collectionAt, readBack, settling, stateOf, summaryOf } from "../../resources/read-back.ts";
+import { Failure } from "../../util/failure.ts";
+import { listAt, rowsOf, textAt } from "../../util/json.ts";
+import { type Approved, accessNow } from "../execute/send.ts";
+import { AFTER_FAILURE, failureOf } from "../journal/failed-resource.ts";
 import type { Entry, Parts, Step } from "../proposal.ts";
-import { addressOf, collectionAt, readBack, settling, stateOf, summaryOf } from "../resources.ts";
-import { type Approved, accessNow } from "../send.ts";
 
 // As long as Equinix's own Terraform provider waits for a connection.
 const WAIT_LIMIT_MINUTES = 15;

@@ -1,9 +1,9 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { connectionCreate } from "../../broker/changes/connection-create.ts";
-import { Failure } from "../../text/failure.ts";
-import { at, type JsonRecord, listAt, textAt } from "../../text/json.ts";
-import { PRODUCT } from "../../text/product.ts";
+import { connectionCreate } from "../../resources/connections/create.ts";
+import { Failure } from "../../util/failure.ts";
+import { at, type JsonRecord, listAt, textAt } from "../../util/json.ts";
+import { PRODUCT } from "../../util/product.ts";
 import { parseFlags } from "../invocation.ts";
 import { askYesNo, heading, indented, interactive, printTable, say } from "../tour/terminal.ts";
 

@@ -1,7 +1,11 @@
 import { resolve } from "node:path";
-import { Estate } from "../../estate/estate.ts";
-import { UsageError } from "../../text/failure.ts";
-import { PRODUCT } from "../../text/product.ts";
+import { Estate } from "../../query/estate.ts";
+import { networkOf } from "../../server/settings/network.ts";
+import { parseSettings, type Settings } from "../../server/settings/settings.ts";
+import { openLocalSession } from "../../server/stdio/local-session.ts";
+import { hasCredentials } from "../../server/upstream.ts";
+import { UsageError } from "../../util/failure.ts";
+import { PRODUCT } from "../../util/product.ts";
 import { checkCredentials, checkFamilies } from "../doctor/account.ts";
 import { checkDryRun, checkPrices } from "../doctor/dry-run.ts";
 import { type Entry, findEntries } from "../doctor/entries.ts";
@@ -13,10 +17,6 @@ import { readEnvFile } from "../env-file.ts";
 import { serverUrlOf } from "../install/entry.ts";
 import { differingFromShell } from "../install/settings-file.ts";
 import { envFileOf, parseFlags, readSettings, SETTING_FLAGS } from "../invocation.ts";
-import { openLocalSession } from "../local-session.ts";
-import { networkOf } from "../network.ts";
-import { parseSettings, type Settings } from "../settings.ts";
-import { hasCredentials } from "../upstream.ts";
 
 const FLAGS = {
   ...SETTING_FLAGS,
@@ -30,7 +30,9 @@ async function shellSetup(flags: Flags): Promise<Setup> {
   const withDefault = { ...flags, "default-env-file": !flags.demo };
   const envFile = await envFileOf(withDefault);
   const given = await readSettings(withDefault, { ...process.env });
-  const settings = flags.demo ? (await (await import("../practice.ts")).startPractice(given)).settings : given;
+  const settings = flags.demo
+    ? (await (await import("../../server/practice.ts")).startPractice(given)).settings
+    : given;
   return {
     settings,
     source: "the environment",

@@ -1,9 +1,13 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { quoted } from "../../text/escape.ts";
-import { UsageError } from "../../text/failure.ts";
-import type { JsonRecord } from "../../text/json.ts";
-import { didYouMean } from "../../text/nearest.ts";
+import { networkOf } from "../../server/settings/network.ts";
+import { parseSettings, SETTINGS, variableFor } from "../../server/settings/settings.ts";
+import { withHome } from "../../server/settings/variables.ts";
+import { endpointUrl, hasCredentials } from "../../server/upstream.ts";
+import { didYouMean } from "../../util/did-you-mean.ts";
+import { quoted } from "../../util/escape.ts";
+import { UsageError } from "../../util/failure.ts";
+import type { JsonRecord } from "../../util/json.ts";
 import { readEnvFile } from "../env-file.ts";
 import { ConfigFile } from "../install/config-file.ts";
 import { localEntry, remoteEntry, serverUrlOf } from "../install/entry.ts";
@@ -18,10 +22,6 @@ import {
   usualEnvFile,
 } from "../install/settings-file.ts";
 import { parseFlags, SETTING_FLAGS } from "../invocation.ts";
-import { networkOf } from "../network.ts";
-import { parseSettings, SETTINGS, variableFor } from "../settings.ts";
-import { endpointUrl, hasCredentials } from "../upstream.ts";
-import { withHome } from "../variables.ts";
 
 const FLAGS = {
   ...SETTING_FLAGS,

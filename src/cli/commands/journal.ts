@@ -1,12 +1,12 @@
-import { lineOfEntry } from "../../broker/history.ts";
+import { lineOfEntry } from "../../broker/journal/history.ts";
 import type { Entry, JournalRecord } from "../../broker/proposal.ts";
+import { databaseLocation } from "../../server/data-dir.ts";
+import type { Settings } from "../../server/settings/settings.ts";
 import { Journal } from "../../store/journal.ts";
 import { openDatabase } from "../../store/open.ts";
-import { quoted, visible } from "../../text/escape.ts";
-import { Failure } from "../../text/failure.ts";
-import { databaseLocation } from "../data-dir.ts";
+import { quoted, visible } from "../../util/escape.ts";
+import { Failure } from "../../util/failure.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
-import type { Settings } from "../settings.ts";
 import { alignedLines } from "../table.ts";
 
 const FLAGS = { "env-file": SETTING_FLAGS["env-file"], limit: { type: "string" }, json: { type: "boolean" } } as const;

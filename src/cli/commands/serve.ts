@@ -1,7 +1,7 @@
 import { format } from "node:util";
-import { createLog } from "../../text/log.ts";
+import { startRemoteServer } from "../../server/remote/remote-server.ts";
+import { createLog } from "../../util/log.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
-import { startRemoteServer } from "../serve/remote-server.ts";
 import { untilStopped } from "../signals.ts";
 
 const DEFAULT_PORT = 8080;
@@ -11,7 +11,7 @@ export async function run(args: string[]): Promise<number> {
   const port = wholeFlag("port", values.port, 65_535) ?? DEFAULT_PORT;
   const host = (values.host || "127.0.0.1").replace(/^\[(.*)\]$/, "$1");
   const given = await loadSettings(values);
-  const demo = values.demo ? await (await import("../practice.ts")).startPractice(given) : undefined;
+  const demo = values.demo ? await (await import("../../server/practice.ts")).startPractice(given) : undefined;
   const practice = Object.entries(demo?.simulator.accounts ?? {}).map(([name, account]) => ({ ...account, name }));
 
   const stopped = untilStopped();

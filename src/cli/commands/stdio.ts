@@ -2,8 +2,8 @@ import { pipeline } from "node:stream";
 import { INVALID_REQUEST, type RequestId } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { LONGEST_LINE_BYTES, limitLines } from "../../mcp/line-limit.ts";
+import { serveLocally } from "../../server/stdio/local-server.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS } from "../invocation.ts";
-import { serveLocally } from "../local-server.ts";
 import { untilStopped } from "../signals.ts";
 
 export async function run(args: string[]): Promise<number> {

@@ -1,9 +1,9 @@
-import type { Estate } from "../../estate/estate.ts";
-import { RESOURCE_NAMES, type ResourceName } from "../../estate/resources/index.ts";
-import { search } from "../../estate/search.ts";
-import type { Account } from "../../fabric/account.ts";
-import { FabricError, Intercepted, isForbidden, NoAnswer } from "../../fabric/errors.ts";
-import type { Failure } from "../../text/failure.ts";
+import type { Account } from "../../fabric/client/account.ts";
+import { FabricError, Intercepted, isForbidden, NoAnswer } from "../../fabric/client/errors.ts";
+import type { Estate } from "../../query/estate.ts";
+import { search } from "../../query/search/search.ts";
+import { RESOURCE_NAMES, type ResourceName } from "../../resources/index.ts";
+import type { Failure } from "../../util/failure.ts";
 import { type Finding, fail, foreseen, ok, warn } from "./finding.ts";
 
 // Every Fabric customer has these. The other families are products that an account may well lack.

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
-import type { Estate } from "../../estate/estate.ts";
-import { FabricError, isForbidden } from "../../fabric/errors.ts";
+import { FabricError, isForbidden } from "../../fabric/client/errors.ts";
 import type { Session } from "../../mcp/session.ts";
 import { Pricer } from "../../pricing/pricer.ts";
 import { connectionProduct, routerProduct } from "../../pricing/products.ts";
-import { Failure } from "../../text/failure.ts";
-import { textAt } from "../../text/json.ts";
-import type { Settings } from "../settings.ts";
+import type { Estate } from "../../query/estate.ts";
+import type { Settings } from "../../server/settings/settings.ts";
+import { Failure } from "../../util/failure.ts";
+import { textAt } from "../../util/json.ts";
 import { described, REPORT_IT } from "./account.ts";
 import { type Finding, fail, foreseen, ok, warn } from "./finding.ts";
 

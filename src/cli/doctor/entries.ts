@@ -2,13 +2,13 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { isRecord, type JsonRecord, listAt } from "../../text/json.ts";
+import { isPlaceholder } from "../../server/settings/placeholder.ts";
+import { type Environment, withHome } from "../../server/settings/variables.ts";
+import { isRecord, type JsonRecord, listAt } from "../../util/json.ts";
 import { ConfigFile } from "../install/config-file.ts";
 import { HOSTS, type Host, type Launch } from "../install/hosts.ts";
 import { usualEnvFile } from "../install/settings-file.ts";
 import { SETTING_FLAGS, type SettingFlags } from "../invocation.ts";
-import { isPlaceholder } from "../placeholder.ts";
-import { type Environment, withHome } from "../variables.ts";
 import { type Finding, fail, foreseen, ok, warn } from "./finding.ts";
 
 /** A local server as a host starts it. */

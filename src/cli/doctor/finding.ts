@@ -1,5 +1,5 @@
-import { visible } from "../../text/escape.ts";
-import { Failure } from "../../text/failure.ts";
+import { visible } from "../../util/escape.ts";
+import { Failure } from "../../util/failure.ts";
 
 export interface Finding {
   verdict: "ok" | "warn" | "FAIL";

@@ -1,8 +1,8 @@
 import type { Dispatcher } from "undici";
-import { type Network, poolsThrough } from "../../fabric/network.ts";
-import { quoted } from "../../text/escape.ts";
-import { messageOf } from "../../text/failure.ts";
-import { at, listAt, textAt } from "../../text/json.ts";
+import { type Network, poolsThrough } from "../../fabric/client/dispatcher.ts";
+import { quoted } from "../../util/escape.ts";
+import { messageOf } from "../../util/failure.ts";
+import { at, listAt, textAt } from "../../util/json.ts";
 import { type Finding, fail, ok } from "./finding.ts";
 
 const TIMEOUT_MS = 10_000;

@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
-import { offerFor, toolCountWarning } from "../../mcp/offer.ts";
+import { offerFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { ACTING_TOOLSETS } from "../../policy/toolsets.ts";
+import { sqliteLocation } from "../../server/data-dir.ts";
+import { networkOf } from "../../server/settings/network.ts";
+import type { Settings } from "../../server/settings/settings.ts";
+import { endpointUrl } from "../../server/upstream.ts";
 import { openDatabase } from "../../store/open.ts";
-import { messageOf } from "../../text/failure.ts";
-import { textAt } from "../../text/json.ts";
-import { sqliteLocation } from "../data-dir.ts";
-import { networkOf } from "../network.ts";
-import type { Settings } from "../settings.ts";
-import { endpointUrl } from "../upstream.ts";
+import { messageOf } from "../../util/failure.ts";
+import { textAt } from "../../util/json.ts";
 import { type Finding, fail, ok, warn } from "./finding.ts";
 
 /** The settings to check, and where they came from. */

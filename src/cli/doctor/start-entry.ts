@@ -1,9 +1,9 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { capped } from "../../text/escape.ts";
-import { messageOf } from "../../text/failure.ts";
-import { textAt } from "../../text/json.ts";
-import { PRODUCT } from "../../text/product.ts";
+import { capped } from "../../util/escape.ts";
+import { messageOf } from "../../util/failure.ts";
+import { textAt } from "../../util/json.ts";
+import { PRODUCT } from "../../util/product.ts";
 import { certificateStoreVariables } from "../install/network-settings.ts";
 import { unfilledSettings } from "../invocation.ts";
 import type { Entry } from "./entries.ts";

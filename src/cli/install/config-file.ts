@@ -3,8 +3,8 @@ import { accessSync, constants, existsSync, lstatSync, mkdirSync, readFileSync, 
 import { basename, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { writeFileSync as writeAtomically } from "atomically";
-import { messageOf, UsageError } from "../../text/failure.ts";
-import { at, isRecord, type JsonRecord } from "../../text/json.ts";
+import { messageOf, UsageError } from "../../util/failure.ts";
+import { at, isRecord, type JsonRecord } from "../../util/json.ts";
 import { formatOf, withEntrySet } from "./formats.ts";
 import { ENTRY_NAME } from "./hosts.ts";
 

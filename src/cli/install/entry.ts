@@ -1,8 +1,8 @@
 import { realpathSync } from "node:fs";
-import { UsageError } from "../../text/failure.ts";
-import { isRecord, type JsonRecord } from "../../text/json.ts";
-import { MCP_PATH } from "../serve/router.ts";
-import { isLoopback } from "../settings.ts";
+import { MCP_PATH } from "../../server/remote/router.ts";
+import { isLoopback } from "../../server/settings/settings.ts";
+import { UsageError } from "../../util/failure.ts";
+import { isRecord, type JsonRecord } from "../../util/json.ts";
 import type { Host } from "./hosts.ts";
 
 /** The MCP endpoint that `--url` means. An origin alone gets the usual path. */

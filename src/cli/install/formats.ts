@@ -2,7 +2,7 @@ import { patch } from "@decimalturn/toml-patch";
 // The package's main file loads its parts in a way that cannot be bundled.
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from "jsonc-parser/lib/esm/main.js";
 import * as toml from "smol-toml";
-import { at, isRecord, type JsonRecord } from "../../text/json.ts";
+import { at, isRecord, type JsonRecord } from "../../util/json.ts";
 
 /** A kind of config file. Its errors name a line and never quote it, since other servers' secrets are there. */
 export interface Format {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { type JsonRecord, listAt } from "../../text/json.ts";
+import { type JsonRecord, listAt } from "../../util/json.ts";
 
 /** The server's name in a host. Some hosts put it before each tool's name and allow 60 characters in all. */
 export const ENTRY_NAME = "equinix-fabric";

@@ -1,8 +1,8 @@
 // A host started from the desktop has none of the shell's variables, so it would lack the way through a company network.
 import { isUtf8 } from "node:buffer";
 import { appendFileSync, readFileSync, statSync } from "node:fs";
-import { SETTINGS, variableFor } from "../settings.ts";
-import type { Environment } from "../variables.ts";
+import { SETTINGS, variableFor } from "../../server/settings/settings.ts";
+import type { Environment } from "../../server/settings/variables.ts";
 import { assignment, shellSettings, usualEnvFile } from "./settings-file.ts";
 
 export const NETWORK_SETTINGS = [SETTINGS.httpsProxy, SETTINGS.httpProxy, SETTINGS.noProxy, SETTINGS.extraCaCerts];

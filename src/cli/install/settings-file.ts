@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
-import { UsageError } from "../../text/failure.ts";
-import { PRODUCT } from "../../text/product.ts";
-import { isPath, SETTINGS, type Setting, variableFor } from "../settings.ts";
-import { type Environment, withHome } from "../variables.ts";
+import { isPath, SETTINGS, type Setting, variableFor } from "../../server/settings/settings.ts";
+import { type Environment, withHome } from "../../server/settings/variables.ts";
+import { UsageError } from "../../util/failure.ts";
+import { PRODUCT } from "../../util/product.ts";
 
 export const configFolder = () => envPaths(PRODUCT.name, { suffix: "" }).config;
 

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { styleText } from "node:util";
-import { listAt } from "../../text/json.ts";
+import { listAt } from "../../util/json.ts";
 import { alignedLines } from "../table.ts";
 
 export const interactive = Boolean(process.stdin.isTTY && process.stdout.isTTY);

@@ -1,11 +1,11 @@
-import { READ_IDS } from "../../estate/arguments.ts";
-import { RESOURCE_NAMES, type ResourceName, resourceOf } from "../../estate/resources/index.ts";
 import { OPERATION_IDS, type OperationId, operationOf } from "../../fabric/catalogue.ts";
 import { type Access, allows } from "../../policy/access.ts";
-import type { JsonRecord } from "../../text/json.ts";
-import { didYouMean } from "../../text/nearest.ts";
-import { NAMED_READ_LIST } from "../tools/api-read-names.ts";
-import { LISTING } from "../tools/listing.ts";
+import { READ_IDS } from "../../query/read/parse-arguments.ts";
+import { RESOURCE_NAMES, type ResourceName, resourceOf } from "../../resources/index.ts";
+import { didYouMean } from "../../util/did-you-mean.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import { NAMED_READ_LIST } from "../hosted-names/read-names.ts";
+import { LISTING } from "../tool-list.ts";
 import { NOTES, RESOURCE_WORDS, summaryOf, wordsOfId } from "./notes.ts";
 import { describeRead, describeWrite, exampleOf } from "./operations.ts";
 import { type Findable, ranked, stemsOf } from "./ranking.ts";
@@ -87,7 +87,7 @@ function byName(topic: string): JsonRecord | undefined {
 export async function describe(topic: string, access: Access): Promise<JsonRecord> {
   const named = byName(topic);
   if (named) return named;
-  const { changeTypesMatching, describeChange } = await import("../../broker/describe.ts");
+  const { changeTypesMatching, describeChange } = await import("./changes.ts");
   const change = describeChange(topic.toLowerCase(), access);
   if (change) return change;
 

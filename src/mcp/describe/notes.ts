@@ -1,6 +1,6 @@
-import type { ResourceName } from "../../estate/resources/index.ts";
 import type { OperationId } from "../../fabric/catalogue.ts";
-import type { JsonRecord } from "../../text/json.ts";
+import type { ResourceName } from "../../resources/index.ts";
+import type { JsonRecord } from "../../util/json.ts";
 
 interface Note {
   summary: string;

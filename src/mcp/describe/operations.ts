@@ -1,12 +1,12 @@
-import { NAMED_PARAMETERS } from "../../estate/arguments.ts";
 import { type OperationId, operationOf } from "../../fabric/catalogue.ts";
-import { PAGING } from "../../fabric/paging.generated.ts";
+import { PAGING } from "../../fabric/generated/paging.ts";
 import { requestSchemasOf, type Schema } from "../../fabric/schemas.ts";
-import { quoted } from "../../text/escape.ts";
-import { Failure } from "../../text/failure.ts";
-import type { JsonRecord } from "../../text/json.ts";
-import { didYouMean } from "../../text/nearest.ts";
-import { Verbatim } from "../../text/result.ts";
+import { NAMED_PARAMETERS } from "../../query/read/parse-arguments.ts";
+import { Verbatim } from "../../query/result.ts";
+import { didYouMean } from "../../util/did-you-mean.ts";
+import { quoted } from "../../util/escape.ts";
+import { Failure } from "../../util/failure.ts";
+import type { JsonRecord } from "../../util/json.ts";
 import { NOTES, summaryOf, wordsOfId } from "./notes.ts";
 import { fieldOf, filterFactsOf, shapeOf } from "./shapes.ts";
 

@@ -1,9 +1,9 @@
-import { OPERATORS } from "../../estate/conditions.ts";
-import type { Resource } from "../../estate/resource.ts";
-import { type ResourceName, resourceOf } from "../../estate/resources/index.ts";
-import { TIME_FORMS } from "../../estate/time.ts";
-import type { JsonRecord } from "../../text/json.ts";
-import { Verbatim } from "../../text/result.ts";
+import { OPERATORS } from "../../query/conditions.ts";
+import type { Resource } from "../../query/resource.ts";
+import { Verbatim } from "../../query/result.ts";
+import { type ResourceName, resourceOf } from "../../resources/index.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import { TIME_FORMS } from "../../util/time.ts";
 
 const EXAMPLES: Partial<Record<ResourceName, JsonRecord>> = {
   connections: { where: { z_name: { contains: "aws" }, bandwidth_mbps: { gte: 1000 } }, group_by: ["a_metro"] },

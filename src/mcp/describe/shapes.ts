@@ -1,6 +1,6 @@
 import type { OperationId } from "../../fabric/catalogue.ts";
 import { choicesOf, requestSchemasOf, type Schema } from "../../fabric/schemas.ts";
-import { isSecretProperty } from "../../text/secrets.ts";
+import { isSecretProperty } from "../../fabric/secrets.ts";
 
 const MOST_CHOICES = 20;
 const unique = <T>(items: T[]) => [...new Set(items)];

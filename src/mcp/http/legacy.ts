@@ -3,7 +3,7 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { at, isRecord } from "../../text/json.ts";
+import { at, isRecord } from "../../util/json.ts";
 import type { LegacySession } from "./relay.ts";
 
 /** Only progress and questions are sent before a result. Everything else is cheaper as plain JSON. */

@@ -1,5 +1,5 @@
 import { PARSE_ERROR, readRequestBody } from "@modelcontextprotocol/server";
-import { LARGEST_REQUEST_BYTES } from "../intake.ts";
+import { LARGEST_REQUEST_BYTES } from "../parse-arguments.ts";
 
 const SERVER_ERROR = -32000;
 

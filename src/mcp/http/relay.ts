@@ -9,7 +9,7 @@ import {
 import type { Grant } from "../../auth/grants.ts";
 import type { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
-import { at, isRecord, textAt } from "../../text/json.ts";
+import { at, isRecord, textAt } from "../../util/json.ts";
 import type { Exchange, QuestionRelay } from "../exchange.ts";
 
 const POLL_MS = 100;

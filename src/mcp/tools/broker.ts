@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { MUTATE, OPERATE, PROVISION } from "../../broker/change-type.ts";
 import type { Caller } from "../../broker/proposal.ts";
+import { MUTATE, OPERATE, PROVISION } from "../../change/change-type.ts";
 import type { Requirement } from "../../policy/access.ts";
-import { isRecord, type JsonRecord } from "../../text/json.ts";
-import { askerFor, resultOrQuestion } from "../asker.ts";
+import { isRecord, type JsonRecord } from "../../util/json.ts";
+import { askerFor, resultOrQuestion } from "../elicitation.ts";
+import { proposeSchema } from "../propose-schema.ts";
 import { defineTool, type Tool, type ToolContext } from "../tool.ts";
-import { proposeSchema } from "./propose-schema.ts";
 
 const ANY_BROKER = [MUTATE, OPERATE, PROVISION];
 

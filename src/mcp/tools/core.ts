@@ -30,8 +30,8 @@ const fabricRead = defineTool({
   }),
   async run(input, { estate }) {
     const [{ readOperation }, { runRead }] = await Promise.all([
-      import("../../estate/arguments.ts"),
-      import("../../estate/read.ts"),
+      import("../../query/read/parse-arguments.ts"),
+      import("../../query/read/run-read.ts"),
     ]);
     return runRead(estate, readOperation(input.operation), input.arguments ?? {}, input.cursor);
   },

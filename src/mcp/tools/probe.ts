@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
-import { withoutAddresses } from "../../estate/addresses.ts";
-import { badArgument } from "../../estate/columns.ts";
-import type { Estate } from "../../estate/estate.ts";
-import { routerEnd } from "../../estate/resources/connections.ts";
 import type { Call } from "../../fabric/catalogue.ts";
-import { startProbe } from "../../fabric/prober.ts";
-import { Failure } from "../../text/failure.ts";
-import { type JsonRecord, textAt } from "../../text/json.ts";
+import { startProbe } from "../../fabric/client/prober.ts";
+import { badArgument } from "../../query/columns.ts";
+import type { Estate } from "../../query/estate.ts";
+import { withoutAddresses } from "../../query/strip-hrefs.ts";
+import { routerEnd } from "../../resources/connections/model.ts";
+import { Failure } from "../../util/failure.ts";
+import { type JsonRecord, textAt } from "../../util/json.ts";
 import { defineTool, type Tool, type ToolContext } from "../tool.ts";
 
 const ACCESS = [{ toolsets: ["probe"], level: "fabricOperator" }] as const;

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { withoutAddresses } from "../../estate/addresses.ts";
-import { lookUp, summaryOf } from "../../estate/lookup.ts";
-import type { Resource } from "../../estate/resource.ts";
-import { RESOURCE_NAMES, resourceOf } from "../../estate/resources/index.ts";
-import { LARGEST_LIMIT, search } from "../../estate/search.ts";
-import { isRecord } from "../../text/json.ts";
-import { didYouMean } from "../../text/nearest.ts";
-import { publishedSchema } from "../../text/schema.ts";
+import { lookUp, summaryOf } from "../../query/lookup.ts";
+import type { Resource } from "../../query/resource.ts";
+import { LARGEST_LIMIT, search } from "../../query/search/search.ts";
+import { withoutAddresses } from "../../query/strip-hrefs.ts";
+import { RESOURCE_NAMES, resourceOf } from "../../resources/index.ts";
+import { didYouMean } from "../../util/did-you-mean.ts";
+import { isRecord } from "../../util/json.ts";
+import { publishedSchema } from "../../util/published-schema.ts";
 import { defineTool } from "../tool.ts";
 
 export const CORE = [{ toolsets: ["core"], level: "fabricViewer" }] as const;

@@ -1,5 +1,5 @@
 import type { Grant } from "../../auth/grants.ts";
-import { visible } from "../../text/escape.ts";
+import { visible } from "../../util/escape.ts";
 import { ClientIdentity } from "./approval.tsx";
 import { Facts, Foreign, Form, Page, Time, type Viewer } from "./layout.tsx";
 

@@ -1,6 +1,6 @@
 import { raw } from "hono/html";
 import type { Child, PropsWithChildren } from "hono/jsx";
-import { visible } from "../../text/escape.ts";
+import { visible } from "../../util/escape.ts";
 import { STYLE } from "../style.ts";
 
 /** What a page knows of whoever is looking at it. */

@@ -1,8 +1,8 @@
-import type { ChangeLine } from "../../broker/history.ts";
-import type { Section } from "../../broker/review.ts";
-import type { ReviewedChange } from "../../broker/reviews.ts";
-import type { ChangeState, Status } from "../../broker/status.ts";
-import { listAt, textAt } from "../../text/json.ts";
+import type { Section } from "../../broker/approval/approval-content.ts";
+import type { ReviewedChange } from "../../broker/approval/browser-approvals.ts";
+import type { ChangeLine } from "../../broker/journal/history.ts";
+import type { ChangeState, Status } from "../../broker/journal/status.ts";
+import { listAt, textAt } from "../../util/json.ts";
 import { Facts, Foreign, Form, Page, Time, type Viewer } from "./layout.tsx";
 
 const STATES: Record<ChangeState, string> = {

@@ -1,7 +1,7 @@
 import { DummyDriver, Kysely } from "kysely";
-import { createApplication } from "../../../src/cli/serve/application.ts";
-import { FabricClock } from "../../../src/fabric/clock.ts";
-import { createLog } from "../../../src/text/log.ts";
+import { FabricClock } from "../../../src/fabric/client/clock.ts";
+import { createApplication } from "../../../src/server/remote/application.ts";
+import { createLog } from "../../../src/util/log.ts";
 import { type Owner, scheduler } from "./scheduler.ts";
 
 const log = createLog("silent");

@@ -1,9 +1,9 @@
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { sql } from "kysely";
 import { onTestFinished, vi } from "vitest";
-import { databaseLocation } from "../../../src/cli/data-dir.ts";
-import { parseSettings } from "../../../src/cli/settings.ts";
-import { Endpoint } from "../../../src/fabric/account.ts";
+import { Endpoint } from "../../../src/fabric/client/account.ts";
+import { databaseLocation } from "../../../src/server/data-dir.ts";
+import { parseSettings } from "../../../src/server/settings/settings.ts";
 import { openDatabase } from "../../../src/store/open.ts";
 import { Sealer } from "../../../src/store/sealer.ts";
 import { NETWORK } from "../../support/broker.ts";

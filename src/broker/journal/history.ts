@@ -1,0 +1,100 @@
+import { type Owner, PLAN } from "../../store/journal.ts";
+import { quoted } from "../../util/escape.ts";
+import { Failure } from "../../util/failure.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import { type Caller, type Entry, ownerOf, type Parts, type Stored } from "../proposal.ts";
+import { maskedFor } from "../shown.ts";
+import { type ChangeState, statusOfEntry, statusOfProposal } from "./status.ts";
+
+/** One change, as lists show it. */
+export interface ChangeLine {
+  change_id: string;
+  change_type: string;
+  target: string;
+  state: ChangeState;
+  at: string;
+  client?: string;
+  /** The resource that was made or changed. */
+  uuid?: string;
+  plan_id?: string;
+  on_review_page?: true;
+}
+
+export function lineOfEntry({ changeId, changeType, planId, state, sentAt, resourceId, record }: Entry): ChangeLine {
+  const { target, client } = record;
+  const at = new Date(sentAt).toISOString();
+  return {
+    change_id: changeId,
+    change_type: changeType,
+    target,
+    state,
+    at,
+    client,
+    uuid: resourceId ?? undefined,
+    plan_id: planId ?? undefined,
+  };
+}
+
+function linesOfProposal(stored: Stored, endpoint: string): ChangeLine[] {
+  const { changeId, content, createdAt } = stored;
+  const first = content?.steps[0];
+  if (!first || content.endpoint !== endpoint) return [];
+  const { state } = statusOfProposal(stored);
+  const target = content.changeType === PLAN ? `plan of ${content.steps.length} steps` : maskedFor(first, first.target);
+  const on_review_page = (stored.state === "waiting" && state === "asked") || undefined;
+  return [
+    {
+      change_id: changeId,
+      change_type: content.changeType,
+      target,
+      state,
+      at: new Date(createdAt).toISOString(),
+      client: content.client,
+      on_review_page,
+    },
+  ];
+}
+
+/** A person's latest changes, sent or not, newest first. With `grantId`, unsent ones are that grant's alone. */
+export async function historyOf(parts: Parts, owner: Owner, limit: number, grantId?: string): Promise<ChangeLine[]> {
+  const proposals = (await parts.proposals.ofPerson(owner.person, limit)).filter(
+    (stored) => !grantId || stored.grantId === grantId,
+  );
+  const sent = (await parts.journal.list(owner, { limit })).map(lineOfEntry);
+  // Its entry can be too old to be in this list, or have arrived since.
+  const entries = await Promise.all(proposals.map(({ changeId }) => parts.journal.get(owner, changeId)));
+  const unsent = proposals.filter((_, index) => !entries[index]);
+  return [...sent, ...unsent.flatMap((stored) => linesOfProposal(stored, owner.endpoint))]
+    .sort((a, b) => b.at.localeCompare(a.at))
+    .slice(0, limit);
+}
+
+const LISTED = 30;
+
+/** One change in full, or the latest in brief. */
+export async function getChange(parts: Parts, changeId: string | undefined, caller: Caller): Promise<JsonRecord> {
+  const owner = await ownerOf(caller);
+  if (!changeId) {
+    const changes = await historyOf(parts, owner, LISTED + 1, caller.grantId);
+    const note =
+      changes.length > LISTED ? "Only the latest are listed. fabric_list_changes goes further back." : undefined;
+    return { changes: changes.slice(0, LISTED), note };
+  }
+  // In this order: a proposal read after the journal could be closed by an entry that the first read missed.
+  const stored = await parts.proposals.byId(changeId, owner.person);
+  const entry = await parts.journal.get(owner, changeId);
+  if (entry)
+    return {
+      ...(await statusOfEntry(parts, entry, caller)),
+      request: entry.record.request,
+      price_context: entry.record.price,
+    };
+  if (stored?.grantId === caller.grantId) return statusOfProposal(stored);
+  throw new Failure(
+    "not_found",
+    `There is no change ${quoted(changeId.startsWith("chg-") ? "chg-…" : changeId)} of yours.`,
+    {
+      next: "Give a change_id, not a confirm_token. With no argument this lists the latest. A proposal that was never sent is not kept for long.",
+    },
+  );
+}

@@ -1,0 +1,97 @@
+import { assembled } from "../../change/field-map.ts";
+import { moves } from "../../change/patch.ts";
+import type { Call } from "../../fabric/catalogue.ts";
+import type { Reader } from "../../fabric/client/reader.ts";
+import { masked } from "../../fabric/secrets.ts";
+import { scanPages } from "../../query/pager.ts";
+import { addressOf, collectionAt } from "../../resources/read-back.ts";
+import { STREAM_QUOTAS } from "../../resources/streams/quotas.ts";
+import { at, isRecord, type JsonRecord, listAt, numberAt, rowsOf, textAt } from "../../util/json.ts";
+import type { Step } from "../proposal.ts";
+import { idsIn } from "../shown.ts";
+import { standInsOf } from "./references.ts";
+
+/** What a step will have made, as far as its request says: the list it joins, and its rows there. */
+function foreseen({ kind, call, resource, inPlan }: Step): { list: string; rows: JsonRecord[] }[] {
+  const address = addressOf(call);
+  const body = masked(isRecord(call.body) ? call.body : {});
+  if (kind === "attach") {
+    const cut = address.lastIndexOf("/");
+    return [
+      { list: address.slice(0, cut), rows: [{ ...body, uuid: address.slice(cut + 1), attachmentStatus: "ATTACHED" }] },
+    ];
+  }
+  if (kind !== "create" || !inPlan) return [];
+  const ready = {
+    state: ["connection", "network", "port"].includes(resource) ? "ACTIVE" : "PROVISIONED",
+    operation: { equinixStatus: "PROVISIONED" },
+  };
+  if (address.endsWith("/bulk"))
+    return [{ list: collectionAt(address), rows: rowsOf(body).map((row) => ({ ...row, ...ready })) }];
+  const redundancy = resource === "connection" && {
+    redundancy: { priority: at(body, "redundancy", "priority"), group: inPlan.standIns.redundancy_group },
+  };
+  return [{ list: address, rows: [{ ...body, ...ready, ...redundancy, uuid: inPlan.standIns.uuid }] }];
+}
+
+/** The paths that a step patches, if it updates a connection or a router. Those take one field a step. */
+export function fieldsPatchedBy({ call }: Step): string[] {
+  const takesOneField = call.operation === "updateConnectionByUuid" || call.operation === "updateCloudRouterByUuid";
+  return takesOneField ? listAt(call.body).map((patch) => textAt(patch, "path") ?? "") : [];
+}
+
+/** A row as a step will leave it: a connection or router with its patch, or a stream with its count. */
+function leftBy(row: JsonRecord, step: Step): JsonRecord {
+  const [id] = idsIn(addressOf(step.call));
+  if (!id || textAt(row, "uuid")?.toLowerCase() !== id) return row;
+  if (fieldsPatchedBy(step).length)
+    return assembled(
+      listAt(step.call.body).map((patch) => [textAt(patch, "path") ?? "", at(patch, "value")]),
+      row,
+    );
+  const counter = textAt(STREAM_QUOTAS, step.resource, "counter");
+  if (!counter || (step.kind !== "create" && !moves(step, "attached"))) return row;
+  return { ...row, [counter]: (numberAt(row, counter) ?? 0) + (step.kind === "detach" ? -1 : 1) };
+}
+
+/** A reader that shows the estate as the earlier steps of a plan will leave it, so that a later step is checked against that. */
+export function withForesight(reader: Pick<Reader, "read">, earlier: Step[]): Pick<Reader, "read"> {
+  const source = withPlannedRows(reader, earlier);
+  const planned = (row: JsonRecord) => earlier.reduce(leftBy, row);
+  return {
+    async read(call: Call, signal?: AbortSignal) {
+      const reply = await source.read(call, signal);
+      if (!isRecord(reply)) return reply;
+      return Array.isArray(reply.data) ? { ...reply, data: rowsOf(reply).map(planned) } : planned(reply);
+    },
+  };
+}
+
+/** A reader that also shows what the earlier steps will make. */
+function withPlannedRows(reader: Pick<Reader, "read">, earlier: Step[]): Pick<Reader, "read"> {
+  const made = earlier.flatMap(foreseen);
+  const standIns = standInsOf(earlier);
+  return {
+    async read(call: Call, signal?: AbortSignal) {
+      const address = addressOf(call);
+      const one = made.flatMap(({ list, rows }) => rows.filter((row) => `${list}/${row.uuid}` === address))[0];
+      if (one) return one;
+
+      const list = address.replace(/\/search$/, "");
+      // A search's filter is not applied here, since the estate checks every row against its filters anyway.
+      const added = made.filter((each) => each.list === list).flatMap(({ rows }) => rows);
+      const aboutPlanned = idsIn(call).some((id) => standIns.has(id));
+      if (added.length === 0) return aboutPlanned ? { data: [] } : reader.read(call, signal);
+      // All on one page, since the planned rows would shift Fabric's page breaks.
+      const real = aboutPlanned
+        ? []
+        : await scanPages(
+            call,
+            (page, stop) => reader.read(page, stop),
+            (rows) => rows,
+            { signal },
+          );
+      return { pagination: { offset: 0, total: real.length + added.length }, data: [...real, ...added] };
+    },
+  };
+}

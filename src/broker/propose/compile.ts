@@ -1,0 +1,106 @@
+import { isDeepStrictEqual } from "node:util";
+import { accessTo, type ChangeType, type Compiled } from "../../change/change-type.ts";
+import { type Call, toWire } from "../../fabric/catalogue.ts";
+import type { Account } from "../../fabric/client/account.ts";
+import type { Reader } from "../../fabric/client/reader.ts";
+import { Writer } from "../../fabric/client/writer.ts";
+import { type Access, allows, refusal } from "../../policy/access.ts";
+import { assertAllowed } from "../../policy/allowed-writes.ts";
+import { checkCost, checkProjects, checkTerm, type GuardRails } from "../../policy/guard-rails.ts";
+import { sumOf } from "../../pricing/price.ts";
+import { Estate } from "../../query/estate.ts";
+import { Failure } from "../../util/failure.ts";
+import { type JsonRecord, leavesOf, pathText, setAt } from "../../util/json.ts";
+import type { Step } from "../proposal.ts";
+
+export interface CompileSetting {
+  account: Account;
+  access: Access;
+  rails: GuardRails;
+  now: number;
+  signal: AbortSignal;
+  /** Stands in for the account's reader, in a plan. */
+  reader?: Pick<Reader, "read">;
+}
+
+/** As it will be after a trip through the store, with nothing `undefined` in it. */
+const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value));
+
+/** Only where Fabric takes a token: in a name or a webhook's address, a handle must stay a handle. */
+async function withTokenUuids(call: Call, { account, signal }: CompileSetting): Promise<Call> {
+  for (const [path, value] of [...leavesOf(call)]) {
+    if (/^path\.serviceTokenId$|\.serviceToken\.uuid$/.test(pathText(path)))
+      setAt(call, path, await account.reader.withTokenUuids(value, signal));
+  }
+  return call;
+}
+
+/** Turns a checked spec into a write that policy allows. It runs at the proposal, and again just before sending. */
+export async function compileStep(
+  type: ChangeType,
+  spec: JsonRecord,
+  setting: CompileSetting,
+): Promise<{ step: Step; compiled: Compiled }> {
+  const { account, access, rails, now, signal, reader = account.reader } = setting;
+  const estate = new Estate(reader, { projects: rails.projects, signal, now: () => account.now() });
+  const readRaw = async (call: Call) =>
+    new Writer(account).readRaw(await account.reader.withTokenUuids(call, signal), signal);
+  const compiled = await type.compile(spec, { estate, readRaw, now });
+  const {
+    target,
+    headline,
+    effects = [],
+    warnings = [],
+    checks = [],
+    kept = [],
+    before,
+    after,
+    restsOn,
+    level,
+    termMonths,
+  } = compiled;
+
+  const call = await withTokenUuids(plain(compiled.call), setting);
+  assertAllowed(call);
+  toWire(call);
+  if (!allows(access, accessTo(type, level))) throw refusal(access, `This ${type.name}`, accessTo(type, level));
+  checkProjects(rails, compiled.projects);
+  checkTerm(rails, termMonths);
+  // The look-ups are what checks the project of each asset that the change uses.
+  if (rails.projects) await compiled.explain?.();
+
+  const { name: changeType, resource, kind } = type;
+  const step = plain({
+    changeType,
+    resource,
+    kind,
+    spec,
+    call,
+    kept,
+    target,
+    headline,
+    effects,
+    warnings,
+    checks,
+    before,
+    after,
+    restsOn,
+    level,
+    termMonths,
+  });
+  if (step.before && isDeepStrictEqual(step.before, step.after)) {
+    throw new Failure("no_change", `The ${target} is already as this change would leave it.`, {
+      next: "Nothing needs doing.",
+    });
+  }
+  return { step, compiled };
+}
+
+/** The cost limit holds for each step, and for what they add together. A saving offsets nothing: a plan can stop short of it. */
+export function checkCosts(rails: GuardRails, steps: Step[]): void {
+  const prices = steps.flatMap((step) => step.price ?? []);
+  for (const price of prices)
+    checkCost(rails, price.priced ? { monthly: price.monthly_recurring, currency: price.currency } : price.note);
+  const added = sumOf(prices.map((price) => (price.priced ? Math.max(0, price.monthly_recurring) : 0)));
+  if (rails.maxMonthlyCost) checkCost(rails, { monthly: added, currency: rails.maxMonthlyCost.currency });
+}

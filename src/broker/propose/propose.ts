@@ -1,0 +1,159 @@
+import type { Compiled } from "../../change/change-type.ts";
+import { parseSpec } from "../../change/spec.ts";
+import { allows, refusal } from "../../policy/access.ts";
+import { Pricer } from "../../pricing/pricer.ts";
+import { type Owner, PLAN } from "../../store/journal.ts";
+import { Failure } from "../../util/failure.ts";
+import { sha256 } from "../../util/ids.ts";
+import { type JsonRecord, textAt } from "../../util/json.ts";
+import { validationNote } from "../approval/approval-content.ts";
+import { priceOf, totalPriceOf } from "../costs.ts";
+import { twinNotice, twinsOf } from "../journal/duplicate-creates.ts";
+import { compilePlan, followsMove, inStep } from "../plan/compile.ts";
+import { draftSteps, parsePlan } from "../plan/draft.ts";
+import { asReferences, standInsOf } from "../plan/references.ts";
+import { stepsOf } from "../plan/resume.ts";
+import { type Caller, ownerOf, type Parts, type Proposal, type Step } from "../proposal.ts";
+import { idsIn, maskedFor, requestForModel, requestForPerson } from "../shown.ts";
+import { changeIdOf, newToken } from "../token.ts";
+import { PLAN_ACCESS, permittedType } from "./change-types.ts";
+import { type CompileSetting, checkCosts, compileStep } from "./compile.ts";
+import { dryRun, hasDryRun } from "./dry-run.ts";
+
+const LIFETIME_SECONDS = 600;
+const MOST_PENDING = 100;
+
+type CompiledStep = { step: Step; compiled: Compiled };
+
+/** Checks a spec, with no request to Fabric, and gives what compiles it. */
+async function compilerFor(
+  parts: Parts,
+  changeType: string,
+  given: JsonRecord,
+  caller: Caller,
+): Promise<(setting: CompileSetting) => Promise<CompiledStep[]>> {
+  const { access } = caller;
+  if (changeType !== PLAN) {
+    const type = permittedType(changeType, access);
+    const spec = parseSpec(type.name, type.spec, given);
+    return async (setting) => [await compileStep(type, spec, setting)];
+  }
+  if (!allows(access, PLAN_ACCESS)) throw refusal(access, "A plan", PLAN_ACCESS);
+  const drafts = draftSteps(await stepsOf(parts, parsePlan(given), caller), access);
+  return (setting) => compilePlan(drafts, setting);
+}
+
+/** Dry-runs, prices and explains every step, all at once. */
+async function assess(parts: Parts, compiledSteps: CompiledStep[], owner: Owner, caller: Caller): Promise<Step[]> {
+  const { account, signal } = caller;
+  const drafts = compiledSteps.map(({ step }) => step);
+  const standIns = standInsOf(drafts);
+  const pricer = new Pricer(account.reader, parts.pricing, signal);
+  return Promise.all(
+    compiledSteps.map(async ({ step, compiled }) => {
+      const canTry = hasDryRun(step) && !followsMove(step, drafts) && !idsIn(step.call).some((id) => standIns.has(id));
+      const [echo, price, more] = await Promise.all([
+        canTry ? dryRun(parts, step, { account, owner, signal }) : undefined,
+        compiled.price?.(pricer),
+        compiled.explain?.(),
+      ]).catch((error) => {
+        throw step.inPlan ? inStep(step.inPlan.id, error, drafts) : error;
+      });
+      const [effects, warnings] = [
+        [...step.effects, ...(more?.effects ?? [])],
+        [...step.warnings, ...(more?.warnings ?? [])],
+      ];
+      return { ...step, dryRun: echo, price, headline: more?.headline ?? step.headline, effects, warnings };
+    }),
+  );
+}
+
+function stepForModel(step: Step): JsonRecord {
+  const { target, effects, warnings, checks, before, after, termMonths } = step;
+  const listed = (lines: string[]) => (lines.length ? lines : undefined);
+  return maskedFor(step, {
+    target,
+    effects: listed(effects),
+    warnings: listed(warnings),
+    before,
+    after,
+    term_months: termMonths,
+    validation: { by: step.dryRun ? "fabric_dry_run" : "local_checks", checks: listed(checks), ...step.dryRun },
+    dry_run_note: validationNote(step),
+    price_context: priceOf(step),
+  });
+}
+
+function contentForModel({ changeType, steps }: Proposal): JsonRecord {
+  const [only] = steps;
+  if (changeType !== PLAN && only) return { ...stepForModel(only), compiled_request: requestForModel(only) };
+  // Twenty whole requests would not fit in a result. The person's review holds them all.
+  const shown = steps.map((step) => ({
+    id: step.inPlan?.id,
+    change_type: step.changeType,
+    waits_for: step.inPlan?.needs,
+    ...stepForModel(step),
+  }));
+  return asReferences({ price_context: totalPriceOf(steps), steps: shown }, steps);
+}
+
+/** Checks, compiles, dry-runs and prices a change, and stores it under a token. It writes nothing to Fabric. */
+export async function propose(
+  parts: Parts,
+  changeType: string,
+  given: JsonRecord,
+  caller: Caller,
+): Promise<JsonRecord> {
+  const { account, access, signal } = caller;
+  const compile = await compilerFor(parts, changeType, given, caller);
+  const now = await account.now(signal);
+  const compiled = await compile({ account, access, signal, now, rails: parts.settings });
+  const owner = await ownerOf(caller);
+  const steps = await assess(parts, compiled, owner, caller);
+  checkCosts(parts.settings, steps);
+
+  const hashOf = (part: (step: Step) => unknown) => sha256(JSON.stringify(asReferences(steps.map(part), steps)));
+  const hashes = { requestSha256: hashOf(requestForPerson), specSha256: hashOf((step) => step.spec) };
+  const content: Proposal = {
+    changeType,
+    steps,
+    client: caller.client,
+    endpoint: owner.endpoint,
+    resumes: changeType === PLAN ? textAt(given, "resume") : undefined,
+    compiledAt: now,
+    ...hashes,
+  };
+  const token = newToken();
+  const [changeId, createdAt] = [changeIdOf(token), Date.now()];
+  const stored = {
+    changeId,
+    grantId: caller.grantId,
+    person: owner.person,
+    createdAt,
+    expiresAt: createdAt + LIFETIME_SECONDS * 1000,
+    content,
+  };
+  const twins = await twinsOf(parts, owner, steps);
+  if (!(await parts.proposals.add(stored, token, MOST_PENDING))) {
+    throw new Failure("too_many_proposals", `${MOST_PENDING} proposals are already waiting.`, {
+      next: "Confirm some, or let them expire.",
+    });
+  }
+  return {
+    phase: "dry_run",
+    change_id: changeId,
+    change_type: changeType,
+    ...contentForModel(content),
+    twins: twins.length ? twins.map(twinNotice) : undefined,
+    twin_note: twins.length
+      ? "The same create was sent before. Confirming may make a second one, so tell the person."
+      : undefined,
+    confirm_token: token,
+    expires_in_seconds: LIFETIME_SECONDS,
+    request_sha256: content.requestSha256,
+    spec_sha256: content.specSha256,
+    token_scope: "Single use, and only for this client's session or sign-in.",
+    next_step:
+      "Nothing has changed yet. Call fabric_confirm_change with confirm_token, and a person will be asked to approve.",
+  };
+}

@@ -1,0 +1,62 @@
+import type { Call } from "../fabric/catalogue.ts";
+import { isNotFound } from "../fabric/client/errors.ts";
+import type { Estate } from "../query/estate.ts";
+import { settling } from "../resources/read-back.ts";
+import { quoted } from "../util/escape.ts";
+import { type JsonRecord, textAt } from "../util/json.ts";
+import type { Compiled } from "./change-type.ts";
+import { bodyFrom, type FieldMap } from "./field-map.ts";
+import { checkFailed } from "./fields.ts";
+import { compared } from "./patch.ts";
+import { about, type Subject } from "./subject.ts";
+
+/** One resource's tie to another. `row` is Fabric's record of it, if there is one. */
+export interface Attachment {
+  thing: Subject;
+  holder: Subject;
+  row: unknown;
+}
+
+export const isAttached = (row: unknown) => !/^(DETACHED|FAILED)?$/.test(textAt(row, "attachmentStatus") ?? "");
+
+export const rowFor = (rows: JsonRecord[], uuid: string) =>
+  rows.find((row) => textAt(row, "uuid")?.toLowerCase() === uuid.toLowerCase() && isAttached(row));
+
+export function attachmentAt(estate: Estate, read: Call): Promise<unknown> {
+  return estate.read(read).catch((error) => {
+    if (!isNotFound(error)) throw error;
+  });
+}
+
+function described({ thing, holder, row }: Attachment) {
+  const target = `${thing.words} on ${holder.words}`;
+  if (settling(row) === "changing") {
+    const status = quoted(textAt(row, "attachmentStatus") ?? "");
+    throw checkFailed(`The ${target} is still ${status}.`, "Wait until it has settled, then propose again.");
+  }
+  return { ...about(thing, holder), target };
+}
+
+/** `settings` maps the spec's fields onto the attachment's body, where it has one. */
+export function attached(attachment: Attachment, call: Call, settings?: { map: FieldMap; spec: unknown }): Compiled {
+  const was = isAttached(attachment.row);
+  const { before, after } = compared(settings?.map ?? {}, settings?.spec, was ? attachment.row : undefined);
+  return {
+    ...described(attachment),
+    call: { ...call, body: settings && bodyFrom(settings.map, settings.spec) },
+    before: { attached: was, ...before },
+    after: { attached: true, ...after },
+  };
+}
+
+export function detached(attachment: Attachment, call: Call): Compiled {
+  return {
+    ...described(attachment),
+    call,
+    before: { attached: isAttached(attachment.row) },
+    after: { attached: false },
+    effects: [
+      `The request is a DELETE, but it only detaches: the ${attachment.thing.words} stays, and can be attached again.`,
+    ],
+  };
+}

@@ -1,0 +1,89 @@
+import type * as z from "zod";
+import type { Call } from "../fabric/catalogue.ts";
+import type { Level, Requirement } from "../policy/access.ts";
+import type { Price } from "../pricing/price.ts";
+import type { Pricer } from "../pricing/pricer.ts";
+import type { Estate } from "../query/estate.ts";
+import type { JsonRecord, Path } from "../util/json.ts";
+
+export interface CompileContext {
+  /** Masked and project-checked. Inside a plan it also shows what the earlier steps will have made. */
+  estate: Estate;
+  /** With secrets and no project check, so read the same thing through `estate` too. Only for a replace. */
+  readRaw(call: Call): Promise<{ body: unknown; etag?: string }>;
+  /** When the change was proposed. It is compiled again just before it is sent, and must come out the same. */
+  now: number;
+}
+
+/** What leads the form, where a host shows only three short lines. Names are as Fabric has them, not yet quoted. */
+export interface Headline {
+  /** A few words with the size, such as `Order 500 Mbps` or `Resize 1000 to 2000 Mbps`. */
+  action: string;
+  /** The name of what is made or changed. */
+  name?: string;
+  /** A connection's A and Z ends, by name. */
+  ends?: [string, string];
+}
+
+/** What a person is told beside the exact fields. Put names through `quoted`. */
+export interface Explanation {
+  /** Without one, the form leads with the kind of change, its target and the fields that move. */
+  headline?: Headline;
+  effects?: string[];
+  /** A warning from `compile` that is new when the change is about to be sent stops it. */
+  warnings?: string[];
+}
+
+export interface Compiled extends Explanation {
+  /** May hold service token handles where Fabric takes a token's UUID. */
+  call: Call;
+  /** What it acts on, in a few words, such as `connection "dc-to-aws"`. */
+  target: string;
+  /** The project of everything that it touches; `undefined` for one that cannot be established. */
+  projects: (string | undefined)[];
+  /** The local checks that passed, in plain words. A check that fails throws `checkFailed`. */
+  checks?: string[];
+  /** The fields that change, under their spec names. Equal values are refused as a no-op; a moved `before` is not sent. */
+  before?: JsonRecord;
+  after?: JsonRecord;
+  /** Other facts that its price or preview rests on. Like `before`, they must not have moved when it is sent. */
+  restsOn?: JsonRecord;
+  /** Places in the body that hold a secret carried over from the resource as it is. */
+  kept?: Path[];
+  /** For a change that can need more than its type does, such as an action that orders something. */
+  level?: Level;
+  termMonths?: number;
+  /** Present if the change can cost money, even when no price can be had. Runs beside the dry run. */
+  price?(pricer: Pricer): Promise<Price>;
+  /** Look-ups that the request does not depend on, so that they can run beside the dry run. */
+  explain?(): Promise<Explanation>;
+}
+
+export interface ChangeType<Spec extends z.ZodType<JsonRecord> = z.ZodType<JsonRecord>> {
+  name: string;
+  summary: string;
+  /** Singular and snake_case, as results name it. */
+  resource: string;
+  kind: "create" | "update" | "attach" | "detach" | "action";
+  spec: Spec;
+  example: z.input<Spec>;
+  /** What `fabric_describe` adds to the schema and the example. */
+  notes?: string[];
+  compile(spec: z.output<Spec>, context: CompileContext): Compiled | Promise<Compiled>;
+}
+
+export function defineChange<Spec extends z.ZodType<JsonRecord>>(change: ChangeType<Spec>): ChangeType {
+  return change;
+}
+
+export const MUTATE: Requirement = { toolsets: ["mutate"], level: "fabricManager" };
+export const OPERATE: Requirement = { toolsets: ["operate"], level: "fabricOperator" };
+export const PROVISION: Requirement = { toolsets: ["provision"], level: "fabricManager" };
+
+const IN_MUTATE = ["connection_create", "network_create", "service_token_create"];
+
+/** The ways to be allowed a change of this type. */
+export function accessTo({ name, kind }: ChangeType, level?: Level): Requirement[] {
+  if (kind !== "create") return [{ ...OPERATE, level: level ?? OPERATE.level }];
+  return IN_MUTATE.includes(name) ? [MUTATE, PROVISION] : [PROVISION];
+}

@@ -1,0 +1,24 @@
+import { type Connection, type End, endName } from "../resources/connections/model.ts";
+import type { Compiled, Headline } from "./change-type.ts";
+import { moves } from "./patch.ts";
+
+const nameOf = (end: End) => endName(end) ?? "unknown";
+
+export const connectionHeadline = (action: string, { name, a, z }: Connection): Headline => ({
+  action,
+  name,
+  ends: [nameOf(a), nameOf(z)],
+});
+
+type Phrase = (before: unknown, after: unknown) => string;
+
+export const termPhrase: Phrase = (before, after) => `change term ${before ?? 1} to ${after} months`;
+
+/** What an update does, as one phrase for each field that moves, in the order of `phrases`. */
+export function updateAction(update: Pick<Compiled, "before" | "after">, phrases: Record<string, Phrase>): string {
+  const words = Object.entries(phrases)
+    .filter(([name]) => moves(update, name))
+    .map(([name, phrase]) => phrase(update.before?.[name], update.after?.[name]))
+    .join(", ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}

@@ -1,9 +1,0 @@
-import { Endpoint } from "../fabric/account.ts";
-import { networkOf } from "./network.ts";
-import type { Settings } from "./settings.ts";
-import { endpointUrl } from "./upstream.ts";
-
-export function openEndpoint(settings: Settings): Endpoint {
-  const url = endpointUrl(settings);
-  return new Endpoint(url, settings.apiTimeoutMs, networkOf(settings, url));
-}

@@ -1,0 +1,53 @@
+import { abortable } from "../../util/abortable.ts";
+import type { FabricClock } from "./clock.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { ifReadable } from "./errors.ts";
+import { Reader } from "./reader.ts";
+import { type Credentials, Tokens } from "./tokens.ts";
+import { Transport, transportOf, transports } from "./transport.ts";
+
+export type { Network } from "./dispatcher.ts";
+export { Endpoint } from "./endpoint.ts";
+export type { Credentials } from "./tokens.ts";
+
+/** One set of Equinix credentials, with its own token, request bound and cache. */
+export class Account {
+  readonly reader: Reader;
+  readonly endpointUrl: string;
+  readonly clock: FabricClock;
+  readonly #tokens: Tokens;
+
+  constructor(endpoint: Endpoint, credentials: Credentials, concurrency: number) {
+    this.#tokens = new Tokens(endpoint, credentials);
+    const transport = new Transport(endpoint, this.#tokens, concurrency);
+    transports.set(this, transport);
+    this.reader = new Reader(transport);
+    this.endpointUrl = endpoint.url;
+    this.clock = endpoint.clock;
+  }
+
+  /** Fabric's time. Use it for anything that is compared with a time in Fabric's data. */
+  async now(signal?: AbortSignal): Promise<number> {
+    // The token request is the first reply, and so sets the clock.
+    await abortable(this.#tokens.get(), signal);
+    // A ready-made token needs no request, so a small read stands in for it.
+    if (!this.#tokens.renewable && !this.clock.isSet)
+      await ifReadable(this.reader.read({ operation: "getMetros", query: { limit: 1 } }, signal));
+    return this.clock.now();
+  }
+
+  /** Who Equinix says the credentials belong to. Throws `credentials_refused` if it does not accept them. */
+  async userName(): Promise<string | undefined> {
+    return (await this.#tokens.get()).userName;
+  }
+
+  /** What has kept this account's requests waiting since a time by `performance.now()`, if anything. */
+  holdUpSince(since: number): string | undefined {
+    return transportOf(this).holdUpSince(since);
+  }
+
+  /** True once Equinix has refused the credentials. They are not sent again. */
+  get credentialsRefused(): boolean {
+    return this.#tokens.refused;
+  }
+}

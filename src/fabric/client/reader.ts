@@ -1,0 +1,108 @@
+import { LRUCache } from "lru-cache";
+import { Failure } from "../../util/failure.ts";
+import { HANDLE_SOURCE, isUuid, tokenHandle } from "../../util/ids.ts";
+import { mapStrings, rowsOf, textAt } from "../../util/json.ts";
+import { type Call, type OperationId, operationOf } from "../catalogue.ts";
+import { assertNoSecretQuery } from "../secret-queries.ts";
+import { type Found, masked, maskInPlace, nothingFound } from "../secrets.ts";
+import { bodyOf, type Transport } from "./transport.ts";
+
+// Reference data only. Inventory is always read fresh.
+const CACHED: ReadonlySet<OperationId> = new Set([
+  "getMetros",
+  "getMetroByCode",
+  "getServiceProfileByUuid",
+  "getServiceProfileMetrosByUuid",
+  "getCloudRouterPackages",
+  "getCloudRouterPackageByCode",
+  "getPortPackages",
+  "searchPrices",
+]);
+const CACHE_MS = 5 * 60_000;
+const CACHE_BYTES = 4 * 1024 * 1024;
+const TOKEN_READS: ReadonlySet<OperationId> = new Set([
+  "getServiceTokens",
+  "getServiceTokenByUuid",
+  "searchServiceTokens",
+]);
+const MOST_TOKENS = 50_000;
+// A handle stands alone, or ends an address such as an event's subject.
+const HANDLE = new RegExp(`(?<=^|serviceTokens/)${HANDLE_SOURCE}(?=$|[/*])`, "g");
+const ANY_HANDLE = new RegExp(HANDLE_SOURCE, "g");
+
+export function assertRead(call: Call): void {
+  if (operationOf(call.operation).kind === "read") return;
+  throw new Failure("not_a_read", `${call.operation} is not a read.`, {
+    next: "Changes start with fabric_propose_change.",
+  });
+}
+
+/** Reads one account. It cannot write, and nothing that it returns holds a secret. */
+export class Reader {
+  readonly #transport: Transport;
+  readonly #cache = new LRUCache<string, { body: unknown }>({ maxSize: CACHE_BYTES, ttl: CACHE_MS });
+  readonly #tokenUuids = new Map<string, string>();
+
+  constructor(transport: Transport) {
+    this.#transport = transport;
+  }
+
+  /** Cached replies are shared, so callers leave what they get unchanged. */
+  async read(call: Call, signal?: AbortSignal): Promise<unknown> {
+    assertRead(call);
+    const key = JSON.stringify(call);
+    const cacheable = CACHED.has(call.operation);
+    const cached = cacheable ? this.#cache.get(key) : undefined;
+    if (cached) return cached.body;
+
+    assertNoSecretQuery(call);
+    const sent = key.includes("st-") ? await this.withTokenUuids(call, signal) : call;
+    // Fabric can repeat what it was sent, in a reply or an error, and that would tell a handle's UUID.
+    const found = nothingFound();
+    const swapped = sent === call ? [] : (key.match(ANY_HANDLE) ?? []);
+    for (const uuid of swapped.flatMap((handle) => this.#tokenUuids.get(handle) ?? [])) found.tokens.add(uuid);
+    const reply = await this.#transport.retrying(sent, signal).catch((error) => {
+      if (error instanceof Failure && found.tokens.size) {
+        error.message = masked(error.message, found);
+        maskInPlace(error.details, found);
+      }
+      throw error;
+    });
+    const body = this.#mask(sent, bodyOf(sent, reply), found);
+    if (cacheable) this.#cache.set(key, { body }, { size: reply.text.length + key.length });
+    return body;
+  }
+
+  /** A copy of `value` with each service token handle replaced by its UUID, for sending to Fabric. */
+  async withTokenUuids<T>(value: T, signal?: AbortSignal): Promise<T> {
+    const handles = JSON.stringify(value).match(ANY_HANDLE);
+    if (!handles) return value;
+    const allKnown = () => handles.every((handle) => this.#tokenUuids.has(handle));
+    for (let offset = 0; !allKnown() && offset < MOST_TOKENS; offset += 100) {
+      const page = await this.read({ operation: "getServiceTokens", query: { offset, limit: 100 } }, signal);
+      if (rowsOf(page).length < 100) break;
+    }
+    return mapStrings(value, (text) => text.replace(HANDLE, (handle) => this.#uuidOf(handle))) as T;
+  }
+
+  forgetCached(): void {
+    this.#cache.clear();
+  }
+
+  #uuidOf(handle: string): string {
+    const uuid = this.#tokenUuids.get(handle);
+    if (uuid) return uuid;
+    throw new Failure("not_found", `No service token of this account has the handle ${handle}.`, {
+      next: "List the handles with fabric_search on service_tokens. A token from somebody else is given by its UUID.",
+    });
+  }
+
+  #mask(call: Call, body: unknown, found: Found): unknown {
+    const known = TOKEN_READS.has(call.operation) ? [body, ...rowsOf(body)].map((row) => textAt(row, "uuid")) : [];
+    if (call.path?.asset === "serviceTokens") known.push(call.path.assetId);
+    for (const uuid of known) if (uuid && isUuid(uuid)) found.tokens.add(uuid.toLowerCase());
+    const shown = maskInPlace(body, found);
+    for (const uuid of found.tokens) this.#tokenUuids.set(tokenHandle(uuid), uuid);
+    return shown;
+  }
+}

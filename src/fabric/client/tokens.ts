@@ -1,0 +1,97 @@
+import { Failure } from "../../util/failure.ts";
+import { at, numberAt, textAt } from "../../util/json.ts";
+import { type Endpoint, isSuccess, jsonOf, type Reply } from "./endpoint.ts";
+import { FabricError, Intercepted } from "./errors.ts";
+
+export type Credentials = { clientId: string; clientSecret: string } | { token: string };
+
+export interface AccessToken {
+  value: string;
+  /** The Equinix user that Equinix says it belongs to. A ready-made token names nobody. */
+  userName?: string;
+  renewAt: number;
+}
+
+const OPERATION = "the token request";
+const RATE_LIMIT_PAUSE_MS = 60_000;
+
+const EQUINIX_ERROR_FIELDS = ["error_message", "error_domain", "errorMessage", "errorDomain"];
+
+/** Whether a 4xx from the token endpoint is Equinix's verdict on the credentials, told by the shapes of its errors. */
+function isEquinixRefusal(reply: Reply): boolean {
+  if ([404, 407, 408].includes(reply.status)) return false;
+  const [error] = [jsonOf(reply)].flat();
+  return (
+    EQUINIX_ERROR_FIELDS.some((field) => textAt(error, field)) ||
+    at(error, "error") === "invalid_client" ||
+    (reply.status === 401 && textAt(error, "fault", "faultstring") !== undefined)
+  );
+}
+
+export class Tokens {
+  readonly #endpoint: Endpoint;
+  readonly #credentials: Credentials;
+  #current: AccessToken | undefined;
+  #pending: Promise<AccessToken> | undefined;
+  #refusal: { error: FabricError; until: number } | undefined;
+
+  constructor(endpoint: Endpoint, credentials: Credentials) {
+    this.#endpoint = endpoint;
+    this.#credentials = credentials;
+  }
+
+  get renewable(): boolean {
+    return "clientId" in this.#credentials;
+  }
+
+  get refused(): boolean {
+    return this.#refusal?.error.code === "credentials_refused";
+  }
+
+  get isRequesting(): boolean {
+    return this.#pending !== undefined;
+  }
+
+  /** Callers share one token request. Passing the token that got a 401 asks for a newer one. */
+  async get(rejected?: AccessToken): Promise<AccessToken> {
+    if (this.#current && this.#current !== rejected && Date.now() < this.#current.renewAt) return this.#current;
+    if (this.#refusal && Date.now() < this.#refusal.until) throw this.#refusal.error;
+    this.#current = undefined;
+    this.#pending ??= this.#request()
+      .then((token) => {
+        this.#current = token;
+        return token;
+      })
+      .finally(() => {
+        this.#pending = undefined;
+      });
+    return this.#pending;
+  }
+
+  async #request(): Promise<AccessToken> {
+    if ("token" in this.#credentials) return { value: this.#credentials.token, renewAt: Number.POSITIVE_INFINITY };
+    const { clientId, clientSecret } = this.#credentials;
+    const body = JSON.stringify({ grant_type: "client_credentials", client_id: clientId, client_secret: clientSecret });
+    const reply = await this.#endpoint.send(
+      { method: "POST", path: "/oauth2/v1/token", body },
+      { operation: OPERATION, headers: { "content-type": "application/json" } },
+    );
+
+    if (!isSuccess(reply)) {
+      const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 429;
+      if (refused && !isEquinixRefusal(reply)) throw new Intercepted(OPERATION, reply);
+      const sent = { secrets: new Set([clientSecret]), tokens: new Set<string>() };
+      const error = new FabricError(OPERATION, reply, sent, refused ? "credentials_refused" : undefined);
+      // Five failures in a row lock the Equinix user, so refused credentials are never sent again.
+      if (refused) this.#refusal = { error, until: Number.POSITIVE_INFINITY };
+      if (reply.status === 429)
+        this.#refusal = { error, until: Date.now() + (error.retryAfterMs ?? RATE_LIMIT_PAUSE_MS) };
+      throw error;
+    }
+    const answer = jsonOf(reply);
+    const value = textAt(answer, "access_token");
+    if (!value) throw new Failure("fabric_unavailable", "The token endpoint's answer held no access token.");
+    const lifetimeMs = (numberAt(answer, "token_timeout") ?? 3600) * 1000;
+    return { value, userName: textAt(answer, "user_name"), renewAt: Date.now() + lifetimeMs * 0.9 };
+  }
+}

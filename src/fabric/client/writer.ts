@@ -1,0 +1,82 @@
+import { Failure } from "../../util/failure.ts";
+import { type Call, operationOf } from "../catalogue.ts";
+import type { Account } from "./account.ts";
+import { isSuccess, jsonOf } from "./endpoint.ts";
+import { failureOf, NoAnswer } from "./errors.ts";
+import { assertRead } from "./reader.ts";
+import { bodyOf, secretsOf, type Transport, transportOf } from "./transport.ts";
+
+export type WriteOutcome =
+  | { kind: "accepted"; body: unknown }
+  /** Fabric said no, or the request never left. Nothing changed. */
+  | { kind: "rejected"; failure: Failure }
+  | { kind: "unknown"; failure: Failure };
+
+function assertWrite(call: Call): void {
+  if (operationOf(call.operation).kind !== "write") throw new Error(`${call.operation} is not a write.`);
+}
+
+/** The only client that can change an account, or see its secrets. Only the broker imports it. */
+export class Writer {
+  readonly #account: Account;
+  readonly #transport: Transport;
+
+  constructor(account: Account) {
+    this.#account = account;
+    this.#transport = transportOf(account);
+  }
+
+  /** How long to allow a write: its request, and one replay after a 401. */
+  get sendLimitMs(): number {
+    return this.#transport.endpoint.timeoutMs * 2;
+  }
+
+  /** A read with its secrets left in and no cache, for a replace that has to keep them. */
+  async readRaw(call: Call, signal?: AbortSignal): Promise<{ body: unknown; etag?: string }> {
+    assertRead(call);
+    const reply = await this.#transport.retrying(call, signal);
+    return { body: bodyOf(call, reply), etag: reply.headers.etag?.toString() };
+  }
+
+  async dryRun(call: Call, signal?: AbortSignal): Promise<unknown> {
+    assertWrite(call);
+    // An operation that does not know the flag may ignore it and perform the write.
+    if (!operationOf(call.operation).dryRun) throw new Error(`${call.operation} has no dry run.`);
+    const trial = { ...call, query: { ...call.query, dryRun: true } };
+    return bodyOf(trial, await this.#transport.retrying(trial, signal));
+  }
+
+  /**
+   * Sends a real write, once, and nothing after `deadline`. It takes no signal: a write that has left cannot be
+   * called back.
+   */
+  async send(call: Call, deadline: number): Promise<WriteOutcome> {
+    assertWrite(call);
+    const limit = AbortSignal.timeout(Math.max(0, deadline - Date.now()));
+    let unanswered = false;
+    try {
+      const reply = await this.#transport.authorised(async (token) => {
+        if (Date.now() >= deadline)
+          throw new Failure("too_late", "The time to send the change ran out before it left.");
+        unanswered = true;
+        const answer = await this.#transport.send(call, token, limit, true);
+        unanswered = false;
+        return answer;
+      });
+      const body = jsonOf(reply);
+      // A page of HTML with status 200 came from a gateway, and says nothing about the write.
+      if (isSuccess(reply) && (body !== undefined || reply.text.trim() === "")) return { kind: "accepted", body };
+      const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 408;
+      return {
+        kind: refused ? "rejected" : "unknown",
+        failure: failureOf(call.operation, reply, secretsOf(call)),
+      };
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      const mayHaveArrived = unanswered && error instanceof NoAnswer && error.started;
+      return { kind: mayHaveArrived ? "unknown" : "rejected", failure: error };
+    } finally {
+      this.#account.reader.forgetCached();
+    }
+  }
+}

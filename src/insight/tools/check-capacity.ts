@@ -1,0 +1,191 @@
+import { mayBeInService, servicesOf } from "../../network/links.ts";
+import {
+  failoverOf,
+  HOT_SHARE,
+  type Load,
+  loadOf,
+  mayHideBursts,
+  type Traffic,
+  worseOf,
+} from "../../network/traffic.ts";
+import { distinct } from "../../query/resource.ts";
+import type { Connection } from "../../resources/connections/model.ts";
+import type { Port } from "../../resources/ports/model.ts";
+import { rounded } from "../../util/lists.ts";
+import { type Finding, named, tally } from "../findings.ts";
+import { type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import type { Job } from "../job.ts";
+import { readFineUsage, readTraffic, type Window, windowOf, windowShown } from "../telemetry.ts";
+import { upgradeFor } from "../upgrades.ts";
+
+const BUSIEST = 10;
+const NO_SAMPLES =
+  "Fabric has no samples, which is not the same as no traffic. It may be on no stream with metrics on.";
+
+interface Reading<Link extends Connection | Port = Connection | Port> {
+  kind: "connection" | "port";
+  link: Link;
+  traffic: Traffic | undefined;
+  load: Load | "standby" | "not_in_service" | "unreadable";
+}
+
+interface Examined {
+  readings: Reading[];
+  findings: Finding[];
+  failover?: "fits" | "overloaded" | "unknown";
+}
+
+async function read<Link extends Connection | Port>(job: Job, kind: Reading["kind"], link: Link, window: Window) {
+  const traffic = await readTraffic(job, kind, link, window);
+  if (traffic?.usage && link.bandwidthMbps && mayHideBursts(traffic.usage, link.bandwidthMbps)) {
+    const fine = await job.attempt(
+      "5-minute samples, so bursts are unknown",
+      readFineUsage(job, kind, link, window),
+      link,
+    );
+    if (fine) traffic.usage = worseOf(traffic.usage, fine);
+  }
+  const load = traffic ? loadOf(traffic.usage, link.bandwidthMbps) : "unreadable";
+  // An order that reads as unfinished can still carry traffic, so it is measured before it is set aside.
+  const isAbsent = !mayBeInService(link) && (load === "unmeasured" || load === "idle");
+  return { kind, link, traffic, load: isAbsent ? "not_in_service" : load } as Reading<Link>;
+}
+
+export function usageShown({ bandwidthMbps }: Connection | Port, traffic: Traffic | undefined) {
+  const share = (mbps?: number) =>
+    mbps !== undefined && bandwidthMbps ? rounded((100 * mbps) / bandwidthMbps) : undefined;
+  return {
+    bandwidth_mbps: bandwidthMbps,
+    p95_percent: share(traffic?.usage?.p95Mbps),
+    peak_percent: share(traffic?.usage?.peakMbps),
+    drops: traffic?.drops,
+    errors: traffic?.errors,
+  };
+}
+
+function findingsOf({ kind, link, traffic, load }: Reading): Finding[] {
+  const figures = usageShown(link, traffic);
+  const finding = (severity: Finding["severity"], name: string, next: string): Finding => ({
+    severity,
+    kind: name,
+    about: link,
+    weight: 10 * (figures.p95_percent ?? 0),
+    evidence: { resource: `${kind}s`, ...figures, busier: traffic?.usage?.direction },
+    next,
+  });
+  const findings: Finding[] = [];
+  if (load === "hot")
+    findings.push(finding(traffic?.drops ? "critical" : "warning", "hot", "Add capacity to the port."));
+  else if (traffic?.drops) {
+    const policed = "Bursts exceed its bandwidth and are policed; this is not general loss. Shape them, or raise it.";
+    findings.push(finding("warning", "dropping", kind === "port" ? "Look for bursts on its connections." : policed));
+  }
+  if (traffic?.errors) findings.push(finding("warning", "port_errors", "Check the optic and the cross connect."));
+  if (load === "idle") findings.push(finding("info", "idle", "Check over 30d and with its owner before cutting it."));
+  if (load === "unmeasured") {
+    findings.push(finding("info", "unmeasured", NO_SAMPLES));
+  }
+  return findings;
+}
+
+async function examinePort(job: Job, port: Port, window: Window): Promise<Examined> {
+  const reading = await read(job, "port", port, window);
+  const findings = findingsOf(reading);
+  if ((port.availableMbps ?? 0) < 0) {
+    findings.push({
+      severity: "warning",
+      kind: "oversubscribed",
+      about: port,
+      evidence: {
+        ...usageShown(port, reading.traffic),
+        allocated_mbps: port.usedMbps,
+        available_mbps: port.availableMbps,
+      },
+      next: "More is allocated than it can carry at once. Move a connection, or add capacity.",
+    });
+  }
+  return { readings: [reading], findings };
+}
+
+async function examineFailover(job: Job, readings: Reading<Connection>[], { all }: Inventory) {
+  const legs = readings.filter(({ link }) => mayBeInService(link));
+  const measured = legs.flatMap(({ link, traffic }) =>
+    traffic?.usage && link.bandwidthMbps ? [{ link, usage: traffic.usage, capacityMbps: link.bandwidthMbps }] : [],
+  );
+  const [first] = measured;
+  if (legs.length < 2) return { findings: [] };
+  if (!first || measured.length < legs.length) return { findings: [], failover: "unknown" as const };
+  const { loadMbps, roomMbps } = failoverOf(measured);
+  if (loadMbps <= roomMbps) return { findings: [], failover: "fits" as const };
+
+  const smallest = measured.reduce((least, leg) => (leg.capacityMbps <= least.capacityMbps ? leg : least));
+  const needed = loadMbps / HOT_SHARE - (roomMbps - smallest.capacityMbps);
+  const { next, propose } = await upgradeFor(job, smallest.link, needed, all);
+  const finding: Finding = {
+    severity: "warning",
+    kind: "pair_overloaded",
+    about: first.link,
+    weight: (1000 * loadMbps) / roomMbps,
+    evidence: {
+      combined_p95_mbps: rounded(loadMbps),
+      mbps_after_a_failure: roomMbps,
+      smallest_leg: named(smallest.link),
+    },
+    next: `The smallest leg has to grow. ${next}`,
+    propose,
+  };
+  return { findings: [finding], failover: "overloaded" as const };
+}
+
+async function examineService(job: Job, legs: Connection[], window: Window, inventory: Inventory): Promise<Examined> {
+  const all = await Promise.all(legs.map((leg) => read(job, "connection", leg, window)));
+  const isCarried = all.some(({ load }) => load === "hot" || load === "normal");
+  const readings = all
+    .filter(({ link }) => inventory.covers(link))
+    .map((reading) => (reading.load === "idle" && isCarried ? { ...reading, load: "standby" as const } : reading));
+  const advised = readings.flatMap((reading) =>
+    findingsOf(reading).map(async (finding) => {
+      if (finding.kind !== "hot") return finding;
+      const needed = (reading.traffic?.usage?.p95Mbps ?? 0) / HOT_SHARE;
+      return { ...finding, ...(await upgradeFor(job, reading.link, needed, inventory.all)) };
+    }),
+  );
+  const [own, { findings, failover }] = await Promise.all([Promise.all(advised), examineFailover(job, all, inventory)]);
+  return { readings, findings: [...own, ...findings], failover };
+}
+
+export async function checkCapacity(job: Job, { since = "7d", ...scope }: Scope & { since?: string }) {
+  const window = windowOf(job, since);
+  const inventory = await takeInventory(job, scope, { lists: ["ports", "routers"], withNeighbours: true });
+  const { all, scoped, covers } = inventory;
+  const services = [...servicesOf(all.connections.filter(({ dead }) => !dead))].filter(([, legs]) => legs.some(covers));
+  const examined = await job.sweep<() => Promise<Examined>, Examined>(
+    [
+      ...services.map(([id, legs]) => [id, () => examineService(job, legs, window, inventory)] as const),
+      ...(scoped.ports ?? []).map((port) => [port.uuid, () => examinePort(job, port, window)] as const),
+    ],
+    (examine) => examine(),
+  );
+
+  const readings = examined.flatMap((unit) => unit.readings);
+  const loadsOf = (kind: Reading["kind"]) => tally(readings.filter((one) => one.kind === kind).map(({ load }) => load));
+  const busiest = readings
+    .map(({ link, traffic }) => ({ ...named(link), ...usageShown(link, traffic) }))
+    .filter(({ p95_percent }) => p95_percent !== undefined)
+    .sort((a, b) => (b.p95_percent ?? 0) - (a.p95_percent ?? 0))
+    .slice(0, BUSIEST);
+  const head = {
+    scope: scopeShown(inventory),
+    window: { ...windowShown(window), samples: distinct(...readings.map(({ traffic }) => traffic?.usage?.interval)) },
+    counts: {
+      connections: loadsOf("connection"),
+      ports: scoped.ports && loadsOf("port"),
+      pairs_on_one_leg: tally(examined.flatMap(({ failover }) => failover ?? [])),
+    },
+    busiest,
+  };
+  return job.report(
+    head,
+    examined.flatMap(({ findings }) => findings),
+  );
+}

@@ -1,0 +1,234 @@
+import {
+  type AlertRule,
+  alertRuleOf,
+  type Coverage,
+  coverageOf,
+  destinationFor,
+  destinationOf,
+  type Gap,
+  thresholdMbpsFor,
+  type Watched,
+} from "../../network/alert-coverage.ts";
+import { mayBeInService } from "../../network/links.ts";
+import type { Item } from "../../query/item.ts";
+import { distinct } from "../../query/resource.ts";
+import { Selection } from "../../query/selection.ts";
+import { resourceOf } from "../../resources/index.ts";
+import { STREAM_QUOTAS } from "../../resources/streams/quotas.ts";
+import { numberAt } from "../../util/json.ts";
+import { byUuid, groupBy, type NonEmpty, rounded } from "../../util/lists.ts";
+import { type Finding, type Named, named, type Severity, tally } from "../findings.ts";
+import { type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import type { Job } from "../job.ts";
+import { type Attached, assetIdsOf, attachmentsOf, readAttachments } from "../stream-assets.ts";
+import { attachToStream, closeGap } from "../suggestions.ts";
+
+const MOST_LISTED = 10;
+// The streams that are tried for a link that is on none.
+const MOST_CANDIDATES = 10;
+
+type Link = Watched & Pick<Item, "name" | "projectId">;
+
+const ADVICE: Record<Gap, [Severity, string]> = {
+  metrics_off: ["warning", "Switch its metrics on."],
+  no_rule: ["warning", "Add a usage rule."],
+  rule_disabled: ["warning", "Enable the rule."],
+  no_destination: ["warning", "Add a subscription to the stream. Nothing is sent to anyone without one."],
+  destination_disabled: ["warning", "Enable the subscription."],
+  destination_failing: ["warning", "Mend the subscription's address or credential."],
+  destination_filtered: [
+    "warning",
+    "The subscription's eventSelector leaves these events out. Widen it, or add another.",
+  ],
+  unreachable_threshold: ["warning", "The threshold is not below the bandwidth, so it never fires. Lower it."],
+  one_direction: ["info", "Add a rule for the other direction."],
+  stale_threshold: [
+    "info",
+    "The threshold is low for this bandwidth, as after an upgrade. Raise it unless that is meant.",
+  ],
+};
+
+const ANY_LINK = "*";
+
+interface Stream extends Pick<Item, "uuid" | "name" | "projectId"> {
+  /** Whether it can take one more of each. */
+  room: { assets: boolean; rules: boolean };
+}
+
+async function readStreams({ estate }: Job): Promise<Stream[]> {
+  const selection = await Selection.of(estate, resourceOf("streams"), {});
+  const { kept } = await selection.scan((stream, row) => {
+    const hasRoom = ({ counter, most }: { counter: string; most: number }) => (numberAt(row, counter) ?? 0) < most;
+    return {
+      ...stream,
+      room: { assets: hasRoom(STREAM_QUOTAS.stream_asset), rules: hasRoom(STREAM_QUOTAS.alert_rule) },
+    };
+  });
+  return kept;
+}
+
+async function readStream(job: Job, stream: Stream) {
+  const path = { streamId: stream.uuid };
+  const reading = Promise.all([
+    job.estate.scan({ operation: "getStreamAlertRules", path }, alertRuleOf),
+    job.estate.scan({ operation: "getStreamSubscriptions", path }, destinationOf),
+  ]);
+  const [rules, destinations] = (await job.attempt("rules and subscriptions", reading, stream)) ?? [];
+  if (!rules || !destinations) return undefined;
+  // By the id that ends a selector, so that no link is compared with every rule.
+  const selectors = rules.flatMap((rule) =>
+    rule.resources.map((resource) => ({ rule, id: resource.split("/").at(-1) ?? "" })),
+  );
+  const byLink = groupBy(selectors, ({ id }) => (id.includes("*") ? ANY_LINK : id.toLowerCase()));
+  const rulesFor = (uuid: string): AlertRule[] =>
+    [uuid.toLowerCase(), ANY_LINK].flatMap((id) => byLink.get(id) ?? []).map(({ rule }) => rule);
+  return { stream, rulesFor, destinations };
+}
+
+type StreamRead = Awaited<ReturnType<typeof readStream>>;
+
+/** Each stream is read once, and only if a link needs it. */
+function streamReader(job: Job, streams: Stream[]): (uuid: string) => Promise<StreamRead> {
+  const known = byUuid(streams);
+  const readings = new Map<string, Promise<StreamRead>>();
+  return async (uuid) => {
+    const stream = known.get(uuid);
+    if (stream && !readings.has(uuid)) readings.set(uuid, readStream(job, stream));
+    return readings.get(uuid);
+  };
+}
+
+interface Assessed {
+  link: Link;
+  label: "covered" | "gap" | "unknown";
+  /** The stream that comes nearest to covering it. */
+  best?: Coverage & Pick<Attached, "metricsEnabled" | "isProject" | "isUnknown"> & { stream: Stream };
+  /** For a link on no stream, one that would pass on its trouble. */
+  candidate?: Named;
+}
+
+function stateShown({ link, best }: Assessed) {
+  const threshold = best?.rule && thresholdMbpsFor(best.rule, link);
+  return {
+    resource: `${link.kind}s`,
+    stream: best ? named(best.stream) : "none",
+    through_project: best?.isProject || undefined,
+    metrics: link.kind === "router" ? undefined : best?.metricsEnabled,
+    rule: best && link.kind !== "router" ? (best.rule ? best.rule.uuid : "none") : undefined,
+    threshold_mbps: threshold,
+    threshold_percent:
+      threshold !== undefined && link.bandwidthMbps ? rounded((100 * threshold) / link.bandwidthMbps) : undefined,
+    destination: best && (best.destination?.state ?? "none"),
+  };
+}
+
+function findingOf(assessed: Assessed): Finding {
+  const { link, best, candidate: stream } = assessed;
+  const [gap, ...later] = best?.gaps ?? [];
+  const common = { about: link, weight: link.bandwidthMbps, evidence: stateShown(assessed) };
+  if (!best || !gap) {
+    const rule = link.kind === "router" ? "" : ", then add a rule";
+    const next = `Attach it to a stream${stream ? "" : " that has room and a working subscription, or create one"}${rule}.`;
+    return {
+      ...common,
+      severity: "warning",
+      kind: "not_attached",
+      next,
+      propose: stream && attachToStream(stream, link),
+    };
+  }
+  const [severity, advice] = ADVICE[gap];
+  const next =
+    gap === "metrics_off" && best.isProject ? "Its project sends events alone. Attach it with metrics on." : advice;
+  const subscription = gap.startsWith("destination") ? best.destination : undefined;
+  const evidence = {
+    ...common.evidence,
+    subscription: subscription && { ...named(subscription), error: subscription.error },
+    later_gaps: later.length ? later : undefined,
+  };
+  const propose = closeGap(gap, best.stream, link, best);
+  const { assets, rules } = best.stream.room;
+  const isFull =
+    propose?.change_type === "alert_rule_create" ? !rules : gap === "metrics_off" && best.isProject && !assets;
+  const finding = { ...common, severity, kind: gap, evidence };
+  return isFull ? { ...finding, next: `${next} This stream is full, so use another.` } : { ...finding, next, propose };
+}
+
+function assess(link: Link, attachments: Attached[], reads: Map<string, StreamRead>): Assessed {
+  const found = attachments.map(({ streamUuid, metricsEnabled, isProject, isUnknown }) => {
+    const read = reads.get(streamUuid);
+    const attachment = read && { metricsEnabled, rules: read.rulesFor(link.uuid), destinations: read.destinations };
+    return attachment && { ...coverageOf(link, attachment), stream: read.stream, metricsEnabled, isProject, isUnknown };
+  });
+  // A link's own attachment is the one to mend, unless its project's leaves nothing to mend.
+  const distance = ({ gaps, isProject }: NonNullable<Assessed["best"]>) =>
+    isProject && gaps.length ? Number.MAX_SAFE_INTEGER : gaps.length;
+  const [best] = found.filter((one) => one !== undefined).sort((a, b) => distance(a) - distance(b));
+  // Whatever a project's stream holds, it has no usage alert for a link.
+  const isUnknown = attachments.some(({ isProject }, index) => !found[index] && (!isProject || link.kind === "router"));
+  const lacksStatus = best?.isUnknown || best?.destination?.state === "unknown";
+  const hears = (read: StreamRead) =>
+    read?.stream.room.assets && destinationFor(link.kind, read.destinations)?.state === "working";
+  return {
+    link,
+    best,
+    candidate: best ? undefined : [...reads.values()].find(hears)?.stream,
+    label: best?.gaps.length === 0 ? (lacksStatus ? "unknown" : "covered") : isUnknown ? "unknown" : "gap",
+  };
+}
+
+/** The links that are on the same streams are one unit of work. */
+async function assessAll(job: Job, links: Link[], streams: Stream[], attachments: Attached[]): Promise<Assessed[]> {
+  const read = streamReader(job, streams);
+  const byAsset = groupBy(attachments, ({ uuid }) => uuid);
+  const ownOf = (link: Link) => assetIdsOf(link).flatMap((id) => byAsset.get(id) ?? []);
+  const streamsOf = (link: Link) => distinct(...ownOf(link).map(({ streamUuid }) => streamUuid)).sort();
+  const candidatesFor = ({ projectId }: Link) =>
+    streams
+      .toSorted((a, b) => Number(b.projectId === projectId) - Number(a.projectId === projectId))
+      .slice(0, MOST_CANDIDATES)
+      .map(({ uuid }) => uuid);
+  const examine = async (alike: NonEmpty<Link>) => {
+    const own = streamsOf(alike[0]);
+    const readings = (own.length ? own : candidatesFor(alike[0])).map(async (id) => [id, await read(id)] as const);
+    const reads = new Map(await Promise.all(readings));
+    return alike.map((link) => assess(link, ownOf(link), reads));
+  };
+  const units = groupBy(links, (link) => streamsOf(link).join() || `none in ${link.projectId}`);
+  return (await job.sweep(units, examine)).flat();
+}
+
+export async function checkMonitoring(job: Job, scope: Scope) {
+  const [inventory, streams, everyAttachment] = await Promise.all([
+    takeInventory(job, scope, { lists: ["ports", "routers"] }),
+    readStreams(job),
+    scope.resource ? undefined : readAttachments(job),
+  ]);
+  const kinds = (["connection", "port", "router"] as const).filter((kind) => inventory.scoped[`${kind}s`]);
+  const links = kinds.flatMap((kind) =>
+    (inventory.scoped[`${kind}s`] ?? []).flatMap((item): Link[] => (mayBeInService(item) ? [{ ...item, kind }] : [])),
+  );
+  const assessed = await assessAll(job, links, streams, everyAttachment ?? (await attachmentsOf(job, links)));
+
+  const having = (label: Assessed["label"]) => assessed.filter((one) => one.label === label);
+  const covered = having("covered").map((one) => ({ ...named(one.link), ...stateShown(one) }));
+  if (having("unknown").length)
+    job.note(
+      "A link is unknown when it is on a stream that cannot be read here, or when its attachment or subscription has no status.",
+    );
+  const head = {
+    scope: scopeShown(inventory),
+    counts: Object.fromEntries(
+      kinds.map((kind) => [
+        `${kind}s`,
+        tally(assessed.filter(({ link }) => link.kind === kind).map(({ label }) => label)),
+      ]),
+    ),
+    streams: job.isFirstPart ? streams.length : undefined,
+    covered_by_threshold: tally(
+      covered.flatMap(({ threshold_percent: at }) => (at === undefined ? [] : `${5 * Math.round(at / 5)}%`)),
+    ),
+    covered: covered.length <= MOST_LISTED ? covered : undefined,
+  };
+  return job.report(head, having("gap").map(findingOf));
+}

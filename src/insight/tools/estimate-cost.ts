@@ -1,0 +1,188 @@
+import { type Price, times, totalsOf } from "../../pricing/price.ts";
+import { Pricer, type PricingSettings } from "../../pricing/pricer.ts";
+import {
+  type PricedEnd,
+  type Product,
+  portProduct,
+  productKey,
+  productOfConnection,
+  routerProduct,
+  unknownProduct,
+} from "../../pricing/products.ts";
+import type { Item } from "../../query/item.ts";
+import type { Connection, End } from "../../resources/connections/model.ts";
+import { groupBy } from "../../util/lists.ts";
+import { type Finding, named, tally } from "../findings.ts";
+import { type Holdings, type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import type { Job } from "../job.ts";
+
+export const COST_GROUPS = ["project", "metro", "type"] as const;
+export const ESTIMATE_NOTE = "Today's prices, not an invoice. Cloud providers' own fees and taxes are extra.";
+
+const LARGEST = 10;
+const MOST_GROUPS = 100;
+// Billing starts when Equinix's side is provisioned, without waiting for the provider.
+const NEVER_PROVISIONED = ["DRAFT", "FAILED", "NOT_PROVISIONED", "AUTO_APPROVAL_FAILED"];
+
+interface Line {
+  item: Item;
+  metro?: string;
+  /** Absent for what the account does not pay for. */
+  product?: Product;
+  /** How many of the product it is, if several. */
+  count?: number;
+  label?: "paid_by_other_party" | "never_provisioned";
+}
+
+function knownOfEnds({ ports = [], networks = [] }: Holdings) {
+  const buyouts = new Map(
+    ports.map(({ uuid, buyout, packageCode }) => [uuid, buyout ?? packageCode?.startsWith("UNLIMITED")]),
+  );
+  const scopes = new Map(networks.map(({ uuid, scope }) => [uuid, scope]));
+  return ({ uuid = "" }: End): PricedEnd => ({ buyout: buyouts.get(uuid), networkScope: scopes.get(uuid) });
+}
+
+function linesOf({ all, scoped }: Inventory): Line[] {
+  const known = knownOfEnds(all);
+  const ofConnection = (item: Connection): Line =>
+    item.direction === "INCOMING"
+      ? { item, label: "paid_by_other_party" }
+      : { item, metro: item.a.metro, product: productOfConnection(item, known) };
+  const lines: Line[] = [
+    ...scoped.connections.map(ofConnection),
+    ...(scoped.ports ?? []).map((item) => {
+      // A LAG is priced by its members.
+      const { metro, physicalPortMbps, physicalPortCount: members = 1 } = item;
+      const [count, bandwidthMbps] = members > 1 ? [members, physicalPortMbps] : [1, item.bandwidthMbps];
+      return {
+        item,
+        metro,
+        count,
+        product: bandwidthMbps ? portProduct({ ...item, bandwidthMbps }) : unknownProduct("bandwidth"),
+      };
+    }),
+    ...(scoped.routers ?? []).map((item) => {
+      const { metro, packageCode, termMonths } = item;
+      const product =
+        metro && packageCode ? routerProduct({ metro, packageCode, termMonths }) : unknownProduct("package or metro");
+      return { item, metro, product };
+    }),
+  ];
+  return lines.map((line) =>
+    NEVER_PROVISIONED.includes(line.item.status ?? "") ? { item: line.item, label: "never_provisioned" } : line,
+  );
+}
+
+interface Billed extends Line {
+  product: Product;
+  price: Price;
+}
+
+function findingsOf({ item, product, price }: Billed): Finding[] {
+  const findings: Finding[] = [];
+  if (!price.priced) {
+    const evidence = { product: product.basis, reason: price.note };
+    findings.push({
+      severity: "warning",
+      kind: "unpriced",
+      about: item,
+      evidence,
+      next: "It is in no total. A rate card can price it.",
+    });
+  }
+  if (product.termMonths > 1) {
+    const [weight, currency] = price.priced ? [price.monthly_recurring, price.currency] : [];
+    const evidence = {
+      term_months: product.termMonths,
+      ordered: item.changeLog.createdAt?.slice(0, 10),
+      monthly_recurring: weight,
+      currency,
+    };
+    findings.push({ severity: "info", kind: "term_commitment", about: item, weight, evidence });
+  }
+  return findings;
+}
+
+/** Currencies are never compared, so each has its own largest items. */
+function largestOf(billed: Billed[]) {
+  const priced = billed.flatMap(({ item, price }) => (price.priced ? [{ item, price }] : []));
+  const currencies = [...groupBy(priced, ({ price }) => price.currency).values()];
+  return currencies.flatMap((lines) =>
+    lines
+      .sort((a, b) => b.price.monthly_recurring - a.price.monthly_recurring)
+      .slice(0, Math.ceil(LARGEST / currencies.length))
+      .map(({ item, price: { basis, monthly_recurring, currency } }) => ({
+        ...named(item),
+        basis,
+        monthly_recurring,
+        currency,
+      })),
+  );
+}
+
+export const pricerFor = (job: Job, settings: PricingSettings) =>
+  new Pricer(job.surroundings.reader, settings, job.signal);
+
+/** One unit of work a product, as all the items of one product share a price search. */
+async function priceLines(job: Job, lines: Line[], settings: PricingSettings): Promise<Billed[]> {
+  const pricer = pricerFor(job, settings);
+  const products = groupBy(
+    lines.flatMap(({ product, ...line }) => (product ? { ...line, product } : [])),
+    ({ product }) => productKey(product),
+  );
+  const priced = await job.sweep(
+    products,
+    async (alike) => ({
+      billed: await Promise.all(
+        alike.map(async (line) => ({ ...line, price: times(line.count ?? 1, await pricer.price(line.product)) })),
+      ),
+      isLate: pricer.outOfTime,
+    }),
+    ({ isLate }) => isLate,
+  );
+  if (priced.some(({ isLate }) => isLate))
+    job.note("Time for prices ran out. Those found are kept for 5 minutes, so a second call can get further.");
+  return priced.flatMap(({ billed }) => billed);
+}
+
+type Question = Scope & { group_by?: (typeof COST_GROUPS)[number] };
+
+export async function estimateCost(job: Job, { group_by = "project", ...scope }: Question, settings: PricingSettings) {
+  const [inventory, projects] = await Promise.all([
+    takeInventory(job, scope, { lists: ["ports", "routers", "networks"] }),
+    group_by === "project" ? job.attempt("project names", job.estate.all("projects")) : undefined,
+  ]);
+  const lines = linesOf(inventory);
+  const billed = await priceLines(job, lines, settings);
+  const isPriced = job.isWhole && billed.every(({ price }) => price.priced);
+  job.note(
+    `${ESTIMATE_NOTE} Only connections, ports and Cloud Routers are counted. non_recurring was due when they were ordered.`,
+  );
+
+  const keyOf = ({ item, metro }: Line) => ({ project: item.projectId, metro, type: item.type })[group_by] ?? "unknown";
+  const groups = [...groupBy(billed, keyOf)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(([key, members]) => ({
+      [group_by]: key,
+      name: projects?.find(({ uuid }) => uuid === key)?.name,
+      items: members.length,
+      unpriced: members.filter(({ price }) => !price.priced).length || undefined,
+      totals: totalsOf(members.map(({ price }) => price)),
+    }));
+  const head = {
+    scope: scopeShown(inventory),
+    totals: totalsOf(billed.map(({ price }) => price)),
+    totals_are_complete: isPriced && Boolean(inventory.all.ports && inventory.all.routers),
+    counts: {
+      items: tally([
+        ...billed.map(({ price }) => (price.priced ? `priced_${price.price_source}` : "unpriced")),
+        ...(job.isFirstPart ? lines.flatMap(({ label }) => label ?? []) : []),
+      ]),
+    },
+    groups: groups.slice(0, MOST_GROUPS),
+    smaller_groups_left_out: groups.length > MOST_GROUPS ? groups.length - MOST_GROUPS : undefined,
+    largest: largestOf(billed),
+    next_step: "For what could be cut, fabric_check_capacity with since 30d lists idle links.",
+  };
+  return job.report(head, billed.flatMap(findingsOf));
+}

@@ -1,0 +1,211 @@
+import { isSlow, latencyOf, latestOf } from "../../network/latency.ts";
+import { mayBeInService, routerUuidOf } from "../../network/links.ts";
+import { loadOf } from "../../network/traffic.ts";
+import { badArgument } from "../../query/columns.ts";
+import { changeLogOf } from "../../query/item.ts";
+import { distinct } from "../../query/resource.ts";
+import type { Connection } from "../../resources/connections/model.ts";
+import type { Metro } from "../../resources/metros/model.ts";
+import { at, type JsonRecord, numberAt, textAt } from "../../util/json.ts";
+import { groupBy } from "../../util/lists.ts";
+import { type Finding, named, tally } from "../findings.ts";
+import { metroOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import type { Job } from "../job.ts";
+import { readSeries, readTraffic } from "../telemetry.ts";
+import { usageShown } from "./check-capacity.ts";
+
+const HOUR_MS = 3_600_000;
+const BASELINE_MS = 24 * HOUR_MS;
+// The published average is of another period, so it takes a wider margin.
+const ABOVE_PUBLISHED = 1.5;
+const MOST_EXAMINED = 10;
+const MOST_PATHS = 60;
+
+interface Path {
+  from: string;
+  to: string;
+  connections: Connection[];
+}
+
+async function readDirection(job: Job, from: string, to: string) {
+  const stem = `equinix.fabric.metro.${from}_${to}`.toLowerCase();
+  const [latency, jitter] = [`${stem}.latency`, `${stem}.jitter_avg`];
+  const reading = readSeries(job, `metros/${from}`, [latency, jitter], { from: job.now - BASELINE_MS, to: job.now });
+  const series = await job.attempt("latency", reading, { uuid: `${from} to ${to}` });
+  const measured = latencyOf(series?.get(latency), job.now);
+  const jitterSeries = series?.get(jitter);
+  const jitterNow = latestOf(jitterSeries, job.now);
+  return {
+    isRead: series !== undefined,
+    measured: measured && {
+      ...measured,
+      from,
+      to,
+      jitter: jitterNow === undefined ? undefined : `${jitterNow} ${jitterSeries?.unit ?? ""}`.trim(),
+    },
+  };
+}
+
+/** The pings that somebody has already run from these connections' routers. */
+async function readPings(job: Job, connections: Connection[]) {
+  const read = (routerId: string) =>
+    job.attempt(
+      "earlier pings",
+      job.estate.scan({ operation: "getAllCloudRouterCommands", path: { routerId } }, (row) => row),
+      { uuid: routerId },
+    );
+  const commands = (await Promise.all(distinct(...connections.map(routerUuidOf)).map(read))).flatMap(
+    (rows = []) => rows,
+  );
+  const timeOf = (row: JsonRecord) => changeLogOf(row).createdAt ?? "";
+  const pings = commands
+    .sort((a, b) => timeOf(a).localeCompare(timeOf(b)))
+    .flatMap((row) => {
+      const ping = at(row, "response", "outputStructuredPing");
+      const shown = {
+        at: timeOf(row),
+        to: textAt(row, "request", "destination"),
+        loss_percent: numberAt(ping, "packetsLossPercent"),
+        rtt_ms: numberAt(ping, "rttAvg"),
+      };
+      return ping ? [[textAt(row, "request", "sourceConnection", "uuid"), shown] as const] : [];
+    });
+  return new Map(pings);
+}
+
+async function examineConnections(job: Job, all: Connection[]) {
+  const connections = all.toSorted((a, b) => (b.bandwidthMbps ?? 0) - (a.bandwidthMbps ?? 0)).slice(0, MOST_EXAMINED);
+  const window = { from: job.now - HOUR_MS, to: job.now };
+  const [pings, ...traffic] = await Promise.all([
+    readPings(job, connections),
+    ...connections.map((connection) => readTraffic(job, "connection", connection, window)),
+  ]);
+  return connections.map((connection, index) => {
+    const load = loadOf(traffic[index]?.usage, connection.bandwidthMbps);
+    const congested = load === "hot" || Boolean(traffic[index]?.drops) || (load === "unmeasured" ? "unknown" : false);
+    return {
+      ...named(connection),
+      ...usageShown(connection, traffic[index]),
+      congested,
+      last_ping: pings.get(connection.uuid),
+    };
+  });
+}
+
+function inferenceFrom(state: string, congestion: (boolean | string)[]): string {
+  const isCongested = congestion.includes(true);
+  if (state === "slow")
+    return `Equinix's path between the metros is slow${isCongested ? ", and a connection on it is congested too" : ""}.`;
+  if (state !== "usual")
+    return `The path is not measured${isCongested ? ", but a connection on it is congested" : ", so nothing can be said of it"}.`;
+  if (isCongested) return "Equinix's path is as usual, and a connection on it is congested.";
+  return congestion.length && !congestion.includes("unknown")
+    ? "Equinix's path is as usual and the connections examined have room, so look beyond Fabric."
+    : "Equinix's path is as usual.";
+}
+
+async function examinePath(
+  job: Job,
+  { from, to, connections }: Path,
+  metros: Promise<Metro[] | undefined>,
+  inDepth: boolean,
+) {
+  const directions = await Promise.all([readDirection(job, from, to), readDirection(job, to, from)]);
+  const publishedFrom = async (a: string, b: string) =>
+    (await metros)?.find(({ code }) => code === a)?.connected.find(({ code }) => code === b)?.latencyMs;
+  const published = (await publishedFrom(from, to)) ?? (await publishedFrom(to, from));
+  const [worse] = directions
+    .flatMap(({ measured }) => measured ?? [])
+    .sort((a, b) => Number(b.slowSince !== undefined) - Number(a.slowSince !== undefined) || b.nowMs - a.nowMs);
+  const hasRisen = worse?.slowSince !== undefined;
+  const isHigh = worse && published !== undefined && isSlow(worse.nowMs, published, ABOVE_PUBLISHED);
+  const state =
+    hasRisen || isHigh
+      ? "slow"
+      : worse
+        ? "usual"
+        : directions.every(({ isRead }) => isRead)
+          ? "unmeasured"
+          : "unreadable";
+  const figures = {
+    now_ms: worse?.nowMs,
+    baseline_ms: worse?.baselineMs,
+    published_ms: published,
+    jitter: worse?.jitter,
+  };
+  const row = { path: `${from}-${to}`, state, ...figures, connections: connections.length };
+  if (state !== "slow" && !inDepth) return { row, findings: [] };
+
+  const examined = await examineConnections(job, connections);
+  const detail = {
+    examined,
+    inference: inferenceFrom(
+      state,
+      examined.map(({ congested }) => congested),
+    ),
+  };
+  if (state !== "slow") return { row: { ...row, ...detail }, findings: [] };
+  const ping = connections.some(routerUuidOf) ? ` For loss, ping with create_router_command.` : "";
+  const finding: Finding = {
+    severity: "warning",
+    kind: "slow",
+    about: { uuid: row.path },
+    weight: connections.length,
+    evidence: {
+      uuid: undefined,
+      path: row.path,
+      ...figures,
+      since: worse?.slowSince === undefined ? "before the last 24h" : new Date(worse.slowSince).toISOString(),
+      connections: connections.length,
+      ...detail,
+    },
+    next: `Open a case with Equinix.${ping}`,
+  };
+  return { row, findings: [finding] };
+}
+
+export async function getLatency(job: Job, { to: otherMetro, ...scope }: Scope & { to?: string }) {
+  const metros = job.attempt("published latencies", job.estate.all("metros"));
+  const [inventory, to] = await Promise.all([
+    takeInventory(job, scope, { lists: [] }),
+    metroOf(job, otherMetro),
+    metros,
+  ]);
+  const from = inventory.scope.metro;
+  if (to && !from) throw badArgument("`to` needs `metro`, the other end.");
+  if (to && to === from) throw badArgument("Fabric measures latency between two metros, and not within one.");
+
+  const remote = inventory.scoped.connections.filter(
+    (one) => mayBeInService(one) && one.a.metro && one.z.metro && one.a.metro !== one.z.metro,
+  );
+  const pairOf = (...codes: (string | undefined)[]) => codes.sort().join("-");
+  const inUse = groupBy(remote, ({ a, z }) => pairOf(a.metro, z.metro));
+  const paths: Path[] =
+    from && to
+      ? [{ from, to, connections: inUse.get(pairOf(from, to)) ?? [] }]
+      : [...inUse.values()].map((connections) => ({
+          from: connections[0].a.metro ?? "",
+          to: connections[0].z.metro ?? "",
+          connections,
+        }));
+  const examined = await job.sweep(
+    paths.map((path) => [pairOf(path.from, path.to), path] as const),
+    (path) => examinePath(job, path, metros, paths.length === 1),
+  );
+
+  job.note("Round-trip times between metros, in the worse direction. Fabric does not measure a single connection.");
+  if (paths.length === 0) job.note("No connection in this scope joins two metros. Give `metro` and `to` for any pair.");
+  const rows = examined.map(({ row }) => row).sort((a, b) => b.connections - a.connections);
+  const reachable = from && !to ? (await metros)?.find(({ code }) => code === from)?.connected : undefined;
+  const head = {
+    scope: scopeShown(inventory),
+    counts: { paths: tally(rows.map(({ state }) => state)) },
+    paths: rows.slice(0, MOST_PATHS),
+    less_used_paths_left_out: rows.length > MOST_PATHS ? rows.length - MOST_PATHS : undefined,
+    published_ms_to: reachable && Object.fromEntries(reachable.map(({ code, latencyMs }) => [code, latencyMs])),
+  };
+  return job.report(
+    head,
+    examined.flatMap(({ findings }) => findings),
+  );
+}

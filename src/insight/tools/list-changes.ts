@@ -1,0 +1,192 @@
+import type { Item } from "../../query/item.ts";
+import { distinct } from "../../query/resource.ts";
+import { type CloudEvent, isChange, isFailure } from "../../resources/events/model.ts";
+import { groupBy, type NonEmpty } from "../../util/lists.ts";
+import { type Finding, sample, tally } from "../findings.ts";
+import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import type { Job } from "../job.ts";
+import { type EventSearch, eventWindowOf, readEvents, type Window, windowShown } from "../telemetry.ts";
+import { examineSilent, MAY_BE_UNLOGGED } from "../unlogged.ts";
+
+/** A line of this server's journal. */
+export interface SentChange {
+  change_id: string;
+  change_type: string;
+  state: string;
+  at: string;
+  client?: string;
+  uuid?: string;
+}
+
+/** The caller's changes since a time, newest first. Absent on a server that cannot write. */
+export type Journal = ((since: number, limit: number) => Promise<SentChange[]>) | undefined;
+
+const MOST_SENT = 1000;
+const SENT_LISTED = 15;
+const EVENTS_LISTED = { many: 6, one: 40 };
+// Between our sending a request and Fabric's logging it, clocks that differ included.
+const SAME_MOMENT_MS = 120_000;
+
+type Question = Scope & { since?: string; until?: string; user?: string };
+
+const idOf = ({ subject }: CloudEvent) => subject.split("/").at(-1) ?? "";
+
+/** Fabric logs a shared API key as one user. The journal knows which of those changes were the caller's. */
+function sentAs(event: CloudEvent, sent: SentChange[]): SentChange | undefined {
+  const apart = ({ at }: SentChange) => Math.abs(Date.parse(at) - event.time);
+  return sent
+    .filter(
+      (line) => event.user && line.state !== "rejected" && line.uuid === idOf(event) && apart(line) < SAME_MOMENT_MS,
+    )
+    .sort((a, b) => apart(a) - apart(b))[0];
+}
+
+function timelineOf(events: NonEmpty<CloudEvent>, sent: SentChange[], most: number): Finding {
+  const [first] = events;
+  const failure = events.findLast(isFailure);
+  const users = distinct(...events.map(({ user }) => user));
+  const timeline = events.slice(-most).map((event) => {
+    const ours = sentAs(event, sent);
+    return {
+      at: new Date(event.time).toISOString().replace(/\.\d+/, ""),
+      by: event.user ?? "system",
+      event: event.type.replace(/^\w+\./, ""),
+      message: event.message,
+      change_id: ours?.change_id,
+      client: ours?.client,
+    };
+  });
+  const earlier = events.length - timeline.length;
+  return {
+    severity: failure ? "warning" : "info",
+    kind: failure ? "failed_change" : users.length ? "user_change" : "system_change",
+    about: { uuid: idOf(first), name: events.findLast(({ name }) => name)?.name },
+    part: first.subject,
+    weight: (events.at(-1) ?? first).time,
+    evidence: {
+      resource: first.subject.split("/").at(-2),
+      under: first.subject === first.owner ? undefined : first.owner,
+      final_state: events.findLast(({ state }) => state)?.state,
+      earlier: earlier ? { events: earlier, users } : undefined,
+      timeline,
+    },
+    next: failure
+      ? "fabric_check_health says whether it is still failing."
+      : earlier
+        ? "Ask with `until` for its earlier events."
+        : undefined,
+  };
+}
+
+/** Fabric refuses a search of events that names no project or subject. */
+async function projectsToSearch(job: Job, inventory: Inventory | undefined): Promise<string[]> {
+  const projects = await job.attempt(
+    "projects, so only those with a connection, port or router were searched",
+    job.estate.all("projects"),
+  );
+  if (projects) return projects.map(({ uuid }) => uuid);
+  const { all } = inventory ?? (await takeInventory(job, {}, { lists: ["ports", "routers"] }));
+  return [
+    ...new Set(
+      [...all.connections, ...(all.ports ?? []), ...(all.routers ?? [])].flatMap(({ projectId }) => projectId ?? []),
+    ),
+  ];
+}
+
+const LOGGED_LISTS = ["ports", "routers", "networks"] as const;
+
+/** What is in scope, by the subject of its events. Dead rows count here: a deletion is a change. */
+function membersOf({ all, covers }: Inventory): Map<string, Item> {
+  return new Map(
+    Object.entries(all).flatMap(([list, rows = []]) =>
+      rows.filter(covers).map((row) => [`${list}/${row.uuid}`, row] as const),
+    ),
+  );
+}
+
+async function readScope(job: Job, asked: Scope, window: Window) {
+  const isNarrow = asked.metro !== undefined || asked.resource !== undefined;
+  const inventory = isNarrow ? await takeInventory(job, asked, { lists: LOGGED_LISTS }) : undefined;
+  const scope = inventory?.scope ?? { project_id: await projectOf(job, asked.project_id) };
+  const members = inventory ? [...membersOf(inventory).keys()] : [];
+  const projects = scope.resource ? [] : scope.project_id ? [scope.project_id] : await projectsToSearch(job, inventory);
+  const searches = new Map<string, EventSearch>(projects.map((id) => [id, { projects: [id] }]));
+  if (scope.resource) searches.set(scope.resource.uuid, { subjects: members });
+  const found = await job.sweep(
+    [...searches].map(([uuid, search]) => [uuid, { uuid, search }] as const),
+    ({ uuid, search }) => job.attempt("events", readEvents(job, search, window), { uuid }),
+  );
+  const owners = new Set(members);
+  const events = found.flatMap((some = []) => some).filter(({ owner }) => !inventory || owners.has(owner));
+  return {
+    scope,
+    inventory,
+    isUnread: found.length > 0 && found.every((some) => !some),
+    events: events.sort((a, b) => a.time - b.time),
+    memberIds: members.map((member) => member.split("/")[1]),
+  };
+}
+
+/** A wide scope is read only when it has no changes at all, since its lists can be far longer than its events. */
+async function examineUnlogged(
+  job: Job,
+  asked: Scope,
+  known: Inventory | undefined,
+  changes: CloudEvent[],
+  window: Window,
+) {
+  const isWorthReading = !known && changes.length === 0 && job.isWhole;
+  const inventory = isWorthReading
+    ? await job.attempt("resources", takeInventory(job, asked, { lists: LOGGED_LISTS }))
+    : known;
+  if (!inventory || !job.isWhole) {
+    job.note(`${MAY_BE_UNLOGGED}. fabric_check_monitoring lists those.`);
+    return undefined;
+  }
+  const logged = new Set(changes.map(({ owner }) => owner));
+  const silent = [...membersOf(inventory)].flatMap(([subject, item]) => (logged.has(subject) ? [] : item));
+  return examineSilent(job, silent, window);
+}
+
+export async function listChanges(job: Job, { since = "7d", until, user, ...asked }: Question, journal: Journal) {
+  const window = eventWindowOf(job, since, until);
+  const [{ scope, inventory, isUnread, events, memberIds }, journalled = []] = await Promise.all([
+    readScope(job, asked, window),
+    journal && job.attempt("this server's journal", journal(window.from, MOST_SENT)),
+  ]);
+  const isTheirs = ({ userNames }: CloudEvent) =>
+    userNames.some((name) => name.toLowerCase().includes(user?.toLowerCase() ?? ""));
+  const changes = events.filter(isChange);
+  const timelines = [...groupBy(changes, ({ subject }) => subject).values()].filter(
+    (own) => !user || own.some(isTheirs),
+  );
+
+  if (user && changes.length > 0 && timelines.length === 0)
+    job.note("Nobody of that name made a change. counts.changes_by has the names as Fabric logs them.");
+  const unlogged = isUnread ? undefined : await examineUnlogged(job, asked, inventory, changes, window);
+
+  const inScope = new Set([...memberIds, ...events.map(idOf)]);
+  const isUnscoped = !job.estate.scope.projects && scopeShown({ scope }) === "everything";
+  const sent = journalled.filter(({ at, uuid }) => Date.parse(at) <= window.to && (isUnscoped || inScope.has(uuid)));
+  if (journalled.length === MOST_SENT)
+    job.note(`Only your latest ${MOST_SENT} changes through this server were matched.`);
+  const head = {
+    scope: scopeShown({ scope }),
+    window: windowShown(window),
+    counts: isUnread
+      ? undefined
+      : {
+          changes_by: tally(changes.map((event) => event.user ?? "system")),
+          noise_not_listed: tally(
+            events.filter((event) => !isChange(event)).map(({ type }) => type.replace(/\.\w+$/, "")),
+          ),
+        },
+    ...unlogged,
+    sent_by_you_here: journal && job.isFirstPart ? sample(sent, SENT_LISTED) : undefined,
+  };
+  const most = timelines.length === 1 ? EVENTS_LISTED.one : EVENTS_LISTED.many;
+  return job.report(
+    head,
+    timelines.map((own) => timelineOf(own, sent, most)),
+  );
+}

@@ -1,0 +1,82 @@
+import { changeTypeNamed, changeTypesFor, PLAN_ACCESS } from "../../broker/propose/change-types.ts";
+import { accessTo } from "../../change/change-type.ts";
+import { type Access, allows, refusal } from "../../policy/access.ts";
+import { PLAN } from "../../store/journal.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import { publishedSchema } from "../../util/published-schema.ts";
+
+const PLAN_SUMMARY = "Up to 20 ordered changes under one approval.";
+const EMAILS = { notification_emails: ["noc@example.com"] };
+
+const PLAN_DESCRIPTION = {
+  summary: PLAN_SUMMARY,
+  notes: [
+    "spec.steps is a list of {id, change_type, spec}. fabric_describe documents each change type's spec.",
+    'An id field can hold "@<id>.uuid" or, for a connection, "@<id>.redundancy_group", naming an earlier step that creates something.',
+    "A step waits for the steps it needs to settle. The first failure stops the plan, and nothing is undone.",
+    "A stopped plan's result has `remaining`, which can be proposed as it is.",
+  ],
+  example: {
+    change_type: PLAN,
+    spec: {
+      steps: [
+        {
+          id: "lan",
+          change_type: "network_create",
+          spec: { type: "EVPLAN", name: "shared-lan", scope: "GLOBAL", ...EMAILS },
+        },
+        {
+          id: "dc",
+          change_type: "connection_create",
+          spec: {
+            type: "EVPLAN_VC",
+            name: "dc-to-lan",
+            bandwidth_mbps: 200,
+            a_side: {
+              port_uuid: "c1e3a8f0-0000-0000-0000-000000000000",
+              link_protocol: { type: "dot1q", vlan_tag: 1300 },
+            },
+            z_side: { network_uuid: "@lan.uuid" },
+            ...EMAILS,
+          },
+        },
+      ],
+    },
+  },
+};
+
+function summariesFor(access: Access): [name: string, summary: string][] {
+  const plan: [string, string][] = allows(access, PLAN_ACCESS) ? [[PLAN, PLAN_SUMMARY]] : [];
+  return [...changeTypesFor(access).map(({ name, summary }): [string, string] => [name, summary]), ...plan];
+}
+
+/** A change type's fields and example, or for the topic `changes` the types that the caller may propose. */
+export function describeChange(topic: string, access: Access): JsonRecord | undefined {
+  if (topic === "changes") {
+    const names = summariesFor(access).map(([name]) => name);
+    return {
+      change_types: names,
+      note: names.length ? "Describe one for its fields and an example." : "This client can only read.",
+    };
+  }
+  const type = changeTypeNamed(topic);
+  if (!type && topic !== PLAN) return undefined;
+  const ways = type ? accessTo(type) : PLAN_ACCESS;
+  const refused = allows(access, ways) ? undefined : refusal(access, topic, ways);
+  const head = {
+    change_type: topic,
+    tool: "fabric_propose_change",
+    unavailable: refused && `${refused.message} ${refused.next}`,
+  };
+  if (!type) return { ...head, ...PLAN_DESCRIPTION };
+  const { summary, notes, spec, example } = type;
+  return { ...head, summary, notes, spec: publishedSchema(spec), example: { change_type: topic, spec: example } };
+}
+
+/** The change types whose name or summary has every word, for a search by keyword. */
+export function changeTypesMatching(words: string[], access: Access): string[] {
+  const stems = words.map((word) => word.toLowerCase().replace(/s$/, ""));
+  return summariesFor(access).flatMap(([name, summary]) =>
+    stems.every((stem) => `${name} ${summary}`.toLowerCase().includes(stem)) ? name : [],
+  );
+}

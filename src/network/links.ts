@@ -1,0 +1,26 @@
+import type { Item } from "../query/item.ts";
+import { distinct } from "../query/resource.ts";
+import { type Connection, routerEnd } from "../resources/connections/model.ts";
+import { groupBy } from "../util/lists.ts";
+
+// Healthy is spelled by type. A connection's and a network's `status` is Equinix's own, and not their `state`.
+const IN_SERVICE = ["PROVISIONED", "ACTIVE", "REPROVISIONING", "ADDED"];
+
+export const isInService = ({ dead, status }: Item) => !dead && IN_SERVICE.includes(status ?? "");
+
+/** A resource that Fabric gives no status for is not known to be out of service. */
+export const mayBeInService = (item: Item) => isInService(item) || (!item.dead && item.status === undefined);
+
+export const endsOf = ({ a, z }: Connection) => [a, z];
+
+/** The ids of what a connection ends on. */
+export const holdersOf = ({ a, z }: Connection) => distinct(a.uuid, a.portUuid, z.uuid, z.portUuid);
+
+export const routerUuidOf = (connection: Connection) => routerEnd(connection)?.uuid;
+
+/** Connections that back each other up, primary first. Only Fabric's redundancy group says so, and never a name. */
+export function servicesOf(connections: readonly Connection[]) {
+  const isSecondary = ({ redundancyPriority }: Connection) => Number(redundancyPriority === "SECONDARY");
+  const ordered = connections.toSorted((a, b) => isSecondary(a) - isSecondary(b));
+  return groupBy(ordered, ({ redundancyGroup, uuid }) => redundancyGroup ?? uuid);
+}

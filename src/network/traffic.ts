@@ -1,0 +1,97 @@
+import { percentile, type Series, valuesOf } from "../resources/metrics/model.ts";
+import { sum } from "../util/lists.ts";
+
+export const HOT_SHARE = 0.8;
+const IDLE_SHARE = 0.01;
+const IDLE_MBPS = 10;
+const DIRECTIONS = ["rx", "tx"] as const;
+type Direction = (typeof DIRECTIONS)[number];
+
+export interface Usage {
+  /** Of the busier direction. */
+  p95Mbps: number;
+  direction: Direction;
+  peakMbps: number;
+  p95ByDirection: Partial<Record<Direction, number>>;
+  interval?: string;
+}
+
+/** Whatever Fabric has no samples of is absent. */
+export interface Traffic {
+  usage?: Usage;
+  drops?: number;
+  errors?: number;
+}
+
+function usageOf(all: Series[]): Usage | undefined {
+  const measured = DIRECTIONS.flatMap((direction) => {
+    const series = all.find(({ name }) => name.endsWith(`.bandwidth_${direction}.usage`));
+    const values = valuesOf(series?.points ?? []);
+    const [p95, highest] = [percentile(values, 95), percentile(values, 100)];
+    if (p95 === undefined || highest === undefined) return [];
+    // Usage is in bit/s, and bandwidth in Mbps.
+    const peakMbps = Math.max(highest, series?.max ?? 0) / 1e6;
+    return [{ direction, p95Mbps: p95 / 1e6, peakMbps, interval: series?.interval }];
+  });
+  const [busier] = measured.sort((a, b) => b.p95Mbps - a.p95Mbps);
+  return (
+    busier && {
+      ...busier,
+      peakMbps: Math.max(...measured.map(({ peakMbps }) => peakMbps)),
+      p95ByDirection: Object.fromEntries(measured.map(({ direction, p95Mbps }) => [direction, p95Mbps])),
+    }
+  );
+}
+
+export function trafficOf(all: Series[]): Traffic {
+  const total = (part: string) => {
+    const values = all.filter(({ name }) => name.includes(part)).flatMap(({ points }) => valuesOf(points));
+    return values.length ? sum(values) : undefined;
+  };
+  return { usage: usageOf(all), drops: total("packets_dropped"), errors: total("packets_erred") };
+}
+
+export const FINEST_INTERVAL = "PT5M";
+const SAMPLES_AVERAGED: Record<string, number> = { PT1H: 12, P1D: 288 };
+
+/** Fabric gives a long window as hourly or daily means. */
+export const isAveraged = ({ interval = "" }: Usage) => /[HD]$/.test(interval);
+
+/** Whether the means are high enough for one of the samples behind them to be hot. */
+export function mayHideBursts(usage: Usage, capacityMbps: number): boolean {
+  const samples = SAMPLES_AVERAGED[usage.interval ?? ""] ?? Number.POSITIVE_INFINITY;
+  return isAveraged(usage) && usage.peakMbps * samples > HOT_SHARE * capacityMbps;
+}
+
+/** The worse of two readings of one link: over the whole window, and in finer samples over its end. */
+export function worseOf(whole: Usage, fine: Usage): Usage {
+  const p95Of = (direction: Direction) =>
+    [whole, fine].flatMap(({ p95ByDirection }) => p95ByDirection[direction] ?? []);
+  const measured = DIRECTIONS.filter((direction) => p95Of(direction).length > 0);
+  return {
+    ...(whole.p95Mbps > fine.p95Mbps ? whole : fine),
+    peakMbps: Math.max(whole.peakMbps, fine.peakMbps),
+    p95ByDirection: Object.fromEntries(measured.map((direction) => [direction, Math.max(...p95Of(direction))])),
+  };
+}
+
+export type Load = "hot" | "idle" | "normal" | "unmeasured";
+
+export function loadOf(usage: Usage | undefined, capacityMbps: number | undefined): Load {
+  if (!usage || !capacityMbps) return "unmeasured";
+  if (usage.p95Mbps > HOT_SHARE * capacityMbps) return "hot";
+  // One quiet direction says nothing about the other.
+  const isQuiet = usage.peakMbps < Math.min(IDLE_SHARE * capacityMbps, IDLE_MBPS);
+  return !isQuiet
+    ? "normal"
+    : DIRECTIONS.every((direction) => direction in usage.p95ByDirection)
+      ? "idle"
+      : "unmeasured";
+}
+
+/** What redundant legs carry together, and the room that is left once the largest has failed. */
+export function failoverOf(legs: { usage: Usage; capacityMbps: number }[]): { loadMbps: number; roomMbps: number } {
+  const capacities = legs.map(({ capacityMbps }) => capacityMbps);
+  const loads = DIRECTIONS.map((direction) => sum(legs.map(({ usage }) => usage.p95ByDirection[direction] ?? 0)));
+  return { loadMbps: Math.max(...loads), roomMbps: sum(capacities) - Math.max(...capacities) };
+}

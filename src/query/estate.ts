@@ -1,0 +1,104 @@
+import type { Call } from "../fabric/catalogue.ts";
+import type { Reader } from "../fabric/client/reader.ts";
+import { type ResourceName, resourceOf, type ViewOf } from "../resources/index.ts";
+import { isRecord, type JsonRecord, numberAt } from "../util/json.ts";
+import { lookUp } from "./lookup.ts";
+import { isListReply, type Page, paged, pageOf, type ReadReply, scanPages, USUAL_PAGE } from "./pager.ts";
+import { ProjectList, withheld } from "./project-list.ts";
+import { type Filters, Selection } from "./selection.ts";
+
+export interface EstateScope {
+  /** The only projects whose data may be returned. Absent means all. */
+  projects?: ReadonlySet<string>;
+  signal?: AbortSignal;
+  /** Fabric's time. Without it, times are taken from this machine's clock. */
+  now?: () => Promise<number>;
+}
+
+/** The page that a call asks for, wherever it says so. */
+function windowOf({ body, query }: Call): { offset: number; limit: number | undefined } {
+  const read = (name: string) => numberAt(body, "pagination", name) ?? numberAt(query, name);
+  return { offset: read("offset") ?? 0, limit: read("limit") };
+}
+
+/** One call's view of an account. Nothing that it returns is from outside the operator's project list. */
+export class Estate {
+  readonly scope: EstateScope;
+  /** Set once a row has been left out because its project could not be established. */
+  withheldUnknown = false;
+  readonly #read: ReadReply;
+  readonly #projectList: ProjectList | undefined;
+
+  constructor(reader: Pick<Reader, "read">, scope: EstateScope = {}) {
+    this.scope = scope;
+    this.#read = (call, signal = scope.signal) => reader.read(call, signal);
+    this.#projectList = scope.projects && new ProjectList(scope.projects, this.#read);
+  }
+
+  /** What "24h ago" and "expired" are measured from. */
+  async now(): Promise<number> {
+    return this.scope.now ? this.scope.now() : Date.now();
+  }
+
+  /** A question about a project outside the list gets a refusal, which an empty answer would hide. */
+  admitProject(id: string): void {
+    if (this.scope.projects?.has(id.toLowerCase()) === false) throw withheld("outside", "That project");
+  }
+
+  /** One reply. Under a project list, a page and its total are of the rows inside the list. */
+  async read(call: Call): Promise<unknown> {
+    const list = this.#projectList;
+    const needsCheck = await list?.admit(call);
+    const reply = await this.#read(call);
+    if (!list || !needsCheck) return reply;
+    if (isListReply(reply)) return this.recounted(call, () => true);
+    const standing = isRecord(reply) ? await list.standingOf(call, reply) : "unknown";
+    if (standing !== "inside") throw withheld(standing, `The answer to ${call.operation}`);
+    return reply;
+  }
+
+  /** Every row of any list, as `map` makes it; `undefined` drops a row. A page that fails is an error. */
+  async scan<Kept>(call: Call, map: (row: JsonRecord) => Kept | undefined, firstPage?: Page): Promise<Kept[]> {
+    const list = (await this.#projectList?.admit(call)) ? this.#projectList : undefined;
+    const checked = async (row: JsonRecord) => {
+      const standing = await list?.standingOf(call, row);
+      this.withheldUnknown ||= standing === "unknown";
+      return standing === "inside" ? map(row) : undefined;
+    };
+    const digest = (rows: JsonRecord[]) => (list ? Promise.all(rows.map(checked)) : rows.map((row) => map(row)));
+    const kept = await scanPages(call, this.#read, digest, { signal: this.scope.signal, firstPage });
+    return kept.filter((entry) => entry !== undefined);
+  }
+
+  /** The page that a call asks for, cut from the rows that pass, with our own total. */
+  async recounted(call: Call, passes: (row: JsonRecord) => boolean): Promise<JsonRecord> {
+    // As text, a long list takes a fraction of the memory.
+    const rows = await this.scan(call, (row) => (passes(row) ? JSON.stringify(row) : undefined));
+    const { offset, limit = paged(call, 0) === call ? rows.length : USUAL_PAGE } = windowOf(call);
+    const data = rows.slice(offset, offset + limit).map((row) => JSON.parse(row));
+    return { pagination: { offset, limit, total: rows.length }, data };
+  }
+
+  /** A page as Fabric sent it, not yet held to the project list: under one, it may only be handed to `scan`. */
+  async page(call: Call, offset: number, size?: number): Promise<Page> {
+    return pageOf(call, await this.#read(paged(call, offset, size)));
+  }
+
+  /** The views of every row that meets the filters. */
+  async all<Name extends ResourceName>(name: Name, filters: Filters = {}): Promise<ViewOf<Name>[]> {
+    const selection = await Selection.of(this, resourceOf(name), filters);
+    return (await selection.scan((view) => view)).kept;
+  }
+
+  /** One resource by its id, dead or alive. */
+  async get<Name extends ResourceName>(name: Name, id: string): Promise<ViewOf<Name>> {
+    const resource = resourceOf(name);
+    const row = await (resource.get ? this.read(resource.get(id)) : lookUp(this, name, id));
+    return resource.view(row, await this.now());
+  }
+
+  /** One resource by its id or its whole name. Several matches, or none, fail with the candidates. */
+  async find<Name extends ResourceName>(name: Name, nameOrId: string): Promise<ViewOf<Name>> {
+    return resourceOf(name).view(await lookUp(this, name, nameOrId), await this.now());
+  }
+}

@@ -1,0 +1,86 @@
+import { isTokenHandle, tokenHandle } from "../util/ids.ts";
+import { isRecord, type JsonRecord, listAt } from "../util/json.ts";
+import { ITEM_PROPERTIES, stepsOf, valuesAt } from "./resource.ts";
+
+export const isTimeProperty = (property: string) => /(^|\/)time$|Date(Time)?$|ChangedAt$/.test(property);
+
+/** The expressions of a filter in Fabric's own form, however they are nested. */
+export function leavesIn(filter: unknown): JsonRecord[] {
+  if (!isRecord(filter)) return [];
+  const members = [...listAt(filter, "and"), ...listAt(filter, "or")];
+  return [...("property" in filter ? [filter] : []), ...members.flatMap(leavesIn)];
+}
+
+/** The parts of a filter that must all hold. */
+function partsOf(filter: unknown): unknown[] {
+  const [all, any] = [listAt(filter, "and"), listAt(filter, "or")];
+  if (all.length && any.length) return [...all.flatMap(partsOf), { or: any }];
+  if (all.length || any.length === 1) return [...all, ...any].flatMap(partsOf);
+  return leavesIn(filter).length ? [filter] : [];
+}
+
+export const isOnProject = ({ property }: JsonRecord) => property === ITEM_PROPERTIES.project_id;
+
+/** A filter in two halves that must both hold: what bears on the project, and the rest. */
+export function splitOnProject(filter: unknown): { onProject: JsonRecord; rest: JsonRecord | undefined } {
+  const parts = partsOf(filter);
+  const rest = parts.filter((part) => !leavesIn(part).some(isOnProject));
+  return {
+    onProject: { and: parts.filter((part) => !rest.includes(part)) },
+    rest: rest.length ? { and: rest } : undefined,
+  };
+}
+
+/** Whether the pieces between a pattern's wildcards all occur in order. No LIKE is more lenient than this. */
+function holdsPieces(text: string, pattern: string): boolean {
+  let from = 0;
+  return pattern.split(/[%*_\\]/).every((piece) => {
+    const index = text.indexOf(piece, from);
+    from = index + piece.length;
+    return index >= 0;
+  });
+}
+
+/** Negative if `held` is less. NaN if the two cannot be compared with certainty. */
+function apart(property: string, held: string, wanted: string | undefined = ""): number {
+  return isTimeProperty(property) ? Date.parse(held) - Date.parse(wanted) : Number(held || Number.NaN) - Number(wanted);
+}
+
+function fails(property: string, operator: string, held: string, wanted: string[]): boolean {
+  const [first, second] = wanted.map((value) => apart(property, held, value));
+  const lower = held.toLowerCase();
+  const isLike = (value: string) => holdsPieces(lower, value.toLowerCase());
+  const equals = (value: string) =>
+    lower === value.toLowerCase() ||
+    apart(property, held, value) === 0 ||
+    (isTokenHandle(held) && held === tokenHandle(value)) ||
+    (value.endsWith("*") && isLike(value));
+  if (operator === "=" || operator === "IN") return !wanted.some(equals);
+  if (operator === "!=" || operator === "NOT IN") return wanted.includes(held);
+  if (operator === "LIKE" || operator === "ILIKE") return !wanted.some(isLike);
+  if (first === undefined) return false;
+  if (operator === "BETWEEN") return first < 0 || (second ?? 0) > 0;
+  if (operator === "NOT BETWEEN") return first >= 0 && (second ?? 1) <= 0;
+  return { ">": first <= 0, ">=": first < 0, "<": first >= 0, "<=": first > 0 }[operator] ?? false;
+}
+
+/**
+ * Whether a row certainly does not meet a filter, which shows that Fabric ignored it. Some properties are not fields
+ * of the row and some operators are loosely documented, so a row gets the benefit of any doubt. Where Fabric never
+ * saw the filter, `mustHold` also rules out a row that lacks the property.
+ */
+export function contradicts(row: JsonRecord, filter: unknown, mustHold = false): boolean {
+  if (!isRecord(filter)) return false;
+  const alternatives = listAt(filter, "or");
+  if (listAt(filter, "and").some((member) => contradicts(row, member, mustHold))) return true;
+  if (alternatives.length && alternatives.every((member) => contradicts(row, member, mustHold))) return true;
+  const { property, operator } = filter;
+  // A subject also matches the events of what lies under it.
+  if (typeof property !== "string" || property === "/subject") return false;
+  const held = valuesAt(row, stepsOf(property)).filter((value) => typeof value !== "object");
+  const wanted = listAt(filter, "values").map(String);
+  if (operator === "IS NULL") return held.length > 0;
+  return (
+    (mustHold || held.length > 0) && held.every((value) => fails(property, String(operator), String(value), wanted))
+  );
+}

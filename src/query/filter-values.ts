@@ -1,0 +1,73 @@
+import { secretRefusal } from "../fabric/secrets.ts";
+import type { ResourceName } from "../resources/index.ts";
+import { isMetroCode } from "../resources/metros/model.ts";
+import { isProjectId } from "../resources/projects/search.ts";
+import { quoted } from "../util/escape.ts";
+import { isTokenHandle, isUuid, tokenHandle } from "../util/ids.ts";
+import { readTime, timeAdvice } from "../util/time.ts";
+import { badArgument } from "./columns.ts";
+import type { Comparable, Condition } from "./conditions.ts";
+import type { Estate } from "./estate.ts";
+import { asCode, folded, mbpsOf, numberOf, providerWord } from "./spelling.ts";
+
+type Test = Omit<Condition, "values">;
+
+/** The columns that hold the id of another resource, which a filter may give by name. */
+const REFERENCES: [column: RegExp, resource: ResourceName, isId: (text: string) => boolean][] = [
+  [/^(([az]_)?metro|connected_to)$|\bmetroCode$/, "metros", isMetroCode],
+  [/^project_id$|\bprojectId$/, "projects", isProjectId],
+  [/^port_uuid$/, "ports", isUuid],
+  [/^router_uuid$/, "routers", isUuid],
+  [/^network_uuid$/, "networks", isUuid],
+  [/^profile_uuid$/, "service_profiles", isUuid],
+  [/^device_uuid$/, "devices", isUuid],
+  [/^stream_uuid$/, "streams", isUuid],
+];
+
+const takes = ({ name }: Test, what: string) => badArgument(`The filter on ${quoted(name)} takes ${what}.`);
+
+async function timeValue(estate: Estate, test: Test, text: string): Promise<Comparable> {
+  const time = await readTime(text, estate);
+  if (!time) throw takes(test, timeAdvice(text));
+  const { operator } = test;
+  if (operator === "eq" || operator === "ne") return time.period;
+  return operator === "gt" ? time.after : operator === "lte" ? time.end : time.start;
+}
+
+function numberValue(test: Test, text: string): number {
+  const isBandwidth = /_mbps$|bandwidth$/i.test(test.name);
+  const number = isBandwidth ? mbpsOf(text) : numberOf(text);
+  if (Number.isFinite(number)) return number;
+  throw takes(
+    test,
+    `a number${isBandwidth ? ' of Mbps, or a size such as "1G"' : ""}. To compare, write {"gte": 1000}`,
+  );
+}
+
+async function wordValues(estate: Estate, { name, column, operator }: Test, text: string): Promise<string[]> {
+  const [, resource, isId] = REFERENCES.find(([pattern]) => pattern.test(name)) ?? [];
+  if (resource && operator !== "contains" && !isId?.(text)) return [folded((await estate.find(resource, text)).uuid)];
+  const other = column.kind === "code" ? asCode(text) : column.namesProvider && providerWord(text);
+  return other && other !== text ? [text, other] : [text];
+}
+
+/** What one value of a filter stands for: any of these. A value that cannot mean anything there is refused. */
+export async function valuesFor(estate: Estate, test: Test, value: unknown): Promise<Comparable[]> {
+  const { name, column, operator } = test;
+  const isEquality = operator === "eq" || operator === "ne";
+  if (value === null && isEquality) return [null];
+  if (typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean") {
+    throw takes(test, "text, a number or a list of them");
+  }
+  const text = folded(value);
+  if (column.kind === "handle") {
+    if (operator !== "eq" || !(isUuid(text) || isTokenHandle(text))) throw secretRefusal(name);
+    return [isUuid(text) ? tokenHandle(text) : text];
+  }
+  if (operator === "contains") return wordValues(estate, test, text);
+  if (column.kind === "time") return [await timeValue(estate, test, String(value))];
+  if (column.kind === "number") return [numberValue(test, text)];
+  if (column.kind && !isEquality) throw takes(test, `eq, ne or contains. Its values have no order for ${operator}`);
+  if (column.kind === "flag" && text !== "true" && text !== "false") throw takes(test, "true or false");
+  return wordValues(estate, test, text);
+}

@@ -1,0 +1,54 @@
+import { type ResourceName, resourceOf } from "../resources/index.ts";
+import { quoted } from "../util/escape.ts";
+import { Failure } from "../util/failure.ts";
+import { isUuid } from "../util/ids.ts";
+import type { JsonRecord } from "../util/json.ts";
+import type { Estate } from "./estate.ts";
+import type { Item } from "./item.ts";
+import type { Resource } from "./resource.ts";
+import { Selection } from "./selection.ts";
+import { folded } from "./spelling.ts";
+
+const MOST_CANDIDATES = 20;
+
+/** A row by its resource's usual columns. */
+export function summaryOf(resource: Resource, view: Item, row: JsonRecord): JsonRecord {
+  return Object.fromEntries(resource.shown.map((name) => [name, resource.columns[name]?.read(view, row)]));
+}
+
+/** The whole row of one resource, by id or by name. A live one wins over dead ones of the same name. */
+export async function lookUp(estate: Estate, name: ResourceName, nameOrId: string): Promise<unknown> {
+  const resource: Resource = resourceOf(name);
+  const wanted = folded(nameOrId);
+  const isId = (resource.isId ?? isUuid)(wanted);
+  if (isId && resource.get) return estate.read(resource.get(wanted));
+
+  const idColumn = resource.columns.uuid ? "uuid" : "project_id";
+  const filters = isId ? { where: { [idColumn]: wanted } } : { name: wanted };
+  const selection = await Selection.of(estate, resource, { ...filters, includeDead: true });
+  const { kept } = await selection.scan((view, row) => {
+    const exact = isId || folded(view.name) === wanted;
+    return { view, exact, summary: summaryOf(resource, view, row), row: exact && !(view.dead && resource.get) && row };
+  });
+  const exact = kept.filter((entry) => entry.exact);
+  const alive = exact.filter(({ view }) => !view.dead);
+  const matches = alive.length ? alive : exact;
+  const [only] = matches;
+  // Search lags behind a change, so the row is read again by its id.
+  if (only && matches.length === 1) return resource.get ? estate.read(resource.get(only.view.uuid)) : only.row;
+
+  const candidates = matches.length ? matches : kept.filter(({ view }) => !view.dead);
+  const details = {
+    candidates: candidates.slice(0, MOST_CANDIDATES).map(({ summary }) => summary),
+    more_candidates: candidates.length > MOST_CANDIDATES ? candidates.length - MOST_CANDIDATES : undefined,
+  };
+  const next = candidates.length
+    ? "Call again with the id of the candidate that is meant. Ask the person if that is not clear."
+    : `List them with fabric_search on ${name}.`;
+  if (matches.length) {
+    throw new Failure("ambiguous_name", `${matches.length} ${name} match ${quoted(nameOrId)}.`, { next, details });
+  }
+  const within = estate.scope.projects ? " within EQUINIX_MCP_PROJECTS" : "";
+  const message = `No ${resource.noun}${within} has the ${isId ? "id" : "name"} ${quoted(nameOrId)}.`;
+  throw new Failure("not_found", message, { next, details });
+}

@@ -1,0 +1,189 @@
+import type { Call, OperationId } from "../../fabric/catalogue.ts";
+import { PAGING } from "../../fabric/generated/paging.ts";
+import { at, isRecord, type JsonRecord, listAt } from "../../util/json.ts";
+import { cursorFor, digestOf, lostPosition, positionIn } from "../cursor.ts";
+import type { Estate } from "../estate.ts";
+import { contradicts, isOnProject, leavesIn, splitOnProject } from "../fabric-filter.ts";
+import { isListReply, isRefused, keyOf, largestPage, paged, pageOf, USUAL_PAGE } from "../pager.ts";
+import { type Cell, cellAt, stepsOf } from "../resource.ts";
+import { type Result, Rows } from "../result.ts";
+import { scopeNotes } from "../search/search.ts";
+import { withoutAddresses } from "../strip-hrefs.ts";
+import { sortEntries } from "../table.ts";
+import { type Reading, readingOf } from "./parse-arguments.ts";
+
+// The filters of these are inputs to a calculation, and say nothing of the rows.
+const NOT_SEARCHES = /^(validate|searchPrices|searchMetrics)/;
+
+const NO_EVENTS =
+  "No events does not show that nothing happened: Fabric may log none for an asset that is on no stream. " +
+  "fabric_check_monitoring lists those.";
+
+interface Slice {
+  rows: JsonRecord[];
+  total: number | undefined;
+  more: boolean;
+  /** Whatever else the reply holds. */
+  beside: JsonRecord;
+}
+
+/** The rows of one list read, checked against the filter that was sent. */
+class Listing {
+  readonly #estate: Estate;
+  readonly #filter: unknown;
+  /** The part of the filter that Fabric is not sent. */
+  readonly #unsent: JsonRecord | undefined;
+  readonly #asked: Call;
+  call: Call;
+  /** Set once Fabric's own rows and total are known not to follow the filter. */
+  filteredHere = false;
+
+  constructor(estate: Estate, call: Call) {
+    this.#estate = estate;
+    this.#filter = NOT_SEARCHES.test(call.operation) ? undefined : at(call.body, "filter");
+    this.#asked = call;
+    // Asked for one project, the live connection search gives the rows of others, so that part is never sent.
+    const projects = call.operation === "searchConnections" ? leavesIn(this.#filter).filter(isOnProject) : [];
+    if (projects.length && isRecord(call.body)) {
+      for (const { operator, values } of projects)
+        if (operator === "=" || operator === "IN") for (const id of listAt(values)) estate.admitProject(String(id));
+      const { onProject, rest } = splitOnProject(this.#filter);
+      this.#unsent = onProject;
+      this.#asked = { ...call, body: { ...call.body, filter: rest } };
+      this.filteredHere = true;
+    }
+    this.call = call.operation === "searchPorts" && !this.#filter ? { operation: "getPorts" } : this.#asked;
+  }
+
+  readonly #passes = (row: JsonRecord) =>
+    !contradicts(row, this.#filter, this.call !== this.#asked) && !contradicts(row, this.#unsent, true);
+
+  /** What a cursor knows a row by: its id, or what of it is steady if it has none, and what it is sorted by. */
+  readonly anchorOf = (row: JsonRecord = {}) => {
+    const { age: _, changeLog: __, datapoints: ___, summary: ____, ...steady } = row;
+    return digestOf(keyOf(steady) + this.#sortCells(row).join());
+  };
+
+  #sortCells(row: JsonRecord): Cell[] {
+    return listAt(this.#asked.body, "sort").map((key) => cellAt(row, stepsOf(String(at(key, "property")))));
+  }
+
+  /** The plain list of ports, standing in for their search, takes no sort. */
+  #inOrder(rows: JsonRecord[]): JsonRecord[] {
+    const sort = this.call === this.#asked ? [] : listAt(this.#asked.body, "sort");
+    if (sort.length === 0) return rows;
+    const entries = rows.map((row) => ({ row, key: keyOf(row), cells: this.#sortCells(row) }));
+    sortEntries(
+      entries,
+      sort.map((key, index) => ({ index, descending: at(key, "direction") !== "ASC" })),
+    );
+    return entries.map(({ row }) => row);
+  }
+
+  async reply(offset: number, limit: number): Promise<unknown> {
+    const page = paged(this.call, offset, limit);
+    try {
+      if (this.#unsent) return await this.#estate.recounted(page, this.#passes);
+      const reply = await this.#estate.read(page);
+      const rows = isListReply(reply) ? pageOf(page, reply).rows : [];
+      this.filteredHere ||= !rows.every(this.#passes);
+      return this.filteredHere ? await this.#estate.recounted(page, this.#passes) : reply;
+    } catch (error) {
+      // The port search wants a project. The plain list has every port, and its rows hold what can be filtered on.
+      if (this.call.operation !== "searchPorts" || !isRefused(error)) throw error;
+      [this.call, this.filteredHere] = [{ operation: "getPorts" }, true];
+      return this.reply(offset, limit);
+    }
+  }
+
+  sliceOf(reply: unknown, offset: number, limit: number): Slice {
+    const { rows, total } = pageOf(this.call, reply);
+    const { pagination: _, data: __, sort: ___, ...beside } = isRecord(reply) ? reply : {};
+    if (PAGING[this.call.operation]) {
+      const more = total === undefined ? rows.length >= limit : offset + rows.length < total;
+      return { rows: rows.slice(0, limit), total, more: more || rows.length > limit, beside };
+    }
+    const more = offset + limit < rows.length;
+    if ((total ?? 0) > rows.length)
+      beside.partial = `Fabric sent ${rows.length} rows, and this read has no further pages.`;
+    return {
+      rows: this.#inOrder(rows).slice(offset, offset + limit),
+      total: Math.max(total ?? 0, rows.length),
+      more,
+      beside,
+    };
+  }
+
+  async indexOf(digest: string): Promise<number> {
+    const passing = <Kept>(keep: (row: JsonRecord) => Kept) =>
+      this.#estate.scan(this.call, (row) => (this.#passes(row) ? keep(row) : undefined));
+    const keys =
+      this.call === this.#asked
+        ? await passing(this.anchorOf)
+        : this.#inOrder(await passing((row) => row)).map(this.anchorOf);
+    if (!keys.includes(digest)) throw lostPosition();
+    return keys.indexOf(digest);
+  }
+}
+
+/** What an empty list may mean, other than that there is nothing. */
+function emptyNote({ operation, body }: Call): string | undefined {
+  if (/Events?(ByAssetId)?$/.test(operation)) return NO_EVENTS;
+  if (/Metric/.test(operation))
+    return "No samples is not zero traffic. Check the metric's name, and that the asset is on a stream with metrics on.";
+  if (NOT_SEARCHES.test(operation) || leavesIn(at(body, "filter")).length === 0) return undefined;
+  return (
+    "Fabric matches values exactly: codes in its own case (ACTIVE, DC), ids and not names, bandwidth in Mbps, " +
+    "and % around part of a name with ILIKE. fabric_search takes values as people write them."
+  );
+}
+
+function pageSize({ call, limit }: Reading): number {
+  if (!PAGING[call.operation]) return limit ?? Number.POSITIVE_INFINITY;
+  return Math.min(limit ?? USUAL_PAGE, largestPage(call.operation) || USUAL_PAGE);
+}
+
+/** Runs any read. A list comes as one page, with a cursor to the rest. */
+export async function runRead(
+  estate: Estate,
+  operation: OperationId,
+  given: JsonRecord,
+  cursor?: string,
+): Promise<Result> {
+  const reading = await readingOf(estate, operation, given);
+  const listing = new Listing(estate, reading.call);
+  const limit = pageSize(reading);
+  const { offset: _, limit: __, ...named } = given;
+  const query = [operation, { ...named, body: isRecord(named.body) ? { ...named.body, pagination: undefined } : {} }];
+  const position = cursor === undefined ? undefined : positionIn(cursor, query);
+
+  // A continuation starts at the last row shown, to see that it has not moved.
+  const size = position ? limit + 1 : limit;
+  let offset = position?.offset ?? reading.offset;
+  const reply = await listing.reply(offset, size);
+  if (!isListReply(reply) || (Array.isArray(reply) && !reply.every(isRecord))) {
+    return { operation, data: withoutAddresses(reply), ...scopeNotes(estate) };
+  }
+  let slice = listing.sliceOf(reply, offset, size);
+  if (position && listing.anchorOf(slice.rows[0]) !== position.after) {
+    offset = await listing.indexOf(position.after);
+    slice = listing.sliceOf(await listing.reply(offset, size), offset, size);
+  }
+  const first = position ? offset + 1 : offset;
+  const rows = slice.rows.slice(first - offset);
+  const data = listAt(withoutAddresses(rows));
+  return new Rows(rows.length, (kept) => ({
+    operation,
+    ...slice.beside,
+    total: slice.total,
+    offset: first,
+    data: data.slice(0, kept),
+    next_cursor:
+      kept > 0 && (slice.more || kept < rows.length)
+        ? cursorFor(query, { after: listing.anchorOf(rows[kept - 1]), offset: first + kept - 1 })
+        : undefined,
+    note: first + rows.length === 0 ? emptyNote(reading.call) : undefined,
+    filtered_here: listing.filteredHere || undefined,
+    ...scopeNotes(estate),
+  }));
+}

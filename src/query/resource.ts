@@ -1,0 +1,115 @@
+import type { Call, OperationId } from "../fabric/catalogue.ts";
+import { isRecord, type JsonRecord } from "../util/json.ts";
+import type { Item } from "./item.ts";
+
+export type Scalar = string | number | boolean;
+export type Cell = Scalar | Scalar[] | undefined;
+
+export interface Column<View = Item> {
+  read(view: View, row: JsonRecord): Cell;
+  /** What a filter compares, where that is more than the cell shows. Any one value may match. */
+  compared?(view: View): Cell;
+  /** A `code` is upper case in Fabric and an `id` lower case. A `handle` stands for a secret. Text if absent. */
+  kind?: "code" | "id" | "number" | "flag" | "time" | "handle";
+  /** It can hold a cloud provider's name, so "Amazon" finds AWS. */
+  namesProvider?: boolean;
+}
+
+/** What one endpoint's filters can do. Whatever is sent is also checked on the rows. */
+export interface Dialect {
+  /** The Fabric properties behind each column that it can filter on. Several are joined by `or`. */
+  properties: Record<string, string | string[]>;
+  /** No `ILIKE`, no comparisons and one value a filter. */
+  equalsOnly?: boolean;
+  /** For a column that Fabric can search only in part, a filter that finds the rest of its rows, and others too. */
+  alsoFound?: Record<string, Leaf>;
+}
+
+export interface Leaf {
+  property: string;
+  operator: string;
+  values: string[];
+}
+export type Clause = Leaf | { or: Leaf[] };
+
+/** One declaration, from which searching, getting, columns and the docs all follow. */
+export interface Resource<View extends Item = Item> {
+  /** What one is called in a sentence. */
+  noun: string;
+  /** The call that lists rows which meet all of these clauses, or more. */
+  list(clauses: Clause[]): Call;
+  dialect?: Dialect;
+  /** Its search is documented to need a project, so if it is refused each project is searched in turn. */
+  mayNeedProject?: boolean;
+  /** The filter that finds exactly the dead rows, so that they can be counted without a scan. */
+  deadRows?: Clause;
+  /** Without it, one is found in the list. */
+  get?(id: string): Call;
+  /** Whether text is an id rather than a name. A UUID if absent. */
+  isId?(text: string): boolean;
+  /** `now` is Fabric's time. */
+  view(row: unknown, now: number): View;
+  columns: Record<string, Column<View>>;
+  /** The columns of a search that names none. */
+  shown: string[];
+}
+
+export const ITEM_COLUMNS = {
+  uuid: { kind: "id", read: (item) => item.uuid },
+  name: { read: (item) => item.name },
+  type: { kind: "code", read: (item) => item.type },
+  status: { kind: "code", read: (item) => item.status },
+  project_id: { kind: "id", read: (item) => item.projectId },
+  created: { kind: "time", read: (item) => item.changeLog.createdAt },
+  created_by: { read: (item) => item.changeLog.createdBy },
+  updated: { kind: "time", read: (item) => item.changeLog.updatedAt },
+  updated_by: { read: (item) => item.changeLog.updatedBy },
+} satisfies Record<string, Column>;
+
+export const ITEM_PROPERTIES = { uuid: "/uuid", name: "/name", status: "/state", project_id: "/project/projectId" };
+
+/** A search whose filter is one `and`. A fixed order keeps rows from moving between pages. */
+export function searchBy(operation: OperationId, ...order: string[]): (clauses: Clause[]) => Call {
+  const sort = order.length ? order.map((property) => ({ property, direction: "ASC" })) : undefined;
+  return (clauses) => ({ operation, body: { filter: clauses.length ? { and: clauses } : undefined, sort } });
+}
+
+export function getBy(operation: OperationId, parameter: string): (id: string) => Call {
+  return (id) => ({ operation, path: { [parameter]: id } });
+}
+
+export function stepsOf(path: string): string[] {
+  return path.split(/[/.[\]]/).filter(Boolean);
+}
+
+/** Every value at a Fabric property path. Lists are searched through, as Fabric's filters do. */
+export function valuesAt(value: unknown, steps: readonly string[], depth = 0): unknown[] {
+  const step = steps[depth];
+  if (Array.isArray(value)) {
+    return step !== undefined && /^\d+$/.test(step)
+      ? valuesAt(value[Number(step)], steps, depth + 1)
+      : value.flatMap((item) => valuesAt(item, steps, depth));
+  }
+  if (value === undefined || value === null) return [];
+  if (step === undefined) return [value];
+  if (!isRecord(value)) return [];
+  const key = /^changelog$/i.test(step) ? ("changeLog" in value ? "changeLog" : "changelog") : step;
+  return Object.hasOwn(value, key) ? valuesAt(value[key], steps, depth + 1) : [];
+}
+
+export function cellAt(row: JsonRecord, steps: readonly string[]): Cell {
+  const values = valuesAt(row, steps).map((value) =>
+    typeof value === "object" ? JSON.stringify(value) : (value as Scalar),
+  );
+  return values.length > 1 ? values : values[0];
+}
+
+/** A column that reads a Fabric property as it comes. */
+export function property(path: string, kind?: Column["kind"]): Column {
+  const steps = stepsOf(path);
+  return { kind, read: (_, row) => cellAt(row, steps) };
+}
+
+export function distinct(...values: (string | undefined)[]): string[] {
+  return [...new Set(values)].filter((value) => value !== undefined);
+}

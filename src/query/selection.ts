@@ -1,0 +1,130 @@
+import type { Call } from "../fabric/catalogue.ts";
+import { DEAD_EQUINIX_STATUSES } from "../resources/connections/model.ts";
+import type { JsonRecord } from "../util/json.ts";
+import { type Condition, conditionsOf, meets } from "./conditions.ts";
+import { type Pushdown, pushdown } from "./dialect.ts";
+import type { Estate } from "./estate.ts";
+import type { Item } from "./item.ts";
+import { isRefused, type Page } from "./pager.ts";
+import { type Clause, ITEM_PROPERTIES, type Resource } from "./resource.ts";
+
+export interface Filters {
+  /** Part of the name, in any case. */
+  name?: string;
+  /** A code or a name. Either end of a connection can match. */
+  metro?: string;
+  /** An id or a name. */
+  projectId?: string;
+  status?: string | string[];
+  /** By column: a value, a list of values, or `{gte: 1000}`. */
+  where?: JsonRecord;
+  /** Dead rows are left out unless this is set, or a filter names a dead status. */
+  includeDead?: boolean;
+}
+
+const DEAD_WORDS = new Set([...DEAD_EQUINIX_STATUSES, "DETACHED"].map((status) => status.toLowerCase()));
+
+const asksForDead = ({ name, operator, values }: Condition) =>
+  /^\/?(state|status)$|equinixStatus$/.test(name) &&
+  operator === "eq" &&
+  values.some((word) => DEAD_WORDS.has(`${word}`));
+
+const asksForProject = ({ name, operator }: Condition) => operator === "eq" && /^project_id$|\bprojectId$/.test(name);
+
+const excludesWord = ({ column: { kind }, operator, values }: Condition) =>
+  operator === "ne" && (kind === "code" || kind === undefined) && !values.includes(null);
+
+/** A listing whose first page has been read. */
+export interface Source {
+  call: Call;
+  firstPage: Page;
+}
+
+/** The rows of one resource that meet some filters. Fabric narrows them where it can, and we check every one. */
+export class Selection<View extends Item = Item> {
+  readonly resource: Resource<View>;
+  readonly conditions: Condition[];
+  readonly includesDead: boolean;
+  pushed: Pushdown;
+  /** The filters that Fabric could not apply, or did not. */
+  readonly appliedHere = new Set<string>();
+  /** The `ne` filters that have left no row out so far, as a misspelt word would. */
+  readonly idleExclusions: Set<Condition>;
+  readonly #estate: Estate;
+  /** Fabric's time, once the first page is here. */
+  #now = 0;
+
+  private constructor(estate: Estate, resource: Resource<View>, conditions: Condition[], includeDead = false) {
+    this.#estate = estate;
+    this.resource = resource;
+    this.conditions = conditions;
+    this.includesDead = includeDead || conditions.some(asksForDead);
+    this.pushed = pushdown(conditions, resource.dialect);
+    this.idleExclusions = new Set(conditions.filter(excludesWord));
+  }
+
+  static async of<View extends Item>(estate: Estate, resource: Resource<View>, filters: Filters) {
+    const { name, metro, projectId, status, where = {}, includeDead } = filters;
+    const named = { project_id: projectId, metro, status, name: name === undefined ? name : { contains: name } };
+    const conditions = [
+      ...(await conditionsOf(estate, resource, named)),
+      ...(await conditionsOf(estate, resource, where)),
+    ];
+    for (const { values } of conditions.filter(asksForProject))
+      for (const id of values) if (typeof id === "string") estate.admitProject(id);
+    return new Selection(estate, resource, conditions, includeDead);
+  }
+
+  viewOf(row: JsonRecord): View {
+    return this.resource.view(row, this.#now);
+  }
+
+  matches(view: View, row: JsonRecord): boolean {
+    const missed = this.conditions.find((condition) => !meets(condition, view, row));
+    if (missed) this.appliedHere.add(missed.name);
+    for (const condition of this.idleExclusions)
+      if (!meets(condition, view, row)) this.idleExclusions.delete(condition);
+    return !missed;
+  }
+
+  /** Reads first pages. If Fabric refuses the filter, it asks for everything instead. */
+  async open(): Promise<Source[]> {
+    const sourceFor = async (clauses: Clause[]) => {
+      const call = this.resource.list(clauses);
+      return { call, firstPage: await this.#estate.page(call, 0) };
+    };
+    const wider = async (error: unknown): Promise<Source[]> => {
+      if (!isRefused(error)) throw error;
+      const wasFiltered = this.pushed.clauses.length > 0;
+      this.pushed = { clauses: [], sent: new Set(), exact: false };
+      if (wasFiltered) return sourceFor([]).then((source) => [source], wider);
+      if (!this.resource.mayNeedProject) throw error;
+      const property = ITEM_PROPERTIES.project_id;
+      const projects = await this.#estate.all("projects");
+      return Promise.all(projects.map(({ uuid }) => sourceFor([{ property, operator: "=", values: [uuid] }])));
+    };
+    const sources = await sourceFor(this.pushed.clauses).then((source) => [source], wider);
+    this.#now = await this.#estate.now();
+    for (const { name } of this.conditions) if (!this.pushed.sent.has(name)) this.appliedHere.add(name);
+    return sources;
+  }
+
+  /** What `keep` makes of every matching row, and how many more matched but are dead. */
+  async scan<Kept>(
+    keep: (view: View, row: JsonRecord) => Kept,
+    opened?: Source[],
+  ): Promise<{ kept: Kept[]; dead: number }> {
+    const DEAD = Symbol();
+    const digest = (row: JsonRecord) => {
+      const view = this.viewOf(row);
+      if (!this.matches(view, row)) return undefined;
+      return view.dead && !this.includesDead ? DEAD : keep(view, row);
+    };
+    const sources = opened ?? (await this.open());
+    const all = (
+      await Promise.all(sources.map(({ call, firstPage }) => this.#estate.scan(call, digest, firstPage)))
+    ).flat();
+    const kept = all.filter((entry): entry is Kept & typeof entry => entry !== DEAD);
+    return { kept, dead: all.length - kept.length };
+  }
+}

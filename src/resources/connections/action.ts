@@ -1,0 +1,103 @@
+import * as z from "zod";
+import { defineChange } from "../../change/change-type.ts";
+import { bodyFrom, type FieldMap, under } from "../../change/field-map.ts";
+import * as field from "../../change/fields.ts";
+import { connectionHeadline } from "../../change/headline.ts";
+import { using } from "../../change/raw-body.ts";
+import { about, type Findings, found, type Subject, settled, together } from "../../change/subject.ts";
+import { CONNECTION_ACTIONS } from "../../policy/allowed-writes.ts";
+import { unpriced } from "../../pricing/price.ts";
+import { capped, literal, quoted } from "../../util/escape.ts";
+import { at, numberAt, textAt } from "../../util/json.ts";
+import { connectionOf } from "./model.ts";
+import { ACCESS_POINT, SIDE_FIELDS, sideOf } from "./sides.ts";
+import { connectionPrice } from "./update.ts";
+
+const { port_uuid, link_protocol } = SIDE_FIELDS;
+
+export const ACTION_FIELDS: FieldMap = {
+  type: "/type",
+  description: "/description",
+  ...under("z_side", "/data/zSide/accessPoint", ACCESS_POINT),
+};
+
+const ACTION_WORDS: Record<(typeof CONNECTION_ACTIONS)[number], string> = {
+  CONNECTION_CREATION_RETRY: "Retry the order for",
+  CONNECTION_CREATION_ACCEPTANCE: "Accept",
+  CONNECTION_UPDATE_ACCEPTANCE: "Accept an update of",
+  ACCEPT_HOSTED_CONNECTION: "Accept",
+  CONNECTION_PROVIDER_STATUS_REQUEST: "Refresh provider status of",
+  CONNECTION_PROVIDER_BANDWIDTH_REQUEST: "Refresh provider bandwidth of",
+};
+
+function pendingUpdate({ row, words }: Subject): Findings {
+  const { change } = connectionOf(row);
+  if (!change?.pending || !/UPDATE/.test(change.type ?? ""))
+    throw field.checkFailed(`The ${words} has no update that waits for acceptance.`);
+  const patches = [at(row, "change", "data") ?? []].flat();
+  const term = patches.find((patch) => textAt(patch, "path") === "/order/termLength");
+  return {
+    termMonths: numberAt(term, "value"),
+    // As a warning, so that another update in its place stops the write.
+    warnings: [`Accepts this waiting update, which can change the bill: ${capped(literal(patches), 1000)}.`],
+    price: async () => unpriced("The cost depends on the update that was asked for."),
+  };
+}
+
+export const connectionAction = defineChange({
+  name: "connection_action",
+  summary: "Retry a failed order, accept a connection or its update, or refresh its provider status.",
+  resource: "connection",
+  kind: "action",
+  spec: field.withRules(
+    z.strictObject({
+      uuid: field.id,
+      type: field.choice(CONNECTION_ACTIONS),
+      description: field.text.optional(),
+      z_side: sideOf({ port_uuid, link_protocol }).optional(),
+    }),
+    ({ type, z_side }, complain) => {
+      if (/DELET|CANCEL|REJECT/i.test(String(type)))
+        complain("type", "deletes, cancels or rejects, which this server never does");
+      if (type !== "CONNECTION_CREATION_ACCEPTANCE") field.onlyThese({ z_side }, [], "to this action", complain);
+    },
+  ),
+  example: { uuid: field.exampleId(1), type: "CONNECTION_PROVIDER_STATUS_REQUEST" },
+  notes: [
+    "A retry or an acceptance can start billing, so it needs fabricManager. z_side is your port and VLAN, when you accept as the seller.",
+    "An AWS connection is accepted in the AWS console. AWS keys are never taken here.",
+  ],
+  async compile({ uuid, type, description, z_side }, { estate }) {
+    const [subject, port] = await Promise.all([
+      found(estate, "connections", uuid),
+      z_side?.port_uuid && settled(estate, "ports", z_side.port_uuid),
+    ]);
+    const connection = connectionOf(subject.row);
+    const status = quoted(connection.status ?? "unknown");
+    // On one that is on its way out, an acceptance or a retry could be taken for its deletion's.
+    if (
+      connection.dead ||
+      /DEPROVISION|DELET/.test(`${connection.status} ${connection.change?.pending && connection.change.type}`)
+    )
+      throw field.checkFailed(`The ${subject.words} is deleted or being deleted: its status is ${status}.`);
+    const body = bodyFrom(ACTION_FIELDS, { type, description, z_side });
+    const action = together(
+      { ...about(subject), call: { operation: "createConnectionAction" as const, path: subject.read.path, body } },
+      { checks: [`The ${subject.words} exists, and its status is ${status}.`] },
+      {
+        headline: connectionHeadline(`${ACTION_WORDS[type]} ${connection.bandwidthMbps ?? "unknown"} Mbps`, connection),
+      },
+      using(port ? [port] : []),
+    );
+    if (type.startsWith("CONNECTION_PROVIDER_"))
+      return together(action, { effects: ["Asks the provider for its latest figures. No setting changes."] });
+    if (type === "CONNECTION_UPDATE_ACCEPTANCE")
+      return together(action, { level: "fabricManager" }, pendingUpdate(subject));
+    return together(action, {
+      level: "fabricManager",
+      termMonths: connection.termMonths,
+      warnings: [`This lets the order for ${connection.bandwidthMbps} Mbps go ahead, and billing can start.`],
+      price: (pricer) => connectionPrice(connection, estate, pricer),
+    });
+  },
+});

@@ -1,0 +1,56 @@
+import type { Explanation } from "../../change/change-type.ts";
+import { named } from "../../change/subject.ts";
+import { ifReadable } from "../../fabric/client/errors.ts";
+import type { Estate } from "../../query/estate.ts";
+import { type JsonRecord, textAt } from "../../util/json.ts";
+import { sessionsOf } from "../routing-protocols/model.ts";
+import type { Connection } from "./model.ts";
+
+export const isLive = (row: JsonRecord) => (textAt(row, "state") === "DEPROVISIONED" ? undefined : row);
+
+export function protocolsOf(estate: Estate, connectionId: string): Promise<JsonRecord[]> {
+  return estate.scan({ operation: "getConnectionRoutingProtocols", path: { connectionId } }, isLive);
+}
+
+/** The other live connections of its redundancy group. */
+export async function partnersOf(estate: Estate, { uuid, redundancyGroup }: Connection): Promise<Connection[]> {
+  if (!redundancyGroup) return [];
+  const group = await estate.all("connections", { where: { redundancy_group: redundancyGroup } });
+  return group.filter((member) => member.uuid !== uuid && !member.dead);
+}
+
+async function enabledSessions(estate: Estate, { uuid }: Connection) {
+  return (await protocolsOf(estate, uuid)).flatMap(sessionsOf).filter(({ state }) => state !== "disabled");
+}
+
+/** Whether the partner could carry what the connection carries. IPv6 is no cover for IPv4. */
+async function covers(estate: Estate, partner: Connection, connection: Connection): Promise<boolean> {
+  if (!/^(PROVISIONED|ACTIVE)$/.test(partner.status ?? "") || partner.operationalStatus === "DOWN") return false;
+  if (!/^(PROVISIONED|ACTIVE|AVAILABLE|NOT_AVAILABLE|N\/A)?$/.test(partner.providerStatus ?? "")) return false;
+  if (partner.type !== "IP_VC") return partner.operationalStatus === "UP";
+  const [theirs, ours] = await Promise.all([enabledSessions(estate, partner), enabledSessions(estate, connection)]);
+  const up = theirs.filter(({ state }) => state === "up").map(({ family }) => family);
+  return up.length > 0 && [...ours, ...theirs].every(({ family }) => up.includes(family));
+}
+
+async function cover(estate: Estate, connection: Connection): Promise<Explanation> {
+  const partners = await partnersOf(estate, connection);
+  const up = await Promise.all(partners.map((partner) => covers(estate, partner, connection)));
+  const [standby, first] = [partners[up.indexOf(true)], partners[0]];
+  if (standby) return { effects: [`Its redundant partner, ${named("connection", standby)}, is up.`] };
+  const state = first?.operationalStatus ? "is not up" : "is not known to be up";
+  const reason = first
+    ? `Its redundant partner, ${named("connection", first)}, ${state}`
+    : `No redundant partner of ${named("connection", connection)} was found`;
+  return { warnings: [`${reason}, so nothing is known to take over.`] };
+}
+
+/** A partner that is not up is a warning, so one that goes down after the proposal stops the write. */
+export async function interruption(estate: Estate, connection: Connection, cause: string): Promise<Explanation> {
+  const unknown: Explanation = { warnings: ["Whether a redundant partner is up could not be read."] };
+  const { effects, warnings = [] } = (await ifReadable(cover(estate, connection))) ?? unknown;
+  return {
+    effects,
+    warnings: [`Traffic on ${named("connection", connection)} can be interrupted: ${cause}.`, ...warnings],
+  };
+}

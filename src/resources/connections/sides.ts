@@ -1,0 +1,174 @@
+import * as z from "zod";
+import { type FieldMap, under } from "../../change/field-map.ts";
+import {
+  checkFailed,
+  choice,
+  exactlyOne,
+  id,
+  metroCode,
+  onlyThese,
+  text,
+  tokenId,
+  withRules,
+} from "../../change/fields.ts";
+import type { Call } from "../../fabric/catalogue.ts";
+import { isForbidden, isNotFound } from "../../fabric/client/errors.ts";
+import type { Estate } from "../../query/estate.ts";
+import { quoted } from "../../util/escape.ts";
+import { Failure } from "../../util/failure.ts";
+import { textAt } from "../../util/json.ts";
+import { LINK_PROTOCOL, linkProtocol } from "./link-protocol.ts";
+
+interface EndpointKind {
+  noun: string;
+  /** Fabric's access point type. */
+  type?: string;
+  /** The other fields of a side that go with it. */
+  takes: string[];
+  read(uuid: string): Call;
+}
+
+const ENDPOINTS = {
+  port_uuid: {
+    noun: "port",
+    type: "COLO",
+    takes: ["link_protocol", "metro_code"],
+    read: (portId) => ({ operation: "getPortByUuid", path: { portId } }),
+  },
+  service_profile_uuid: {
+    noun: "service profile",
+    type: "SP",
+    takes: ["link_protocol", "metro_code", "authentication_key", "seller_region", "peering_type", "profile_type"],
+    read: (serviceProfileId) => ({ operation: "getServiceProfileByUuid", path: { serviceProfileId } }),
+  },
+  cloud_router_uuid: {
+    noun: "Cloud Router",
+    type: "CLOUD_ROUTER",
+    takes: ["metro_code"],
+    read: (routerId) => ({ operation: "getCloudRouterByUuid", path: { routerId } }),
+  },
+  network_uuid: {
+    noun: "network",
+    type: "NETWORK",
+    takes: ["metro_code", "role"],
+    read: (networkId) => ({ operation: "getNetworkByUuid", path: { networkId } }),
+  },
+  service_token_uuid: {
+    noun: "service token",
+    type: undefined,
+    takes: [],
+    read: (serviceTokenId) => ({ operation: "getServiceTokenByUuid", path: { serviceTokenId } }),
+  },
+  virtual_device_uuid: {
+    noun: "virtual device",
+    type: "VD",
+    takes: ["link_protocol", "metro_code", "interface_type", "interface_id"],
+    read: (uuid) => ({ operation: "getVirtualDevice", path: { uuid } }),
+  },
+  interconnect_uuid: {
+    noun: "interconnect",
+    type: "XF_IC",
+    takes: ["link_protocol", "metro_code"],
+    read: (interconnectId) => ({ operation: "getInterconnectByUuid", path: { interconnectId } }),
+  },
+} satisfies Record<string, EndpointKind>;
+
+type EndpointField = keyof typeof ENDPOINTS;
+const ENDPOINT_FIELDS = Object.keys(ENDPOINTS) as EndpointField[];
+
+export const SIDE_FIELDS = {
+  port_uuid: id.optional(),
+  service_profile_uuid: id.optional(),
+  cloud_router_uuid: id.optional(),
+  network_uuid: id.optional(),
+  service_token_uuid: tokenId.optional(),
+  virtual_device_uuid: id.optional(),
+  interconnect_uuid: id.optional(),
+  link_protocol: linkProtocol.optional(),
+  metro_code: metroCode.optional(),
+  authentication_key: text
+    .optional()
+    .describe("AWS account id, Azure service key, Google pairing key or Oracle circuit OCID"),
+  seller_region: text.optional().describe("AWS, Google, Oracle"),
+  peering_type: choice(["PRIVATE", "MICROSOFT", "PUBLIC", "MANUAL"]).optional().describe("Azure"),
+  profile_type: text.regex(/^[A-Z0-9]+_PROFILE$/, "must be a profile type such as L2_PROFILE").optional(),
+  interface_type: choice(["NETWORK", "CLOUD"]).optional(),
+  interface_id: z.int().min(0).max(65_535).optional(),
+  role: choice(["ROOT", "LEAF"]).optional().describe("E-Tree"),
+};
+
+/** One end of a connection, or what a service token gives access to. */
+export type Side = z.output<z.ZodObject<typeof SIDE_FIELDS>>;
+
+/** A side that may use some of the fields: it names one endpoint, and only what goes with that. */
+export function sideOf<Shape extends Partial<typeof SIDE_FIELDS> & z.ZodRawShape>(shape: Shape) {
+  const endpoints = ENDPOINT_FIELDS.filter((field) => field in shape);
+  return withRules(z.strictObject(shape), (side, complain) => {
+    const field = exactlyOne(side as Side, endpoints, complain);
+    if (field) onlyThese(side, [field, ...ENDPOINTS[field].takes], `to a ${ENDPOINTS[field].noun}`, complain);
+  });
+}
+
+function endpointOf(side: Side) {
+  for (const field of ENDPOINT_FIELDS) {
+    const uuid = side[field];
+    if (uuid) return { ...ENDPOINTS[field], uuid };
+  }
+  throw new Error("A checked side names an endpoint.");
+}
+
+export const accessPointType = (side: Side) => endpointOf(side).type;
+
+const endpoint = (field: EndpointField, holder: string, more = {}) => ({
+  [field]: { path: `/${holder}/uuid`, implies: { "/type": ENDPOINTS[field].type, ...more } },
+});
+
+export const ACCESS_POINT: FieldMap = {
+  ...endpoint("port_uuid", "port"),
+  ...endpoint("service_profile_uuid", "profile"),
+  profile_type: "/profile/type",
+  ...endpoint("cloud_router_uuid", "router"),
+  ...endpoint("network_uuid", "network"),
+  ...endpoint("virtual_device_uuid", "virtualDevice", { "/virtualDevice/type": "EDGE" }),
+  ...endpoint("interconnect_uuid", "interconnect"),
+  interface_type: "/interface/type",
+  interface_id: { path: "/interface/id", implies: { "/interface/type": "NETWORK" } },
+  ...under("link_protocol", "/linkProtocol", LINK_PROTOCOL),
+  metro_code: "/location/metroCode",
+  authentication_key: "/authenticationKey",
+  seller_region: "/sellerRegion",
+  peering_type: "/peeringType",
+  role: "/role",
+};
+
+export const SIDE: FieldMap = { ...under("", "/accessPoint", ACCESS_POINT), service_token_uuid: "/serviceToken/uuid" };
+
+export interface EndpointFacts {
+  /** Such as `port "dc-core-1" in DC`. */
+  words: string;
+  /** Its name, or what it is if the name could not be read. */
+  name: string;
+  metro?: string;
+  networkScope?: string;
+}
+
+/**
+ * Looks a side up so that the form can name it. The dry run decides whether it is usable, so a failed look-up passes,
+ * except under a project list, where the look-up is also the check.
+ */
+export async function endpointFacts(side: Side, estate: Estate): Promise<EndpointFacts> {
+  const { noun, read, uuid } = endpointOf(side);
+  const row = await estate.read(read(uuid)).catch((error) => {
+    const isAnothers = side.service_token_uuid ? isNotFound(error) || isForbidden(error) : side.service_profile_uuid;
+    if (!(error instanceof Failure) || (estate.scope.projects && !isAnothers)) throw error;
+  });
+  const name = textAt(row, "name");
+  // A profile is in many metros, and the spec picks one. Anything else is where Fabric says it is.
+  const metro = side.service_profile_uuid
+    ? side.metro_code
+    : (textAt(row, "location", "metroCode") ?? textAt(row, "metroCode"));
+  if (metro && side.metro_code && metro !== side.metro_code)
+    throw checkFailed(`The ${noun} is in ${quoted(metro)}, and metro_code says ${side.metro_code}.`);
+  const words = `${noun} ${name ? quoted(name) : "(its name could not be read)"}${metro ? ` in ${metro}` : ""}`;
+  return { words, name: name ?? `unknown ${noun}`, metro, networkScope: side.network_uuid && textAt(row, "scope") };
+}

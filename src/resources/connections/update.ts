@@ -1,0 +1,188 @@
+import * as z from "zod";
+import { defineChange, type Explanation } from "../../change/change-type.ts";
+import { emailsFor, type FieldMap, objectOf } from "../../change/field-map.ts";
+import * as field from "../../change/fields.ts";
+import { connectionHeadline, termPhrase, updateAction } from "../../change/headline.ts";
+import { moves, patchedOnce } from "../../change/patch.ts";
+import { about, type Findings, found, named, settled, together } from "../../change/subject.ts";
+import { ifReadable } from "../../fabric/client/errors.ts";
+import { differenceOf, type Price } from "../../pricing/price.ts";
+import type { Pricer } from "../../pricing/pricer.ts";
+import { productOfConnection } from "../../pricing/products.ts";
+import type { Estate } from "../../query/estate.ts";
+import { quoted } from "../../util/escape.ts";
+import { at, numberAt, textAt } from "../../util/json.ts";
+import { portOf } from "../ports/model.ts";
+import { packageOf } from "../routers/model.ts";
+import { interruption, partnersOf } from "./interruption.ts";
+import { type Connection, connectionOf, type End, endName, routerEnd } from "./model.ts";
+
+const DEVICE: FieldMap = {
+  uuid: "/virtualDevice/uuid",
+  interface_type: "/interface/type",
+  interface_id: "/interface/id",
+};
+
+const CONNECTION_SETTINGS: FieldMap = {
+  name: "/name",
+  bandwidth_mbps: "/bandwidth",
+  notification_emails: emailsFor("ALL"),
+  term_months: "/order/termLength",
+  a_port_uuid: "/aSide/accessPoint/port/uuid",
+  a_vlan_tag: {
+    path: "/aSide/accessPoint/linkProtocols",
+    shownAt: "/aSide/accessPoint/linkProtocol",
+    toFabric: (vlanTag) => ({ vlanTag }),
+    fromFabric: (link) => at(link, "vlanTag"),
+  },
+  a_virtual_device: objectOf("/aSide/accessPoint", DEVICE, { virtualDevice: { type: "EDGE" } }),
+};
+
+const spec = field.withRules(
+  field.update(
+    { uuid: field.id },
+    {
+      name: field.text,
+      bandwidth_mbps: field.bandwidth.min(1),
+      notification_emails: field.emails,
+      term_months: field.termMonths,
+      a_port_uuid: field.id,
+      a_vlan_tag: field.vlanTag,
+      a_virtual_device: z.strictObject({
+        uuid: field.id,
+        interface_type: field.choice(["NETWORK", "CLOUD"]),
+        interface_id: z.int().min(0).max(65_535),
+      }),
+    },
+  ),
+  ({ a_virtual_device, a_port_uuid, a_vlan_tag }, complain) => {
+    if (a_virtual_device) field.onlyThese({ a_port_uuid, a_vlan_tag }, [], "beside a_virtual_device", complain);
+  },
+);
+type Spec = z.output<typeof spec>;
+
+/** The monthly price of a connection that exists, or would. */
+export async function connectionPrice(connection: Connection, estate: Estate, pricer: Pricer): Promise<Price> {
+  const { a, z } = connection;
+  const network = z.kind === "network" && z.uuid ? await ifReadable(found(estate, "networks", z.uuid)) : undefined;
+  const product = (metro: string | undefined) =>
+    productOfConnection(connection, (end) => (end === a ? { metro } : { networkScope: textAt(network?.row, "scope") }));
+  // A port's UUID tells Fabric its package too, which its metro does not.
+  return pricer.price(product(a.kind === "port" ? undefined : a.metro), async () => product(a.metro));
+}
+
+async function profileAllows(estate: Estate, { z }: Connection, mbps: number): Promise<Findings> {
+  const profile = z.kind === "profile" && z.uuid && (await ifReadable(estate.get("service_profiles", z.uuid)));
+  if (!profile) return {};
+  const [words, offered] = [named("service profile", profile), profile.supportedBandwidthsMbps];
+  if (profile.allowsBandwidthUpgrade === false)
+    throw field.checkFailed(`The ${words} does not allow a change of bandwidth.`, "Order a new connection instead.");
+  if (offered.length && !profile.allowsCustomBandwidth && !offered.includes(mbps))
+    throw field.checkFailed(`The ${words} offers ${offered.join(", ")} Mbps, and not ${mbps}.`);
+  return {
+    checks: [`The ${words} allows ${mbps} Mbps.`],
+    effects: profile.approvesBandwidthItself
+      ? []
+      : ["The provider has to approve the new bandwidth before it applies."],
+  };
+}
+
+async function packageAllows(estate: Estate, connection: Connection, mbps: number): Promise<Findings> {
+  const router = routerEnd(connection)?.uuid;
+  const code = router && (await ifReadable(estate.get("routers", router)))?.packageCode;
+  const most = code ? numberAt(await ifReadable(packageOf(estate, code)), "vcBandwidthMax") : undefined;
+  if (most === undefined) return {};
+  if (mbps > most) {
+    const message = `The router's ${code} package allows ${most} Mbps a connection, and not ${mbps}.`;
+    throw field.checkFailed(message, "Propose a router_update with a larger package first.");
+  }
+  return { checks: [`The router's ${code} package allows ${mbps} Mbps.`] };
+}
+
+async function unevenPartners(estate: Estate, connection: Connection, mbps: number): Promise<Explanation> {
+  const uneven = (await ifReadable(partnersOf(estate, connection)))?.filter((other) => other.bandwidthMbps !== mbps);
+  return {
+    effects: uneven?.map(
+      (other) =>
+        `Its redundant partner, ${named("connection", other)}, has ${other.bandwidthMbps} Mbps today, which this change does not alter.`,
+    ),
+  };
+}
+
+async function newBandwidth(estate: Estate, connection: Connection, mbps: number): Promise<Findings> {
+  const limits = await Promise.all([profileAllows(estate, connection, mbps), packageAllows(estate, connection, mbps)]);
+  const warnings = [
+    ...(mbps < (connection.bandwidthMbps ?? 0) ? [`Traffic above ${mbps} Mbps will be dropped.`] : []),
+    "It cannot be resized again, or back, for 24 hours.",
+  ];
+  return together<Findings>({ warnings, explain: () => unevenPartners(estate, connection, mbps) }, ...limits);
+}
+
+/** The A side that the spec moves the connection to. */
+async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): Promise<Findings & { end?: End }> {
+  const uuid = a_port_uuid ?? a_virtual_device?.uuid;
+  if (!uuid) return {};
+  const asset = await settled(estate, a_port_uuid ? "ports" : "devices", uuid);
+  const end: End = a_port_uuid
+    ? { kind: "port", type: "COLO", portUuid: uuid, metro: portOf(asset.row).metro }
+    : { kind: "device", type: "VD", metro: textAt(asset.row, "metroCode") };
+  const { projects, checks } = about(asset);
+  return {
+    end: { ...end, uuid, name: textAt(asset.row, "name") },
+    projects,
+    checks,
+    effects: [`Moves the A side to ${asset.words}.`],
+  };
+}
+
+export const connectionUpdate = defineChange({
+  name: "connection_update",
+  summary: "Change one of a connection's bandwidth, term, name and notification emails, or move its A side or VLAN.",
+  resource: "connection",
+  kind: "update",
+  spec,
+  example: { uuid: field.exampleId(1), bandwidth_mbps: 2000 },
+  notes: [
+    "One field an update. A plan changes several under one approval.",
+    "Update both legs of a redundant pair: a plan does it under one approval.",
+    "a_port_uuid, a_vlan_tag (DOT1Q only) and a_virtual_device interrupt traffic.",
+  ],
+  async compile(value, { estate }) {
+    const [subject, { end, ...moved }] = await Promise.all([
+      settled(estate, "connections", value.uuid),
+      newEnd(estate, value),
+    ]);
+    const update = patchedOnce(subject, "updateConnectionByUuid", CONNECTION_SETTINGS, value);
+    const now = connectionOf(subject.row);
+    const { bandwidth_mbps: bandwidthMbps = now.bandwidthMbps ?? 0, term_months: termMonths = now.termMonths } = value;
+    const next = { ...now, bandwidthMbps, termMonths, a: end ?? now.a };
+    const findings = await Promise.all([
+      moves(update, "bandwidth_mbps") && newBandwidth(estate, now, bandwidthMbps),
+      moves(update, "a_port_uuid", "a_vlan_tag", "a_virtual_device") &&
+        interruption(estate, now, "it stops until your equipment uses the new endpoint and VLAN"),
+    ]);
+    const action = updateAction(update, {
+      bandwidth_mbps: (from, to) => `resize ${from} to ${to} Mbps`,
+      a_port_uuid: () => `move the A side off ${quoted(endName(now.a) ?? "its port")}`,
+      a_virtual_device: () => `move the A side off ${quoted(endName(now.a) ?? "its device")}`,
+      a_vlan_tag: (from, to) => `move VLAN ${from ?? "none"} to ${to}`,
+      term_months: termPhrase,
+      name: (_, to) => `rename to ${quoted(String(to))}`,
+      notification_emails: () => "change who is notified",
+    });
+    return together(
+      update,
+      { headline: connectionHeadline(action, next) },
+      moved,
+      ...findings,
+      moves(update, "term_months") && { termMonths },
+      moves(update, "bandwidth_mbps", "term_months", "a_port_uuid", "a_virtual_device") && {
+        restsOn: { mbps: now.bandwidthMbps, months: now.termMonths ?? 1, from: now.a.uuid },
+        price: async (pricer) =>
+          differenceOf(
+            ...(await Promise.all([connectionPrice(now, estate, pricer), connectionPrice(next, estate, pricer)])),
+          ),
+      },
+    );
+  },
+});

@@ -1,0 +1,73 @@
+import type { ChangeType } from "../../change/change-type.ts";
+import * as field from "../../change/fields.ts";
+import { moves } from "../../change/patch.ts";
+import { among, rawCreate, rawUpdate, usedBy, using } from "../../change/raw-body.ts";
+import { type Findings, noPriceFor, together } from "../../change/subject.ts";
+import { ipBlockProduct } from "../../pricing/products.ts";
+import { at, listAt, numberAt, textAt } from "../../util/json.ts";
+
+const project = { projectId: field.exampleId(9) };
+const BILLED = noPriceFor("Internet Access");
+
+const blocksIn = (routes: unknown[]) =>
+  routes.map((route): ["ip_blocks", string | undefined] => ["ip_blocks", textAt(route, "ipBlock", "uuid")]);
+
+export const INTERNET_ACCESS_CHANGES: ChangeType[] = [
+  rawCreate({
+    resource: "internet_access",
+    summary: "Order an Internet Access service over connections from ports or Network Edge devices.",
+    operation: "createEiaService",
+    example: {
+      type: "SINGLE_IA",
+      name: "branch-internet",
+      bandwidth: 100,
+      routingProtocol: {
+        type: "BGP",
+        exportPolicy: "DEFAULT",
+        customerAsn: 65010,
+        connections: [{ uuid: field.exampleId(1) }],
+        customerRoutes: [{ ipBlock: { uuid: field.exampleId(2) } }],
+      },
+      billing: { type: "FIXED" },
+      account: { accountNumber: "100001" },
+      project,
+    },
+    uses: ({ routingProtocol }) => [
+      ...listAt(routingProtocol, "connections").map((each): ["connections", string | undefined] => [
+        "connections",
+        textAt(each, "uuid"),
+      ]),
+      ...blocksIn(listAt(routingProtocol, "customerRoutes")),
+    ],
+    assess: () => ({ ...BILLED, warnings: ["The IP blocks below become reachable from the internet."] }),
+  }),
+  rawUpdate({
+    resource: "internet_access",
+    summary: "Change an Internet Access service's bandwidth, or attach an IP block to it.",
+    operation: "patchEiaService",
+    example: [{ op: "replace", path: "/bandwidth", value: 500 }],
+    notes: [
+      'To attach a block: {"op":"add","path":"/routingProtocol/customerRoutes","value":{"ipBlock":{"uuid":"…"}}}.',
+    ],
+    subject: among("internet_access"),
+    async assess(update, context) {
+      const routes = listAt(update.call.body).flatMap((patch) => (at(patch, "op") === "add" ? at(patch, "value") : []));
+      const blocks = await usedBy(context, blocksIn(routes));
+      const warnings = blocks.map(({ words }) => `The ${words} becomes reachable from the internet.`);
+      return together<Findings>({ warnings }, using(blocks), moves(update, "/bandwidth", "/bandwidthCommit") && BILLED);
+    },
+  }),
+  rawCreate({
+    resource: "ip_block",
+    summary: "Order a block of public addresses, or register one of your own.",
+    operation: "submitIpBlock",
+    example: { type: "IPV4_IP_BLOCK", prefixLength: 29, location: { metroCode: "DC" }, project },
+    assess(body) {
+      const [prefixLength, metro] = [numberAt(body, "prefixLength"), textAt(body, "location", "metroCode")];
+      if (body.prefix || !prefixLength || !metro)
+        return noPriceFor("a block of your own, or one with no length or metro");
+      const type = body.type === "IPV6_IP_BLOCK" ? "IPv6" : "IPv4";
+      return { price: (pricer) => pricer.price(ipBlockProduct({ type, prefixLength, metro })) };
+    },
+  }),
+];

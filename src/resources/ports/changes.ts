@@ -1,0 +1,144 @@
+import * as z from "zod";
+import { defineChange } from "../../change/change-type.ts";
+import { extraNote, orderBody } from "../../change/extra.ts";
+import { currentValue, merged } from "../../change/field-map.ts";
+import * as field from "../../change/fields.ts";
+import { moves, patched } from "../../change/patch.ts";
+import { assertValid, bodyNote, rawBody } from "../../change/raw-body.ts";
+import { about, type Findings, listed, named, type Subject, settled, together } from "../../change/subject.ts";
+import { refused } from "../../policy/allowed-writes.ts";
+import { times, unpriced } from "../../pricing/price.ts";
+import { portProduct } from "../../pricing/products.ts";
+import type { Estate } from "../../query/estate.ts";
+import { listAt } from "../../util/json.ts";
+import { interruption } from "../connections/interruption.ts";
+import { ENCAPSULATION, encapsulationSpec, NEW_PORT, PORT_SETTINGS, portOrder } from "./fields.ts";
+import { portOf } from "./model.ts";
+
+const SHORTEST_TERM_MONTHS = 12;
+const PHYSICAL_ORDER: Findings = {
+  termMonths: SHORTEST_TERM_MONTHS,
+  warnings: ["This orders physical work. A port has a minimum term of 12 months, and ending it early is charged."],
+};
+
+const MOST_CHECKED = 10;
+
+async function portInterruption(estate: Estate, port: Subject): Promise<Findings> {
+  const carried = await estate.all("connections", { where: { port_uuid: portOf(port.row).uuid } });
+  const each = carried
+    .slice(0, MOST_CHECKED)
+    .map((connection) => interruption(estate, connection, "its port is reconfigured"));
+  const others = carried.slice(MOST_CHECKED).map((connection) => named("connection", connection));
+  const warnings = [
+    `Traffic on ${port.words} can be interrupted until your equipment matches the new setting.`,
+    ...(others.length ? [`It also carries these, whose partners were not checked: ${listed(others)}.`] : []),
+  ];
+  return together<Findings>({ warnings }, ...(await Promise.all(each)));
+}
+
+export const PORT_CHANGES = [
+  defineChange({
+    name: "port_create",
+    summary: "Order a physical port, for at least 12 months.",
+    resource: "port",
+    kind: "create",
+    spec: portOrder,
+    example: {
+      metro_code: "DC",
+      ibx: "DC2",
+      speed_mbps: 10_000,
+      interface_type: "10GBASE_LR",
+      encapsulation: { type: "DOT1Q" },
+      demarcation_points: [{ cage: "DC2:01:000100", cabinet: "0101", connector: "LC" }],
+      contacts: [{ type: "TECHNICAL", users: ["noc"] }],
+      account_number: 100001,
+      project_id: field.exampleId(9),
+    },
+    notes: [
+      "contacts holds Equinix portal user names. connectivity_source is COLO unless you say otherwise.",
+      extraNote(NEW_PORT),
+    ],
+    async compile(spec) {
+      const body = await orderBody("port_create", NEW_PORT, spec);
+      // Priced from the whole body, since `extra` can also name a package or add physical ports.
+      const port = portOf(body);
+      const count = Math.max(spec.count ?? 1, port.physicalPortCount ?? 1);
+      const serviceType = port.serviceType ?? (spec.encapsulation.type === "UNTAGGED" ? "EPL" : "MSP");
+      const product = portProduct({
+        ...port,
+        serviceType,
+        serviceCode: spec.service_code,
+        bandwidthMbps: spec.speed_mbps,
+      });
+      const place = spec.ibx ?? spec.metro_code;
+      return {
+        call: { operation: "createPort", body },
+        target: `new port in ${place}`,
+        headline: { action: `Order ${count} × ${spec.speed_mbps} Mbps port in ${place}` },
+        effects: [`Orders ${count} × ${spec.speed_mbps} Mbps in ${place}.`],
+        price: async (pricer) => times(count, await pricer.price(product)),
+        ...PHYSICAL_ORDER,
+        projects: [spec.project_id],
+      };
+    },
+  }),
+  defineChange({
+    name: "port_update",
+    summary: "Change a port's name, encapsulation or link aggregation.",
+    resource: "port",
+    kind: "update",
+    spec: field.update(
+      { uuid: field.id },
+      { name: field.text, encapsulation: encapsulationSpec, lag_enabled: z.boolean() },
+    ),
+    example: { uuid: field.exampleId(1), name: "dc-core-a" },
+    async compile(spec, { estate }) {
+      const port = await settled(estate, "ports", spec.uuid);
+      if (spec.lag_enabled === false && (portOf(port.row).physicalPortCount ?? 1) > 1)
+        throw refused("Breaking up a LAG that has several members");
+      // Fabric takes the encapsulation whole, so its tag protocol goes back unless the type changes.
+      const whole = spec.encapsulation && merged(currentValue(ENCAPSULATION, port.row), spec.encapsulation);
+      const update = patched(port, "updatePortByUuid", PORT_SETTINGS, { ...spec, encapsulation: whole });
+      return together(update, moves(update, "encapsulation", "lag_enabled") && (await portInterruption(estate, port)));
+    },
+  }),
+  defineChange({
+    name: "lag_member_create",
+    summary: "Order more physical ports for a LAG, for at least 12 months.",
+    resource: "lag_member",
+    kind: "create",
+    spec: z.strictObject({ port_uuid: field.id, body: rawBody }),
+    example: {
+      port_uuid: field.exampleId(1),
+      body: {
+        data: [{ type: "XF_PHYSICAL_PORT", demarcationPoint: { ibx: "DC2", cageUniqueSpaceId: "DC2:01:000100" } }],
+      },
+    },
+    notes: [bodyNote("addToLag")],
+    async compile({ port_uuid, body }, { estate }) {
+      const call = { operation: "addToLag" as const, path: { portId: port_uuid }, body };
+      await assertValid("lag_member_create", call);
+      const count = listAt(body, "data").length;
+      if (count === 0) throw field.checkFailed("body.data must hold at least one physical port.");
+      const subject = await settled(estate, "ports", port_uuid);
+      const { physicalPortMbps: bandwidthMbps, ...port } = portOf(subject.row);
+      if (port.lag === false)
+        throw field.checkFailed(`The ${subject.words} is not a LAG.`, "Propose a port_update with lag_enabled first.");
+      return together(
+        {
+          ...about(subject),
+          call,
+          target: `${count} more physical ${count === 1 ? "port" : "ports"} for ${subject.words}`,
+          headline: { action: `Order ${count} × ${bandwidthMbps ?? "unknown"} Mbps more for LAG`, name: port.name },
+        },
+        PHYSICAL_ORDER,
+        {
+          price: async (pricer) =>
+            bandwidthMbps
+              ? times(count, await pricer.price(portProduct({ ...port, bandwidthMbps })))
+              : unpriced("Fabric does not show the speed of the LAG's members."),
+        },
+      );
+    },
+  }),
+];

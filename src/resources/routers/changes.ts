@@ -1,0 +1,146 @@
+import * as z from "zod";
+import { defineChange } from "../../change/change-type.ts";
+import { extra, extraNote, needsRecipients, type OrderBody, orderBody, recipientsField } from "../../change/extra.ts";
+import { emailsFor, type FieldMap, recipients } from "../../change/field-map.ts";
+import * as field from "../../change/fields.ts";
+import { termPhrase, updateAction } from "../../change/headline.ts";
+import { moves, patchedOnce } from "../../change/patch.ts";
+import { type Findings, named, settled, together } from "../../change/subject.ts";
+import { differenceOf } from "../../pricing/price.ts";
+import { routerProduct } from "../../pricing/products.ts";
+import type { Estate } from "../../query/estate.ts";
+import { quoted } from "../../util/escape.ts";
+import { numberAt } from "../../util/json.ts";
+import { packageOf, routerOf } from "./model.ts";
+
+const settings = {
+  name: field.shortName,
+  package: field.choice(["LAB", "BASIC", "STANDARD", "ADVANCED", "PREMIUM"]),
+  notification_emails: field.emails,
+  term_months: field.termMonths.optional(),
+};
+
+const ROUTER_SETTINGS: FieldMap = {
+  name: "/name",
+  package: "/package/code",
+  notification_emails: emailsFor("ALL"),
+  term_months: "/order/termLength",
+};
+export const NEW_ROUTER: OrderBody = {
+  operation: "createCloudRouter",
+  fixed: { type: "XF_ROUTER" },
+  map: {
+    ...ROUTER_SETTINGS,
+    notification_emails: recipients("ALL"),
+    metro_code: "/location/metroCode",
+    account_number: { path: "/account/accountNumber", fromFabric: Number },
+    purchase_order_number: "/order/purchaseOrderNumber",
+    marketplace_subscription_uuid: "/marketplaceSubscription/uuid",
+    project_id: "/project/projectId",
+  },
+};
+
+async function packageFits(estate: Estate, uuid: string, from: string | undefined, code: string): Promise<Findings> {
+  const [was, limits, connections] = await Promise.all([
+    from && packageOf(estate, from),
+    packageOf(estate, code),
+    estate.all("connections", { where: { router_uuid: uuid } }),
+  ]);
+  const [mostMbps = Infinity, most = Infinity] = [numberAt(limits, "vcBandwidthMax"), numberAt(limits, "vcCountMax")];
+  const tooFast = connections.find(({ bandwidthMbps = 0 }) => bandwidthMbps > mostMbps);
+  if (tooFast)
+    throw field.checkFailed(
+      `${code} allows ${mostMbps} Mbps a connection, and ${named("connection", tooFast)} has more.`,
+    );
+  if (connections.length > most)
+    throw field.checkFailed(`${code} allows ${most} connections, and the router has ${connections.length}.`);
+  const warnings = ["IPv4", "IPv6"].flatMap((family) => {
+    const [before = 0, after = Infinity] = [was, limits].map((row) => numberAt(row, `total${family}RoutesMax`));
+    return after < before
+      ? `The limit on ${family} routes falls from ${before} to ${after}. Routes beyond it are lost.`
+      : [];
+  });
+  return { warnings, checks: [`The ${code} package allows the router's connections and their bandwidths.`] };
+}
+
+export const ROUTER_CHANGES = [
+  defineChange({
+    name: "router_create",
+    summary: "Order a Cloud Router.",
+    resource: "router",
+    kind: "create",
+    spec: field.withRules(
+      z.strictObject({
+        ...settings,
+        notification_emails: recipientsField,
+        metro_code: field.metroCode,
+        account_number: field.accountNumber.optional().describe("Required, unless a marketplace subscription pays"),
+        marketplace_subscription_uuid: field.id.optional(),
+        purchase_order_number: field.text.optional(),
+        project_id: field.projectId.optional(),
+        extra,
+      }),
+      (spec, complain) => {
+        needsRecipients(spec, complain);
+        if (spec.account_number === undefined && !spec.marketplace_subscription_uuid)
+          complain("account_number", "required");
+      },
+    ),
+    example: {
+      name: "dc-router-2",
+      metro_code: "DC",
+      package: "STANDARD",
+      account_number: 100001,
+      notification_emails: ["noc@example.com"],
+    },
+    notes: [
+      "account_number is the billing account. Your routers and ports show it in the account_number column.",
+      extraNote(NEW_ROUTER),
+    ],
+    compile: async (spec) => ({
+      call: { operation: "createCloudRouter", body: await orderBody("router_create", NEW_ROUTER, spec) },
+      target: `new router ${quoted(spec.name)}`,
+      headline: { action: `Order ${spec.package} Cloud Router in ${spec.metro_code}`, name: spec.name },
+      projects: [spec.project_id],
+      termMonths: spec.term_months,
+      effects: [`Orders a ${spec.package} Cloud Router in ${spec.metro_code}. Its connections are billed separately.`],
+      price: (pricer) =>
+        pricer.price(
+          routerProduct({ metro: spec.metro_code, packageCode: spec.package, termMonths: spec.term_months }),
+        ),
+    }),
+  }),
+  defineChange({
+    name: "router_update",
+    summary: "Change one of a Cloud Router's package, term, name and notification emails.",
+    resource: "router",
+    kind: "update",
+    spec: field.update({ uuid: field.id }, settings),
+    example: { uuid: field.exampleId(1), package: "PREMIUM" },
+    notes: ["One field an update. A plan changes several under one approval."],
+    async compile(spec, { estate }) {
+      const subject = await settled(estate, "routers", spec.uuid);
+      const update = patchedOnce(subject, "updateCloudRouterByUuid", ROUTER_SETTINGS, spec);
+      const { name, metro = "", packageCode, termMonths } = routerOf(subject.row);
+      const now = { metro, packageCode: packageCode ?? "", termMonths };
+      const next = { metro, packageCode: spec.package ?? now.packageCode, termMonths: spec.term_months ?? termMonths };
+      const action = updateAction(update, {
+        package: (from, to) => `change package ${from} to ${to}`,
+        term_months: termPhrase,
+        name: (_, to) => `rename to ${quoted(String(to))}`,
+        notification_emails: () => "change who is notified",
+      });
+      return together(
+        update,
+        { headline: { action, name } },
+        moves(update, "package") && (await packageFits(estate, spec.uuid, packageCode, next.packageCode)),
+        moves(update, "term_months") && { termMonths: spec.term_months },
+        moves(update, "package", "term_months") && {
+          restsOn: { packageCode, months: termMonths ?? 1 },
+          price: async (pricer) =>
+            differenceOf(...(await Promise.all([pricer.price(routerProduct(now)), pricer.price(routerProduct(next))]))),
+        },
+      );
+    },
+  }),
+];

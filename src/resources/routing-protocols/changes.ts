@@ -1,0 +1,226 @@
+import * as z from "zod";
+import { defineChange } from "../../change/change-type.ts";
+import { bodyFrom, givenIn } from "../../change/field-map.ts";
+import * as field from "../../change/fields.ts";
+import { connectionHeadline, updateAction } from "../../change/headline.ts";
+import { moves, patched } from "../../change/patch.ts";
+import { replacedFields } from "../../change/replace.ts";
+import { about, ready, type Subject, settled, together } from "../../change/subject.ts";
+import { BGP_ACTIONS } from "../../policy/allowed-writes.ts";
+import type { Estate } from "../../query/estate.ts";
+import { at, isRecord, type JsonRecord, textAt } from "../../util/json.ts";
+import { FAMILIES } from "../../util/prefixes.ts";
+import { interruption, protocolsOf } from "../connections/interruption.ts";
+import { connectionOf } from "../connections/model.ts";
+import { peersAreInside, protocolOfType, routerUuidOf, subnetsAreFree } from "./checks.ts";
+import { BGP, DIRECT, PROTOCOL_FIELDS } from "./fields.ts";
+
+const settings = { name: field.text, ...DIRECT, ...BGP };
+
+const SWITCHES = ["ipv4.enabled", "ipv6.enabled"];
+const fieldsOf = (type: unknown) => [
+  "connection_uuid",
+  "uuid",
+  "type",
+  "name",
+  ...Object.keys(type === "BGP" ? BGP : DIRECT),
+];
+const peersOf = (body: unknown) => FAMILIES.map((family) => textAt(body, `bgpIpv${family}`, "customerPeerIp"));
+
+/** Checks a whole body, and switches on a session that does not say. */
+async function checked(
+  estate: Estate,
+  connection: Subject,
+  protocols: JsonRecord[],
+  body: JsonRecord,
+): Promise<string[]> {
+  if (body.type !== "BGP") return subnetsAreFree(estate, connection, body);
+  for (const family of FAMILIES) {
+    const given = body[`bgpIpv${family}`];
+    if (!isRecord(given)) continue;
+    if (!given.customerPeerIp) throw field.checkFailed(`A new IPv${family} session needs ipv${family}.peer_ip.`);
+    given.enabled ??= true;
+  }
+  if (body.bfd && at(body, "bfd", "enabled") === undefined)
+    throw field.checkFailed("bfd_interval_ms needs bfd_enabled.");
+  return peersAreInside(connection, protocols, body);
+}
+
+const routing = (estate: Estate, uuid: string) =>
+  Promise.all([settled(estate, "connections", uuid), protocolsOf(estate, uuid)]);
+
+async function protocolOn(
+  estate: Estate,
+  { connection_uuid: connectionId, uuid }: { connection_uuid: string; uuid: string },
+) {
+  const [connection, protocols] = await routing(estate, connectionId);
+  const row = protocols.find((each) => textAt(each, "uuid")?.toLowerCase() === uuid.toLowerCase());
+  if (!row) {
+    const known = protocols.map((each) => `${textAt(each, "type")} ${textAt(each, "uuid")}`).join(", ");
+    throw field.checkFailed(`The ${connection.words} has no such routing protocol. It has: ${known || "none"}.`);
+  }
+  const protocol = ready({
+    ...connection,
+    row,
+    words: `${row.type === "BGP" ? "BGP" : "DIRECT"} protocol of ${connection.words}`,
+    read: { operation: "getConnectionRoutingProtocolByUuid", path: { connectionId, routingProtocolId: uuid } },
+  });
+  return { connection, protocols, protocol, type: row.type };
+}
+
+function assertSession({ row, words }: Subject, family: string | number): void {
+  if (!at(row, `bgpIpv${family}`)) throw field.checkFailed(`The ${words} has no IPv${family} BGP session.`);
+}
+
+const create = defineChange({
+  name: "routing_protocol_create",
+  summary: "Give a Cloud Router connection its DIRECT subnet, or its BGP session.",
+  resource: "routing_protocol",
+  kind: "create",
+  spec: field.withRules(
+    z.strictObject({
+      connection_uuid: field.id,
+      type: field.choice(["DIRECT", "BGP"]),
+      ...z.object(settings).partial().shape,
+    }),
+    (spec, complain) => {
+      if (spec.type !== "BGP" && spec.type !== "DIRECT") return;
+      field.onlyThese(spec, fieldsOf(spec.type), `to ${spec.type}`, complain);
+      if (spec.type === "DIRECT" && !spec.equinix_ipv4 && !spec.equinix_ipv6)
+        complain([], "needs equinix_ipv4 or equinix_ipv6");
+      if (spec.type === "BGP" && !spec.ipv4?.peer_ip && !spec.ipv6?.peer_ip)
+        complain([], "needs ipv4.peer_ip or ipv6.peer_ip");
+      if (spec.type === "BGP" && spec.customer_asn === undefined) complain("customer_asn", "is required for BGP");
+    },
+  ),
+  example: { connection_uuid: field.exampleId(1), type: "DIRECT", equinix_ipv4: "192.0.2.1/30" },
+  notes: [
+    "DIRECT comes first: equinix_ipv4 and equinix_ipv6 are Equinix's own address with the subnet's length.",
+    'Then BGP, with your address in that subnet: {"type":"BGP","customer_asn":65010,"ipv4":{"peer_ip":"192.0.2.2"}}.',
+  ],
+  async compile(spec, { estate }) {
+    const [connection, protocols] = await routing(estate, spec.connection_uuid);
+    routerUuidOf(connection);
+    if (protocolOfType(protocols, spec.type))
+      throw field.checkFailed(
+        `The ${connection.words} already has a ${spec.type} protocol.`,
+        "Propose a routing_protocol_update.",
+      );
+    const body = bodyFrom(PROTOCOL_FIELDS, spec);
+    const checks = await checked(estate, connection, protocols, body);
+    const action = spec.type === "BGP" ? `Start BGP with AS ${spec.customer_asn} on` : "Add a DIRECT subnet to";
+    const call = { operation: "createConnectionRoutingProtocol" as const, path: connection.read.path, body };
+    return together(
+      { ...about(connection), call, target: `new ${spec.type} protocol on ${connection.words}` },
+      { checks, headline: connectionHeadline(action, connectionOf(connection.row)) },
+      spec.type === "BGP"
+        ? {
+            warnings: [
+              `Once BGP is up, the router exchanges routes with AS ${spec.customer_asn}, which can move live traffic.`,
+            ],
+          }
+        : { effects: ["Gives the router an address on the connection. No routes are exchanged until BGP is added."] },
+    );
+  },
+});
+
+const update = defineChange({
+  name: "routing_protocol_update",
+  summary: "Change a BGP or DIRECT protocol: enable or disable a session, BFD, MED, prepending, the key, addresses.",
+  resource: "routing_protocol",
+  kind: "update",
+  spec: field.update(
+    { connection_uuid: field.id, uuid: field.id },
+    { type: field.choice(["DIRECT", "BGP"]), ...settings },
+  ),
+  example: { connection_uuid: field.exampleId(1), uuid: field.exampleId(2), bfd_enabled: true, bfd_interval_ms: 300 },
+  notes: [
+    "Every field that is left out is kept, the BGP key included. A new peer_ip needs bgp_auth_key again, if there is a key.",
+    'To disable a session: {"ipv4":{"enabled":false}}. The type cannot change.',
+  ],
+  async compile(spec, context) {
+    const { estate } = context;
+    const { connection, protocols, protocol, type } = await protocolOn(estate, spec);
+    if (spec.type && spec.type !== type)
+      throw field.checkFailed(`It is the ${protocol.words}, and its type cannot change.`);
+    field.onlyThese(spec, fieldsOf(type), `to the ${protocol.words}`, (name, message) => {
+      throw field.checkFailed(`${name} ${message}.`);
+    });
+
+    const given = givenIn(PROTOCOL_FIELDS, spec);
+    if (given.length && given.every(({ name }) => SWITCHES.includes(name))) {
+      for (const { name } of given) assertSession(protocol, FAMILIES[SWITCHES.indexOf(name)] ?? "");
+      const patch = patched(protocol, "patchConnectionRoutingProtocolByUuid", PROTOCOL_FIELDS, spec);
+      const stops = given.some(({ name, value }) => value === false && moves(patch, name));
+      const action = updateAction(patch, {
+        "ipv4.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv4 BGP`,
+        "ipv6.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv6 BGP`,
+      });
+      return together(
+        patch,
+        { headline: connectionHeadline(`${action} on`, connectionOf(connection.row)) },
+        stops && (await interruption(estate, connectionOf(connection.row), "BGP stays down until it is enabled again")),
+      );
+    }
+
+    const { compiled, body } = await replacedFields(protocol, context, {
+      operation: "replaceConnectionRoutingProtocolByUuid",
+      map: PROTOCOL_FIELDS,
+      spec,
+      redirects: (current, next) => String(peersOf(current)) !== String(peersOf(next)),
+    });
+    // Fabric worked this out from the subnet, which may have moved since.
+    for (const family of FAMILIES) {
+      const [asked, sent] = [spec[`ipv${family}`], body[`bgpIpv${family}`]];
+      const isNewPeer = moves(compiled, `ipv${family}.peer_ip`) && !asked?.equinix_peer_ip;
+      if (isNewPeer && isRecord(sent)) delete sent.equinixPeerIp;
+    }
+    const cause =
+      type !== "BGP"
+        ? "BGP on it drops until both ends use the new subnet"
+        : given.some(({ name, value }) => value === false && SWITCHES.includes(name))
+          ? "a disabled session stays down, and the others can restart"
+          : "the BGP session can restart, and stays down if the peer's settings do not match";
+    const [checks, hazard] = await Promise.all([
+      checked(estate, connection, protocols, body),
+      interruption(estate, connectionOf(connection.row), cause),
+    ]);
+    const keyless = type === "BGP" && !body.bgpAuthKey;
+    return together(
+      compiled,
+      { checks },
+      hazard,
+      keyless && { effects: ["Fabric shows no BGP key on it, so none is sent."] },
+    );
+  },
+});
+
+const action = defineChange({
+  name: "routing_protocol_action",
+  summary: "Soft-clear or hard-reset a BGP session.",
+  resource: "routing_protocol",
+  kind: "action",
+  spec: z.strictObject({ connection_uuid: field.id, uuid: field.id, type: field.choice(BGP_ACTIONS) }),
+  example: { connection_uuid: field.exampleId(1), uuid: field.exampleId(2), type: "CLEAR_BGPIPV4" },
+  notes: ["CLEAR exchanges the routes again and keeps the session up. RESET drops it."],
+  async compile(spec, { estate }) {
+    const { connection, protocol } = await protocolOn(estate, spec);
+    const family = spec.type.includes("IPV6") ? 6 : 4;
+    assertSession(protocol, family);
+    const verb = spec.type.startsWith("RESET") ? "Hard-reset" : "Soft-clear";
+    const operation = "postConnectionRoutingProtocolBgpActionByUuid" as const;
+    return together(
+      { ...about(protocol), call: { operation, path: protocol.read.path, body: { type: spec.type } } },
+      { headline: connectionHeadline(`${verb} IPv${family} BGP on`, connectionOf(connection.row)) },
+      spec.type.startsWith("RESET")
+        ? await interruption(
+            estate,
+            connectionOf(connection.row),
+            `the IPv${family} BGP session is dropped and has to come up again`,
+          )
+        : { effects: [`Exchanges the IPv${family} routes again, and keeps the session up.`] },
+    );
+  },
+});
+
+export const ROUTING_PROTOCOL_CHANGES = [create, update, action];

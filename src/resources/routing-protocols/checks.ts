@@ -1,0 +1,99 @@
+import ipaddr from "ipaddr.js";
+import { checkFailed } from "../../change/fields.ts";
+import { named, ready, type Subject } from "../../change/subject.ts";
+import type { Estate } from "../../query/estate.ts";
+import { type JsonRecord, textAt } from "../../util/json.ts";
+import {
+  contains,
+  FAMILIES,
+  type Family,
+  hostOf,
+  networkText,
+  overlap,
+  type Prefix,
+  parsePrefix,
+  samePrefix,
+} from "../../util/prefixes.ts";
+import { protocolsOf } from "../connections/interruption.ts";
+import { connectionOf, routerEnd } from "../connections/model.ts";
+
+export const protocolOfType = (protocols: JsonRecord[], type: string) => protocols.find((row) => row.type === type);
+
+const interfaceText = (direct: unknown, family: Family) => textAt(direct, `directIpv${family}`, "equinixIfaceIp");
+const interfaceOf = (direct: unknown, family: Family) => parsePrefix(interfaceText(direct, family) ?? "");
+
+const NOT_FOR_A_LINK = ["unspecified", "broadcast", "multicast", "loopback"];
+
+/** Why an address of a subnet cannot be one end of the link, if it cannot. */
+export function hostProblem({ address }: Prefix, subnet: Prefix): string | undefined {
+  if (NOT_FOR_A_LINK.includes(address.range())) return `is in the ${address.range()} range, which no link can use`;
+  // A subnet of two addresses uses both (RFC 3021, RFC 6164).
+  if (hostOf(subnet).length - subnet.length <= 1) return undefined;
+  const network = networkText(subnet);
+  if (network === `${address}/${subnet.length}`) return `is the network address of ${network}`;
+  const isBroadcast = subnet.family === 4 && `${ipaddr.IPv4.broadcastAddressFromCIDR(network)}` === `${address}`;
+  return isBroadcast ? `is the broadcast address of ${network}` : undefined;
+}
+
+export function routerUuidOf({ row, words }: Subject): string {
+  const uuid = routerEnd(connectionOf(row))?.uuid;
+  if (!uuid) throw checkFailed(`The ${words} is not on a Cloud Router, so it has no routing.`);
+  return uuid;
+}
+
+/** Refuses a DIRECT protocol whose subnet another connection of the router uses. */
+export async function subnetsAreFree(estate: Estate, connection: Subject, direct: unknown): Promise<string[]> {
+  const [routerId, own] = [routerUuidOf(connection), connectionOf(connection.row).uuid];
+  const siblings = await estate.all("connections", { where: { router_uuid: routerId } });
+  const routed = siblings.filter(({ uuid, type }) => uuid !== own && type === "IP_VC");
+  const theirs = await Promise.all(
+    routed.map(async ({ uuid }) => protocolOfType(await protocolsOf(estate, uuid), "DIRECT")),
+  );
+  for (const family of FAMILIES) {
+    const subnet = interfaceOf(direct, family);
+    if (!subnet) continue;
+    for (const [index, other] of theirs.entries()) {
+      const taken = interfaceOf(other, family);
+      if (!taken || !overlap(taken, subnet)) continue;
+      const holder = named("connection", routed[index]);
+      throw checkFailed(
+        `${networkText(subnet)} overlaps ${networkText(taken)} of ${holder} on the same router.`,
+        "Pick another subnet.",
+      );
+    }
+    // A project list can hide some of the router's connections from us, and not from Fabric.
+    if (!estate.scope.projects) continue;
+    const asked = { [`/directIpv${family}/equinixIfaceIp`]: interfaceText(direct, family), "/connection/uuid": own };
+    const and = Object.entries(asked).map(([property, value]) => ({ property, operator: "=", values: [value] }));
+    await estate.read({ operation: "validateRoutingProtocol", path: { routerId }, body: { filter: { and } } });
+  }
+  return ["The subnet overlaps no other on the router."];
+}
+
+/** Refuses a BGP protocol that the connection's DIRECT protocol cannot carry. */
+export function peersAreInside(connection: Subject, protocols: JsonRecord[], bgp: unknown): string[] {
+  const direct = protocolOfType(protocols, "DIRECT");
+  if (!direct)
+    throw checkFailed(
+      `The ${connection.words} has no DIRECT protocol, which must come before BGP.`,
+      "Create DIRECT first; a plan does both.",
+    );
+  ready({ ...connection, row: direct, words: `DIRECT protocol of ${connection.words}` });
+  for (const family of FAMILIES) {
+    const [peer, equinix] = ["customerPeerIp", "equinixPeerIp"].map((name) =>
+      parsePrefix(textAt(bgp, `bgpIpv${family}`, name) ?? ""),
+    );
+    if (!peer) continue;
+    const subnet = interfaceOf(direct, family);
+    if (!subnet) throw checkFailed(`The DIRECT protocol has no IPv${family} subnet for the peer ${peer.address}.`);
+    if (!contains(subnet, peer))
+      throw checkFailed(`The peer ${peer.address} is outside the DIRECT subnet ${networkText(subnet)}.`);
+    const problem = hostProblem(peer, subnet);
+    if (problem) throw checkFailed(`The peer ${peer.address} ${problem}.`);
+    if (samePrefix(hostOf(subnet), peer))
+      throw checkFailed(`The peer ${peer.address} is Equinix's own address in the subnet.`);
+    if (equinix && !samePrefix(hostOf(subnet), equinix))
+      throw checkFailed(`Equinix's address in the DIRECT subnet is ${subnet.address}, not ${equinix.address}.`);
+  }
+  return ["A DIRECT protocol comes before BGP.", "The peer is inside the DIRECT subnet."];
+}

@@ -1,0 +1,63 @@
+import * as z from "zod";
+import { defineChange } from "../../change/change-type.ts";
+import type { FieldMap } from "../../change/field-map.ts";
+import * as field from "../../change/fields.ts";
+import { moves, patched } from "../../change/patch.ts";
+import { settled, together } from "../../change/subject.ts";
+import { refused } from "../../policy/allowed-writes.ts";
+import { listAt } from "../../util/json.ts";
+import { DAY_MS } from "../../util/time.ts";
+import { ISSUER_PAYS } from "./create.ts";
+import { serviceTokenOf } from "./model.ts";
+
+export const TOKEN_SETTINGS: FieldMap = {
+  name: "/name",
+  description: "/description",
+  expiration_date_time: "/expirationDateTime",
+  notification_emails: {
+    path: "/notifications/emails",
+    shownAt: "/notifications",
+    // A patch holds the addresses alone, and a reply a list of notifications.
+    fromFabric: (entries) =>
+      listAt(entries).flatMap((entry) => (typeof entry === "string" ? entry : listAt(entry, "emails"))),
+  },
+  bandwidth_limit_mbps: "/connection/bandwidthLimit",
+  supported_bandwidths_mbps: "/connection/supportedBandwidths",
+};
+
+export const serviceTokenUpdate = defineChange({
+  name: "service_token_update",
+  summary: "Change a service token's name, expiry, bandwidths or recipients.",
+  resource: "service_token",
+  kind: "update",
+  spec: field.update(
+    { uuid: field.tokenId },
+    {
+      name: field.text,
+      description: field.text,
+      expiration_date_time: field.dateTime,
+      notification_emails: field.emails,
+      bandwidth_limit_mbps: field.bandwidth.min(1),
+      supported_bandwidths_mbps: z.array(field.bandwidth).min(1).max(50),
+    },
+  ),
+  example: { uuid: "st-00000000000000000000", description: "For the partner's second site" },
+  notes: ["uuid is the token's handle, as fabric_search shows it. The expiry must be at least a day away."],
+  async compile(spec, { estate, now }) {
+    // An expiry that has all but passed would cancel the token.
+    if (spec.expiration_date_time && Date.parse(spec.expiration_date_time) < now + DAY_MS)
+      throw refused("An expiry less than a day away");
+    const token = await settled(estate, "service_tokens", spec.uuid);
+    const update = patched(token, "updateServiceTokenByUuid", TOKEN_SETTINGS, spec);
+    const canCost =
+      serviceTokenOf(token.row).issuerSide !== "z_side" &&
+      moves(update, "expiration_date_time", "bandwidth_limit_mbps", "supported_bandwidths_mbps");
+    return together(
+      update,
+      moves(update, "notification_emails") && {
+        warnings: ["Fabric can email the token to these addresses, and whoever holds it can connect to your asset."],
+      },
+      canCost && ISSUER_PAYS,
+    );
+  },
+});

@@ -1,0 +1,34 @@
+import { checkFailed } from "../../change/fields.ts";
+import type { Findings, Subject } from "../../change/subject.ts";
+import type { Estate } from "../../query/estate.ts";
+import { quoted } from "../../util/escape.ts";
+import { numberAt } from "../../util/json.ts";
+
+const MOST_STREAMS_IN_A_PROJECT = 5;
+
+/** What one stream can hold, by resource, and the field in which it counts them. Streams have no dry run to say so. */
+export const STREAM_QUOTAS = {
+  stream_asset: { most: 50, counter: "assetsCount", plural: "assets" },
+  alert_rule: { most: 50, counter: "alertRulesCount", plural: "alert rules" },
+  stream_subscription: { most: 3, counter: "streamSubscriptionsCount", plural: "subscriptions" },
+};
+
+export function streamHasRoom({ row, words }: Subject, resource: keyof typeof STREAM_QUOTAS): Findings {
+  const { most, counter, plural } = STREAM_QUOTAS[resource];
+  const held = numberAt(row, counter);
+  if (held === undefined) return {};
+  if (held >= most)
+    throw checkFailed(`A stream holds at most ${most} ${plural}, and the ${words} has ${held}.`, "Use another stream.");
+  return { checks: [`The stream has fewer than ${most} ${plural}.`] };
+}
+
+export async function projectHasRoom(estate: Estate, projectId: string): Promise<Findings> {
+  const held = (await estate.all("streams", { where: { project_id: projectId } })).length;
+  if (held >= MOST_STREAMS_IN_A_PROJECT) {
+    throw checkFailed(
+      `A project holds at most ${MOST_STREAMS_IN_A_PROJECT} streams, and project ${quoted(projectId)} has ${held}.`,
+      "Use one of those, or another project.",
+    );
+  }
+  return { checks: [`The project has fewer than ${MOST_STREAMS_IN_A_PROJECT} streams.`] };
+}

@@ -1,0 +1,162 @@
+import * as z from "zod";
+import { attached, attachmentAt, detached, isAttached } from "../../change/attachment.ts";
+import { defineChange } from "../../change/change-type.ts";
+import { bodyFrom, type FieldMap } from "../../change/field-map.ts";
+import * as field from "../../change/fields.ts";
+import { moves } from "../../change/patch.ts";
+import { replacedFields } from "../../change/replace.ts";
+import { found, noPriceFor, type Subject, settled, together } from "../../change/subject.ts";
+import type { Estate } from "../../query/estate.ts";
+import { flagAt } from "../../query/item.ts";
+import { quoted } from "../../util/escape.ts";
+import { isUuid } from "../../util/ids.ts";
+import { projectHasRoom, streamHasRoom } from "./quotas.ts";
+
+export const BILLED = noPriceFor("streams, which need an entitlement and may be billed");
+
+export const STREAM_FIELDS: FieldMap = { name: "/name", description: "/description", project_id: "/project/projectId" };
+
+// Fabric's address for an asset also fits subscriptions and alert rules, where a DELETE is a real one.
+export const assetType = field.choice([
+  "ports",
+  "connections",
+  "routers",
+  "metros",
+  "organizations",
+  "projects",
+  "networkEdgeDevices",
+  "companyProfiles",
+]);
+type AssetType = z.output<typeof assetType>;
+
+const STORED = {
+  ports: "ports",
+  connections: "connections",
+  routers: "routers",
+  networkEdgeDevices: "devices",
+  companyProfiles: "company_profiles",
+} as const;
+const isStored = (type: unknown): type is keyof typeof STORED =>
+  typeof type === "string" && Object.hasOwn(STORED, type);
+
+export const assetId = z
+  .string()
+  .regex(/^[A-Za-z0-9][A-Za-z0-9-]{0,63}$/, "must be an id")
+  .describe("A UUID. For a metro its code, and for a project or an organization its id");
+
+export function assetIdProblem(type: unknown, id: unknown): string | undefined {
+  return isStored(type) && typeof id === "string" && id !== "*" && !isUuid(id) ? "must be a UUID" : undefined;
+}
+
+/** A metro belongs to nobody, so it counts as the stream's. An organization spans projects. */
+async function assetOf(estate: Estate, stream: Promise<Subject>, type: AssetType, id: string): Promise<Subject> {
+  if (isStored(type) && id !== "*") return found(estate, STORED[type], id);
+  const owner = await stream;
+  const project = type === "metros" || id === "*" ? owner.project : type === "projects" ? id : undefined;
+  return { ...owner, row: undefined, checks: [], project, words: `${type.replace(/s$/, "")} ${quoted(id)}` };
+}
+
+const asset = { stream_uuid: field.id, asset_type: assetType, asset_uuid: assetId };
+type AssetSpec = z.output<z.ZodObject<typeof asset>>;
+
+function assetRules({ asset_type, asset_uuid }: Partial<AssetSpec>, complain: field.Complain): void {
+  const problem = assetIdProblem(asset_type, asset_uuid);
+  if (problem) complain("asset_uuid", problem);
+}
+
+export async function onStream(
+  estate: Estate,
+  { stream_uuid, asset_type, asset_uuid }: AssetSpec,
+  stream = settled(estate, "streams", stream_uuid),
+) {
+  const path = { streamId: stream_uuid, asset: asset_type, assetId: asset_uuid };
+  const [holder, thing, row] = await Promise.all([
+    stream,
+    assetOf(estate, stream, asset_type, asset_uuid),
+    asset_uuid === "*" ? undefined : attachmentAt(estate, { operation: "getStreamAssetByUuid", path }),
+  ]);
+  return { holder, thing, row, path };
+}
+
+const exampleAsset = {
+  stream_uuid: field.exampleId(1),
+  asset_type: "connections" as const,
+  asset_uuid: field.exampleId(2),
+};
+
+export const STREAM_CHANGES = [
+  defineChange({
+    name: "stream_create",
+    summary: "Create a telemetry stream, for assets, alert rules and subscriptions.",
+    resource: "stream",
+    kind: "create",
+    spec: z.strictObject({ name: field.shortName, description: field.text.optional(), project_id: field.projectId }),
+    example: { name: "noc-telemetry", project_id: field.exampleId(9) },
+    notes: ["Then stream_asset_attach, alert_rule_create and stream_subscription_create. A plan does them all."],
+    compile: async (spec, { estate }) => ({
+      call: { operation: "createStreams", body: bodyFrom(STREAM_FIELDS, spec, { type: "TELEMETRY_STREAM" }) },
+      target: `new stream ${quoted(spec.name)}`,
+      projects: [spec.project_id],
+      effects: ["It sends nothing to anyone until it has assets and a subscription."],
+      ...BILLED,
+      ...(await projectHasRoom(estate, spec.project_id)),
+    }),
+  }),
+  defineChange({
+    name: "stream_update",
+    summary: "Change a stream's name or description.",
+    resource: "stream",
+    kind: "update",
+    spec: field.update({ uuid: field.id }, { name: field.shortName, description: field.text }),
+    example: { uuid: field.exampleId(1), name: "production-noc" },
+    async compile(spec, context) {
+      const stream = await settled(context.estate, "streams", spec.uuid);
+      return (
+        await replacedFields(stream, context, {
+          operation: "updateStreamByUuid",
+          map: STREAM_FIELDS,
+          spec,
+          without: ["type"],
+        })
+      ).compiled;
+    },
+  }),
+  defineChange({
+    name: "stream_asset_attach",
+    summary: "Attach a connection, port, router or other asset to a stream, or switch its metrics.",
+    resource: "stream_asset",
+    kind: "attach",
+    spec: field.withRules(z.strictObject({ ...asset, metrics_enabled: z.boolean().optional() }), assetRules),
+    example: { ...exampleAsset, metrics_enabled: true },
+    notes: ["A new asset sends only events unless metrics_enabled is true, and alert rules need metrics."],
+    async compile(spec, { estate }) {
+      const now = await onStream(estate, spec);
+      // Left out, Fabric would switch off the metrics of an asset that is attached already.
+      const metrics_enabled =
+        spec.metrics_enabled ?? (isAttached(now.row) && flagAt(now.row, "metricsEnabled") === true);
+      const settings = { map: { metrics_enabled: "/metricsEnabled" }, spec: { metrics_enabled } };
+      const change = attached(now, { operation: "updateStreamAssetByUuid", path: now.path }, settings);
+      const silenced = !metrics_enabled && !moves(change, "attached");
+      return together(change, BILLED, moves(change, "attached") && streamHasRoom(now.holder, "stream_asset"), {
+        effects: [
+          `Its events${metrics_enabled ? " and metrics go" : ", but not its metrics, go"} to every subscription of the stream.`,
+        ],
+        warnings: silenced ? ["Its metrics stop, and so do the alerts on them."] : [],
+      });
+    },
+  }),
+  defineChange({
+    name: "stream_asset_detach",
+    summary: "Take an asset off a stream. The asset itself stays.",
+    resource: "stream_asset",
+    kind: "detach",
+    spec: field.withRules(z.strictObject(asset), assetRules),
+    example: exampleAsset,
+    async compile(spec, { estate }) {
+      const now = await onStream(estate, spec);
+      return together(detached(now, { operation: "deleteStreamAssetByUuid", path: now.path }), {
+        warnings: ["Its events and metrics stop reaching the stream, and so do the alerts on it."],
+      });
+    },
+  }),
+];

@@ -1,0 +1,109 @@
+import { createAuthority } from "../../auth/authority.ts";
+import { perMinute } from "../../auth/rate-limit.ts";
+import type { Endpoint } from "../../fabric/client/account.ts";
+import { offerFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
+import { McpEndpoint } from "../../mcp/http/endpoint.ts";
+import type { CallRecord } from "../../mcp/session.ts";
+import { type Level, levelsInUse, reaches } from "../../policy/access.ts";
+import type { Database } from "../../store/database.ts";
+import { Mailbox } from "../../store/mailbox.ts";
+import type { Sealer } from "../../store/sealer.ts";
+import type { Log } from "../../util/log.ts";
+import { once } from "../../util/once.ts";
+import type { PracticeAccount } from "../../web/pages/sign-in.tsx";
+import { createServices } from "../services.ts";
+import type { Settings } from "../settings/settings.ts";
+import type { Metrics } from "./metrics.ts";
+import { createRouter, MCP_PATH } from "./router.ts";
+
+/** What the application runs on. Whoever opened these closes them. */
+interface Surroundings {
+  origin: string;
+  database: Database;
+  sealer: Sealer;
+  endpoint: Endpoint;
+  log: Log;
+  metrics: Metrics | undefined;
+  practice: PracticeAccount[];
+  isStopping(): boolean;
+}
+
+/** One offer for each level that a grant can have. A bound lowered since the grant was made still holds. */
+function offersOf({ toolsets, level: bound }: Settings) {
+  const at = (level: Level) => offerFor({ toolsets, level: reaches(bound, level) ? level : bound });
+  return { fabricViewer: at("fabricViewer"), fabricOperator: at("fabricOperator"), fabricManager: at("fabricManager") };
+}
+
+/** Joins authorization, the broker, the MCP endpoint and the pages into one request handler. */
+export function createApplication(settings: Settings, surroundings: Surroundings) {
+  const { origin, database, sealer, endpoint, log, metrics, practice, isStopping } = surroundings;
+  const mailbox = new Mailbox(database.db);
+  const offers = offersOf(settings);
+  const warning = toolCountWarning(offers.fabricManager.definitions.length);
+  if (warning) log.warn(warning);
+  const audit = (record: CallRecord) => {
+    log.info(record, "call");
+    metrics?.called(record);
+  };
+
+  const resource = `${origin}${MCP_PATH}`;
+  const { cimd, concurrency, allowedUsers, trustedProxies } = settings;
+  const levels = levelsInUse(settings);
+  const authority = createAuthority({ levels, concurrency, allowedUsers, database, sealer, endpoint });
+  const { grants } = authority;
+  const services = createServices(settings, {
+    log,
+    audit,
+    storage: async () => ({ proposals: database, journal: database, sealer }),
+    async standing(grantId) {
+      const caller = await grants.inForce(grantId);
+      return caller && offers[caller.grant.level].access;
+    },
+    reviewPages: { open: async (changeId) => ({ url: `${origin}/account/changes/${changeId}` }) },
+  });
+  const mcp = new McpEndpoint({
+    resource,
+    grants,
+    offers,
+    services,
+    simulated: practice.length > 0,
+    limit: perMinute(settings.callsPerMinute),
+    mailbox,
+    sealer,
+  });
+  // The OAuth provider is slow to load, and a call with a token does not need it.
+  const site = once(async () => {
+    const [{ createProvider }, { createSite }, { refusedRequestPage: errorPage }] = await Promise.all([
+      import("../../auth/provider.ts"),
+      import("../../web/site.tsx"),
+      import("../../web/pages/layout.tsx"),
+    ]);
+    return createSite({
+      origin,
+      resource,
+      authority,
+      provider: createProvider({ origin, resource, levels, cimd, db: database.db, sealer, grants, errorPage }),
+      reviews: async () => (await services.broker()).reviews,
+      practice,
+      csrfKey: sealer.keyFor("forms"),
+      limit: perMinute(settings.signInsPerMinute),
+      trustedProxies,
+      log,
+    });
+  });
+  const router = createRouter({
+    origin,
+    checkDatabase: () => database.db.selectFrom("schema_version").selectAll().execute(),
+    isStopping,
+    site: async (request, bindings) => (await site()).fetch(request, bindings),
+    async mcp(request) {
+      const response = await mcp.fetch(request);
+      metrics?.responded(response.status);
+      return response;
+    },
+  });
+  async function sweep() {
+    for (const part of [authority, mailbox, await services.broker()]) await part.sweep();
+  }
+  return { url: resource, fetch: router.fetch, services, sweep };
+}

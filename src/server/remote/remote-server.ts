@@ -1,0 +1,93 @@
+import { getRequestListener } from "@hono/node-server";
+// Its marker for a reply that is already sent only works if it is made before the global Response is swapped.
+import "@hono/node-server/utils/response";
+import { CredentialVault } from "../../auth/credentials.ts";
+import { openDatabase } from "../../store/open.ts";
+import { Sealer } from "../../store/sealer.ts";
+import { createLog } from "../../util/log.ts";
+import { listen, stopListening } from "../../web/listener.ts";
+import type { PracticeAccount } from "../../web/pages/sign-in.tsx";
+import { databaseLocation } from "../data-dir.ts";
+import { openEndpoint } from "../endpoint.ts";
+import type { Settings } from "../settings/settings.ts";
+import { createApplication } from "./application.ts";
+import { checkServeSettings } from "./checks.ts";
+import { reportChangedSecret, secretOf } from "./secret.ts";
+
+export interface ServeOptions {
+  port: number;
+  host: string;
+  /** The simulator's accounts, in practice mode. */
+  practice?: PracticeAccount[];
+  /** Swaps the global Request and Response for faster ones, which only a process of its own should do. */
+  ownsProcess?: boolean;
+}
+
+export interface RemoteServer {
+  /** The public URL of the MCP endpoint. */
+  url: string;
+  port: number;
+  metricsPort: number | undefined;
+  /** Removes expired rows. It also runs by itself. */
+  sweep(): Promise<void>;
+  /** Lets writes in flight finish, then closes everything. */
+  close(): Promise<void>;
+}
+
+const SWEEP_EVERY_MS = 5 * 60_000;
+const GRACE_MS = 5000;
+
+async function assemble(settings: Settings, options: ServeOptions, onClose: (step: () => unknown) => void) {
+  const { host, practice = [], ownsProcess = false } = options;
+  const log = createLog(settings.logLevel);
+  const database = await openDatabase(settings.inMemory ? "memory" : databaseLocation(settings));
+  onClose(() => database.close());
+  const sealer = new Sealer(await secretOf(settings, database));
+  const endpoint = openEndpoint(settings);
+  onClose(() => endpoint.close());
+  await reportChangedSecret(database, new CredentialVault(database, sealer, endpoint, 1), log);
+  const metrics =
+    settings.metricsPort === undefined
+      ? undefined
+      : await (await import("./metrics.ts")).serveMetrics(settings.metricsPort, host);
+  onClose(() => metrics?.close());
+
+  // The default public URL needs the port. Nothing is awaited until the handler is set, so no request misses it.
+  const { server, port } = await listen(options.port, host);
+  onClose(() => server.close());
+  const origin = settings.publicUrl ?? new URL(`http://${host.includes(":") ? `[${host}]` : host}:${port}`).origin;
+  const surroundings = {
+    origin,
+    database,
+    sealer,
+    endpoint,
+    log,
+    metrics,
+    practice,
+    isStopping: () => !server.listening,
+  };
+  const { url, fetch, services, sweep } = createApplication(settings, surroundings);
+  server.on("request", getRequestListener(fetch, { overrideGlobalObjects: ownsProcess }));
+  onClose(() => stopListening(server, GRACE_MS, services.drain()));
+
+  // Now and not at first use, so that a bad rate card stops the start.
+  await services.pricing();
+  const sweeping = setInterval(() => sweep().catch((err) => log.error({ err }, "sweep failed")), SWEEP_EVERY_MS);
+  onClose(() => clearInterval(sweeping));
+  return { url, port, metricsPort: metrics?.port, sweep };
+}
+
+/** Starts the whole remote server. It never uses the operator's own Equinix credentials. */
+export async function startRemoteServer(settings: Settings, options: ServeOptions): Promise<RemoteServer> {
+  checkServeSettings(settings, options.host);
+  const steps: (() => unknown)[] = [];
+  async function close() {
+    for (const step of steps.splice(0).reverse()) await step();
+  }
+  try {
+    return { ...(await assemble(settings, options, (step) => steps.push(step))), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,47 @@
+import type { HttpBindings } from "@hono/node-server";
+import { Hono } from "hono";
+import { refuse } from "../../mcp/http/refusals.ts";
+import { isLoopback } from "../settings/settings.ts";
+
+export const MCP_PATH = "/fabric";
+
+interface Routes {
+  origin: string;
+  /** Rejects while the database cannot be reached. */
+  checkDatabase(): Promise<unknown>;
+  isStopping(): boolean;
+  mcp(request: Request): Promise<Response>;
+  site(request: Request, bindings: HttpBindings): Response | Promise<Response>;
+}
+
+const hostnameOf = (host: string) => host.replace(/:\d+$/, "").toLowerCase();
+
+/** Sends each request to the probes, the MCP endpoint or the pages, once its Host and Origin have passed. */
+export function createRouter({ origin, checkDatabase, isStopping, mcp, site }: Routes) {
+  const { hostname } = new URL(origin);
+  // A page that rebinds its own name to this address still sends that name.
+  const isOurs = (host: string) => hostnameOf(host) === hostname || isLoopback(hostnameOf(host));
+  const mayCall = (from: string | undefined) =>
+    from === undefined || from === origin || (isLoopback(hostname) && isOurs(from.replace(/^https?:\/\//, "")));
+
+  const router = new Hono<{ Bindings: HttpBindings }>();
+  // Probes address a replica directly, under any name.
+  router.get("/healthz", (c) => c.json({ status: "ok" }));
+  router.get("/readyz", async (c) => {
+    const status = isStopping()
+      ? "stopping"
+      : await checkDatabase().then(
+          () => "ready",
+          () => "database unreachable",
+        );
+    return c.json({ status }, status === "ready" ? 200 : 503);
+  });
+  router.all("*", (c) => {
+    const { host = "", origin: from } = c.env.incoming.headers;
+    if (!isOurs(host)) return refuse(403, `The Host header must be ${hostname}, as in EQUINIX_MCP_PUBLIC_URL.`);
+    if (isStopping()) return refuse(503, "This replica is stopping.", { "retry-after": "1", connection: "close" });
+    if (c.req.path !== MCP_PATH && c.req.path !== `${MCP_PATH}/`) return site(c.req.raw, c.env);
+    return mayCall(from) ? mcp(c.req.raw) : refuse(403, "Pages of other origins may not call this server.");
+  });
+  return router;
+}

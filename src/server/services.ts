@@ -1,0 +1,45 @@
+import type { Broker, Storage } from "../broker/broker.ts";
+import type { Parts } from "../broker/proposal.ts";
+import type { Services } from "../mcp/session.ts";
+import { once } from "../util/once.ts";
+import { loadPricing } from "./rate-card-file.ts";
+import type { Settings } from "./settings/settings.ts";
+import { endpointUrl } from "./upstream.ts";
+
+interface ServiceOptions extends Pick<Parts, "log" | "standing" | "reviewPages"> {
+  audit?: Services["audit"];
+  /** Called when the broker is first needed. */
+  storage(): Promise<Storage>;
+}
+
+export interface RunningServices extends Services {
+  /** Lets writes in flight finish. */
+  drain(): Promise<void>;
+  /** Removes proposals that ended long ago. */
+  sweep(): Promise<void>;
+}
+
+export function createServices(settings: Settings, { audit, storage, ...options }: ServiceOptions): RunningServices {
+  const pricing = once(() => loadPricing(settings));
+  let loaded: Broker | undefined;
+  const broker = once(async () => {
+    const { Broker } = await import("../broker/broker.ts");
+    loaded = new Broker({
+      ...options,
+      settings,
+      pricing: await pricing(),
+      storage: await storage(),
+      endpoint: endpointUrl(settings),
+    });
+    return loaded;
+  });
+  return {
+    log: options.log,
+    projects: settings.projects,
+    audit: audit ?? ((record) => options.log.info(record, "call")),
+    pricing,
+    broker,
+    drain: async () => loaded?.drain(),
+    sweep: async () => loaded?.sweep(),
+  };
+}

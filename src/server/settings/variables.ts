@@ -1,0 +1,45 @@
+// The rules for a variable's name and value that the environment and the env file share.
+import { homedir } from "node:os";
+import { distance } from "fastest-levenshtein";
+import { hasHiddenCharacter } from "../../util/escape.ts";
+import { isPlaceholder } from "./placeholder.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+/** Docker's env files and Windows' `set` pass on the quotes that a shell would remove. */
+export const unquoted = (value: string) =>
+  value.trim().replace(/^(["'])((?:(?!\1).)*)\1$/s, (_, __, inner) => inner.trim());
+
+/** Hosts pass an unset variable as an empty one, or as the placeholder that they had nothing to fill with. */
+export const isSet = (value = "") => unquoted(value) !== "" && !isPlaceholder(unquoted(value));
+
+export const isUnfilled = (name: string, environment: Environment) =>
+  Object.entries(environment).some(
+    ([written, value = ""]) => written.toUpperCase() === name && isPlaceholder(unquoted(value)),
+  );
+
+export const withHome = (path: string) => path.replace(/^~(?=[/\\]|$)/, homedir);
+
+/** The name as it is spelt in `environment`, once for each letter case that has a value. The first one counts. */
+export function spellingsOf(name: string, environment: Environment): string[] {
+  // Where both are set, curl and Node take `https_proxy` before `HTTPS_PROXY`.
+  const preferred = name.endsWith("_PROXY") ? name.toLowerCase() : name;
+  return Object.keys(environment)
+    .filter((written) => written.toUpperCase() === name && isSet(environment[written]))
+    .sort((a, b) => Number(b === preferred) - Number(a === preferred));
+}
+
+/** The setting that a name is a slip for. Other programs' variables, such as GOPROXY, are none. */
+export function settingMeantBy(name: string, known: string[]): string | undefined {
+  const typed = name.toUpperCase();
+  if (known.includes(typed)) return undefined;
+  return known.find(
+    (ours) => ours.startsWith("EQUINIX_") && (distance(typed, ours) <= 2 || typed === ours.replace("_MCP", "")),
+  );
+}
+
+/** What copying from a document or a web page has left in a value. */
+export function pastingFault(value: string): string | undefined {
+  if (/^[“”„‘’]/.test(value)) return "starts with a curly quote";
+  return hasHiddenCharacter(value.replace(/[\t\r\n]/g, " ")) ? "holds an invisible character" : undefined;
+}

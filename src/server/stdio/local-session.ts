@@ -1,0 +1,64 @@
+import { randomBytes } from "node:crypto";
+import type { Storage } from "../../broker/broker.ts";
+import { Account } from "../../fabric/client/account.ts";
+import type { Session } from "../../mcp/session.ts";
+import { createLog } from "../../util/log.ts";
+import type { localReviewPages } from "../../web/local-review.tsx";
+import { openEndpoint } from "../endpoint.ts";
+import { createServices, type RunningServices } from "../services.ts";
+import type { Settings } from "../settings/settings.ts";
+import { operatorCredentials } from "../upstream.ts";
+
+export interface LocalSession extends Session {
+  /** Lets a write in flight finish, then closes everything. */
+  close(): Promise<void>;
+}
+
+const SWEEP_MS = 3_600_000;
+
+/** Proposals and their key live in memory and end with the process. The journal is on disk. */
+async function openStorage(settings: Settings): Promise<Storage> {
+  const [{ openDatabase }, { Sealer }, { sqliteLocation }] = await Promise.all([
+    import("../../store/open.ts"),
+    import("../../store/sealer.ts"),
+    import("../data-dir.ts"),
+  ]);
+  const journal = await openDatabase(settings.inMemory ? "memory" : sqliteLocation(settings));
+  return { journal, proposals: await openDatabase("memory"), sealer: new Sealer(randomBytes(32).toString("hex")) };
+}
+
+/** The one caller of a stdio server: the operator, with their own credentials. */
+export async function openLocalSession(settings: Settings, simulated: boolean): Promise<LocalSession> {
+  const endpoint = openEndpoint(settings);
+  const account = new Account(endpoint, operatorCredentials(settings), settings.concurrency);
+  let opened: Storage | undefined;
+  let pages: ReturnType<typeof localReviewPages> | undefined;
+  const log = createLog(settings.logLevel);
+  const services: RunningServices = createServices(settings, {
+    log,
+    reviewPages: {
+      async open(changeId) {
+        const web = await import("../../web/local-review.tsx");
+        const reviews = async () => (await services.broker()).reviews;
+        pages ??= web.localReviewPages({ account, reviews, browser: settings.browser, simulated, log });
+        return pages.open(changeId);
+      },
+    },
+    standing: async () => settings,
+    async storage() {
+      opened = await openStorage(settings);
+      return opened;
+    },
+  });
+  const sweeping = setInterval(services.sweep, SWEEP_MS).unref();
+  return {
+    account,
+    services,
+    grantId: "stdio",
+    async close() {
+      clearInterval(sweeping);
+      await services.drain();
+      await Promise.all([endpoint.close(), pages?.close(), opened?.journal.close(), opened?.proposals.close()]);
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import type * as z from "zod";
+import { didYouMean } from "./did-you-mean.ts";
+import { quoted } from "./escape.ts";
+import { Failure } from "./failure.ts";
+import { at, pathText } from "./json.ts";
+
+const MOST_PROBLEMS = 30;
+
+/** The field names that a schema allows at a path, for suggestions. */
+function fieldsAt(schema: unknown, path: readonly PropertyKey[]): string[] {
+  const definition = at(schema, "_zod", "def");
+  const wrapped = ["innerType", "in", "out"].flatMap((name) => at(definition, name) ?? []);
+  if (wrapped.length) return wrapped.flatMap((inner) => fieldsAt(inner, path));
+  const [step, ...rest] = path;
+  if (step === undefined || !definition) return Object.keys(at(definition, "shape") ?? {});
+  return fieldsAt(at(definition, "element") ?? at(definition, "shape", String(step)), rest);
+}
+
+/** One sentence for each thing wrong with an input. Values are left out, since they can be secrets. */
+export function problemsOf(error: z.ZodError, schema: z.ZodType, input: unknown): string[] {
+  return error.issues.flatMap((issue) => {
+    if (issue.code === "unrecognized_keys") {
+      const known = fieldsAt(schema, issue.path);
+      const place = issue.path.length ? ` in ${pathText(issue.path)}` : "";
+      return issue.keys
+        .slice(0, MOST_PROBLEMS)
+        .map((key) => `${quoted(key)} is unknown${place}.${didYouMean(key, known)}`);
+    }
+    const missing = issue.code !== "custom" && at(input, ...issue.path.map(String)) === undefined;
+    const message = missing ? "required" : issue.message;
+    return issue.path.length ? `${pathText(issue.path)}: ${message}` : message;
+  });
+}
+
+export function invalid(code: string, what: string, problems: string[], next: string): Failure {
+  const count = problems.length === 1 ? "a problem" : `${problems.length} problems`;
+  return new Failure(code, `${what} has ${count}.`, { next, details: { problems: problems.slice(0, MOST_PROBLEMS) } });
+}
