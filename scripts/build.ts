@@ -7,7 +7,7 @@ import { writeLicences } from "./package/licences.ts";
 const precomputedListing: Plugin = {
   name: "precomputed-listing",
   setup(bundler) {
-    bundler.onLoad({ filter: /[\\/]mcp[\\/]tools[\\/]listing\.ts$/ }, async () => {
+    bundler.onLoad({ filter: /[\\/]mcp[\\/]tool-list\.ts$/ }, async () => {
       const { LISTING } = await import("../src/mcp/tool-list.ts");
       return { contents: `export const LISTING = JSON.parse(${JSON.stringify(JSON.stringify(LISTING))});` };
     });

@@ -14,7 +14,7 @@ export function pagingSource(operations: DocumentedOperation[]): string {
     return paging ? [`  ${operation.id}: "${paging}",`] : [];
   });
   return `// Written by \`npm run catalogue\`. Do not edit.
-import type { OperationId } from "./catalogue.ts";
+import type { OperationId } from "../catalogue.ts";
 
 /** Where each paged read takes its offset and limit. */
 export const PAGING: Partial<Record<OperationId, "query" | "body" | "both">> = {

@@ -34,8 +34,8 @@ export function schemasSource(operations: DocumentedOperation[]): string {
   const lines = (entries: (readonly [string, unknown])[]) =>
     entries.map(([name, value]) => `  ${JSON.stringify(name)}: ${JSON.stringify(value)},`).join("\n");
   return `// Written by \`npm run catalogue\`. Do not edit.
-import type { OperationId } from "./catalogue.ts";
-import type { RequestSchemas, Schema } from "./schemas.ts";
+import type { OperationId } from "../catalogue.ts";
+import type { RequestSchemas, Schema } from "../schemas.ts";
 
 export const REQUESTS: Record<OperationId, RequestSchemas> = {
 ${lines(requests)}

@@ -4,7 +4,7 @@ import { LEVELS } from "../../src/policy/access.ts";
 import { API_FAMILIES, type Toolset } from "../../src/policy/toolsets.ts";
 import { READ_IDS } from "../../src/query/read/parse-arguments.ts";
 import type { Resource } from "../../src/query/resource.ts";
-import { RESOURCE_NAMES, resourceOf } from "../../src/resources/index.ts";
+import { RESOURCES } from "../../src/resources/index.ts";
 import { at, listAt, textAt } from "../../src/util/json.ts";
 import { code, page, table } from "./markdown.ts";
 
@@ -99,7 +99,7 @@ export function toolsPage(): string {
     "## Resources of `fabric_search` and `fabric_get`",
     table(
       ["Resource", "Default columns", "Further columns"],
-      RESOURCE_NAMES.map((name) => resourceRow(name, resourceOf(name))),
+      RESOURCES.map((resource) => resourceRow(resource.name, resource)),
     ),
     "## Operations of `fabric_read`",
     table(

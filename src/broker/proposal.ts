@@ -7,6 +7,7 @@ import type { Price } from "../pricing/price.ts";
 import type { PricingSettings } from "../pricing/pricer.ts";
 import type { Journal, JournalEntry, Owner } from "../store/journal.ts";
 import type { ProposalStore, StoredProposal } from "../store/proposals.ts";
+import type { FailureCode } from "../util/failure-codes.ts";
 import type { JsonRecord, Path } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
 import type { Review } from "./approval/approval-content.ts";
@@ -78,7 +79,7 @@ export const CALL_CANCELLED: HumanConfirmation = { status: "call_cancelled", det
 
 /** A failure as it is stored. */
 export interface Problem {
-  code: string;
+  code: FailureCode;
   message: string;
   next?: string;
   details?: JsonRecord;

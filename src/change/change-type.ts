@@ -59,8 +59,8 @@ export interface Compiled extends Explanation {
   explain?(): Promise<Explanation>;
 }
 
-export interface ChangeType<Spec extends z.ZodType<JsonRecord> = z.ZodType<JsonRecord>> {
-  name: string;
+export interface ChangeType<Name extends string = string, Spec extends z.ZodType<JsonRecord> = z.ZodType<JsonRecord>> {
+  name: Name;
   summary: string;
   /** Singular and snake_case, as results name it. */
   resource: string;
@@ -72,9 +72,16 @@ export interface ChangeType<Spec extends z.ZodType<JsonRecord> = z.ZodType<JsonR
   compile(spec: z.output<Spec>, context: CompileContext): Compiled | Promise<Compiled>;
 }
 
-export function defineChange<Spec extends z.ZodType<JsonRecord>>(change: ChangeType<Spec>): ChangeType {
+export function defineChange<const Name extends string, Spec extends z.ZodType<JsonRecord>>(
+  change: ChangeType<Name, Spec>,
+): ChangeType<Name, Spec> {
   return change;
 }
+
+/** The spec of the change type with this name, among some declarations. */
+export type SpecOf<Declared extends ChangeType, Name extends Declared["name"]> = z.input<
+  Extract<Declared, { name: Name }>["spec"]
+>;
 
 export const MUTATE: Requirement = { toolsets: ["mutate"], level: "fabricManager" };
 export const OPERATE: Requirement = { toolsets: ["operate"], level: "fabricOperator" };

@@ -1,8 +1,9 @@
 import { at, isRecord, type JsonRecord, listAt, textAt } from "../util/json.ts";
+import type { PathIn } from "../util/types.ts";
 
 /** Where a spec's field stands in Fabric's JSON, and how its value is spelled there if that differs. */
-export interface Place {
-  path: string;
+export interface Place<Path extends string = string> {
+  path: Path;
   /** `current` is what the resource holds there now. */
   toFabric?(value: unknown, current?: unknown): unknown;
   fromFabric?(value: unknown): unknown;
@@ -13,7 +14,10 @@ export interface Place {
 }
 
 /** By the spec's field names, with dots for nested ones. It serves creates, patches, replaces and the way back. */
-export type FieldMap = Record<string, string | Place>;
+export type FieldMap<Path extends string = string> = Record<string, Path | Place<Path>>;
+
+/** A field map whose paths the compiler checks against one of Fabric's bodies. */
+export type FieldMapOf<Body> = FieldMap<PathIn<Body>>;
 
 export const stepsIn = (path: string) => path.split(/[/.]/).filter(Boolean);
 
@@ -93,12 +97,12 @@ export function currentValue(place: Place, row: unknown): unknown {
 }
 
 /** An object that Fabric takes whole. */
-export function objectOf(path: string, map: FieldMap, fixed?: JsonRecord): Place {
+export function objectOf<const Path extends string>(path: Path, map: FieldMap, fixed?: JsonRecord): Place<Path> {
   return { path, toFabric: (value) => bodyFrom(map, value, fixed), fromFabric: (value) => specFrom(map, value) };
 }
 
 /** A list whose entries have fields of their own. */
-export function listOf(path: string, map: FieldMap, fixed?: JsonRecord): Place {
+export function listOf<const Path extends string>(path: Path, map: FieldMap, fixed?: JsonRecord): Place<Path> {
   return {
     path,
     toFabric: (entries) => listAt(entries).map((entry) => bodyFrom(map, entry, fixed)),
@@ -107,7 +111,11 @@ export function listOf(path: string, map: FieldMap, fixed?: JsonRecord): Place {
 }
 
 /** A number that Fabric declares as text. */
-export const numberAsText = (path: string): Place => ({ path, toFabric: String, fromFabric: Number });
+export const numberAsText = <const Path extends string>(path: Path): Place<Path> => ({
+  path,
+  toFabric: String,
+  fromFabric: Number,
+});
 
 /** The addresses of a new resource's first notification. Any others are left for `extra`. */
 export const recipients = (type: string): Place => ({
@@ -117,7 +125,7 @@ export const recipients = (type: string): Place => ({
 });
 
 /** The addresses that get one type of notification. Those that get other types stay as they are. */
-export function emailsFor(type: string): Place {
+export function emailsFor(type: string): Place<"/notifications"> {
   const isIt = (entry: unknown) => textAt(entry, "type") === type;
   return {
     path: "/notifications",

@@ -3,7 +3,7 @@ import type { Call, OperationId } from "../fabric/catalogue.ts";
 import { requestProblems } from "../fabric/validation.ts";
 import { ALLOWED_WRITES, assertAllowed } from "../policy/allowed-writes.ts";
 import { projectIdOf } from "../query/item.ts";
-import type { ResourceName } from "../resources/index.ts";
+import type { Resource } from "../query/resource.ts";
 import { at, type JsonRecord, listAt, textAt } from "../util/json.ts";
 import { type ChangeType, type CompileContext, type Compiled, defineChange } from "./change-type.ts";
 import { stepsIn } from "./field-map.ts";
@@ -39,11 +39,11 @@ interface Declared {
 interface RawCreate extends Declared {
   example: JsonRecord;
   /** The existing resources that a body uses. */
-  uses?(body: JsonRecord): [ResourceName, string | undefined][];
+  uses?(body: JsonRecord): [Resource, string | undefined][];
   assess?(body: JsonRecord): Findings;
 }
 
-export function usedBy({ estate }: CompileContext, uses: [ResourceName, string | undefined][]): Promise<Subject[]> {
+export function usedBy({ estate }: CompileContext, uses: [Resource, string | undefined][]): Promise<Subject[]> {
   return Promise.all(uses.flatMap(([kind, id]) => (id ? settled(estate, kind, id) : [])));
 }
 
@@ -132,6 +132,6 @@ export function rawUpdate({
 }
 
 export const among =
-  (name: ResourceName) =>
+  (resource: Resource) =>
   (uuid: string, { estate }: CompileContext) =>
-    settled(estate, name, uuid);
+    settled(estate, resource, uuid);

@@ -1,16 +1,17 @@
 import type { Call } from "../fabric/catalogue.ts";
+import { readinessOf } from "../fabric/status.ts";
 import { unpriced } from "../pricing/price.ts";
 import type { Estate } from "../query/estate.ts";
-import { projectIdOf } from "../query/item.ts";
-import { type ResourceName, resourceOf } from "../resources/index.ts";
-import { settling, stateOf } from "../resources/read-back.ts";
+import { type Item, itemOf } from "../query/item.ts";
+import type { Resource } from "../query/resource.ts";
 import { quoted } from "../util/escape.ts";
-import { textAt } from "../util/json.ts";
 import type { Compiled } from "./change-type.ts";
 import { checkFailed } from "./fields.ts";
 
 /** Something that a change acts on or uses, as it is now. */
-export interface Subject {
+export interface Subject<View extends Item = Item> {
+  view: View;
+  /** Fabric's own record, in which a field map finds the current values. Everything else reads `view`. */
   row: unknown;
   /** Such as `connection "dc-to-aws"`. */
   words: string;
@@ -20,24 +21,30 @@ export interface Subject {
   checks: string[];
 }
 
-export const named = (noun: string, row: unknown) =>
-  `${noun} ${quoted(textAt(row, "name") ?? textAt(row, "prefix") ?? textAt(row, "uuid") ?? "with no name")}`;
+export const named = (noun: string, { name, uuid }: { name?: string; uuid?: string }) =>
+  `${noun} ${quoted(name ?? (uuid || "with no name"))}`;
 
-export async function found(estate: Estate, name: ResourceName, id: string): Promise<Subject> {
-  const { noun, get } = resourceOf(name);
-  if (!get) throw new Error(`${name} cannot be read by id.`);
-  const row = await estate.read(get(id));
-  return { row, words: named(noun, row), project: projectIdOf(row), read: get(id), checks: [] };
+export async function found<View extends Item>(
+  estate: Estate,
+  resource: Resource<View>,
+  id: string,
+): Promise<Subject<View>> {
+  const read = resource.get?.(id);
+  if (!read) throw new Error(`${resource.name} cannot be read by id.`);
+  const row = await estate.read(read);
+  const view = resource.view(row, await estate.now());
+  return { view, row, words: named(resource.noun, view), project: view.projectId, read, checks: [] };
 }
 
 /** Refuses a resource that cannot take a write now. */
-export function ready(subject: Subject): Subject {
-  const { row, words } = subject;
-  const status = quoted(stateOf(row) ?? "unknown");
-  const standing = settling(row);
-  if (standing === "failed") throw checkFailed(`The ${words} has failed or is being deleted: its status is ${status}.`);
-  if (standing === "changing") {
-    const change = textAt(row, "change", "status");
+export function ready<Ready extends Pick<Subject, "view" | "words" | "checks">>(subject: Ready): Ready {
+  const { view, words } = subject;
+  const status = quoted(view.status ?? "unknown");
+  const readiness = readinessOf(view);
+  if (readiness === "failed")
+    throw checkFailed(`The ${words} has failed or is being deleted: its status is ${status}.`);
+  if (readiness === "changing") {
+    const change = view.change?.status;
     throw checkFailed(
       `The ${words} has not settled: its status is ${status}${change ? `, and its last change is ${quoted(change)}` : ""}.`,
       "Wait until it has, then propose again.",
@@ -46,12 +53,19 @@ export function ready(subject: Subject): Subject {
   return { ...subject, checks: [...subject.checks, `The ${words} exists and has settled.`] };
 }
 
-export const settled = async (estate: Estate, name: ResourceName, id: string) => ready(await found(estate, name, id));
+export const settled = async <View extends Item>(estate: Estate, resource: Resource<View>, id: string) =>
+  ready(await found(estate, resource, id));
 
 /** A settled resource that lives under another, whose project it shares. */
-export async function settledUnder(estate: Estate, parent: Promise<Subject>, noun: string, read: Call) {
+export async function settledUnder(
+  estate: Estate,
+  parent: Promise<Subject>,
+  noun: string,
+  read: Call,
+): Promise<Subject> {
   const [owner, row] = await Promise.all([parent, estate.read(read)]);
-  return ready({ ...owner, row, read, words: `${named(noun, row)} of ${owner.words}` });
+  const view = itemOf(row);
+  return ready({ ...owner, view, row, read, words: `${named(noun, view)} of ${owner.words}` });
 }
 
 /** What follows from the resources that a change touches. The first is its target. */

@@ -18,8 +18,12 @@ export interface Operation {
 export type OperationId = keyof typeof OPERATIONS;
 type Scalar = string | number | boolean;
 
-export interface Call {
-  operation: OperationId;
+declare const BUILT: unique symbol;
+
+/** A request to Fabric. `callTo` makes one, so that its parts are checked against the operation's types. */
+export interface Call<Id extends OperationId = OperationId> {
+  readonly [BUILT]?: true;
+  operation: Id;
   path?: Record<string, string>;
   query?: Record<string, Scalar | readonly Scalar[] | undefined>;
   body?: unknown;

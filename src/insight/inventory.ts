@@ -1,10 +1,19 @@
 import { endsOf, holdersOf } from "../network/links.ts";
 import { MOST_VALUES } from "../query/dialect.ts";
-import { distinct } from "../query/resource.ts";
+import { distinct, type Resource } from "../query/resource.ts";
 import { folded } from "../query/spelling.ts";
 import type { Connection } from "../resources/connections/model.ts";
-import type { ViewOf } from "../resources/index.ts";
-import { isProjectId } from "../resources/projects/search.ts";
+import { CONNECTIONS } from "../resources/connections/search.ts";
+import { METROS } from "../resources/metros/search.ts";
+import type { Network } from "../resources/networks/model.ts";
+import { NETWORKS } from "../resources/networks/search.ts";
+import type { Port } from "../resources/ports/model.ts";
+import { PORTS } from "../resources/ports/search.ts";
+import { isProjectId, PROJECTS } from "../resources/projects/search.ts";
+import type { Router } from "../resources/routers/model.ts";
+import { ROUTERS } from "../resources/routers/search.ts";
+import type { ServiceToken } from "../resources/service-tokens/model.ts";
+import { SERVICE_TOKENS } from "../resources/service-tokens/search.ts";
 import { didYouMean } from "../util/did-you-mean.ts";
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
@@ -22,11 +31,23 @@ export interface Scope {
 }
 
 const NAMEABLE = ["ports", "routers", "networks"] as const;
-type Extra = (typeof NAMEABLE)[number] | "service_tokens";
-type Member = ViewOf<Extra | "connections">;
+interface Views {
+  ports: Port;
+  routers: Router;
+  networks: Network;
+  service_tokens: ServiceToken;
+}
+type Extra = keyof Views;
+type Member = Connection | Views[Extra];
+const LISTS: { [Name in Extra]: Resource<Views[Name]> } = {
+  ports: PORTS,
+  routers: ROUTERS,
+  networks: NETWORKS,
+  service_tokens: SERVICE_TOKENS,
+};
 
 /** A list is absent when it was not asked for or could not be read. */
-export type Holdings = { connections: Connection[] } & { [Name in Extra]?: ViewOf<Name>[] };
+export type Holdings = { connections: Connection[] } & { [Name in Extra]?: Views[Name][] };
 
 export interface Focus extends Named {
   kind: string;
@@ -45,13 +66,13 @@ export interface Inventory {
 
 export async function projectOf({ estate }: Job, nameOrId: string | undefined): Promise<string | undefined> {
   if (nameOrId === undefined) return undefined;
-  const id = isProjectId(nameOrId) ? nameOrId.toLowerCase() : (await estate.find("projects", nameOrId)).uuid;
+  const id = isProjectId(nameOrId) ? nameOrId.toLowerCase() : (await estate.find(PROJECTS, nameOrId)).uuid;
   estate.admitProject(id);
   return id;
 }
 
 export async function metroOf({ estate }: Job, nameOrCode: string | undefined): Promise<string | undefined> {
-  return nameOrCode === undefined ? undefined : (await estate.find("metros", nameOrCode)).code;
+  return nameOrCode === undefined ? undefined : (await estate.find(METROS, nameOrCode)).code;
 }
 
 const onceEach = <Row extends Named>(rows: Row[]) => [...byUuid(rows).values()];
@@ -108,7 +129,7 @@ interface Needs {
 const MOST_GROUPS = 5 * MOST_VALUES;
 
 async function connectionsWhere({ estate }: Job, ...alternatives: JsonRecord[]): Promise<Connection[]> {
-  const found = await Promise.all(alternatives.map((where) => estate.all("connections", { where, includeDead: true })));
+  const found = await Promise.all(alternatives.map((where) => estate.all(CONNECTIONS, { where, includeDead: true })));
   return onceEach(found.flat());
 }
 
@@ -147,7 +168,7 @@ export async function takeInventory(job: Job, asked: Scope, needs: Needs): Promi
   const { lists, withNeighbours, around = asked.resource } = needs;
   const wanted = new Set([...lists, ...(asked.resource ? NAMEABLE : [])]);
   const read = async <Name extends Extra>(name: Name) =>
-    wanted.has(name) ? job.attempt(name, job.estate.all(name, { includeDead: true })) : undefined;
+    wanted.has(name) ? job.attempt(name, job.estate.all(LISTS[name], { includeDead: true })) : undefined;
   const nameable = Promise.all([read("ports"), read("routers"), read("networks")]).then(
     ([ports, routers, networks]) => ({ ports, routers, networks }),
   );

@@ -2,9 +2,10 @@ import pLimit from "p-limit";
 import type { Reader } from "../fabric/client/reader.ts";
 import type { Access } from "../policy/access.ts";
 import { digestOf } from "../query/cursor.ts";
-import { Estate, type EstateScope } from "../query/estate.ts";
+import type { Estate, EstateScope } from "../query/estate.ts";
 import { withheldNote } from "../query/project-list.ts";
 import { type Result, Rows } from "../query/result.ts";
+import { openEstate } from "../resources/index.ts";
 import { Failure } from "../util/failure.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { groupBy } from "../util/lists.ts";
@@ -60,7 +61,7 @@ export class Job {
     this.#query = query;
     this.#position = position;
     this.signal = AbortSignal.any([budget, this.#over.signal, ...(signal ? [signal] : [])]);
-    this.estate = new Estate(reader, { projects, now, signal: this.signal });
+    this.estate = openEstate(reader, { projects, now, signal: this.signal });
   }
 
   /** `query` is whatever a cursor must not be used without. */

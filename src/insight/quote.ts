@@ -1,11 +1,17 @@
 import * as z from "zod";
 import type { PricingSettings } from "../pricing/pricer.ts";
+import { Pricer } from "../pricing/pricer.ts";
 import { connectionProduct, type Product, portProduct, routerProduct } from "../pricing/products.ts";
 import { badArgument } from "../query/columns.ts";
 import { distinct } from "../query/resource.ts";
+import { PORTS } from "../resources/ports/search.ts";
 import { metroOf } from "./inventory.ts";
 import type { Job } from "./job.ts";
-import { ESTIMATE_NOTE, pricerFor } from "./tools/estimate-cost.ts";
+
+export const ESTIMATE_NOTE = "Today's prices, not an invoice. Cloud providers' own fees and taxes are extra.";
+
+export const pricerFor = (job: Job, settings: PricingSettings) =>
+  new Pricer(job.surroundings.reader, settings, job.signal);
 
 const text = z.string().trim().min(1).max(200);
 const mbps = z.int().min(1).max(1_000_000);
@@ -44,7 +50,7 @@ async function productOf(job: Job, quote: Quote): Promise<Product> {
   const { bandwidth_mbps: bandwidthMbps, from = "port", to = "provider", term_months: termMonths, ibx } = quote;
   if (quote.port_mbps && ibx) {
     // Port prices are by billing account.
-    const accounts = distinct(...(await job.estate.all("ports")).map(({ accountNumber }) => accountNumber));
+    const accounts = distinct(...(await job.estate.all(PORTS)).map(({ accountNumber }) => accountNumber));
     if (accounts.length > 1) job.note("The price is that of the first of several billing accounts.");
     return portProduct({ bandwidthMbps: quote.port_mbps, ibx, metro: ibx.slice(0, 2), accountNumber: accounts[0] });
   }

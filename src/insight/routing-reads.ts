@@ -1,3 +1,4 @@
+import { callTo } from "../fabric/call.ts";
 import type { Call } from "../fabric/catalogue.ts";
 import { type Aggregate, type AttachedFilter, type Route, routeOf } from "../network/routes.ts";
 import { changeLogOf } from "../query/item.ts";
@@ -50,11 +51,10 @@ export class RoutingReads {
 
   /** When each table was last refreshed, by the table's name and its owner's id. */
   async refreshes(router: Named): Promise<(table: TableName, owner: Named) => string[]> {
-    const call: Call = {
-      operation: "getCloudRouterActions",
+    const call: Call = callTo("getCloudRouterActions", {
       path: { routerId: router.uuid },
       query: { state: "SUCCEEDED" },
-    };
+    });
     const actions = rowsOf(await this.#job.attempt("refresh times", this.#job.estate.read(call), router));
     return (table, owner) =>
       actions
@@ -75,8 +75,8 @@ export class RoutingReads {
   async #readFilter(routeFilterId: string): Promise<AttachedFilter> {
     const { estate } = this.#job;
     const [row, rules] = await Promise.all([
-      estate.read({ operation: "getRouteFilterByUuid", path: { routeFilterId } }),
-      estate.scan({ operation: "getRouteFilterRules", path: { routeFilterId } }, (rule) => rule),
+      estate.read(callTo("getRouteFilterByUuid", { path: { routeFilterId } })),
+      estate.scan(callTo("getRouteFilterRules", { path: { routeFilterId } }), (rule) => rule),
     ]);
     return { uuid: routeFilterId, name: textAt(row, "name"), ...routeFilterOf(row, rules) };
   }
@@ -97,7 +97,7 @@ export class RoutingReads {
 
   aggregates(connection: Named): Promise<Aggregate[] | undefined> {
     const rulesOf = ({ uuid }: { uuid: string }) =>
-      this.#job.estate.scan({ operation: "getRouteAggregationRules", path: { routeAggregationId: uuid } }, (row) => {
+      this.#job.estate.scan(callTo("getRouteAggregationRules", { path: { routeAggregationId: uuid } }), (row) => {
         const text = textAt(row, "prefix") ?? "";
         const prefix = row.state === "DEPROVISIONED" ? undefined : parsePrefix(text);
         return prefix && { aggregationUuid: uuid, text, prefix };

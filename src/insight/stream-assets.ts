@@ -1,8 +1,8 @@
-import { flagAt, type Item } from "../query/item.ts";
+import type { Item } from "../query/item.ts";
 import { distinct } from "../query/resource.ts";
 import { Selection } from "../query/selection.ts";
-import { resourceOf } from "../resources/index.ts";
-import { textAt } from "../util/json.ts";
+import { STREAM_ASSETS } from "../resources/streams/search.ts";
+import { flagAt, textAt } from "../util/json.ts";
 import type { Job } from "./job.ts";
 
 // Up to this many assets, asking for each is quicker than reading every attachment.
@@ -21,7 +21,7 @@ export interface Attached {
 }
 
 export async function readAttachments({ estate }: Job, assetId?: string): Promise<Attached[]> {
-  const selection = await Selection.of(estate, resourceOf("stream_assets"), { where: { uuid: assetId } });
+  const selection = await Selection.of(estate, STREAM_ASSETS, { where: { uuid: assetId } });
   const { kept } = await selection.scan(({ uuid, type, status }, row) => {
     if (status !== undefined && status !== "ATTACHED" && status !== "ATTACHING") return [];
     // A project brings the events of everything in it, but no metrics.

@@ -1,3 +1,4 @@
+import { callTo } from "../fabric/call.ts";
 import { FINEST_INTERVAL, isAveraged, type Traffic, trafficOf } from "../network/traffic.ts";
 import { badArgument } from "../query/columns.ts";
 import { MOST_VALUES } from "../query/dialect.ts";
@@ -106,7 +107,7 @@ export async function readFineUsage(job: Job, kind: LinkKind, link: Named, { fro
 }
 
 export function readSessions(job: Job, connection: Named): Promise<BgpSession[] | undefined> {
-  const call = { operation: "getConnectionRoutingProtocols", path: { connectionId: connection.uuid } } as const;
+  const call = callTo("getConnectionRoutingProtocols", { path: { connectionId: connection.uuid } });
   const reading = job.estate.scan(call, sessionsOf).then((sessions) => sessions.flat());
   return job.attempt("routing protocols", reading, connection);
 }

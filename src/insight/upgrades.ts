@@ -1,6 +1,7 @@
 import { endsOf, routerUuidOf } from "../network/links.ts";
 import type { Connection } from "../resources/connections/model.ts";
-import { packageOf } from "../resources/routers/model.ts";
+import { packageOf } from "../resources/routers/search.ts";
+import { SERVICE_PROFILES } from "../resources/service-profiles/search.ts";
 import { numberAt } from "../util/json.ts";
 import type { Finding } from "./findings.ts";
 import type { Holdings } from "./inventory.ts";
@@ -22,7 +23,7 @@ export async function upgradeFor(job: Job, connection: Connection, neededMbps: n
   const { z, bandwidthMbps = 0 } = connection;
   if (connection.change?.pending) return { next: "A change to it is already under way." };
   const reading = Promise.all([
-    z.kind === "profile" && z.uuid ? job.estate.get("service_profiles", z.uuid) : undefined,
+    z.kind === "profile" && z.uuid ? job.estate.get(SERVICE_PROFILES, z.uuid) : undefined,
     routerLimit(job, connection, all),
   ]);
   const limits = await job.attempt("bandwidth limits", reading, connection);

@@ -6,7 +6,7 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
 import { refusal } from "../policy/access.ts";
-import { Estate } from "../query/estate.ts";
+import { openEstate } from "../resources/index.ts";
 import { didYouMean } from "../util/did-you-mean.ts";
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
@@ -85,7 +85,7 @@ export async function callTool(
       declared.run(input, {
         session,
         access: offer.access,
-        estate: new Estate(account.reader, { projects: services.projects, signal, now: () => account.now(signal) }),
+        estate: openEstate(account.reader, { projects: services.projects, signal, now: () => account.now(signal) }),
         simulated,
         signal,
         msLeft: () => msUntil("wrapUp", arrivedAt),

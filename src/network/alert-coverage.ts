@@ -1,5 +1,4 @@
-import { flagAt } from "../query/item.ts";
-import { listAt, numberAt, textAt } from "../util/json.ts";
+import { flagAt, listAt, numberAt, textAt } from "../util/json.ts";
 
 const timeOf = (text: string | undefined) => Date.parse(text ?? "") || 0;
 

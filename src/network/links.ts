@@ -1,15 +1,6 @@
-import type { Item } from "../query/item.ts";
 import { distinct } from "../query/resource.ts";
 import { type Connection, routerEnd } from "../resources/connections/model.ts";
 import { groupBy } from "../util/lists.ts";
-
-// Healthy is spelled by type. A connection's and a network's `status` is Equinix's own, and not their `state`.
-const IN_SERVICE = ["PROVISIONED", "ACTIVE", "REPROVISIONING", "ADDED"];
-
-export const isInService = ({ dead, status }: Item) => !dead && IN_SERVICE.includes(status ?? "");
-
-/** A resource that Fabric gives no status for is not known to be out of service. */
-export const mayBeInService = (item: Item) => isInService(item) || (!item.dead && item.status === undefined);
 
 export const endsOf = ({ a, z }: Connection) => [a, z];
 

@@ -1,5 +1,5 @@
+import { isInService } from "../fabric/status.ts";
 import type { Change, Item } from "../query/item.ts";
-import { isInService } from "./links.ts";
 
 const MINUTE_MS = 60_000;
 const PATIENCE_MS = 30 * MINUTE_MS;

@@ -1,8 +1,9 @@
+import { mayBeInService } from "../fabric/status.ts";
 import type { Connection, End } from "../resources/connections/model.ts";
 import type { Port } from "../resources/ports/model.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
 import { sum } from "../util/lists.ts";
-import { endsOf, holdersOf, mayBeInService } from "./links.ts";
+import { endsOf, holdersOf } from "./links.ts";
 
 /** Narrowest first. A switch is Equinix's, and a virtual device the account's. */
 const ELEMENT_KINDS = ["port", "router", "virtual_device", "switch", "metro"] as const;

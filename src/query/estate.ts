@@ -1,10 +1,12 @@
-import type { Call } from "../fabric/catalogue.ts";
+import type { Call, OperationId } from "../fabric/catalogue.ts";
 import type { Reader } from "../fabric/client/reader.ts";
-import { type ResourceName, resourceOf, type ViewOf } from "../resources/index.ts";
+import type { ReplyTo, RowOf } from "../fabric/reply.ts";
 import { isRecord, type JsonRecord, numberAt } from "../util/json.ts";
+import type { Item } from "./item.ts";
 import { lookUp } from "./lookup.ts";
 import { isListReply, type Page, paged, pageOf, type ReadReply, scanPages, USUAL_PAGE } from "./pager.ts";
 import { ProjectList, withheld } from "./project-list.ts";
+import type { Resource } from "./resource.ts";
 import { type Filters, Selection } from "./selection.ts";
 
 export interface EstateScope {
@@ -24,12 +26,14 @@ function windowOf({ body, query }: Call): { offset: number; limit: number | unde
 /** One call's view of an account. Nothing that it returns is from outside the operator's project list. */
 export class Estate {
   readonly scope: EstateScope;
+  readonly resources: readonly Resource[];
   /** Set once a row has been left out because its project could not be established. */
   withheldUnknown = false;
   readonly #read: ReadReply;
   readonly #projectList: ProjectList | undefined;
 
-  constructor(reader: Pick<Reader, "read">, scope: EstateScope = {}) {
+  constructor(reader: Pick<Reader, "read">, resources: readonly Resource[], scope: EstateScope = {}) {
+    this.resources = resources;
     this.scope = scope;
     this.#read = (call, signal = scope.signal) => reader.read(call, signal);
     this.#projectList = scope.projects && new ProjectList(scope.projects, this.#read);
@@ -46,6 +50,7 @@ export class Estate {
   }
 
   /** One reply. Under a project list, a page and its total are of the rows inside the list. */
+  read<Id extends OperationId>(call: Call<Id>): Promise<ReplyTo<Id>>;
   async read(call: Call): Promise<unknown> {
     const list = this.#projectList;
     const needsCheck = await list?.admit(call);
@@ -58,6 +63,11 @@ export class Estate {
   }
 
   /** Every row of any list, as `map` makes it; `undefined` drops a row. A page that fails is an error. */
+  scan<Id extends OperationId, Kept>(
+    call: Call<Id>,
+    map: (row: RowOf<Id>) => Kept | undefined,
+    firstPage?: Page,
+  ): Promise<Kept[]>;
   async scan<Kept>(call: Call, map: (row: JsonRecord) => Kept | undefined, firstPage?: Page): Promise<Kept[]> {
     const list = (await this.#projectList?.admit(call)) ? this.#projectList : undefined;
     const checked = async (row: JsonRecord) => {
@@ -84,21 +94,27 @@ export class Estate {
     return pageOf(call, await this.#read(paged(call, offset, size)));
   }
 
+  /** For code that meets a resource as a word: in a caller's arguments, or in one of Fabric's addresses. */
+  resourceNamed(name: string): Resource {
+    const resource = this.resources.find((candidate) => candidate.name === name);
+    if (!resource) throw new Error(`There is no resource called ${name}.`);
+    return resource;
+  }
+
   /** The views of every row that meets the filters. */
-  async all<Name extends ResourceName>(name: Name, filters: Filters = {}): Promise<ViewOf<Name>[]> {
-    const selection = await Selection.of(this, resourceOf(name), filters);
+  async all<View extends Item>(resource: Resource<View>, filters: Filters = {}): Promise<View[]> {
+    const selection = await Selection.of(this, resource, filters);
     return (await selection.scan((view) => view)).kept;
   }
 
   /** One resource by its id, dead or alive. */
-  async get<Name extends ResourceName>(name: Name, id: string): Promise<ViewOf<Name>> {
-    const resource = resourceOf(name);
-    const row = await (resource.get ? this.read(resource.get(id)) : lookUp(this, name, id));
+  async get<View extends Item>(resource: Resource<View>, id: string): Promise<View> {
+    const row = await (resource.get ? this.read(resource.get(id)) : lookUp(this, resource, id));
     return resource.view(row, await this.now());
   }
 
   /** One resource by its id or its whole name. Several matches, or none, fail with the candidates. */
-  async find<Name extends ResourceName>(name: Name, nameOrId: string): Promise<ViewOf<Name>> {
-    return resourceOf(name).view(await lookUp(this, name, nameOrId), await this.now());
+  async find<View extends Item>(resource: Resource<View>, nameOrId: string): Promise<View> {
+    return resource.view(await lookUp(this, resource, nameOrId), await this.now());
   }
 }

@@ -1,7 +1,4 @@
 import { secretRefusal } from "../fabric/secrets.ts";
-import type { ResourceName } from "../resources/index.ts";
-import { isMetroCode } from "../resources/metros/model.ts";
-import { isProjectId } from "../resources/projects/search.ts";
 import { quoted } from "../util/escape.ts";
 import { isTokenHandle, isUuid, tokenHandle } from "../util/ids.ts";
 import { readTime, timeAdvice } from "../util/time.ts";
@@ -13,15 +10,15 @@ import { asCode, folded, mbpsOf, numberOf, providerWord } from "./spelling.ts";
 type Test = Omit<Condition, "values">;
 
 /** The columns that hold the id of another resource, which a filter may give by name. */
-const REFERENCES: [column: RegExp, resource: ResourceName, isId: (text: string) => boolean][] = [
-  [/^(([az]_)?metro|connected_to)$|\bmetroCode$/, "metros", isMetroCode],
-  [/^project_id$|\bprojectId$/, "projects", isProjectId],
-  [/^port_uuid$/, "ports", isUuid],
-  [/^router_uuid$/, "routers", isUuid],
-  [/^network_uuid$/, "networks", isUuid],
-  [/^profile_uuid$/, "service_profiles", isUuid],
-  [/^device_uuid$/, "devices", isUuid],
-  [/^stream_uuid$/, "streams", isUuid],
+const REFERENCES: [column: RegExp, resource: string][] = [
+  [/^(([az]_)?metro|connected_to)$|\bmetroCode$/, "metros"],
+  [/^project_id$|\bprojectId$/, "projects"],
+  [/^port_uuid$/, "ports"],
+  [/^router_uuid$/, "routers"],
+  [/^network_uuid$/, "networks"],
+  [/^profile_uuid$/, "service_profiles"],
+  [/^device_uuid$/, "devices"],
+  [/^stream_uuid$/, "streams"],
 ];
 
 const takes = ({ name }: Test, what: string) => badArgument(`The filter on ${quoted(name)} takes ${what}.`);
@@ -45,8 +42,9 @@ function numberValue(test: Test, text: string): number {
 }
 
 async function wordValues(estate: Estate, { name, column, operator }: Test, text: string): Promise<string[]> {
-  const [, resource, isId] = REFERENCES.find(([pattern]) => pattern.test(name)) ?? [];
-  if (resource && operator !== "contains" && !isId?.(text)) return [folded((await estate.find(resource, text)).uuid)];
+  const [, referred] = REFERENCES.find(([pattern]) => pattern.test(name)) ?? [];
+  const resource = referred && operator !== "contains" && estate.resourceNamed(referred);
+  if (resource && !(resource.isId ?? isUuid)(text)) return [folded((await estate.find(resource, text)).uuid)];
   const other = column.kind === "code" ? asCode(text) : column.namesProvider && providerWord(text);
   return other && other !== text ? [text, other] : [text];
 }

@@ -1,4 +1,7 @@
-import { at, listAt, textAt } from "../util/json.ts";
+import type * as Reply from "../fabric/generated/replies.ts";
+import { asText } from "../fabric/reply.ts";
+import { DEAD_EQUINIX_STATUSES, hasEnded, isChangePending, phaseOf } from "../fabric/status.ts";
+import { isRecord } from "../util/json.ts";
 
 export interface ChangeLog {
   createdBy?: string;
@@ -21,6 +24,7 @@ export interface Item {
   dead: boolean;
   projectId?: string;
   changeLog: ChangeLog;
+  change?: Change;
 }
 
 /** The latest change to a resource. */
@@ -34,64 +38,65 @@ export interface Change {
   pending: boolean;
 }
 
-export const DEAD_STATES: readonly string[] = ["DEPROVISIONED", "DELETED", "CANCELLED"];
-const PENDING_CHANGES = ["REQUESTED", "SUBMITTED_FOR_APPROVAL", "APPROVED"];
+/** Network Edge keeps a row's history on the row itself, under names of its own. */
+type History = Reply.Changelog &
+  Pick<Reply.EdgeVirtualDeviceDetailsResponse, "createdDate" | "lastUpdatedBy" | "lastUpdatedDate">;
+
+/** The fields that rows of any resource can have. */
+type AnyRow = History &
+  Pick<Reply.Connection, "uuid" | "name" | "type" | "state" | "change" | "changeLog" | "operation" | "project"> &
+  Partial<Record<"status" | "attachmentStatus" | "prefix" | "projectId" | "equinixproject", Reply.Scalar>> & {
+    changelog?: Reply.Changelog;
+  };
+
+const asRow = (row: unknown): AnyRow => (isRecord(row) ? row : {});
 
 /** The project that a row of any reply says it is in, in lower case. */
 export function projectIdOf(row: unknown): string | undefined {
-  return (
-    textAt(row, "project", "projectId") ??
-    textAt(row, "projectId") ??
-    textAt(row, "equinixproject")
-  )?.toLowerCase();
+  const { project, projectId, equinixproject } = asRow(row);
+  return (asText(project?.projectId) ?? asText(projectId) ?? asText(equinixproject))?.toLowerCase();
 }
 
-export function changeLogOf(row: unknown): ChangeLog {
-  // Fabric spells it both ways, and Network Edge keeps these on the row itself.
-  const log = at(row, "changeLog") ?? at(row, "changelog") ?? row;
+export function changeLogOf(given: unknown): ChangeLog {
+  const row = asRow(given);
+  const log: History = row.changeLog ?? row.changelog ?? row;
   return {
-    createdBy: textAt(log, "createdBy"),
-    createdAt: textAt(log, "createdDateTime") ?? textAt(log, "createdDate"),
-    updatedBy: textAt(log, "updatedBy") ?? textAt(log, "lastUpdatedBy"),
-    updatedAt: textAt(log, "updatedDateTime") ?? textAt(log, "lastUpdatedDate"),
+    createdBy: asText(log.createdBy),
+    createdAt: asText(log.createdDateTime) ?? asText(log.createdDate),
+    updatedBy: asText(log.updatedBy) ?? asText(log.lastUpdatedBy),
+    updatedAt: asText(log.updatedDateTime) ?? asText(log.lastUpdatedDate),
   };
 }
 
-export function changeOf(row: unknown): Change | undefined {
-  const change = at(row, "change");
-  if (!change) return undefined;
-  const status = textAt(change, "status");
+function changeOf(change: Reply.Change): Change {
+  const status = asText(change.status);
   return {
-    uuid: textAt(change, "uuid"),
-    type: textAt(change, "type"),
+    uuid: asText(change.uuid),
+    type: asText(change.type),
     status,
-    createdAt: textAt(change, "createdDateTime"),
-    updatedAt: textAt(change, "updatedDateTime"),
-    pending: PENDING_CHANGES.includes(status ?? ""),
+    createdAt: asText(change.createdDateTime),
+    updatedAt: asText(change.updatedDateTime),
+    pending: isChangePending(status),
   };
 }
 
-export function itemOf(row: unknown): Item {
-  const state = textAt(row, "state") ?? textAt(row, "status");
+export function itemOf(given: unknown): Item {
+  const row = asRow(given);
+  const state = asText(row.state) ?? asText(row.status);
+  // `state` can mislead: a usable network is INACTIVE, and a rejected connection ACTIVE.
+  const truer = asText(row.attachmentStatus) ?? asText(row.operation?.equinixStatus);
+  const isDead = truer === "DETACHED" || DEAD_EQUINIX_STATUSES.includes(truer ?? "");
   return {
-    uuid: textAt(row, "uuid") ?? "",
-    name: textAt(row, "name"),
-    type: textAt(row, "type"),
+    uuid: asText(row.uuid) ?? "",
+    // A rule or an IP block goes by its prefix.
+    name: asText(row.name) ?? asText(row.prefix),
+    type: asText(row.type),
     state,
-    status: state,
-    dead: DEAD_STATES.includes(state ?? ""),
+    // One field can say that it has failed while the other still reads well.
+    status: isDead ? truer : phaseOf(state) === "deleted" ? state : ([truer, state].find(hasEnded) ?? truer ?? state),
+    dead: isDead || phaseOf(state) === "deleted",
     projectId: projectIdOf(row),
     changeLog: changeLogOf(row),
+    change: row.change ? changeOf(row.change) : undefined,
   };
-}
-
-export function flagAt(value: unknown, ...path: string[]): boolean | undefined {
-  const found = at(value, ...path);
-  return typeof found === "boolean" ? found : undefined;
-}
-
-export function numbersAt(value: unknown, ...path: string[]): number[] {
-  return listAt(value, ...path)
-    .map(Number)
-    .filter(Number.isFinite);
 }

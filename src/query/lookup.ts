@@ -1,4 +1,3 @@
-import { type ResourceName, resourceOf } from "../resources/index.ts";
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
 import { isUuid } from "../util/ids.ts";
@@ -17,8 +16,8 @@ export function summaryOf(resource: Resource, view: Item, row: JsonRecord): Json
 }
 
 /** The whole row of one resource, by id or by name. A live one wins over dead ones of the same name. */
-export async function lookUp(estate: Estate, name: ResourceName, nameOrId: string): Promise<unknown> {
-  const resource: Resource = resourceOf(name);
+export async function lookUp(estate: Estate, resource: Resource, nameOrId: string): Promise<unknown> {
+  const { name } = resource;
   const wanted = folded(nameOrId);
   const isId = (resource.isId ?? isUuid)(wanted);
   if (isId && resource.get) return estate.read(resource.get(wanted));

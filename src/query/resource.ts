@@ -1,5 +1,8 @@
+import { uncheckedCall } from "../fabric/call.ts";
 import type { Call, OperationId } from "../fabric/catalogue.ts";
+import type { Requests } from "../fabric/generated/requests.ts";
 import { isRecord, type JsonRecord } from "../util/json.ts";
+import type { FieldOf } from "../util/types.ts";
 import type { Item } from "./item.ts";
 
 export type Scalar = string | number | boolean;
@@ -34,8 +37,14 @@ export type Clause = Leaf | { or: Leaf[] };
 
 /** One declaration, from which searching, getting, columns and the docs all follow. */
 export interface Resource<View extends Item = Item> {
+  /** Plural and snake_case, as `fabric_search` takes it. */
+  name: string;
   /** What one is called in a sentence. */
   noun: string;
+  /** Further words by which `fabric_describe` finds it. */
+  keywords?: string;
+  /** Arguments of `fabric_search` that show what can be asked. */
+  example?: JsonRecord;
   /** The call that lists rows which meet all of these clauses, or more. */
   list(clauses: Clause[]): Call;
   dialect?: Dialect;
@@ -74,8 +83,11 @@ export function searchBy(operation: OperationId, ...order: string[]): (clauses: 
   return (clauses) => ({ operation, body: { filter: clauses.length ? { and: clauses } : undefined, sort } });
 }
 
-export function getBy(operation: OperationId, parameter: string): (id: string) => Call {
-  return (id) => ({ operation, path: { [parameter]: id } });
+export function getBy<Id extends OperationId>(
+  operation: Id,
+  parameter: keyof FieldOf<Requests[Id], "path">,
+): (id: string) => Call {
+  return (id) => uncheckedCall({ operation, path: { [parameter]: id } });
 }
 
 export function stepsOf(path: string): string[] {

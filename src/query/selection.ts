@@ -1,5 +1,5 @@
 import type { Call } from "../fabric/catalogue.ts";
-import { DEAD_EQUINIX_STATUSES } from "../resources/connections/model.ts";
+import { DEAD_EQUINIX_STATUSES } from "../fabric/status.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { type Condition, conditionsOf, meets } from "./conditions.ts";
 import { type Pushdown, pushdown } from "./dialect.ts";
@@ -100,7 +100,7 @@ export class Selection<View extends Item = Item> {
       if (wasFiltered) return sourceFor([]).then((source) => [source], wider);
       if (!this.resource.mayNeedProject) throw error;
       const property = ITEM_PROPERTIES.project_id;
-      const projects = await this.#estate.all("projects");
+      const projects = await this.#estate.all(this.#estate.resourceNamed("projects"));
       return Promise.all(projects.map(({ uuid }) => sourceFor([{ property, operator: "=", values: [uuid] }])));
     };
     const sources = await sourceFor(this.pushed.clauses).then((source) => [source], wider);

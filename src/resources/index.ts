@@ -1,31 +1,19 @@
+import type { ChangeType } from "../change/change-type.ts";
+import type { Reader } from "../fabric/client/reader.ts";
+import { Estate, type EstateScope } from "../query/estate.ts";
 import type { Resource } from "../query/resource.ts";
-import { connections } from "./connections/model.ts";
-import { metros } from "./metros/model.ts";
-import { networks } from "./networks/model.ts";
-import { OTHER_RESOURCES } from "./others.ts";
-import { ports } from "./ports/model.ts";
-import { projects } from "./projects/search.ts";
-import { routers } from "./routers/model.ts";
-import { serviceProfiles } from "./service-profiles/model.ts";
-import { serviceTokens } from "./service-tokens/model.ts";
+import { once } from "../util/once.ts";
+import type { ResourceFolder } from "./folder.ts";
+import * as folders from "./folders.ts";
 
-export const RESOURCES = {
-  connections,
-  ports,
-  routers,
-  networks,
-  service_tokens: serviceTokens,
-  service_profiles: serviceProfiles,
-  metros,
-  projects,
-  ...OTHER_RESOURCES,
-};
+const FOLDERS: ResourceFolder[] = Object.values(folders);
 
-export type ResourceName = keyof typeof RESOURCES;
-export type ViewOf<Name extends ResourceName> = ReturnType<(typeof RESOURCES)[Name]["view"]>;
+export const RESOURCES: readonly Resource[] = FOLDERS.flatMap(({ resources = [] }) => resources);
+export const RESOURCE_NAMES = RESOURCES.map(({ name }) => name);
 
-export const RESOURCE_NAMES = Object.keys(RESOURCES) as [ResourceName, ...ResourceName[]];
+export const loadChangeTypes = once(async (): Promise<ChangeType[]> => {
+  const modules = await Promise.all(FOLDERS.map(({ changes }) => changes?.()));
+  return modules.flatMap((module) => module?.CHANGES ?? []);
+});
 
-export function resourceOf<Name extends ResourceName>(name: Name): Resource<ViewOf<Name>> {
-  return RESOURCES[name] as Resource<ViewOf<Name>>;
-}
+export const openEstate = (reader: Pick<Reader, "read">, scope?: EstateScope) => new Estate(reader, RESOURCES, scope);

@@ -1,6 +1,8 @@
 import type { ChangeType } from "../change/change-type.ts";
 import { type Call, OPERATION_IDS, type Operation, operationOf } from "../fabric/catalogue.ts";
 import { masked, nothingFound } from "../fabric/secrets.ts";
+import { readinessOf } from "../fabric/status.ts";
+import { itemOf } from "../query/item.ts";
 import { isUuid } from "../util/ids.ts";
 import { type JsonRecord, numberAt, rowsOf, textAt } from "../util/json.ts";
 
@@ -38,27 +40,8 @@ export function readBack(kind: ChangeType["kind"], address: string, createdId: s
   return kind === "detach" ? undefined : readAt("GET", address.replace(/\/actions$/, ""));
 }
 
-// These wait for the customer's next step, so the resource is ready to take it.
-const AWAITS_NEXT_STEP = /^PENDING_(INTERFACE_CONFIGURATION|BGP_PEERING|BGP_CONFIGURATION)$/;
-const CHANGING = /^((RE|DE)?PROVISIONING|ATTACHING|DETACHING|CREATING|UPDATING|DRAFT|PENDING.*)$/;
-const FAILED = /FAILED|REJECTED|CANCELLED|NOT_PROVISIONED|DEPROVISION|DELETE|ERRORED/;
-const CHANGE_IS_OPEN = /^(REQUESTED|SUBMITTED_FOR_APPROVAL|APPROVED)$/;
-
-/** The most telling of a resource's status fields. One can say that it has failed while another still reads well. */
-export function stateOf(row: unknown): string | undefined {
-  const states = [textAt(row, "attachmentStatus"), textAt(row, "operation", "equinixStatus"), textAt(row, "state")];
-  return states.find((state) => FAILED.test(state ?? "")) ?? states.find((state) => state !== undefined);
-}
-
-/** Whether a resource can take another write. States are open sets, so one that we do not know counts as settled. */
-export function settling(row: unknown): "settled" | "changing" | "failed" {
-  const status = stateOf(row) ?? "";
-  if (FAILED.test(status)) return "failed";
-  if (CHANGING.test(status) && !AWAITS_NEXT_STEP.test(status)) return "changing";
-  return CHANGE_IS_OPEN.test(textAt(row, "change", "status") ?? "") ? "changing" : "settled";
-}
-
-export const changeFailed = (status: string | undefined) => status === "FAILED" || status === "REJECTED";
+export const stateOf = (row: unknown) => itemOf(row).status;
+export const settling = (row: unknown) => readinessOf(itemOf(row));
 
 /** The few facts that results and the journal keep of a reply. A service token is named by its handle. */
 export function summaryOf(resource: string | undefined, reply: unknown): JsonRecord {

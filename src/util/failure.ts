@@ -1,3 +1,4 @@
+import type { FailureCode } from "./failure-codes.ts";
 import type { JsonRecord } from "./json.ts";
 
 interface FailureOptions {
@@ -10,11 +11,11 @@ interface FailureOptions {
 
 /** A failure that was foreseen, whose message is fit to show. Anything else thrown is a fault of ours. */
 export class Failure extends Error {
-  readonly code: string;
+  readonly code: FailureCode;
   readonly next: string | undefined;
   readonly details: JsonRecord;
 
-  constructor(code: string, message: string, { next, details = {}, cause }: FailureOptions = {}) {
+  constructor(code: FailureCode, message: string, { next, details = {}, cause }: FailureOptions = {}) {
     super(message, { cause });
     this.code = code;
     this.next = next;

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { didYouMean } from "./did-you-mean.ts";
 import { quoted } from "./escape.ts";
 import { Failure } from "./failure.ts";
+import type { FailureCode } from "./failure-codes.ts";
 import { at, pathText } from "./json.ts";
 
 const MOST_PROBLEMS = 30;
@@ -32,7 +33,7 @@ export function problemsOf(error: z.ZodError, schema: z.ZodType, input: unknown)
   });
 }
 
-export function invalid(code: string, what: string, problems: string[], next: string): Failure {
+export function invalid(code: FailureCode, what: string, problems: string[], next: string): Failure {
   const count = problems.length === 1 ? "a problem" : `${problems.length} problems`;
   return new Failure(code, `${what} has ${count}.`, { next, details: { problems: problems.slice(0, MOST_PROBLEMS) } });
 }

@@ -66,11 +66,11 @@ test("refused credentials are sent once, however many hosts have them", async ()
 
 test("references are filled in as the host would, and the rest are reported", async () => {
   const simulator = await simulate({ connections: 0 });
-  const env = { EQUINIX_API_CLIENTSECRET: `\${env:MY_SECRET}`, EQUINIX_MCP_PROJECTS: "%PROJECTS%" };
+  const env = { EQUINIX_API_CLIENTSECRET: `\${env:MY_SECRET}`, EQUINIX_MCP_CONCURRENCY: "%PROJECTS%" };
   const HOME = withCursorEntry(ours(environmentFor(simulator, { env })));
   expect(await runCli(["doctor"], { HOME, MY_SECRET: simulator.accounts.admin.clientSecret })).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/warn +Cursor: nothing fills in EQUINIX_MCP_PROJECTS.*reads from Fabric/s),
+    stdout: expect.stringMatching(/warn +Cursor: nothing fills in EQUINIX_MCP_CONCURRENCY.*reads from Fabric/s),
   });
 });
 

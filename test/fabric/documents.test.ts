@@ -7,7 +7,7 @@ import { requestProblems } from "../../src/fabric/validation.ts";
 import { present } from "../../src/mcp/format-result.ts";
 import { READ_IDS } from "../../src/query/read/parse-arguments.ts";
 import { LARGEST_RESULT_BYTES } from "../../src/query/result.ts";
-import { RESOURCE_NAMES, resourceOf } from "../../src/resources/index.ts";
+import { RESOURCE_NAMES, RESOURCES } from "../../src/resources/index.ts";
 import { exampleArguments, filtered, leaf } from "../query/support.ts";
 import { connect, simulate } from "../support/harness.ts";
 import {
@@ -116,7 +116,7 @@ describe.skipIf(!HAS_DOCUMENTS)("Equinix's API documents", () => {
 
   test.each(RESOURCE_NAMES)("fabric_search and fabric_get read the example replies for %s", async (resource) => {
     const simulator = await simulate();
-    const declared = resourceOf(resource);
+    const declared = RESOURCES.find(({ name }) => name === resource);
     const byProject = [{ property: "/project/projectId", operator: "=", values: [] }];
     const sources = [declared.list([]).operation, declared.list(byProject).operation, declared.get?.("").operation];
     const rows = exampleReplies()
@@ -147,13 +147,14 @@ describe.skipIf(!HAS_DOCUMENTS)("Equinix's API documents", () => {
       }
       await server.client.close();
     }
-    if (RESOURCE_NAMES.indexOf(resource) < 7) expect(rows.length).toBeGreaterThan(0);
+    if (/^(connections|ports|routers|networks|service_\w+|metros)$/.test(resource))
+      expect(rows.length).toBeGreaterThan(0);
   });
 
   test.each(RESOURCE_NAMES)("searches of %s keep to the documents", async (resource) => {
     const simulator = await simulate({ connections: resource === "connections" ? 400 : 40 });
     const server = await connect(simulator);
-    const { columns, dialect } = resourceOf(resource);
+    const { columns, dialect } = RESOURCES.find(({ name }) => name === resource);
     await server.call("fabric_search", { resource });
     for (const name of Object.keys(dialect?.properties ?? {})) {
       const samples: any = { id: simulator.ids.port, number: { gte: 1 }, time: { gt: "7d" }, code: "DC" };

@@ -54,7 +54,7 @@ export function repeatedConfirm(status: Status, proposal?: Proposal): Failure {
     changed: false,
   };
   return new Failure(
-    details.error,
+    "token_already_used",
     "This token was already used, so this call sent nothing. The fields below are the recorded outcome.",
     { details },
   );

@@ -119,7 +119,7 @@ export async function takeAnswer(parts: Parts, answer: Answer): Promise<Status |
       ...asked,
       human,
       stoppedBy: expired
-        ? { code: "proposal_expired", message: "The proposal expired while the person was deciding." }
+        ? { code: "proposal_expired" as const, message: "The proposal expired while the person was deciding." }
         : undefined,
     };
     const closed = await parts.proposals.move(stored.changeId, { from, to: "done", progress, redeemNonce: nonce });

@@ -1,4 +1,5 @@
-import { changeFailed, settling } from "../../resources/read-back.ts";
+import { hasChangeFailed } from "../../fabric/status.ts";
+import { settling } from "../../resources/read-back.ts";
 import { type JsonRecord, textAt } from "../../util/json.ts";
 import type { JournalRecord } from "../proposal.ts";
 
@@ -14,7 +15,7 @@ export const isDeleted = (summary: JsonRecord | undefined) => DELETION.test(text
 
 /** An update that fails leaves the resource as it was. */
 export const wasNotApplied = (kind: JournalRecord["kind"], summary: JsonRecord | undefined) =>
-  kind === "update" && changeFailed(textAt(summary, "change_status"));
+  kind === "update" && hasChangeFailed(textAt(summary, "change_status"));
 
 /** How a write that Fabric accepted went wrong afterwards, if it did. */
 export function failureOf(kind: JournalRecord["kind"], summary: JsonRecord | undefined): string | undefined {

@@ -1,8 +1,8 @@
 import type { Call } from "../../fabric/catalogue.ts";
 import type { Account } from "../../fabric/client/account.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
-import { Estate } from "../../query/estate.ts";
 import { changeLogOf } from "../../query/item.ts";
+import { openEstate } from "../../resources/index.ts";
 import { collectionAt, readAt, readBack, summaryOf } from "../../resources/read-back.ts";
 import { at, type JsonRecord, listAt, numberAt, rowsOf, textAt } from "../../util/json.ts";
 import type { Entry, JournalRecord, Parts } from "../proposal.ts";
@@ -94,7 +94,7 @@ export async function currentState(
   const read = list ? { ...list, query: { limit: PAGE } } : readBack(kind, request.path, entry.resourceId ?? undefined);
   if (!read) return undefined;
   const scope = { projects: parts.settings.projects, signal, now: () => account.now(signal) };
-  const reply = await ifReadable(new Estate(account.reader, scope).read(read));
+  const reply = await ifReadable(openEstate(account.reader, scope).read(read));
   if (!list) return reply === undefined ? undefined : summaryOf(resource, reply);
   const data = rowsOf(reply).filter((row) => madeIds.includes(row.uuid));
   return data.length === madeIds.length ? summaryOf(resource, { data }) : undefined;

@@ -1,6 +1,7 @@
 import { HIDDEN } from "../../fabric/secrets.ts";
 import { LARGEST_RESULT_BYTES, LONGEST_STRING } from "../../query/result.ts";
 import { PLAN } from "../../store/journal.ts";
+import type { FailureCode } from "../../util/failure-codes.ts";
 import { type JsonRecord, leavesOf } from "../../util/json.ts";
 import { planProgress } from "../plan/progress.ts";
 import {
@@ -30,7 +31,7 @@ export interface Status extends JsonRecord {
   next_step?: string;
   result?: JsonRecord;
   /** The code of what stopped an accepted change. */
-  error?: string;
+  error?: FailureCode;
 }
 
 const PROPOSE_AGAIN = "If the change is still wanted, call fabric_propose_change again.";
@@ -93,7 +94,10 @@ function followUp(record: JournalRecord): string {
     : "Read the resource to see whether it changed.";
 }
 
-function afterAcceptance({ kind, result, found }: JournalRecord, current: JsonRecord | undefined) {
+function afterAcceptance(
+  { kind, result, found }: JournalRecord,
+  current: JsonRecord | undefined,
+): Pick<Status, "note" | "next_step" | "error"> {
   const accepted = found
     ? "No reply came, but the resource was found: it is the only match created since the send."
     : "Fabric accepted the change.";

@@ -8,7 +8,7 @@ import { type Access, allows, refusal } from "../../policy/access.ts";
 import { assertAllowed } from "../../policy/allowed-writes.ts";
 import { checkCost, checkProjects, checkTerm, type GuardRails } from "../../policy/guard-rails.ts";
 import { sumOf } from "../../pricing/price.ts";
-import { Estate } from "../../query/estate.ts";
+import { openEstate } from "../../resources/index.ts";
 import { Failure } from "../../util/failure.ts";
 import { type JsonRecord, leavesOf, pathText, setAt } from "../../util/json.ts";
 import type { Step } from "../proposal.ts";
@@ -42,7 +42,7 @@ export async function compileStep(
   setting: CompileSetting,
 ): Promise<{ step: Step; compiled: Compiled }> {
   const { account, access, rails, now, signal, reader = account.reader } = setting;
-  const estate = new Estate(reader, { projects: rails.projects, signal, now: () => account.now() });
+  const estate = openEstate(reader, { projects: rails.projects, signal, now: () => account.now() });
   const readRaw = async (call: Call) =>
     new Writer(account).readRaw(await account.reader.withTokenUuids(call, signal), signal);
   const compiled = await type.compile(spec, { estate, readRaw, now });

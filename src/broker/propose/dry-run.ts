@@ -60,7 +60,7 @@ export async function dryRun(parts: Parts, step: Step, trial: Trial): Promise<Js
     { ...owner, changeId, planId, deadline: Date.now() },
     { human: { status: "not_asked", detail: "It was a dry run." } },
   );
-  const record = { ...entry.record, result, problem: { code: "outcome_unknown", message } };
+  const record = { ...entry.record, result, problem: { code: "outcome_unknown" as const, message } };
   await parts.journal
     .add({ ...entry, state: "outcome_unknown", record }, "any")
     .catch((error) =>

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { Estate } from "../../query/estate.ts";
+import { openEstate } from "../../resources/index.ts";
 import { networkOf } from "../../server/settings/network.ts";
 import { parseSettings, type Settings } from "../../server/settings/settings.ts";
 import { openLocalSession } from "../../server/stdio/local-session.ts";
@@ -62,7 +62,7 @@ async function* checkAccount(settings: Settings, flags: Flags): AsyncGenerator<F
     const credentials = await checkCredentials(session.account);
     yield credentials;
     if (credentials.verdict !== "ok") return false;
-    const estate = new Estate(session.account.reader, { projects: settings.projects });
+    const estate = openEstate(session.account.reader, { projects: settings.projects });
     yield* await checkFamilies(estate);
     if (flags["dry-run"]) {
       yield* checkDryRun(session, estate, settings);

@@ -1,13 +1,14 @@
+import { callTo } from "../../fabric/call.ts";
 import type { Account } from "../../fabric/client/account.ts";
 import { FabricError, Intercepted, isForbidden, NoAnswer } from "../../fabric/client/errors.ts";
 import type { Estate } from "../../query/estate.ts";
 import { search } from "../../query/search/search.ts";
-import { RESOURCE_NAMES, type ResourceName } from "../../resources/index.ts";
+import { RESOURCE_NAMES } from "../../resources/index.ts";
 import type { Failure } from "../../util/failure.ts";
 import { type Finding, fail, foreseen, ok, warn } from "./finding.ts";
 
 // Every Fabric customer has these. The other families are products that an account may well lack.
-const ESSENTIAL: ResourceName[] = ["connections", "ports", "routers", "networks", "service_profiles", "metros"];
+const ESSENTIAL = ["connections", "ports", "routers", "networks", "service_profiles", "metros"];
 
 export const REPORT_IT = "If it lasts, the API differs from what this release expects. Please report this output.";
 
@@ -22,7 +23,7 @@ export async function checkCredentials(account: Account): Promise<Finding> {
   try {
     const user = await account.userName();
     // A ready-made token is not tried until something is read.
-    await account.reader.read({ operation: "getMetros" }).catch((error) => {
+    await account.reader.read(callTo("getMetros", {})).catch((error) => {
       if (!isForbidden(error)) throw error;
     });
     return ok("Credentials", `${account.endpointUrl} accepts them${user ? `, as ${user}` : ""}`);

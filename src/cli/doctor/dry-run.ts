@@ -4,6 +4,8 @@ import type { Session } from "../../mcp/session.ts";
 import { Pricer } from "../../pricing/pricer.ts";
 import { connectionProduct, routerProduct } from "../../pricing/products.ts";
 import type { Estate } from "../../query/estate.ts";
+import { NETWORKS } from "../../resources/networks/search.ts";
+import { PROJECTS } from "../../resources/projects/search.ts";
 import type { Settings } from "../../server/settings/settings.ts";
 import { Failure } from "../../util/failure.ts";
 import { textAt } from "../../util/json.ts";
@@ -17,7 +19,7 @@ async function projectToTry(estate: Estate): Promise<string | undefined> {
   const [allowed] = estate.scope.projects ?? [];
   if (allowed) return allowed;
   // An account that cannot list its projects gets Fabric's default.
-  const projects = await estate.all("projects").catch(foreseen);
+  const projects = await estate.all(PROJECTS).catch(foreseen);
   return projects instanceof Failure ? undefined : projects[0]?.uuid;
 }
 
@@ -56,7 +58,7 @@ export async function* checkDryRun(session: Session, estate: Estate, { level }: 
     ? ok(SUBJECT, `Fabric checked the network ${name} and repeated it without an id. It was not confirmed`)
     : warn(SUBJECT, `Fabric passed the network ${name}, but its answer did not repeat the name`, REPORT_IT);
 
-  const made = await estate.all("networks", { name }).catch(foreseen);
+  const made = await estate.all(NETWORKS, { name }).catch(foreseen);
   if (made instanceof Failure)
     yield warn("After the dry run", described(made), `Check in the Equinix portal that there is no network ${name}.`);
   else if (made.length)

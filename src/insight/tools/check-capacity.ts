@@ -1,4 +1,5 @@
-import { mayBeInService, servicesOf } from "../../network/links.ts";
+import { mayBeInService } from "../../fabric/status.ts";
+import { servicesOf } from "../../network/links.ts";
 import {
   failoverOf,
   HOT_SHARE,
@@ -13,6 +14,7 @@ import type { Connection } from "../../resources/connections/model.ts";
 import type { Port } from "../../resources/ports/model.ts";
 import { rounded } from "../../util/lists.ts";
 import { type Finding, named, tally } from "../findings.ts";
+import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { readFineUsage, readTraffic, type Window, windowOf, windowShown } from "../telemetry.ts";
@@ -154,7 +156,7 @@ async function examineService(job: Job, legs: Connection[], window: Window, inve
   return { readings, findings: [...own, ...findings], failover };
 }
 
-export async function checkCapacity(job: Job, { since = "7d", ...scope }: Scope & { since?: string }) {
+async function checkCapacity(job: Job, { since = "7d", ...scope }: Scope & { since?: string }) {
   const window = windowOf(job, since);
   const inventory = await takeInventory(job, scope, { lists: ["ports", "routers"], withNeighbours: true });
   const { all, scoped, covers } = inventory;
@@ -189,3 +191,12 @@ export async function checkCapacity(job: Job, { since = "7d", ...scope }: Scope 
     examined.flatMap(({ findings }) => findings),
   );
 }
+
+export default defineInsight({
+  name: "fabric_check_capacity",
+  title: "Check capacity",
+  description:
+    "Hot, idle and unmeasured links and ports: p95, peak, drops, errors, and whether one leg could carry a pair.",
+  input: { ...SCOPE, since: text.optional().describe("Default 7d"), cursor },
+  run: checkCapacity,
+});

@@ -1,4 +1,5 @@
-import { isInService, mayBeInService, routerUuidOf, servicesOf } from "../../network/links.ts";
+import { isInService, mayBeInService } from "../../fabric/status.ts";
+import { routerUuidOf, servicesOf } from "../../network/links.ts";
 import { type Order, spanText, type Wait, waitOf } from "../../network/orders.ts";
 import { legOf } from "../../network/redundancy.ts";
 import { distinct } from "../../query/resource.ts";
@@ -17,6 +18,7 @@ import { byUuid, groupBy } from "../../util/lists.ts";
 import { FAMILIES } from "../../util/prefixes.ts";
 import { DAY_MS } from "../../util/time.ts";
 import { type Finding, sample, tally } from "../findings.ts";
+import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
 import { type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { extendToken, resetBgp, retryOrder } from "../suggestions.ts";
@@ -254,9 +256,17 @@ export async function examineHealth(job: Job, inventory: Inventory, { withLastEv
   };
 }
 
-export async function checkHealth(job: Job, scope: Scope) {
+async function checkHealth(job: Job, scope: Scope) {
   const lists = ["ports", "routers", "networks", "service_tokens"] as const;
   const inventory = await takeInventory(job, scope, { lists, withNeighbours: true });
   const { counts, findings } = await examineHealth(job, inventory);
   return job.report({ scope: scopeShown(inventory), counts }, findings);
 }
+
+export default defineInsight({
+  name: "fabric_check_health",
+  title: "Check health",
+  description: "BGP down or flapping, links down, stuck orders and whose move it is, expiring tokens.",
+  input: { ...SCOPE, cursor },
+  run: checkHealth,
+});

@@ -1,3 +1,4 @@
+import { mayBeInService } from "../../fabric/status.ts";
 import {
   type AlertRule,
   alertRuleOf,
@@ -9,15 +10,15 @@ import {
   thresholdMbpsFor,
   type Watched,
 } from "../../network/alert-coverage.ts";
-import { mayBeInService } from "../../network/links.ts";
 import type { Item } from "../../query/item.ts";
 import { distinct } from "../../query/resource.ts";
 import { Selection } from "../../query/selection.ts";
-import { resourceOf } from "../../resources/index.ts";
 import { STREAM_QUOTAS } from "../../resources/streams/quotas.ts";
+import { STREAMS } from "../../resources/streams/search.ts";
 import { numberAt } from "../../util/json.ts";
 import { byUuid, groupBy, type NonEmpty, rounded } from "../../util/lists.ts";
 import { type Finding, type Named, named, type Severity, tally } from "../findings.ts";
+import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
 import { type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { type Attached, assetIdsOf, attachmentsOf, readAttachments } from "../stream-assets.ts";
@@ -56,7 +57,7 @@ interface Stream extends Pick<Item, "uuid" | "name" | "projectId"> {
 }
 
 async function readStreams({ estate }: Job): Promise<Stream[]> {
-  const selection = await Selection.of(estate, resourceOf("streams"), {});
+  const selection = await Selection.of(estate, STREAMS, {});
   const { kept } = await selection.scan((stream, row) => {
     const hasRoom = ({ counter, most }: { counter: string; most: number }) => (numberAt(row, counter) ?? 0) < most;
     return {
@@ -198,7 +199,7 @@ async function assessAll(job: Job, links: Link[], streams: Stream[], attachments
   return (await job.sweep(units, examine)).flat();
 }
 
-export async function checkMonitoring(job: Job, scope: Scope) {
+async function checkMonitoring(job: Job, scope: Scope) {
   const [inventory, streams, everyAttachment] = await Promise.all([
     takeInventory(job, scope, { lists: ["ports", "routers"] }),
     readStreams(job),
@@ -232,3 +233,11 @@ export async function checkMonitoring(job: Job, scope: Scope) {
   };
   return job.report(head, having("gap").map(findingOf));
 }
+
+export default defineInsight({
+  name: "fabric_check_monitoring",
+  title: "Check monitoring",
+  description: "Links with no stream, metrics, usage alert or working destination.",
+  input: { ...SCOPE, cursor },
+  run: checkMonitoring,
+});

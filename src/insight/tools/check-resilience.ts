@@ -1,10 +1,13 @@
 import { isNotFound } from "../../fabric/client/errors.ts";
-import { endsOf, mayBeInService, routerUuidOf, servicesOf } from "../../network/links.ts";
+import { mayBeInService } from "../../fabric/status.ts";
+import { endsOf, routerUuidOf, servicesOf } from "../../network/links.ts";
 import { capacityOf, dependsOn, impactOn, type Leg, legOf, sharedBy } from "../../network/redundancy.ts";
 import { type Connection, endName } from "../../resources/connections/model.ts";
 import { isMetroCode } from "../../resources/metros/model.ts";
+import { METROS } from "../../resources/metros/search.ts";
 import { byUuid, type NonEmpty } from "../../util/lists.ts";
 import { type Finding, named, tally } from "../findings.ts";
+import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
 import {
   focusIn,
   type Holdings,
@@ -136,7 +139,7 @@ async function failedThing(job: Job, all: Holdings, text: string): Promise<Faile
     const places = [...(all.ports ?? []), ...all.connections.flatMap(endsOf)];
     const onSwitch = places.find(({ device }) => device?.toLowerCase() === text.toLowerCase());
     if (onSwitch?.device) return { kind: "switch", id: onSwitch.device, metro: onSwitch.metro };
-    const metro = await job.estate.find("metros", text).catch((error) => {
+    const metro = await job.estate.find(METROS, text).catch((error) => {
       if (!isNotFound(error)) throw error;
     });
     if (metro) return { kind: "metro", id: metro.code, name: metro.name };
@@ -178,10 +181,18 @@ async function whatIf(job: Job, inventory: Inventory, text: string) {
   return job.report({ scope: scopeShown(inventory), if_down: failed }, findings);
 }
 
-export async function checkResilience(job: Job, { if_down, ...scope }: Scope & { if_down?: string }) {
+async function checkResilience(job: Job, { if_down, ...scope }: Scope & { if_down?: string }) {
   const lists = if_down ? (["ports", "routers", "networks"] as const) : (["ports"] as const);
   // A metro, or a failure that may lie outside the resource in scope, can touch any connection.
   const around = if_down && (scope.resource || isMetroCode(if_down)) ? null : if_down;
   const inventory = await takeInventory(job, scope, { lists, withNeighbours: true, around });
   return if_down ? whatIf(job, inventory, if_down) : audit(job, inventory);
 }
+
+export default defineInsight({
+  name: "fabric_check_resilience",
+  title: "Check resilience",
+  description: "Single points of failure and weak pairs, or what one failure takes down.",
+  input: { ...SCOPE, if_down: text.optional().describe("Port, router, connection, switch or metro"), cursor },
+  run: checkResilience,
+});

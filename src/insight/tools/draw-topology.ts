@@ -3,6 +3,7 @@ import { groupBy } from "../../util/lists.ts";
 import { drawingOf, type Fault, type Site } from "../drawing/layout.ts";
 import { mermaidOf } from "../drawing/mermaid.ts";
 import type { Finding } from "../findings.ts";
+import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
 import { type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { examineHealth } from "./check-health.ts";
@@ -18,7 +19,7 @@ function faultOf(findings: Finding[]): Fault {
   return { mark: findings.every(({ kind }) => kind === "stuck") ? "waiting" : "fault", text: [...words].join(", ") };
 }
 
-export async function drawTopology(job: Job, scope: Scope) {
+async function drawTopology(job: Job, scope: Scope) {
   const inventory = await takeInventory(job, scope, { lists: ["ports", "routers"], withNeighbours: true });
   const { connections, ports = [], routers = [] } = inventory.scoped;
   const { findings } = await examineHealth(job, inventory, { withLastEvents: false });
@@ -50,3 +51,11 @@ export async function drawTopology(job: Job, scope: Scope) {
     ...job.caveats(),
   };
 }
+
+export default defineInsight({
+  name: "fabric_draw_topology",
+  title: "Draw the topology",
+  description: "A Mermaid diagram by metro, with faults marked.",
+  input: { ...SCOPE, cursor },
+  run: drawTopology,
+});

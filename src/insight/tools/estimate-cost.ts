@@ -1,5 +1,6 @@
+import * as z from "zod";
 import { type Price, times, totalsOf } from "../../pricing/price.ts";
-import { Pricer, type PricingSettings } from "../../pricing/pricer.ts";
+import type { PricingSettings } from "../../pricing/pricer.ts";
 import {
   type PricedEnd,
   type Product,
@@ -9,15 +10,18 @@ import {
   routerProduct,
   unknownProduct,
 } from "../../pricing/products.ts";
+import { badArgument } from "../../query/columns.ts";
 import type { Item } from "../../query/item.ts";
 import type { Connection, End } from "../../resources/connections/model.ts";
+import { PROJECTS } from "../../resources/projects/search.ts";
 import { groupBy } from "../../util/lists.ts";
 import { type Finding, named, tally } from "../findings.ts";
+import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
 import { type Holdings, type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
+import { ESTIMATE_NOTE, pricerFor, QUOTE, quotePrice } from "../quote.ts";
 
 export const COST_GROUPS = ["project", "metro", "type"] as const;
-export const ESTIMATE_NOTE = "Today's prices, not an invoice. Cloud providers' own fees and taxes are extra.";
 
 const LARGEST = 10;
 const MOST_GROUPS = 100;
@@ -120,9 +124,6 @@ function largestOf(billed: Billed[]) {
   );
 }
 
-export const pricerFor = (job: Job, settings: PricingSettings) =>
-  new Pricer(job.surroundings.reader, settings, job.signal);
-
 /** One unit of work a product, as all the items of one product share a price search. */
 async function priceLines(job: Job, lines: Line[], settings: PricingSettings): Promise<Billed[]> {
   const pricer = pricerFor(job, settings);
@@ -147,10 +148,10 @@ async function priceLines(job: Job, lines: Line[], settings: PricingSettings): P
 
 type Question = Scope & { group_by?: (typeof COST_GROUPS)[number] };
 
-export async function estimateCost(job: Job, { group_by = "project", ...scope }: Question, settings: PricingSettings) {
+async function estimateCost(job: Job, { group_by = "project", ...scope }: Question, settings: PricingSettings) {
   const [inventory, projects] = await Promise.all([
     takeInventory(job, scope, { lists: ["ports", "routers", "networks"] }),
-    group_by === "project" ? job.attempt("project names", job.estate.all("projects")) : undefined,
+    group_by === "project" ? job.attempt("project names", job.estate.all(PROJECTS)) : undefined,
   ]);
   const lines = linesOf(inventory);
   const billed = await priceLines(job, lines, settings);
@@ -186,3 +187,23 @@ export async function estimateCost(job: Job, { group_by = "project", ...scope }:
   };
   return job.report(head, billed.flatMap(findingsOf));
 }
+
+export default defineInsight({
+  name: "fabric_estimate_cost",
+  title: "Estimate cost",
+  description: "Monthly cost of the estate, or a quote for something new.",
+  input: { ...SCOPE, group_by: z.enum(COST_GROUPS).optional(), quote: QUOTE.optional(), cursor },
+  published: {
+    quote: z
+      .looseObject({})
+      .optional()
+      .describe(
+        "{metro,bandwidth_mbps,z_metro?,from?:port|router|device,to?:provider|port|device,term_months?}, {metro,router_package} or {ibx,port_mbps}",
+      ),
+  },
+  async run(job, { quote, ...question }, { pricing }) {
+    if (quote && Object.keys(question).length) throw badArgument("Give quote alone, with its metro inside it.");
+    const settings = await pricing();
+    return quote ? quotePrice(job, quote, settings) : estimateCost(job, question, settings);
+  },
+});

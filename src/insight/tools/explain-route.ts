@@ -12,12 +12,13 @@ import {
 } from "../../network/routes.ts";
 import { badArgument } from "../../query/columns.ts";
 import type { Connection } from "../../resources/connections/model.ts";
-import { packageOf } from "../../resources/routers/model.ts";
+import { packageOf, ROUTERS } from "../../resources/routers/search.ts";
 import { type SessionState, standingOf } from "../../resources/routing-protocols/model.ts";
 import { quoted } from "../../util/escape.ts";
 import { numberAt } from "../../util/json.ts";
 import { hostOf, networkText, type Prefix, parsePrefix, samePrefix } from "../../util/prefixes.ts";
 import { type Finding, type Named, named, sample } from "../findings.ts";
+import { cursor, defineInsight, text } from "../insight-tool.ts";
 import { connectionsOn, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { RoutingReads, type TableName } from "../routing-reads.ts";
@@ -201,13 +202,13 @@ async function routerAround(job: Job, resource: string) {
   const uuid = asked ? routerUuidOf(asked) : scope.resource?.kind === "router" ? scope.resource.uuid : undefined;
   if (!uuid || scope.resource?.dead)
     throw badArgument(`${quoted(resource)} is not a Cloud Router or a live connection on one.`);
-  const router = all.routers?.find((one) => one.uuid === uuid) ?? (await job.estate.get("routers", uuid));
+  const router = all.routers?.find((one) => one.uuid === uuid) ?? (await job.estate.get(ROUTERS, uuid));
   const connections = asked ? await connectionsOn(job, { kind: "router", uuid }) : all.connections;
   const others = connections.filter((one) => !one.dead && routerUuidOf(one) === uuid && one.uuid !== asked?.uuid);
   return { router, asked, others };
 }
 
-export async function explainRoute(job: Job, { prefix, resource }: { prefix: string; resource: string }) {
+async function explainRoute(job: Job, { prefix, resource }: { prefix: string; resource: string }) {
   const target = parsePrefix(prefix);
   if (!target)
     throw badArgument(`${quoted(prefix)} is not an address or a prefix such as 10.20.0.0/16 or 2001:db8::/48.`);
@@ -296,3 +297,11 @@ export async function explainRoute(job: Job, { prefix, resource }: { prefix: str
     ...recipients.flatMap((peer) => outboundFindings(situation, peer)),
   ]);
 }
+
+export default defineInsight({
+  name: "fabric_explain_route",
+  title: "Explain a route",
+  description: "Whether a prefix is received, installed and advertised, and which rule stops it.",
+  input: { prefix: text, resource: text.describe("The connection that should get it, or its router"), cursor },
+  run: explainRoute,
+});

@@ -1,12 +1,17 @@
+import * as z from "zod";
+import { callTo } from "../../fabric/call.ts";
 import { endsOf } from "../../network/links.ts";
 import { badArgument } from "../../query/columns.ts";
 import { pageOf } from "../../query/pager.ts";
+import { CONNECTIONS } from "../../resources/connections/search.ts";
 import type { Port } from "../../resources/ports/model.ts";
+import { PORTS } from "../../resources/ports/search.ts";
 import { freeRanges, tagsIn, takenBy, VALID_TAGS } from "../../resources/ports/vlans.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import { listAt, textAt } from "../../util/json.ts";
 import { named, sample } from "../findings.ts";
+import { defineInsight, text } from "../insight-tool.ts";
 import type { Job } from "../job.ts";
 
 const MOST_TRIES = 5;
@@ -22,7 +27,7 @@ interface Question {
 const isQinq = (port: Port) => port.encapsulation === "QINQ";
 
 async function readPort(job: Job, nameOrId: string) {
-  const port = await job.estate.find("ports", nameOrId);
+  const port = await job.estate.find(PORTS, nameOrId);
   const name = quoted(port.name ?? port.uuid);
   if (port.dead) throw badArgument(`The port ${name} is ${port.status}.`, "Name a port that is in use.");
   if (port.encapsulation !== "DOT1Q" && !isQinq(port)) {
@@ -31,13 +36,13 @@ async function readPort(job: Job, nameOrId: string) {
       "Leave it out.",
     );
   }
-  const call = { operation: "getVlans", path: { portUuid: port.uuid } } as const;
+  const call = callTo("getVlans", { path: { portUuid: port.uuid } });
   const { rows, total = 0 } = pageOf(call, await job.estate.read(call));
   if (total <= rows.length) return { port, reservations: rows };
 
   // Fabric documents no way to ask for the rest, and its example shows such a list.
   job.note(`Fabric listed ${rows.length} of the ${total} reservations of ${name}, so the free ranges may be too wide.`);
-  const connections = await job.estate.all("connections", { where: { port_uuid: port.uuid } });
+  const connections = await job.estate.all(CONNECTIONS, { where: { port_uuid: port.uuid } });
   const ends = connections.flatMap(endsOf).filter(({ portUuid, vlan }) => portUuid === port.uuid && vlan);
   return {
     port,
@@ -74,7 +79,7 @@ async function isAccepted(job: Job, port: Port, link: ReturnType<typeof linkProt
   }
 }
 
-export async function findVlan(job: Job, { ports: names, lowest = VALID_TAGS[0], s_tag }: Question) {
+async function findVlan(job: Job, { ports: names, lowest = VALID_TAGS[0], s_tag }: Question) {
   const found = await Promise.all([...new Set(names)].map((name) => readPort(job, name)));
   const ports = [...new Map(found.map(({ port }) => [port.uuid, port])).values()];
   if (s_tag !== undefined && !ports.some(isQinq))
@@ -118,3 +123,17 @@ export async function findVlan(job: Job, { ports: names, lowest = VALID_TAGS[0],
     ...job.caveats(),
   };
 }
+
+const tag = z.int().min(VALID_TAGS[0]).max(VALID_TAGS[1]);
+
+export default defineInsight({
+  name: "fabric_find_vlan",
+  title: "Find a free VLAN",
+  description: "A tag that is free on all these ports, checked by Fabric.",
+  input: {
+    ports: z.array(text).min(1).max(20).describe("Names or UUIDs"),
+    lowest: tag.optional(),
+    s_tag: tag.optional().describe("QINQ: find an inner tag under this"),
+  },
+  run: findVlan,
+});

@@ -1,14 +1,18 @@
+import { callTo } from "../../fabric/call.ts";
+import { mayBeInService } from "../../fabric/status.ts";
 import { isSlow, latencyOf, latestOf } from "../../network/latency.ts";
-import { mayBeInService, routerUuidOf } from "../../network/links.ts";
+import { routerUuidOf } from "../../network/links.ts";
 import { loadOf } from "../../network/traffic.ts";
 import { badArgument } from "../../query/columns.ts";
 import { changeLogOf } from "../../query/item.ts";
 import { distinct } from "../../query/resource.ts";
 import type { Connection } from "../../resources/connections/model.ts";
 import type { Metro } from "../../resources/metros/model.ts";
+import { METROS } from "../../resources/metros/search.ts";
 import { at, type JsonRecord, numberAt, textAt } from "../../util/json.ts";
 import { groupBy } from "../../util/lists.ts";
 import { type Finding, named, tally } from "../findings.ts";
+import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { metroOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { readSeries, readTraffic } from "../telemetry.ts";
@@ -51,7 +55,7 @@ async function readPings(job: Job, connections: Connection[]) {
   const read = (routerId: string) =>
     job.attempt(
       "earlier pings",
-      job.estate.scan({ operation: "getAllCloudRouterCommands", path: { routerId } }, (row) => row),
+      job.estate.scan(callTo("getAllCloudRouterCommands", { path: { routerId } }), (row) => row),
       { uuid: routerId },
     );
   const commands = (await Promise.all(distinct(...connections.map(routerUuidOf)).map(read))).flatMap(
@@ -164,8 +168,8 @@ async function examinePath(
   return { row, findings: [finding] };
 }
 
-export async function getLatency(job: Job, { to: otherMetro, ...scope }: Scope & { to?: string }) {
-  const metros = job.attempt("published latencies", job.estate.all("metros"));
+async function getLatency(job: Job, { to: otherMetro, ...scope }: Scope & { to?: string }) {
+  const metros = job.attempt("published latencies", job.estate.all(METROS));
   const [inventory, to] = await Promise.all([
     takeInventory(job, scope, { lists: [] }),
     metroOf(job, otherMetro),
@@ -209,3 +213,11 @@ export async function getLatency(job: Job, { to: otherMetro, ...scope }: Scope &
     examined.flatMap(({ findings }) => findings),
   );
 }
+
+export default defineInsight({
+  name: "fabric_get_latency",
+  title: "Get latency",
+  description: "Latency now against the baseline, from metro to `to`, or on every path in use.",
+  input: { ...SCOPE, to: text.optional(), cursor },
+  run: getLatency,
+});

@@ -1,25 +1,14 @@
 import type { Item } from "../../query/item.ts";
 import { distinct } from "../../query/resource.ts";
 import { type CloudEvent, isChange, isFailure } from "../../resources/events/model.ts";
+import { PROJECTS } from "../../resources/projects/search.ts";
 import { groupBy, type NonEmpty } from "../../util/lists.ts";
 import { type Finding, sample, tally } from "../findings.ts";
+import { cursor, defineInsight, type InsightServices, SCOPE, type SentChange, text } from "../insight-tool.ts";
 import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { type EventSearch, eventWindowOf, readEvents, type Window, windowShown } from "../telemetry.ts";
 import { examineSilent, MAY_BE_UNLOGGED } from "../unlogged.ts";
-
-/** A line of this server's journal. */
-export interface SentChange {
-  change_id: string;
-  change_type: string;
-  state: string;
-  at: string;
-  client?: string;
-  uuid?: string;
-}
-
-/** The caller's changes since a time, newest first. Absent on a server that cannot write. */
-export type Journal = ((since: number, limit: number) => Promise<SentChange[]>) | undefined;
 
 const MOST_SENT = 1000;
 const SENT_LISTED = 15;
@@ -82,7 +71,7 @@ function timelineOf(events: NonEmpty<CloudEvent>, sent: SentChange[], most: numb
 async function projectsToSearch(job: Job, inventory: Inventory | undefined): Promise<string[]> {
   const projects = await job.attempt(
     "projects, so only those with a connection, port or router were searched",
-    job.estate.all("projects"),
+    job.estate.all(PROJECTS),
   );
   if (projects) return projects.map(({ uuid }) => uuid);
   const { all } = inventory ?? (await takeInventory(job, {}, { lists: ["ports", "routers"] }));
@@ -148,7 +137,11 @@ async function examineUnlogged(
   return examineSilent(job, silent, window);
 }
 
-export async function listChanges(job: Job, { since = "7d", until, user, ...asked }: Question, journal: Journal) {
+async function listChanges(
+  job: Job,
+  { since = "7d", until, user, ...asked }: Question,
+  journal: InsightServices["sentChanges"],
+) {
   const window = eventWindowOf(job, since, until);
   const [{ scope, inventory, isUnread, events, memberIds }, journalled = []] = await Promise.all([
     readScope(job, asked, window),
@@ -190,3 +183,17 @@ export async function listChanges(job: Job, { since = "7d", until, user, ...aske
     timelines.map((own) => timelineOf(own, sent, most)),
   );
 }
+
+export default defineInsight({
+  name: "fabric_list_changes",
+  title: "List changes",
+  description: "Who changed what, failures first.",
+  input: {
+    ...SCOPE,
+    since: text.optional().describe("ISO or 24h; default 7d"),
+    until: text.optional(),
+    user: text.optional(),
+    cursor,
+  },
+  run: (job, question, { sentChanges }) => listChanges(job, question, sentChanges),
+});

@@ -1,17 +1,18 @@
 import { OPERATION_IDS, type OperationId, operationOf } from "../../fabric/catalogue.ts";
 import { type Access, allows } from "../../policy/access.ts";
 import { READ_IDS } from "../../query/read/parse-arguments.ts";
-import { RESOURCE_NAMES, type ResourceName, resourceOf } from "../../resources/index.ts";
+import type { Resource } from "../../query/resource.ts";
+import { RESOURCE_NAMES, RESOURCES } from "../../resources/index.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { NAMED_READ_LIST } from "../hosted-names/read-names.ts";
 import { LISTING } from "../tool-list.ts";
-import { NOTES, RESOURCE_WORDS, summaryOf, wordsOfId } from "./notes.ts";
+import { NOTES, summaryOf, wordsOfId } from "./notes.ts";
 import { describeRead, describeWrite, exampleOf } from "./operations.ts";
 import { type Findable, ranked, stemsOf } from "./ranking.ts";
 import { describeResource, searchExampleOf } from "./resources.ts";
 
-type Target = { resource: ResourceName } | { operation: OperationId };
+type Target = { resource: Resource } | { operation: OperationId };
 
 const MOST_OTHERS = 4;
 const MOST_TOOLS = 2;
@@ -19,7 +20,7 @@ const MOST_CHANGES = 8;
 
 // What fabric_search and fabric_get already do, they do better.
 const COVERED = new Set(
-  RESOURCE_NAMES.map(resourceOf).flatMap(({ list, get }) => {
+  RESOURCES.flatMap(({ list, get }) => {
     const filtered = list([{ property: "/project/projectId", operator: "=", values: [] }]);
     return [list([]).operation, filtered.operation, get?.("").operation];
   }),
@@ -34,10 +35,10 @@ function weightOf(operation: OperationId): number {
 }
 
 const FINDABLE: Findable<Target>[] = [
-  ...RESOURCE_NAMES.map((resource) => ({
+  ...RESOURCES.map((resource) => ({
     target: { resource },
-    name: resource,
-    about: `${resourceOf(resource).noun} ${RESOURCE_WORDS[resource] ?? ""}`,
+    name: resource.name,
+    about: `${resource.noun} ${resource.keywords ?? ""}`,
     weight: 1,
   })),
   ...READ_IDS.map((operation) => ({
@@ -74,7 +75,7 @@ function toolsFor(topic: string, access: Access): string[] {
 function byName(topic: string): JsonRecord | undefined {
   const [head = "", ...path] = topic.split(".");
   const word = head.toLowerCase();
-  const resource = RESOURCE_NAMES.find((name) => name === word.replaceAll(" ", "_"));
+  const resource = RESOURCES.find(({ name }) => name === word.replaceAll(" ", "_"));
   if (resource && path.length === 0) return describeResource(resource);
   const operation =
     OPERATION_IDS.find((id) => id.toLowerCase() === word) ??

@@ -1,5 +1,4 @@
 import type { OperationId } from "../../fabric/catalogue.ts";
-import type { ResourceName } from "../../resources/index.ts";
 import type { JsonRecord } from "../../util/json.ts";
 
 interface Note {
@@ -159,21 +158,6 @@ export const NOTES: Partial<Record<OperationId, Note>> = {
   getPublicKeys: { summary: "Network Edge SSH public keys." },
   getAccountsWithStatus: { summary: "Network Edge billing accounts in a metro." },
   retrievePrice: { summary: "The price of a Network Edge device." },
-};
-
-export const RESOURCE_WORDS: Partial<Record<ResourceName, string>> = {
-  connections: "circuit link vc aws azure google gcp oracle",
-  ports: "lag physical",
-  routers: "fcr cloud",
-  networks: "ipwan evplan eplan multipoint",
-  service_tokens: "expire expiry",
-  service_profiles: "provider seller offer",
-  metros: "location city region",
-  time_services: "ntp ptp precision",
-  internet_access: "eia",
-  exchange_services: "ix peering",
-  devices: "virtual firewall",
-  stream_subscriptions: "sink splunk datadog webhook",
 };
 
 export function wordsOfId(id: string): string {

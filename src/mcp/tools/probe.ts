@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as z from "zod";
+import { callTo } from "../../fabric/call.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import { startProbe } from "../../fabric/client/prober.ts";
 import { badArgument } from "../../query/columns.ts";
 import type { Estate } from "../../query/estate.ts";
 import { withoutAddresses } from "../../query/strip-hrefs.ts";
 import { routerEnd } from "../../resources/connections/model.ts";
+import { CONNECTIONS } from "../../resources/connections/search.ts";
+import { ROUTERS } from "../../resources/routers/search.ts";
 import { Failure } from "../../util/failure.ts";
 import { type JsonRecord, textAt } from "../../util/json.ts";
 import { defineTool, type Tool, type ToolContext } from "../tool.ts";
@@ -60,12 +63,12 @@ async function probe(
 
 /** The router and connection of a probe. Finding them also holds both to the project list. */
 async function targetOf(estate: Estate, routerName: string | undefined, connectionName: string | undefined) {
-  const connection = connectionName === undefined ? undefined : await estate.find("connections", connectionName);
+  const connection = connectionName === undefined ? undefined : await estate.find(CONNECTIONS, connectionName);
   const own = connection && routerEnd(connection)?.uuid;
   if (connection && !own) throw badArgument("That connection is not on a Cloud Router.");
   const wanted = routerName ?? own;
   if (!wanted) throw badArgument("Give router_uuid or connection_uuid.");
-  const router = await estate.find("routers", wanted);
+  const router = await estate.find(ROUTERS, wanted);
   if (own && own.toLowerCase() !== router.uuid.toLowerCase())
     throw badArgument("That connection is on another router.");
   return { router, connection: connection && { uuid: connection.uuid } };
@@ -100,7 +103,7 @@ const refreshRoutes = defineTool({
 });
 
 async function peerOf(estate: Estate, connectionId: string): Promise<string> {
-  const [peer] = await estate.scan({ operation: "getConnectionRoutingProtocols", path: { connectionId } }, (row) =>
+  const [peer] = await estate.scan(callTo("getConnectionRoutingProtocols", { path: { connectionId } }), (row) =>
     row.state === "DEPROVISIONED"
       ? undefined
       : (textAt(row, "bgpIpv4", "customerPeerIp") ?? textAt(row, "bgpIpv6", "customerPeerIp")),

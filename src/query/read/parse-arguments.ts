@@ -4,7 +4,6 @@ import { PAGING } from "../../fabric/generated/paging.ts";
 import { dereferenced, requestSchemasOf, type Schema } from "../../fabric/schemas.ts";
 import { assertNoSecretQuery } from "../../fabric/secret-queries.ts";
 import { requestProblems } from "../../fabric/validation.ts";
-import type { ResourceName } from "../../resources/index.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
@@ -23,7 +22,7 @@ export const READ_IDS = OPERATION_IDS.filter((id) => operationOf(id).kind === "r
 const LONGEST_BODY = 40_000;
 
 /** The path parameters that take a name as well as an id. */
-export const NAMED_PARAMETERS: Record<string, ResourceName | undefined> = {
+export const NAMED_PARAMETERS: Record<string, string | undefined> = {
   connectionId: "connections",
   portId: "ports",
   portUuid: "ports",
@@ -136,7 +135,8 @@ export async function readingOf(estate: Estate, operation: OperationId, given: J
 
   for (const [name, value] of Object.entries(path)) {
     const resource = NAMED_PARAMETERS[name];
-    if (resource && !isUuid(value) && !isTokenHandle(value)) path[name] = (await estate.find(resource, value)).uuid;
+    if (resource && !isUuid(value) && !isTokenHandle(value))
+      path[name] = (await estate.find(estate.resourceNamed(resource), value)).uuid;
     if (/^metro(Code)?$/.test(name)) path[name] = value.toUpperCase();
   }
   if (isRecord(body)) {

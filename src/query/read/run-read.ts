@@ -1,3 +1,4 @@
+import { callTo } from "../../fabric/call.ts";
 import type { Call, OperationId } from "../../fabric/catalogue.ts";
 import { PAGING } from "../../fabric/generated/paging.ts";
 import { at, isRecord, type JsonRecord, listAt } from "../../util/json.ts";
@@ -52,7 +53,7 @@ class Listing {
       this.#asked = { ...call, body: { ...call.body, filter: rest } };
       this.filteredHere = true;
     }
-    this.call = call.operation === "searchPorts" && !this.#filter ? { operation: "getPorts" } : this.#asked;
+    this.call = call.operation === "searchPorts" && !this.#filter ? callTo("getPorts", {}) : this.#asked;
   }
 
   readonly #passes = (row: JsonRecord) =>
@@ -91,7 +92,7 @@ class Listing {
     } catch (error) {
       // The port search wants a project. The plain list has every port, and its rows hold what can be filtered on.
       if (this.call.operation !== "searchPorts" || !isRefused(error)) throw error;
-      [this.call, this.filteredHere] = [{ operation: "getPorts" }, true];
+      [this.call, this.filteredHere] = [callTo("getPorts", {}), true];
       return this.reply(offset, limit);
     }
   }

@@ -1,4 +1,3 @@
-import { type ResourceName, resourceOf } from "../../resources/index.ts";
 import { quoted } from "../../util/escape.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { badArgument, columnOf, orderingColumnOf } from "../columns.ts";
@@ -7,7 +6,6 @@ import type { Estate } from "../estate.ts";
 import type { Item } from "../item.ts";
 import { keyOf } from "../pager.ts";
 import { withheldNote } from "../project-list.ts";
-import type { Resource } from "../resource.ts";
 import { Rows } from "../result.ts";
 import { type Filters, Selection } from "../selection.ts";
 import { type Entry, grouped, sharedEntries, sortEntries } from "../table.ts";
@@ -15,7 +13,7 @@ import { type Window, windowOn } from "./first-rows.ts";
 import { nearMisses } from "./near-miss.ts";
 
 export interface Search extends Filters {
-  resource: ResourceName;
+  resource: string;
   fields?: string[];
   /** Columns, each with `-` in front for descending. */
   sort?: string[];
@@ -53,7 +51,7 @@ function after(entries: Entry[], position: Position | undefined): Entry[] {
 export async function search(estate: Estate, asked: Search): Promise<Rows> {
   const { fields, cursor, limit: askedLimit, ...query } = asked;
   const { groupBy, where = {} } = query;
-  const resource: Resource = resourceOf(query.resource);
+  const resource = estate.resourceNamed(query.resource);
   if (groupBy && fields) throw badArgument("group_by gives counts, so it takes no fields.");
   const limit = askedLimit ?? (groupBy ? LARGEST_LIMIT : USUAL_LIMIT);
   const position = cursor === undefined ? undefined : positionIn(cursor, query);

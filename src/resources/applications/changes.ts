@@ -16,25 +16,28 @@ import {
 } from "../../change/raw-body.ts";
 import { about, noPriceFor, ready, settled, together } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
+import { itemOf } from "../../query/item.ts";
 import { textAt } from "../../util/json.ts";
+import { ROUTERS } from "../routers/search.ts";
+import { APP_DOMAINS, APP_LINKS, APP_SERVICES, APP_SUBSCRIPTIONS } from "./search.ts";
 
 const project = { projectId: field.exampleId(9) };
 const BILLED = noPriceFor("application products");
 const interrupted = (cause: string) => ({ warnings: [`Application traffic can be interrupted: ${cause}.`] });
 
-const DOMAIN = { name: "app_domain", word: "Domain", noun: "application domain" } as const;
-const SERVICE = { name: "app_service", word: "Service", noun: "application service" } as const;
+const DOMAIN = { name: "app_domain", word: "Domain", noun: "application domain", resource: APP_DOMAINS } as const;
+const SERVICE = { name: "app_service", word: "Service", noun: "application service", resource: APP_SERVICES } as const;
 type Member = typeof DOMAIN | typeof SERVICE;
 
-async function onLink(estate: Estate, { name, word }: Member, spec: { app_link_uuid: string }) {
+async function onLink(estate: Estate, { name, word, resource }: Member, spec: { app_link_uuid: string }) {
   const uuid = textAt(spec, `${name}_uuid`) ?? "";
   const read = {
     operation: `getAttachedApp${word}ByUuid` as const,
     path: { appLinkId: spec.app_link_uuid, [`app${word}Id`]: uuid },
   };
   const [thing, holder, row] = await Promise.all([
-    settled(estate, `${name}s`, uuid),
-    settled(estate, "app_links", spec.app_link_uuid),
+    settled(estate, resource, uuid),
+    settled(estate, APP_LINKS, spec.app_link_uuid),
     attachmentAt(estate, read),
   ]);
   return { thing, holder, row, read };
@@ -106,7 +109,7 @@ const ATTACHMENTS = [
       await assertValid("app_service_attachment_update", { operation, body: spec.body });
       const { thing, holder, row, read } = await onLink(estate, SERVICE, spec);
       if (!isAttached(row)) throw field.checkFailed(`The ${thing.words} is not attached to the ${holder.words}.`);
-      const subject = ready({ ...thing, row, read, words: `${thing.words} on ${holder.words}` });
+      const subject = ready({ ...thing, view: itemOf(row), row, read, words: `${thing.words} on ${holder.words}` });
       return together(
         rawPatched(subject, operation, spec.body),
         { ...about(holder), target: subject.words },
@@ -118,7 +121,7 @@ const ATTACHMENTS = [
   detachment(SERVICE),
 ];
 
-export const APPLICATION_CHANGES: ChangeType[] = [
+export const CHANGES: ChangeType[] = [
   rawCreate({
     resource: "app_domain",
     summary: "Create an application domain.",
@@ -131,14 +134,14 @@ export const APPLICATION_CHANGES: ChangeType[] = [
     summary: "Change an application domain's description.",
     operation: "updateAppDomainByUuid",
     example: [{ op: "replace", path: "/description", value: "Internal wiki" }],
-    subject: among("app_domains"),
+    subject: among(APP_DOMAINS),
   }),
   rawCreate({
     resource: "app_link",
     summary: "Order an application link on a Cloud Router.",
     operation: "createAppLink",
     example: { type: "APP_LINK", name: "saas-east", router: { uuid: field.exampleId(1) }, bandwidth: 100, project },
-    uses: (body) => [["routers", textAt(body, "router", "uuid")]],
+    uses: (body) => [[ROUTERS, textAt(body, "router", "uuid")]],
     assess: () => BILLED,
   }),
   rawUpdate({
@@ -146,7 +149,7 @@ export const APPLICATION_CHANGES: ChangeType[] = [
     summary: "Change an application link's name, description, bandwidth or address.",
     operation: "updateAppLinkByUuid",
     example: [{ op: "replace", path: "/bandwidth", value: 200 }],
-    subject: among("app_links"),
+    subject: among(APP_LINKS),
     assess: (update) => ({
       ...(moves(update, "/bandwidth") && BILLED),
       ...(moves(update, "/ipv4Address") && interrupted("the link's address changes")),
@@ -164,7 +167,7 @@ export const APPLICATION_CHANGES: ChangeType[] = [
     summary: "Change an application service's name or description, or add source domains.",
     operation: "updateAppServiceByUuid",
     example: [{ op: "add", path: "/sourceDomains", value: ["example.org"] }],
-    subject: among("app_services"),
+    subject: among(APP_SERVICES),
   }),
   rawCreate({
     resource: "app_subscription",
@@ -177,7 +180,7 @@ export const APPLICATION_CHANGES: ChangeType[] = [
       project,
     },
     // The service can be another company's, so it is Fabric's to check.
-    uses: (body) => [["app_links", textAt(body, "source", "appLink", "uuid")]],
+    uses: (body) => [[APP_LINKS, textAt(body, "source", "appLink", "uuid")]],
     assess: () => BILLED,
   }),
   rawUpdate({
@@ -185,7 +188,7 @@ export const APPLICATION_CHANGES: ChangeType[] = [
     summary: "Add subnets to an application subscription, or change its scope or prioritization.",
     operation: "updateAppSubscriptionByUuid",
     example: [{ op: "add", path: "/source/ipSubnets", value: ["10.80.0.0/16"] }],
-    subject: among("app_subscriptions"),
+    subject: among(APP_SUBSCRIPTIONS),
   }),
   ...ATTACHMENTS,
 ];

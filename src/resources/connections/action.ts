@@ -9,7 +9,9 @@ import { CONNECTION_ACTIONS } from "../../policy/allowed-writes.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { capped, literal, quoted } from "../../util/escape.ts";
 import { at, numberAt, textAt } from "../../util/json.ts";
+import { PORTS } from "../ports/search.ts";
 import { connectionOf } from "./model.ts";
+import { CONNECTIONS } from "./search.ts";
 import { ACCESS_POINT, SIDE_FIELDS, sideOf } from "./sides.ts";
 import { connectionPrice } from "./update.ts";
 
@@ -69,8 +71,8 @@ export const connectionAction = defineChange({
   ],
   async compile({ uuid, type, description, z_side }, { estate }) {
     const [subject, port] = await Promise.all([
-      found(estate, "connections", uuid),
-      z_side?.port_uuid && settled(estate, "ports", z_side.port_uuid),
+      found(estate, CONNECTIONS, uuid),
+      z_side?.port_uuid && settled(estate, PORTS, z_side.port_uuid),
     ]);
     const connection = connectionOf(subject.row);
     const status = quoted(connection.status ?? "unknown");

@@ -3,6 +3,7 @@ import { defineChange } from "../../change/change-type.ts";
 import { extra, extraNote, needsRecipients, type OrderBody, orderBody, recipientsField } from "../../change/extra.ts";
 import { recipients, under } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
+import { callTo } from "../../fabric/call.ts";
 import { type Price, unpriced } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";
 import { connectionProduct } from "../../pricing/products.ts";
@@ -107,7 +108,7 @@ type Spec = z.output<typeof spec>;
 
 /** Fabric pairs connections by a group that it gave the primary. */
 async function groupOf(primaryUuid: string, estate: Estate): Promise<string> {
-  const primary = await estate.read({ operation: "getConnectionByUuid", path: { connectionId: primaryUuid } });
+  const primary = await estate.read(callTo("getConnectionByUuid", { path: { connectionId: primaryUuid } }));
   const group = textAt(primary, "redundancy", "group");
   if (textAt(primary, "redundancy", "priority") === "SECONDARY") {
     throw field.checkFailed(

@@ -1,21 +1,23 @@
 import type { Explanation } from "../../change/change-type.ts";
 import { named } from "../../change/subject.ts";
+import { callTo } from "../../fabric/call.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import type { Estate } from "../../query/estate.ts";
 import { type JsonRecord, textAt } from "../../util/json.ts";
 import { sessionsOf } from "../routing-protocols/model.ts";
 import type { Connection } from "./model.ts";
+import { CONNECTIONS } from "./search.ts";
 
 export const isLive = (row: JsonRecord) => (textAt(row, "state") === "DEPROVISIONED" ? undefined : row);
 
 export function protocolsOf(estate: Estate, connectionId: string): Promise<JsonRecord[]> {
-  return estate.scan({ operation: "getConnectionRoutingProtocols", path: { connectionId } }, isLive);
+  return estate.scan(callTo("getConnectionRoutingProtocols", { path: { connectionId } }), isLive);
 }
 
 /** The other live connections of its redundancy group. */
 export async function partnersOf(estate: Estate, { uuid, redundancyGroup }: Connection): Promise<Connection[]> {
   if (!redundancyGroup) return [];
-  const group = await estate.all("connections", { where: { redundancy_group: redundancyGroup } });
+  const group = await estate.all(CONNECTIONS, { where: { redundancy_group: redundancyGroup } });
   return group.filter((member) => member.uuid !== uuid && !member.dead);
 }
 

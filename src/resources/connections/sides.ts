@@ -11,6 +11,7 @@ import {
   tokenId,
   withRules,
 } from "../../change/fields.ts";
+import { callTo } from "../../fabric/call.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import { isForbidden, isNotFound } from "../../fabric/client/errors.ts";
 import type { Estate } from "../../query/estate.ts";
@@ -33,43 +34,43 @@ const ENDPOINTS = {
     noun: "port",
     type: "COLO",
     takes: ["link_protocol", "metro_code"],
-    read: (portId) => ({ operation: "getPortByUuid", path: { portId } }),
+    read: (portId) => callTo("getPortByUuid", { path: { portId } }),
   },
   service_profile_uuid: {
     noun: "service profile",
     type: "SP",
     takes: ["link_protocol", "metro_code", "authentication_key", "seller_region", "peering_type", "profile_type"],
-    read: (serviceProfileId) => ({ operation: "getServiceProfileByUuid", path: { serviceProfileId } }),
+    read: (serviceProfileId) => callTo("getServiceProfileByUuid", { path: { serviceProfileId } }),
   },
   cloud_router_uuid: {
     noun: "Cloud Router",
     type: "CLOUD_ROUTER",
     takes: ["metro_code"],
-    read: (routerId) => ({ operation: "getCloudRouterByUuid", path: { routerId } }),
+    read: (routerId) => callTo("getCloudRouterByUuid", { path: { routerId } }),
   },
   network_uuid: {
     noun: "network",
     type: "NETWORK",
     takes: ["metro_code", "role"],
-    read: (networkId) => ({ operation: "getNetworkByUuid", path: { networkId } }),
+    read: (networkId) => callTo("getNetworkByUuid", { path: { networkId } }),
   },
   service_token_uuid: {
     noun: "service token",
     type: undefined,
     takes: [],
-    read: (serviceTokenId) => ({ operation: "getServiceTokenByUuid", path: { serviceTokenId } }),
+    read: (serviceTokenId) => callTo("getServiceTokenByUuid", { path: { serviceTokenId } }),
   },
   virtual_device_uuid: {
     noun: "virtual device",
     type: "VD",
     takes: ["link_protocol", "metro_code", "interface_type", "interface_id"],
-    read: (uuid) => ({ operation: "getVirtualDevice", path: { uuid } }),
+    read: (uuid) => callTo("getVirtualDevice", { path: { uuid } }),
   },
   interconnect_uuid: {
     noun: "interconnect",
     type: "XF_IC",
     takes: ["link_protocol", "metro_code"],
-    read: (interconnectId) => ({ operation: "getInterconnectByUuid", path: { interconnectId } }),
+    read: (interconnectId) => callTo("getInterconnectByUuid", { path: { interconnectId } }),
   },
 } satisfies Record<string, EndpointKind>;
 

@@ -12,10 +12,15 @@ import { productOfConnection } from "../../pricing/products.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { at, numberAt, textAt } from "../../util/json.ts";
+import { DEVICES } from "../devices/search.ts";
+import { NETWORKS } from "../networks/search.ts";
 import { portOf } from "../ports/model.ts";
-import { packageOf } from "../routers/model.ts";
+import { PORTS } from "../ports/search.ts";
+import { packageOf, ROUTERS } from "../routers/search.ts";
+import { SERVICE_PROFILES } from "../service-profiles/search.ts";
 import { interruption, partnersOf } from "./interruption.ts";
 import { type Connection, connectionOf, type End, endName, routerEnd } from "./model.ts";
+import { CONNECTIONS } from "./search.ts";
 
 const DEVICE: FieldMap = {
   uuid: "/virtualDevice/uuid",
@@ -64,7 +69,7 @@ type Spec = z.output<typeof spec>;
 /** The monthly price of a connection that exists, or would. */
 export async function connectionPrice(connection: Connection, estate: Estate, pricer: Pricer): Promise<Price> {
   const { a, z } = connection;
-  const network = z.kind === "network" && z.uuid ? await ifReadable(found(estate, "networks", z.uuid)) : undefined;
+  const network = z.kind === "network" && z.uuid ? await ifReadable(found(estate, NETWORKS, z.uuid)) : undefined;
   const product = (metro: string | undefined) =>
     productOfConnection(connection, (end) => (end === a ? { metro } : { networkScope: textAt(network?.row, "scope") }));
   // A port's UUID tells Fabric its package too, which its metro does not.
@@ -72,7 +77,7 @@ export async function connectionPrice(connection: Connection, estate: Estate, pr
 }
 
 async function profileAllows(estate: Estate, { z }: Connection, mbps: number): Promise<Findings> {
-  const profile = z.kind === "profile" && z.uuid && (await ifReadable(estate.get("service_profiles", z.uuid)));
+  const profile = z.kind === "profile" && z.uuid && (await ifReadable(estate.get(SERVICE_PROFILES, z.uuid)));
   if (!profile) return {};
   const [words, offered] = [named("service profile", profile), profile.supportedBandwidthsMbps];
   if (profile.allowsBandwidthUpgrade === false)
@@ -89,7 +94,7 @@ async function profileAllows(estate: Estate, { z }: Connection, mbps: number): P
 
 async function packageAllows(estate: Estate, connection: Connection, mbps: number): Promise<Findings> {
   const router = routerEnd(connection)?.uuid;
-  const code = router && (await ifReadable(estate.get("routers", router)))?.packageCode;
+  const code = router && (await ifReadable(estate.get(ROUTERS, router)))?.packageCode;
   const most = code ? numberAt(await ifReadable(packageOf(estate, code)), "vcBandwidthMax") : undefined;
   if (most === undefined) return {};
   if (mbps > most) {
@@ -122,7 +127,7 @@ async function newBandwidth(estate: Estate, connection: Connection, mbps: number
 async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): Promise<Findings & { end?: End }> {
   const uuid = a_port_uuid ?? a_virtual_device?.uuid;
   if (!uuid) return {};
-  const asset = await settled(estate, a_port_uuid ? "ports" : "devices", uuid);
+  const asset = await settled(estate, a_port_uuid ? PORTS : DEVICES, uuid);
   const end: End = a_port_uuid
     ? { kind: "port", type: "COLO", portUuid: uuid, metro: portOf(asset.row).metro }
     : { kind: "device", type: "VD", metro: textAt(asset.row, "metroCode") };
@@ -149,7 +154,7 @@ export const connectionUpdate = defineChange({
   ],
   async compile(value, { estate }) {
     const [subject, { end, ...moved }] = await Promise.all([
-      settled(estate, "connections", value.uuid),
+      settled(estate, CONNECTIONS, value.uuid),
       newEnd(estate, value),
     ]);
     const update = patchedOnce(subject, "updateConnectionByUuid", CONNECTION_SETTINGS, value);

@@ -4,15 +4,18 @@ import { moves } from "../../change/patch.ts";
 import { among, rawCreate, rawUpdate, usedBy, using } from "../../change/raw-body.ts";
 import { type Findings, noPriceFor, together } from "../../change/subject.ts";
 import { ipBlockProduct } from "../../pricing/products.ts";
+import type { Resource } from "../../query/resource.ts";
 import { at, listAt, numberAt, textAt } from "../../util/json.ts";
+import { CONNECTIONS } from "../connections/search.ts";
+import { INTERNET_ACCESS, IP_BLOCKS } from "./search.ts";
 
 const project = { projectId: field.exampleId(9) };
 const BILLED = noPriceFor("Internet Access");
 
 const blocksIn = (routes: unknown[]) =>
-  routes.map((route): ["ip_blocks", string | undefined] => ["ip_blocks", textAt(route, "ipBlock", "uuid")]);
+  routes.map((route): [Resource, string | undefined] => [IP_BLOCKS, textAt(route, "ipBlock", "uuid")]);
 
-export const INTERNET_ACCESS_CHANGES: ChangeType[] = [
+export const CHANGES: ChangeType[] = [
   rawCreate({
     resource: "internet_access",
     summary: "Order an Internet Access service over connections from ports or Network Edge devices.",
@@ -33,8 +36,8 @@ export const INTERNET_ACCESS_CHANGES: ChangeType[] = [
       project,
     },
     uses: ({ routingProtocol }) => [
-      ...listAt(routingProtocol, "connections").map((each): ["connections", string | undefined] => [
-        "connections",
+      ...listAt(routingProtocol, "connections").map((each): [Resource, string | undefined] => [
+        CONNECTIONS,
         textAt(each, "uuid"),
       ]),
       ...blocksIn(listAt(routingProtocol, "customerRoutes")),
@@ -49,7 +52,7 @@ export const INTERNET_ACCESS_CHANGES: ChangeType[] = [
     notes: [
       'To attach a block: {"op":"add","path":"/routingProtocol/customerRoutes","value":{"ipBlock":{"uuid":"…"}}}.',
     ],
-    subject: among("internet_access"),
+    subject: among(INTERNET_ACCESS),
     async assess(update, context) {
       const routes = listAt(update.call.body).flatMap((patch) => (at(patch, "op") === "add" ? at(patch, "value") : []));
       const blocks = await usedBy(context, blocksIn(routes));

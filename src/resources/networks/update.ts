@@ -3,6 +3,7 @@ import { emailsFor, type FieldMap } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { patched } from "../../change/patch.ts";
 import { settled } from "../../change/subject.ts";
+import { NETWORKS } from "./search.ts";
 
 export const NETWORK_SETTINGS: FieldMap = { name: "/name", notification_emails: emailsFor("ALL") };
 
@@ -14,5 +15,5 @@ export const networkUpdate = defineChange({
   spec: field.update({ uuid: field.id }, { name: field.shortName, notification_emails: field.emails }),
   example: { uuid: field.exampleId(1), name: "emea-wan-2" },
   compile: async (spec, { estate }) =>
-    patched(await settled(estate, "networks", spec.uuid), "updateNetworkByUuid", NETWORK_SETTINGS, spec),
+    patched(await settled(estate, NETWORKS, spec.uuid), "updateNetworkByUuid", NETWORK_SETTINGS, spec),
 });

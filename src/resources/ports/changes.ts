@@ -12,8 +12,10 @@ import { portProduct } from "../../pricing/products.ts";
 import type { Estate } from "../../query/estate.ts";
 import { listAt } from "../../util/json.ts";
 import { interruption } from "../connections/interruption.ts";
+import { CONNECTIONS } from "../connections/search.ts";
 import { ENCAPSULATION, encapsulationSpec, NEW_PORT, PORT_SETTINGS, portOrder } from "./fields.ts";
 import { portOf } from "./model.ts";
+import { PORTS } from "./search.ts";
 
 const SHORTEST_TERM_MONTHS = 12;
 const PHYSICAL_ORDER: Findings = {
@@ -24,7 +26,7 @@ const PHYSICAL_ORDER: Findings = {
 const MOST_CHECKED = 10;
 
 async function portInterruption(estate: Estate, port: Subject): Promise<Findings> {
-  const carried = await estate.all("connections", { where: { port_uuid: portOf(port.row).uuid } });
+  const carried = await estate.all(CONNECTIONS, { where: { port_uuid: portOf(port.row).uuid } });
   const each = carried
     .slice(0, MOST_CHECKED)
     .map((connection) => interruption(estate, connection, "its port is reconfigured"));
@@ -36,7 +38,7 @@ async function portInterruption(estate: Estate, port: Subject): Promise<Findings
   return together<Findings>({ warnings }, ...(await Promise.all(each)));
 }
 
-export const PORT_CHANGES = [
+export const CHANGES = [
   defineChange({
     name: "port_create",
     summary: "Order a physical port, for at least 12 months.",
@@ -93,7 +95,7 @@ export const PORT_CHANGES = [
     ),
     example: { uuid: field.exampleId(1), name: "dc-core-a" },
     async compile(spec, { estate }) {
-      const port = await settled(estate, "ports", spec.uuid);
+      const port = await settled(estate, PORTS, spec.uuid);
       if (spec.lag_enabled === false && (portOf(port.row).physicalPortCount ?? 1) > 1)
         throw refused("Breaking up a LAG that has several members");
       // Fabric takes the encapsulation whole, so its tag protocol goes back unless the type changes.
@@ -120,7 +122,7 @@ export const PORT_CHANGES = [
       await assertValid("lag_member_create", call);
       const count = listAt(body, "data").length;
       if (count === 0) throw field.checkFailed("body.data must hold at least one physical port.");
-      const subject = await settled(estate, "ports", port_uuid);
+      const subject = await settled(estate, PORTS, port_uuid);
       const { physicalPortMbps: bandwidthMbps, ...port } = portOf(subject.row);
       if (port.lag === false)
         throw field.checkFailed(`The ${subject.words} is not a LAG.`, "Propose a port_update with lag_enabled first.");

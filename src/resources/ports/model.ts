@@ -1,6 +1,5 @@
-import { type Change, changeOf, flagAt, type Item, itemOf } from "../../query/item.ts";
-import { getBy, ITEM_COLUMNS, ITEM_PROPERTIES, type Resource } from "../../query/resource.ts";
-import { listAt, numberAt, textAt } from "../../util/json.ts";
+import { type Item, itemOf } from "../../query/item.ts";
+import { flagAt, listAt, numberAt, textAt } from "../../util/json.ts";
 import { deviceOf } from "../connections/model.ts";
 
 export interface Port extends Item {
@@ -29,7 +28,6 @@ export interface Port extends Item {
   serviceCode?: string;
   connectivitySource?: string;
   accountNumber?: string;
-  change?: Change;
 }
 
 /** Fabric can give a port's status on its physical members alone. A member that is down counts whatever the port says. */
@@ -68,36 +66,5 @@ export function portOf(row: unknown): Port {
     serviceCode: textAt(row, "serviceCode"),
     connectivitySource: textAt(row, "connectivitySourceType"),
     accountNumber: textAt(row, "account", "accountNumber"),
-    change: changeOf(row),
   });
 }
-
-export const ports: Resource<Port> = {
-  noun: "port",
-  // The search needs a project, and its `and` inside an `or`. The plain list gives every port in one reply.
-  list: (clauses) =>
-    clauses.some((clause) => "property" in clause && clause.property === ITEM_PROPERTIES.project_id)
-      ? { operation: "searchPorts", body: { filter: { or: [{ and: clauses }] } } }
-      : { operation: "getPorts" },
-  dialect: { properties: { ...ITEM_PROPERTIES, metro: "/location/metroCode" } },
-  get: getBy("getPortByUuid", "portId"),
-  view: portOf,
-  columns: {
-    ...ITEM_COLUMNS,
-    metro: { kind: "code", read: (port) => port.metro },
-    ibx: { kind: "code", read: (port) => port.ibx },
-    link: { kind: "code", read: (port) => port.operationalStatus },
-    bandwidth_mbps: { kind: "number", read: (port) => port.bandwidthMbps },
-    allocated_mbps: { kind: "number", read: (port) => port.usedMbps },
-    available_mbps: { kind: "number", read: (port) => port.availableMbps },
-    encapsulation: { kind: "code", read: (port) => port.encapsulation },
-    device: { read: (port) => port.device },
-    priority: { kind: "code", read: (port) => port.redundancyPriority ?? port.devicePriority },
-    redundancy_group: { read: (port) => port.redundancyGroup },
-    connections: { kind: "number", read: (port) => port.connectionCount },
-    package: { kind: "code", read: (port) => port.packageCode },
-    lag: { kind: "flag", read: (port) => port.lag },
-    account_number: { read: (port) => port.accountNumber },
-  },
-  shown: ["uuid", "name", "status", "link", "metro", "bandwidth_mbps", "available_mbps", "encapsulation", "priority"],
-};

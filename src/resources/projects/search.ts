@@ -1,3 +1,4 @@
+import { callTo } from "../../fabric/call.ts";
 import { itemOf } from "../../query/item.ts";
 import { ITEM_COLUMNS, property, type Resource } from "../../query/resource.ts";
 import { isUuid } from "../../util/ids.ts";
@@ -5,9 +6,10 @@ import { textAt } from "../../util/json.ts";
 
 export const isProjectId = (text: string) => isUuid(text) || /^\d+$/.test(text);
 
-export const projects: Resource = {
+export const PROJECTS: Resource = {
+  name: "projects",
   noun: "project",
-  list: () => ({ operation: "getAllProjects" }),
+  list: () => callTo("getAllProjects", {}),
   isId: isProjectId,
   view(row) {
     const item = itemOf(row);

@@ -4,10 +4,12 @@ import { type ChangeType, defineChange } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
 import { type Findings, listed, ready, settled, together } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
+import { itemOf } from "../../query/item.ts";
 import { at, type JsonRecord, textAt } from "../../util/json.ts";
 import { networkText } from "../../util/prefixes.ts";
 import { interruption, protocolsOf } from "../connections/interruption.ts";
 import { connectionOf } from "../connections/model.ts";
+import { CONNECTIONS } from "../connections/search.ts";
 import { protocolOfType, routerUuidOf } from "../routing-protocols/checks.ts";
 import { routeFilterOf } from "./model.ts";
 import { attachmentsOn, FILTER, familyOfPolicy, namesOf, type Policy, type PolicyKind, policyOf } from "./policy.ts";
@@ -17,7 +19,7 @@ async function standing(estate: Estate, kind: PolicyKind, spec: { connection_uui
   const connectionId = spec.connection_uuid;
   const [thing, holder, rows] = await Promise.all([
     policyOf(estate, kind, policyIdIn(kind, spec)),
-    settled(estate, "connections", connectionId),
+    settled(estate, CONNECTIONS, connectionId),
     attachmentsOn(estate, kind, connectionId),
   ]);
   routerUuidOf(holder);
@@ -88,7 +90,7 @@ export function attachmentChanges(kind: PolicyKind): ChangeType[] {
         ]);
         const { thing: policy, holder, row, rows, path, effect } = now;
         for (const rule of policy.rules)
-          ready({ ...policy, row: rule, words: `rule for ${rule.prefix} of ${policy.words}` });
+          ready({ ...policy, view: itemOf(rule), row: rule, words: `rule for ${rule.prefix} of ${policy.words}` });
         const direction = textAt(spec, "direction");
         const inbound = direction === "INBOUND";
         const settings = isFilter ? { map: { direction: "/direction" }, spec } : undefined;
@@ -96,7 +98,7 @@ export function attachmentChanges(kind: PolicyKind): ChangeType[] {
           (other) =>
             other !== row &&
             isAttached(other) &&
-            other.direction === direction &&
+            textAt(other, "direction") === direction &&
             familyOfPolicy(other) === policy.family,
         );
         const warnings = [

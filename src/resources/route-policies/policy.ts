@@ -6,18 +6,21 @@ import { type JsonRecord, numberAt, textAt } from "../../util/json.ts";
 import { type Family, parsePrefix, samePrefix } from "../../util/prefixes.ts";
 import { isLive } from "../connections/interruption.ts";
 import { aggregationPreview, filterPreview } from "./preview.ts";
+import { ROUTE_AGGREGATIONS, ROUTE_FILTERS } from "./search.ts";
 
 /** Route filters and route aggregations work alike: a policy has rules, and is attached to connections. */
 export const FILTER = {
   name: "route_filter",
   word: "Filter",
   noun: "route filter",
+  resource: ROUTE_FILTERS,
   preview: filterPreview,
 } as const;
 export const AGGREGATION = {
   name: "route_aggregation",
   word: "Aggregation",
   noun: "route aggregation",
+  resource: ROUTE_AGGREGATIONS,
   preview: aggregationPreview,
 } as const;
 export type PolicyKind = typeof FILTER | typeof AGGREGATION;
@@ -36,7 +39,7 @@ export const familyOfPolicy = (row: unknown): Family => (/IPv6/i.test(textAt(row
 export async function policyOf(estate: Estate, kind: PolicyKind, uuid: string): Promise<Policy> {
   const path = { [`route${kind.word}Id`]: uuid };
   const [subject, rules, users] = await Promise.all([
-    settled(estate, `${kind.name}s`, uuid),
+    settled(estate, kind.resource, uuid),
     estate.scan({ operation: `getRoute${kind.word}Rules`, path }, isLive),
     estate.scan({ operation: `getRoute${kind.word}Connections`, path }, (row) => row),
   ]);

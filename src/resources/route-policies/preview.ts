@@ -6,6 +6,7 @@ import { changeLogOf } from "../../query/item.ts";
 import { type JsonRecord, textAt } from "../../util/json.ts";
 import { contains, type Family, networkText, type Prefix, parsePrefix, samePrefix } from "../../util/prefixes.ts";
 import { routerEnd } from "../connections/model.ts";
+import { CONNECTIONS } from "../connections/search.ts";
 import { decide, type RouteFilter, routeFilterOf } from "./model.ts";
 
 /** A change to the rules that act on one connection. No rules at all means that the policy is not attached. */
@@ -31,7 +32,7 @@ function prefixesIn(rows: JsonRecord[], family: Family): Prefix[] {
 /** The advertised table is already filtered, so what a wider filter would leak is only in the router's own table. */
 async function heldBack(estate: Estate, { connection, policy, inbound, before }: PolicyEffect): Promise<JsonRecord[]> {
   if (inbound || !before) return [];
-  const routerId = routerEnd(await estate.get("connections", connection.uuid))?.uuid ?? "";
+  const routerId = routerEnd(await estate.get(CONNECTIONS, connection.uuid))?.uuid ?? "";
   const filter = routeFilterOf(policy, before);
   return estate.scan({ operation: "searchCloudRouterRoutes", path: { routerId }, body: {} }, (row) => {
     const route = parsePrefix(textAt(row, "prefix") ?? "");

@@ -93,7 +93,7 @@ export function policyChanges(kind: PolicyKind): ChangeType[] {
       ),
       example: { uuid: field.exampleId(1), name: "partner-routes-v4" },
       compile: async (spec, { estate }) =>
-        patched(await settled(estate, `${name}s`, spec.uuid), `patchRoute${word}ByUuid`, POLICY_FIELDS, spec),
+        patched(await settled(estate, kind.resource, spec.uuid), `patchRoute${word}ByUuid`, POLICY_FIELDS, spec),
     }),
     defineChange({
       name: `${name}_rule_create`,

@@ -1,17 +1,20 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
 import { extra, extraNote, needsRecipients, type OrderBody, orderBody, recipientsField } from "../../change/extra.ts";
-import { emailsFor, type FieldMap, recipients } from "../../change/field-map.ts";
+import { emailsFor, type FieldMapOf, recipients } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { termPhrase, updateAction } from "../../change/headline.ts";
 import { moves, patchedOnce } from "../../change/patch.ts";
 import { type Findings, named, settled, together } from "../../change/subject.ts";
+import type { BodyOf } from "../../fabric/call.ts";
 import { differenceOf } from "../../pricing/price.ts";
 import { routerProduct } from "../../pricing/products.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { numberAt } from "../../util/json.ts";
-import { packageOf, routerOf } from "./model.ts";
+import { CONNECTIONS } from "../connections/search.ts";
+import { routerOf } from "./model.ts";
+import { packageOf, ROUTERS } from "./search.ts";
 
 const settings = {
   name: field.shortName,
@@ -20,7 +23,7 @@ const settings = {
   term_months: field.termMonths.optional(),
 };
 
-const ROUTER_SETTINGS: FieldMap = {
+const ROUTER_SETTINGS: FieldMapOf<BodyOf<"createCloudRouter">> = {
   name: "/name",
   package: "/package/code",
   notification_emails: emailsFor("ALL"),
@@ -44,7 +47,7 @@ async function packageFits(estate: Estate, uuid: string, from: string | undefine
   const [was, limits, connections] = await Promise.all([
     from && packageOf(estate, from),
     packageOf(estate, code),
-    estate.all("connections", { where: { router_uuid: uuid } }),
+    estate.all(CONNECTIONS, { where: { router_uuid: uuid } }),
   ]);
   const [mostMbps = Infinity, most = Infinity] = [numberAt(limits, "vcBandwidthMax"), numberAt(limits, "vcCountMax")];
   const tooFast = connections.find(({ bandwidthMbps = 0 }) => bandwidthMbps > mostMbps);
@@ -63,7 +66,7 @@ async function packageFits(estate: Estate, uuid: string, from: string | undefine
   return { warnings, checks: [`The ${code} package allows the router's connections and their bandwidths.`] };
 }
 
-export const ROUTER_CHANGES = [
+export const CHANGES = [
   defineChange({
     name: "router_create",
     summary: "Order a Cloud Router.",
@@ -119,7 +122,7 @@ export const ROUTER_CHANGES = [
     example: { uuid: field.exampleId(1), package: "PREMIUM" },
     notes: ["One field an update. A plan changes several under one approval."],
     async compile(spec, { estate }) {
-      const subject = await settled(estate, "routers", spec.uuid);
+      const subject = await settled(estate, ROUTERS, spec.uuid);
       const update = patchedOnce(subject, "updateCloudRouterByUuid", ROUTER_SETTINGS, spec);
       const { name, metro = "", packageCode, termMonths } = routerOf(subject.row);
       const now = { metro, packageCode: packageCode ?? "", termMonths };

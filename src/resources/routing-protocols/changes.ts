@@ -6,12 +6,15 @@ import { connectionHeadline, updateAction } from "../../change/headline.ts";
 import { moves, patched } from "../../change/patch.ts";
 import { replacedFields } from "../../change/replace.ts";
 import { about, ready, type Subject, settled, together } from "../../change/subject.ts";
+import { callTo } from "../../fabric/call.ts";
 import { BGP_ACTIONS } from "../../policy/allowed-writes.ts";
 import type { Estate } from "../../query/estate.ts";
+import { itemOf } from "../../query/item.ts";
 import { at, isRecord, type JsonRecord, textAt } from "../../util/json.ts";
 import { FAMILIES } from "../../util/prefixes.ts";
 import { interruption, protocolsOf } from "../connections/interruption.ts";
 import { connectionOf } from "../connections/model.ts";
+import { CONNECTIONS } from "../connections/search.ts";
 import { peersAreInside, protocolOfType, routerUuidOf, subnetsAreFree } from "./checks.ts";
 import { BGP, DIRECT, PROTOCOL_FIELDS } from "./fields.ts";
 
@@ -47,7 +50,7 @@ async function checked(
 }
 
 const routing = (estate: Estate, uuid: string) =>
-  Promise.all([settled(estate, "connections", uuid), protocolsOf(estate, uuid)]);
+  Promise.all([settled(estate, CONNECTIONS, uuid), protocolsOf(estate, uuid)]);
 
 async function protocolOn(
   estate: Estate,
@@ -61,9 +64,10 @@ async function protocolOn(
   }
   const protocol = ready({
     ...connection,
+    view: itemOf(row),
     row,
     words: `${row.type === "BGP" ? "BGP" : "DIRECT"} protocol of ${connection.words}`,
-    read: { operation: "getConnectionRoutingProtocolByUuid", path: { connectionId, routingProtocolId: uuid } },
+    read: callTo("getConnectionRoutingProtocolByUuid", { path: { connectionId, routingProtocolId: uuid } }),
   });
   return { connection, protocols, protocol, type: row.type };
 }
@@ -223,4 +227,4 @@ const action = defineChange({
   },
 });
 
-export const ROUTING_PROTOCOL_CHANGES = [create, update, action];
+export const CHANGES = [create, update, action];

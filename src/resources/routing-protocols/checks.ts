@@ -2,6 +2,7 @@ import ipaddr from "ipaddr.js";
 import { checkFailed } from "../../change/fields.ts";
 import { named, ready, type Subject } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
+import { itemOf } from "../../query/item.ts";
 import { type JsonRecord, textAt } from "../../util/json.ts";
 import {
   contains,
@@ -16,6 +17,7 @@ import {
 } from "../../util/prefixes.ts";
 import { protocolsOf } from "../connections/interruption.ts";
 import { connectionOf, routerEnd } from "../connections/model.ts";
+import { CONNECTIONS } from "../connections/search.ts";
 
 export const protocolOfType = (protocols: JsonRecord[], type: string) => protocols.find((row) => row.type === type);
 
@@ -44,7 +46,7 @@ export function routerUuidOf({ row, words }: Subject): string {
 /** Refuses a DIRECT protocol whose subnet another connection of the router uses. */
 export async function subnetsAreFree(estate: Estate, connection: Subject, direct: unknown): Promise<string[]> {
   const [routerId, own] = [routerUuidOf(connection), connectionOf(connection.row).uuid];
-  const siblings = await estate.all("connections", { where: { router_uuid: routerId } });
+  const siblings = await estate.all(CONNECTIONS, { where: { router_uuid: routerId } });
   const routed = siblings.filter(({ uuid, type }) => uuid !== own && type === "IP_VC");
   const theirs = await Promise.all(
     routed.map(async ({ uuid }) => protocolOfType(await protocolsOf(estate, uuid), "DIRECT")),
@@ -55,7 +57,7 @@ export async function subnetsAreFree(estate: Estate, connection: Subject, direct
     for (const [index, other] of theirs.entries()) {
       const taken = interfaceOf(other, family);
       if (!taken || !overlap(taken, subnet)) continue;
-      const holder = named("connection", routed[index]);
+      const holder = named("connection", routed[index] ?? {});
       throw checkFailed(
         `${networkText(subnet)} overlaps ${networkText(taken)} of ${holder} on the same router.`,
         "Pick another subnet.",
@@ -78,7 +80,7 @@ export function peersAreInside(connection: Subject, protocols: JsonRecord[], bgp
       `The ${connection.words} has no DIRECT protocol, which must come before BGP.`,
       "Create DIRECT first; a plan does both.",
     );
-  ready({ ...connection, row: direct, words: `DIRECT protocol of ${connection.words}` });
+  ready({ ...connection, view: itemOf(direct), row: direct, words: `DIRECT protocol of ${connection.words}` });
   for (const family of FAMILIES) {
     const [peer, equinix] = ["customerPeerIp", "equinixPeerIp"].map((name) =>
       parsePrefix(textAt(bgp, `bgpIpv${family}`, name) ?? ""),

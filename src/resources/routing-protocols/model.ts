@@ -1,5 +1,4 @@
-import { flagAt } from "../../query/item.ts";
-import { at, numberAt, textAt } from "../../util/json.ts";
+import { at, flagAt, numberAt, textAt } from "../../util/json.ts";
 import { FAMILIES, type Family } from "../../util/prefixes.ts";
 import type { CloudEvent } from "../events/model.ts";
 

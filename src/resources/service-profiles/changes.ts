@@ -13,9 +13,13 @@ import {
 } from "../../change/raw-body.ts";
 import { assertNoneLost, replacedBody } from "../../change/replace.ts";
 import { type Findings, named, ready, type Subject, together } from "../../change/subject.ts";
+import { callTo } from "../../fabric/call.ts";
 import { masked } from "../../fabric/secrets.ts";
-import { projectIdOf } from "../../query/item.ts";
+import { itemOf } from "../../query/item.ts";
+import type { Resource } from "../../query/resource.ts";
 import { type JsonRecord, listAt, textAt } from "../../util/json.ts";
+import { DEVICES } from "../devices/search.ts";
+import { PORTS } from "../ports/search.ts";
 
 /** The lists of a profile that hold resources, and what tells their entries apart. */
 const RESOURCE_LISTS = {
@@ -28,24 +32,25 @@ const RESOURCE_LISTS = {
 
 // The estate caches profiles as reference data, and a cached one would hide a "before" that has moved.
 async function freshProfile(serviceProfileId: string, { readRaw }: CompileContext): Promise<Subject> {
-  const read = { operation: "getServiceProfileByUuid" as const, path: { serviceProfileId } };
+  const read = callTo("getServiceProfileByUuid", { path: { serviceProfileId } });
   const row = masked((await readRaw(read)).body);
-  return ready({ row, read, words: named("service profile", row), project: projectIdOf(row), checks: [] });
+  const view = itemOf(row);
+  return ready({ view, row, read, words: named("service profile", view), project: view.projectId, checks: [] });
 }
 
 const idsAt = (row: unknown, list: string, key = "uuid") => listAt(row, list).map((entry) => textAt(entry, key) ?? "");
 
-const assetsIn = (body: JsonRecord) =>
-  (["ports", "devices"] as const).flatMap((kind) =>
-    idsAt(body, kind === "ports" ? kind : "virtualDevices").map((id): [typeof kind, string] => [kind, id]),
-  );
+const assetsIn = (body: JsonRecord) => [
+  ...idsAt(body, "ports").map((id): [Resource, string] => [PORTS, id]),
+  ...idsAt(body, "virtualDevices").map((id): [Resource, string] => [DEVICES, id]),
+];
 
 const published = (visibility: unknown): Findings => ({
   warnings:
     visibility === "PUBLIC" ? ["A PUBLIC profile can be seen, and connected to, by every Equinix customer."] : [],
 });
 
-export const SERVICE_PROFILE_CHANGES: ChangeType[] = [
+export const CHANGES: ChangeType[] = [
   rawCreate({
     resource: "service_profile",
     summary: "Create a service profile, through which others can order connections to you.",

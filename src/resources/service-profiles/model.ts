@@ -1,6 +1,5 @@
-import { flagAt, type Item, itemOf, numbersAt } from "../../query/item.ts";
-import { distinct, getBy, ITEM_COLUMNS, type Resource, searchBy } from "../../query/resource.ts";
-import { at, isRecord, listAt, numberAt, textAt } from "../../util/json.ts";
+import { type Item, itemOf } from "../../query/item.ts";
+import { at, flagAt, isRecord, listAt, numberAt, numbersAt, textAt } from "../../util/json.ts";
 
 export interface ServiceProfile extends Item {
   visibility?: string;
@@ -18,7 +17,7 @@ export interface ServiceProfile extends Item {
   keyLabel?: string;
 }
 
-function serviceProfileOf(row: unknown): ServiceProfile {
+export function serviceProfileOf(row: unknown): ServiceProfile {
   const configs = listAt(row, "accessPointTypeConfigs");
   const config = configs.find((candidate) => at(candidate, "type") === "COLO") ?? configs[0];
   return Object.assign(itemOf(row), {
@@ -42,29 +41,3 @@ function serviceProfileOf(row: unknown): ServiceProfile {
     keyLabel: textAt(config, "authenticationKey", "label"),
   });
 }
-
-const search = searchBy("searchServiceProfiles");
-
-export const serviceProfiles: Resource<ServiceProfile> = {
-  noun: "service profile",
-  list: (clauses) => (clauses.length ? search(clauses) : { operation: "getServiceProfiles" }),
-  dialect: {
-    properties: { uuid: "/uuid", status: "/state", type: "/type", visibility: "/visibility", metro: "/metros/code" },
-    equalsOnly: true,
-  },
-  get: getBy("getServiceProfileByUuid", "serviceProfileId"),
-  view: serviceProfileOf,
-  columns: {
-    ...ITEM_COLUMNS,
-    name: { ...ITEM_COLUMNS.name, namesProvider: true },
-    visibility: { kind: "code", read: (profile) => profile.visibility },
-    provider: { namesProvider: true, read: (profile) => profile.provider },
-    metro: { kind: "code", read: (profile) => profile.metros.map((metro) => metro.code) },
-    seller_regions: { read: (profile) => distinct(...profile.metros.flatMap((metro) => metro.sellerRegions)) },
-    bandwidths_mbps: { kind: "number", read: (profile) => profile.supportedBandwidthsMbps },
-    custom_bandwidth: { kind: "flag", read: (profile) => profile.allowsCustomBandwidth },
-    needs_redundancy: { kind: "flag", read: (profile) => profile.requiresRedundancy },
-    key_label: { read: (profile) => profile.keyLabel },
-  },
-  shown: ["uuid", "name", "status", "provider", "visibility", "bandwidths_mbps", "key_label"],
-};

@@ -9,6 +9,7 @@ import { listAt } from "../../util/json.ts";
 import { DAY_MS } from "../../util/time.ts";
 import { ISSUER_PAYS } from "./create.ts";
 import { serviceTokenOf } from "./model.ts";
+import { SERVICE_TOKENS } from "./search.ts";
 
 export const TOKEN_SETTINGS: FieldMap = {
   name: "/name",
@@ -47,7 +48,7 @@ export const serviceTokenUpdate = defineChange({
     // An expiry that has all but passed would cancel the token.
     if (spec.expiration_date_time && Date.parse(spec.expiration_date_time) < now + DAY_MS)
       throw refused("An expiry less than a day away");
-    const token = await settled(estate, "service_tokens", spec.uuid);
+    const token = await settled(estate, SERVICE_TOKENS, spec.uuid);
     const update = patched(token, "updateServiceTokenByUuid", TOKEN_SETTINGS, spec);
     const canCost =
       serviceTokenOf(token.row).issuerSide !== "z_side" &&

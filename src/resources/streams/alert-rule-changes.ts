@@ -7,11 +7,11 @@ import { moves } from "../../change/patch.ts";
 import { assertNoneLost, replacedFields } from "../../change/replace.ts";
 import { about, type Findings, type Subject, settled, settledUnder, together } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
-import { flagAt } from "../../query/item.ts";
 import { quoted } from "../../util/escape.ts";
-import { at, type JsonRecord, listAt, numberAt, textAt } from "../../util/json.ts";
+import { at, flagAt, type JsonRecord, listAt, numberAt, textAt } from "../../util/json.ts";
 import { settling } from "../read-back.ts";
 import { streamHasRoom } from "./quotas.ts";
+import { STREAMS } from "./search.ts";
 import { assetId, assetIdProblem, assetType, BILLED, onStream } from "./stream-changes.ts";
 
 const ROOT = "/fabric/v4/";
@@ -151,7 +151,7 @@ export const ALERT_RULE_CHANGES = [
     async compile(spec, { estate }) {
       const body = bodyFrom(ALERT_FIELDS, spec, { type: "METRIC_ALERT" });
       assertDetects(body);
-      const reading = settled(estate, "streams", spec.stream_uuid);
+      const reading = settled(estate, STREAMS, spec.stream_uuid);
       const [stream, findings] = await Promise.all([
         reading,
         watching(estate, reading, spec.stream_uuid, spec.assets, body),
@@ -179,7 +179,7 @@ export const ALERT_RULE_CHANGES = [
     ],
     async compile(spec, context) {
       const { estate } = context;
-      const stream = settled(estate, "streams", spec.stream_uuid);
+      const stream = settled(estate, STREAMS, spec.stream_uuid);
       const path = { streamId: spec.stream_uuid, alertRuleId: spec.uuid };
       const rule = await settledUnder(estate, stream, "alert rule", { operation: "getStreamAlertRuleByUuid", path });
       const { compiled, body } = await replacedFields(rule, context, {

@@ -3,6 +3,7 @@ import type { Findings, Subject } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { numberAt } from "../../util/json.ts";
+import { STREAMS } from "./search.ts";
 
 const MOST_STREAMS_IN_A_PROJECT = 5;
 
@@ -23,7 +24,7 @@ export function streamHasRoom({ row, words }: Subject, resource: keyof typeof ST
 }
 
 export async function projectHasRoom(estate: Estate, projectId: string): Promise<Findings> {
-  const held = (await estate.all("streams", { where: { project_id: projectId } })).length;
+  const held = (await estate.all(STREAMS, { where: { project_id: projectId } })).length;
   if (held >= MOST_STREAMS_IN_A_PROJECT) {
     throw checkFailed(
       `A project holds at most ${MOST_STREAMS_IN_A_PROJECT} streams, and project ${quoted(projectId)} has ${held}.`,

@@ -7,10 +7,17 @@ import { moves } from "../../change/patch.ts";
 import { replacedFields } from "../../change/replace.ts";
 import { found, noPriceFor, type Subject, settled, together } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
-import { flagAt } from "../../query/item.ts";
+import type { Item } from "../../query/item.ts";
 import { quoted } from "../../util/escape.ts";
 import { isUuid } from "../../util/ids.ts";
+import { flagAt } from "../../util/json.ts";
+import { COMPANY_PROFILES } from "../company-profiles/search.ts";
+import { CONNECTIONS } from "../connections/search.ts";
+import { DEVICES } from "../devices/search.ts";
+import { PORTS } from "../ports/search.ts";
+import { ROUTERS } from "../routers/search.ts";
 import { projectHasRoom, streamHasRoom } from "./quotas.ts";
+import { STREAMS } from "./search.ts";
 
 export const BILLED = noPriceFor("streams, which need an entitlement and may be billed");
 
@@ -30,11 +37,11 @@ export const assetType = field.choice([
 type AssetType = z.output<typeof assetType>;
 
 const STORED = {
-  ports: "ports",
-  connections: "connections",
-  routers: "routers",
-  networkEdgeDevices: "devices",
-  companyProfiles: "company_profiles",
+  ports: PORTS,
+  connections: CONNECTIONS,
+  routers: ROUTERS,
+  networkEdgeDevices: DEVICES,
+  companyProfiles: COMPANY_PROFILES,
 } as const;
 const isStored = (type: unknown): type is keyof typeof STORED =>
   typeof type === "string" && Object.hasOwn(STORED, type);
@@ -50,7 +57,7 @@ export function assetIdProblem(type: unknown, id: unknown): string | undefined {
 
 /** A metro belongs to nobody, so it counts as the stream's. An organization spans projects. */
 async function assetOf(estate: Estate, stream: Promise<Subject>, type: AssetType, id: string): Promise<Subject> {
-  if (isStored(type) && id !== "*") return found(estate, STORED[type], id);
+  if (isStored(type) && id !== "*") return found<Item>(estate, STORED[type], id);
   const owner = await stream;
   const project = type === "metros" || id === "*" ? owner.project : type === "projects" ? id : undefined;
   return { ...owner, row: undefined, checks: [], project, words: `${type.replace(/s$/, "")} ${quoted(id)}` };
@@ -67,7 +74,7 @@ function assetRules({ asset_type, asset_uuid }: Partial<AssetSpec>, complain: fi
 export async function onStream(
   estate: Estate,
   { stream_uuid, asset_type, asset_uuid }: AssetSpec,
-  stream = settled(estate, "streams", stream_uuid),
+  stream = settled(estate, STREAMS, stream_uuid),
 ) {
   const path = { streamId: stream_uuid, asset: asset_type, assetId: asset_uuid };
   const [holder, thing, row] = await Promise.all([
@@ -110,7 +117,7 @@ export const STREAM_CHANGES = [
     spec: field.update({ uuid: field.id }, { name: field.shortName, description: field.text }),
     example: { uuid: field.exampleId(1), name: "production-noc" },
     async compile(spec, context) {
-      const stream = await settled(context.estate, "streams", spec.uuid);
+      const stream = await settled(context.estate, STREAMS, spec.uuid);
       return (
         await replacedFields(stream, context, {
           operation: "updateStreamByUuid",

@@ -4,10 +4,12 @@ import * as field from "../../change/fields.ts";
 import { assertValid, bodyNote, rawBody } from "../../change/raw-body.ts";
 import { replacedBody, unreadableSecret } from "../../change/replace.ts";
 import { about, named, settled, settledUnder, together } from "../../change/subject.ts";
+import { callTo } from "../../fabric/call.ts";
 import { secretsIn } from "../../fabric/secrets.ts";
 import { quoted } from "../../util/escape.ts";
 import { at, type JsonRecord, leavesOf, type Path, pathText, textAt } from "../../util/json.ts";
 import { streamHasRoom } from "./quotas.ts";
+import { STREAMS } from "./search.ts";
 import { BILLED } from "./stream-changes.ts";
 
 /** The secret that each type of credential holds. */
@@ -76,7 +78,7 @@ export const SUBSCRIPTION_CHANGES = [
       const call = { operation: "createStreamSubscriptions" as const, path: { streamId: stream_uuid }, body };
       await assertValid("stream_subscription_create", call);
       const where = destination(body);
-      const stream = await settled(estate, "streams", stream_uuid);
+      const stream = await settled(estate, STREAMS, stream_uuid);
       return together(
         { ...about(stream), call, target: `${named("new subscription", body)} on ${stream.words}` },
         streamHasRoom(stream, "stream_subscription"),
@@ -100,11 +102,10 @@ export const SUBSCRIPTION_CHANGES = [
       const { estate } = context;
       const operation = "updateStreamSubscriptionByUuid";
       await assertValid("stream_subscription_update", { operation, body: changes }, { partial: true });
-      const read = {
-        operation: "getStreamSubscriptionByUuid" as const,
+      const read = callTo("getStreamSubscriptionByUuid", {
         path: { streamId: stream_uuid, subscriptionId: uuid },
-      };
-      const subject = await settledUnder(estate, settled(estate, "streams", stream_uuid), "subscription", read);
+      });
+      const subject = await settledUnder(estate, settled(estate, STREAMS, stream_uuid), "subscription", read);
       const { compiled, body, current } = await replacedBody(subject, context, {
         operation,
         changes,

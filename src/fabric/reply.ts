@@ -1,0 +1,37 @@
+import type { JsonRecord } from "../util/json.ts";
+import type { OperationId } from "./catalogue.ts";
+import type { Replies, Scalar } from "./generated/replies.ts";
+
+/** The reply to an operation. It is `unknown` where the operation is only known at run time. */
+export type ReplyTo<Id extends OperationId> = OperationId extends Id ? unknown : Replies[Id];
+
+/** One row of a list operation's reply. */
+export type RowOf<Id extends OperationId> = OperationId extends Id ? JsonRecord : RowIn<Replies[Id]>;
+type RowIn<Reply> = Reply extends readonly (infer Row)[]
+  ? Row
+  : Reply extends { data?: readonly (infer Row)[] }
+    ? Row
+    : never;
+
+// A reply's type promises the names of its fields and nothing more, so each value is read through one of these.
+
+/** Fabric sends numbers where it declares strings, so both count as text. Empty text counts as none. */
+export function asText(value: Scalar | undefined): string | undefined {
+  if (typeof value === "number") return String(value);
+  return typeof value === "string" && value !== "" ? value : undefined;
+}
+
+export function asNumber(value: Scalar | undefined): number | undefined {
+  const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
+  return typeof number === "number" && Number.isFinite(number) ? number : undefined;
+}
+
+export const asFlag = (value: Scalar | undefined) => (typeof value === "boolean" ? value : undefined);
+
+export function asList<Entry>(value: readonly Entry[] | undefined): NonNullable<Entry>[] {
+  return Array.isArray(value) ? value.filter((entry) => entry !== null) : [];
+}
+
+export const asTexts = (value: readonly Scalar[] | undefined) => asList(value).flatMap((entry) => asText(entry) ?? []);
+export const asNumbers = (value: readonly Scalar[] | undefined) =>
+  asList(value).flatMap((entry) => asNumber(entry) ?? []);

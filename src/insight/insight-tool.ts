@@ -1,0 +1,42 @@
+import * as z from "zod";
+import type { PricingSettings } from "../pricing/pricer.ts";
+import type { Result } from "../query/result.ts";
+import type { Job } from "./job.ts";
+
+/** A line of this server's journal. */
+export interface SentChange {
+  change_id: string;
+  change_type: string;
+  state: string;
+  at: string;
+  client?: string;
+  uuid?: string;
+}
+
+/** What the server offers a tool, beside its reads of Fabric. */
+export interface InsightServices {
+  pricing(): Promise<PricingSettings>;
+  /** The caller's changes since a time, newest first. Absent on a server that cannot write. */
+  sentChanges?(since: number, limit: number): Promise<SentChange[]>;
+}
+
+/** The default export of each file in `tools/`. */
+export interface InsightTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  name: string;
+  title: string;
+  description: string;
+  input: Shape;
+  /** Shorter forms of some fields, for hosts to be shown. */
+  published?: z.ZodRawShape;
+  run(job: Job, input: z.output<z.ZodObject<Shape>>, services: InsightServices): Promise<Result>;
+}
+
+export const defineInsight = <Shape extends z.ZodRawShape>(tool: InsightTool<Shape>): InsightTool => tool;
+
+export const text = z.string().trim().min(1).max(500);
+export const cursor = text.optional();
+export const SCOPE = {
+  project_id: text.optional(),
+  metro: text.optional(),
+  resource: text.optional().describe("Name or UUID of a connection, port or router"),
+};

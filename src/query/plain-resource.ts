@@ -1,0 +1,24 @@
+import { itemOf } from "./item.ts";
+import { type Column, type Dialect, ITEM_COLUMNS, ITEM_PROPERTIES, property, type Resource } from "./resource.ts";
+
+type Declared = Pick<Resource, "name" | "noun" | "list"> & Partial<Resource>;
+
+/** A resource that needs no model of its own: its extra columns read Fabric's properties, and all are shown. */
+export function plainResource(declared: Declared, extra: Record<string, Column>, without: string[] = []): Resource {
+  const kept = (name: string) => !without.includes(name);
+  return {
+    view: itemOf,
+    columns: Object.fromEntries(Object.entries({ ...ITEM_COLUMNS, ...extra }).filter(([name]) => kept(name))),
+    shown: [...new Set(["uuid", "name", "status", ...Object.keys(extra)])].filter(kept),
+    ...declared,
+  };
+}
+
+export const USUAL_FILTERS: Dialect = { properties: ITEM_PROPERTIES };
+export const ID_AND_STATE_FILTERS: Dialect = { properties: { uuid: "/uuid", status: "/state" }, equalsOnly: true };
+export const PROJECT_FILTER: Dialect = { properties: { project_id: ITEM_PROPERTIES.project_id }, equalsOnly: true };
+
+export const { type } = ITEM_COLUMNS;
+export const metro = property("/location/metroCode", "code");
+export const bandwidth_mbps = property("/bandwidth", "number");
+export const count = (path: string) => property(path, "number");

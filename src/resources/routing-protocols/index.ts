@@ -1,0 +1,3 @@
+import type { ResourceFolder } from "../folder.ts";
+
+export default { changes: () => import("./changes.ts") } satisfies ResourceFolder;
