@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { offerFor } from "../src/mcp/enabled-tools.ts";
+import { enabledToolsFor } from "../src/mcp/enabled-tools.ts";
 import { ACTING_TOOLSETS, TOOLSETS } from "../src/policy/toolsets.ts";
 import { BUNDLE, environmentFor, simulate } from "../test/support/harness.ts";
 import { startRemote, withToken } from "./support/remote.ts";
@@ -43,5 +43,7 @@ test.each(["default", ...ACTING_TOOLSETS, "mutate,operate,provision"])(
 test.each(["legacy", "modern"])("every toolset passes the strict lint over HTTP, %s", async (era) => {
   const url = await withToken(await startRemote(TOOLSETS.join()));
   const tools = await lint(newUser(), [url, "--transport", "http", "--protocol-era", era]);
-  expect(tools).toHaveLength(offerFor({ toolsets: new Set(TOOLSETS), level: "fabricManager" }).definitions.length);
+  expect(tools).toHaveLength(
+    enabledToolsFor({ toolsets: new Set(TOOLSETS), level: "fabricManager" }).definitions.length,
+  );
 });

@@ -13,7 +13,7 @@ import type { TokenRefusal } from "./refused-tokens.ts";
 export type Grant = AuthTables["grants"];
 
 /** A grant that is in force, and the Equinix account that it calls as. */
-export interface Caller {
+export interface GrantHolder {
   grant: Grant & Holding;
   account: Account;
 }
@@ -97,7 +97,7 @@ export class Grants {
   }
 
   /** Who an access token stands for at this moment, or why it stands for nobody. */
-  async authenticate(token: string, audience: string): Promise<Caller | TokenRefusal> {
+  async authenticate(token: string, audience: string): Promise<GrantHolder | TokenRefusal> {
     const { rows } = await this.#db.executeQuery<TokenRow>({
       ...this.#byToken,
       parameters: [recordKey("AccessToken", token)],
@@ -114,7 +114,7 @@ export class Grants {
     return caller;
   }
 
-  async inForce(id: string): Promise<Caller | undefined> {
+  async inForce(id: string): Promise<GrantHolder | undefined> {
     const row = await withCredential(this.#db).where("grants.id", "=", id).executeTakeFirst();
     const caller = row && this.#callerOf(row);
     return typeof caller === "string" ? undefined : caller;
@@ -148,11 +148,11 @@ export class Grants {
   }
 
   /** Ends everything that rests on a credential which Equinix has refused. */
-  retire({ grant }: Caller): Promise<void> {
+  retire({ grant }: GrantHolder): Promise<void> {
     return this.#vault.retire(grant);
   }
 
-  #callerOf(row: GrantRow): Caller | TokenRefusal["reason"] {
+  #callerOf(row: GrantRow): GrantHolder | TokenRefusal["reason"] {
     // Revoking is judged without a clock, which could differ between replicas.
     if (row.revoked_at !== null) return "grant_revoked";
     if (row.expires_at <= Date.now() || row.sealed === null) return "grant_ended";

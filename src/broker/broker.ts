@@ -7,7 +7,7 @@ import type { JsonRecord } from "../util/json.ts";
 import { Reviews } from "./approval/browser-approvals.ts";
 import { type Asker, type Confirmation, confirm } from "./approval/confirm.ts";
 import { type ChangeLine, getChange, lineOfEntry } from "./journal/history.ts";
-import { type Caller, ownerOf, type Parts } from "./proposal.ts";
+import { type BrokerDeps, type Caller, ownerOf } from "./proposal.ts";
 import { propose } from "./propose/propose.ts";
 
 export interface Storage {
@@ -16,7 +16,7 @@ export interface Storage {
   sealer: Sealer;
 }
 
-type BrokerOptions = Pick<Parts, "settings" | "pricing" | "log" | "standing" | "reviewPages"> & {
+type BrokerOptions = Pick<BrokerDeps, "settings" | "pricing" | "log" | "standing" | "reviewPages"> & {
   storage: Storage;
   endpoint: string;
 };
@@ -24,7 +24,7 @@ type BrokerOptions = Pick<Parts, "settings" | "pricing" | "log" | "standing" | "
 /** The one door to a write. */
 export class Broker {
   readonly reviews: Reviews;
-  readonly #parts: Parts;
+  readonly #parts: BrokerDeps;
   readonly #stop = new AbortController();
 
   constructor({ storage, endpoint, ...options }: BrokerOptions) {

@@ -139,7 +139,7 @@ export interface ReviewPages {
 }
 
 /** What the steps of the life cycle share. */
-export interface Parts {
+export interface BrokerDeps {
   proposals: ProposalStore<Proposal, Progress>;
   journal: Journal<JournalRecord>;
   settings: BrokerSettings;

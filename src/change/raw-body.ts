@@ -9,7 +9,7 @@ import { type ChangeType, type CompileContext, type Compiled, defineChange } fro
 import { stepsIn } from "./field-map.ts";
 import * as field from "./fields.ts";
 import { invalidSpec } from "./spec.ts";
-import { about, type Findings, named, type Subject, settled, together } from "./subject.ts";
+import { about, type ChangeDetails, named, type Subject, settled, together } from "./subject.ts";
 
 export const rawBody = z.record(z.string(), z.unknown());
 export const rawPatches = z
@@ -40,14 +40,14 @@ interface RawCreate extends Declared {
   example: JsonRecord;
   /** The existing resources that a body uses. */
   uses?(body: JsonRecord): [Resource, string | undefined][];
-  assess?(body: JsonRecord): Findings;
+  assess?(body: JsonRecord): ChangeDetails;
 }
 
 export function usedBy({ estate }: CompileContext, uses: [Resource, string | undefined][]): Promise<Subject[]> {
   return Promise.all(uses.flatMap(([kind, id]) => (id ? settled(estate, kind, id) : [])));
 }
 
-export function using(subjects: Subject[]): Findings {
+export function using(subjects: Subject[]): ChangeDetails {
   return { projects: subjects.map(({ project }) => project), checks: subjects.flatMap(({ checks }) => checks) };
 }
 
@@ -102,7 +102,7 @@ export function rawPatched(subject: Subject, operation: OperationId, body: Patch
 interface RawUpdate extends Declared {
   example: Patches;
   subject(uuid: string, context: CompileContext): Promise<Subject>;
-  assess?(update: Compiled, context: CompileContext): Findings | false | Promise<Findings>;
+  assess?(update: Compiled, context: CompileContext): ChangeDetails | false | Promise<ChangeDetails>;
 }
 
 export function rawUpdate({

@@ -78,10 +78,13 @@ export function about(target: Subject, ...others: Subject[]) {
   };
 }
 
-export type Findings = Partial<Omit<Compiled, "call">>;
+export type ChangeDetails = Partial<Omit<Compiled, "call">>;
 
 /** Joins the lists of each part. For anything else the last part wins. */
-export function together<Whole extends Findings>(whole: Whole, ...parts: (Findings | false | undefined)[]): Whole {
+export function together<Whole extends ChangeDetails>(
+  whole: Whole,
+  ...parts: (ChangeDetails | false | undefined)[]
+): Whole {
   const all = [whole, ...parts].filter((part) => !!part);
   return Object.assign({}, ...all, {
     effects: all.flatMap((part) => part.effects ?? []),
@@ -100,6 +103,6 @@ export function listed(items: string[]): string {
 }
 
 /** For something that is, or may be, billed, and that Fabric's price search does not cover. */
-export const noPriceFor = (what: string): Findings => ({
+export const noPriceFor = (what: string): ChangeDetails => ({
   price: async () => unpriced(`Fabric's price search does not cover ${what}.`),
 });

@@ -1,6 +1,6 @@
 import { digestOf } from "../query/cursor.ts";
 import type { JsonRecord } from "../util/json.ts";
-import type { Proposal } from "./suggestions.ts";
+import type { Suggestion } from "./suggestions.ts";
 
 const SEVERITIES = ["critical", "warning", "info"] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -20,7 +20,7 @@ export interface Finding {
   weight?: number;
   evidence?: JsonRecord;
   next?: string;
-  propose?: Proposal;
+  propose?: Suggestion;
 }
 
 export const named = ({ uuid, name }: Named): Named => ({ uuid, name });

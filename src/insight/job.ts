@@ -13,7 +13,7 @@ import { type Finding, type Named, rankOf, sample, shown, tally } from "./findin
 import { cursorAt, type Position, positionOf } from "./position.ts";
 import { mayPropose, withinAccess } from "./suggestion-access.ts";
 
-export interface Surroundings extends EstateScope {
+export interface JobContext extends EstateScope {
   reader: Pick<Reader, "read">;
   /** Fires when the job has to stop reading. */
   budget: AbortSignal;
@@ -47,7 +47,7 @@ export class Job {
   readonly estate: Estate;
   /** Fires on cancellation, when the budget is spent, and when the job is over. */
   readonly signal: AbortSignal;
-  readonly surroundings: Surroundings;
+  readonly surroundings: JobContext;
   readonly #query: unknown;
   readonly #position: Position;
   readonly #over = new AbortController();
@@ -55,7 +55,7 @@ export class Job {
   readonly #notes = new Set<string>();
   #stopped: { at: string; left: number } | undefined;
 
-  private constructor(surroundings: Surroundings, query: unknown, position: Position) {
+  private constructor(surroundings: JobContext, query: unknown, position: Position) {
     const { reader, projects, signal, budget, now } = surroundings;
     this.surroundings = surroundings;
     this.#query = query;
@@ -66,7 +66,7 @@ export class Job {
 
   /** `query` is whatever a cursor must not be used without. */
   static async run(
-    surroundings: Surroundings,
+    surroundings: JobContext,
     { query, cursor }: { query: unknown; cursor?: string },
     work: (job: Job) => Promise<Result>,
   ): Promise<Result> {

@@ -6,7 +6,7 @@ import type { JsonRecord } from "../util/json.ts";
 import { DAY_MS } from "../util/time.ts";
 
 /** A change that a finding suggests. `change_type` and `spec` are the arguments of `fabric_propose_change`. */
-export interface Proposal {
+export interface Suggestion {
   change_type: string;
   spec: JsonRecord;
   /** For a change that needs more than its type does. */
@@ -18,13 +18,13 @@ type Target = { uuid: string };
 const EXTENSION_MS = 30 * DAY_MS;
 const CRITICAL_SHARE = 0.9;
 
-const proposal = (change_type: string, spec: JsonRecord): Proposal => ({ change_type, spec });
+const proposal = (change_type: string, spec: JsonRecord): Suggestion => ({ change_type, spec });
 
 export const resize = ({ uuid }: Target, bandwidth_mbps: number) =>
   proposal("connection_update", { uuid, bandwidth_mbps });
 
 /** A retry can start billing. */
-export const retryOrder = ({ uuid }: Target): Proposal => ({
+export const retryOrder = ({ uuid }: Target): Suggestion => ({
   ...proposal("connection_action", { uuid, type: "CONNECTION_CREATION_RETRY" }),
   level: "fabricManager",
 });

@@ -11,7 +11,7 @@ import { DAY_MS, timeAdvice, timeOf } from "../util/time.ts";
 import type { Named } from "./findings.ts";
 import type { Job } from "./job.ts";
 
-export interface Window {
+export interface TimeWindow {
   from: number;
   to: number;
 }
@@ -23,9 +23,9 @@ const LONGEST_WINDOW_MS = 90 * DAY_MS - 60_000;
 const iso = (time: number) => new Date(time).toISOString();
 const leaf = (property: string, operator: string, values: string[]) => ({ property, operator, values });
 
-export const windowShown = ({ from, to }: Window) => ({ from: iso(from), to: iso(to) });
+export const windowShown = ({ from, to }: TimeWindow) => ({ from: iso(from), to: iso(to) });
 
-export function windowOf({ now }: Job, since: string, until?: string): Window {
+export function windowOf({ now }: Job, since: string, until?: string): TimeWindow {
   const read = (name: string, text: string) => {
     const time = timeOf(text, now);
     if (time === undefined) throw badArgument(`${name} must be ${timeAdvice(text)}. It is now ${iso(now)}.`);
@@ -38,7 +38,7 @@ export function windowOf({ now }: Job, since: string, until?: string): Window {
 }
 
 /** The part of a window that Fabric still has events of. */
-export function eventWindowOf(job: Job, since: string, until?: string): Window {
+export function eventWindowOf(job: Job, since: string, until?: string): TimeWindow {
   const { from, to } = windowOf(job, since, until);
   const oldest = job.now - OLDEST_EVENT_MS;
   if (to <= oldest) throw badArgument("Fabric searches only the events of the last 89 days.");
@@ -47,7 +47,13 @@ export function eventWindowOf(job: Job, since: string, until?: string): Window {
 }
 
 /** Fabric takes one subject a search. The series come back by name. */
-export async function readSeries(job: Job, subject: string, names: string[], { from, to }: Window, interval?: string) {
+export async function readSeries(
+  job: Job,
+  subject: string,
+  names: string[],
+  { from, to }: TimeWindow,
+  interval?: string,
+) {
   const and = [
     leaf("/subject", "=", [`/fabric/v4/${subject}`]),
     leaf("/name", "IN", names),
@@ -70,7 +76,7 @@ const inBothDirections = (kind: LinkKind, names: string[]) =>
   names.flatMap((name) => ["rx", "tx"].map((direction) => `equinix.fabric.${kind}.${name.replace("*", direction)}`));
 
 /** Percentiles come from the samples, as Fabric does not document the reply of its summaries. */
-export function readTraffic(job: Job, kind: LinkKind, link: Named, window: Window) {
+export function readTraffic(job: Job, kind: LinkKind, link: Named, window: TimeWindow) {
   const reading = readSeries(job, `${kind}s/${link.uuid}`, inBothDirections(kind, [USAGE, ...COUNTERS[kind]]), window);
   return job.attempt<Traffic>(
     `${kind} metrics`,
@@ -83,7 +89,7 @@ export function readTraffic(job: Job, kind: LinkKind, link: Named, window: Windo
  * Usage in 5-minute samples, for the last week of a window. Equinix does not document how long a window may be at that
  * interval, so if the week is refused or averaged all the same, the last day stands in.
  */
-export async function readFineUsage(job: Job, kind: LinkKind, link: Named, { from, to }: Window) {
+export async function readFineUsage(job: Job, kind: LinkKind, link: Named, { from, to }: TimeWindow) {
   const last = async (span: number, interval?: string) => {
     const window = { from: Math.max(from, to - span), to };
     const series = await readSeries(job, `${kind}s/${link.uuid}`, inBothDirections(kind, [USAGE]), window, interval);
@@ -120,7 +126,7 @@ export interface EventSearch {
 }
 
 /** The events of these projects and of these subjects, oldest first. */
-export async function readEvents(job: Job, { projects = [], subjects = [], types }: EventSearch, window: Window) {
+export async function readEvents(job: Job, { projects = [], subjects = [], types }: EventSearch, window: TimeWindow) {
   const addresses = subjects.map((subject) => `/fabric/v4/${subject}*`);
   const owners = [
     ...chunks(projects, MOST_VALUES).map((values) => leaf("/equinixproject", values[1] ? "IN" : "=", values)),

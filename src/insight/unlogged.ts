@@ -3,7 +3,7 @@ import type { JsonRecord } from "../util/json.ts";
 import { named, sample } from "./findings.ts";
 import type { Job } from "./job.ts";
 import { assetIdsOf, attachmentsOf } from "./stream-assets.ts";
-import type { Window } from "./telemetry.ts";
+import type { TimeWindow } from "./telemetry.ts";
 
 const MOST_LISTED = 15;
 
@@ -13,7 +13,7 @@ export const MAY_BE_UNLOGGED = "Fabric may log no events for an asset that is on
  * What can be said of resources that have no events, which is not the same as no changes: which of them are on no
  * stream, and which say themselves that they were changed in the window.
  */
-export async function examineSilent(job: Job, silent: Item[], { from, to }: Window): Promise<JsonRecord> {
+export async function examineSilent(job: Job, silent: Item[], { from, to }: TimeWindow): Promise<JsonRecord> {
   const live = silent.filter(({ dead }) => !dead);
   const attachments = await job.attempt("streams, so events may be missing", attachmentsOf(job, live));
   const attached = new Set(attachments?.filter(({ isUnknown }) => !isUnknown).map(({ uuid }) => uuid));

@@ -13,16 +13,16 @@ import { Failure } from "../util/failure.ts";
 import type { JsonRecord } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
 import { msUntil, withDeadline } from "./deadline.ts";
-import type { Offer } from "./enabled-tools.ts";
+import type { EnabledTools } from "./enabled-tools.ts";
 import type { Exchange } from "./exchange.ts";
 import { present, presentFailure } from "./format-result.ts";
-import { takeArguments } from "./parse-arguments.ts";
+import { parseArguments } from "./parse-arguments.ts";
 import type { ServerOptions } from "./server.ts";
 import { Question, type Tool, type ToolContext } from "./tool.ts";
 import { LISTING, type ListedTool } from "./tool-list.ts";
 import { TOOL_GROUPS } from "./tool-modules.ts";
 
-function offered(name: string, offer: Offer): ListedTool {
+function offered(name: string, offer: EnabledTools): ListedTool {
   const listed = offer.tools.get(name);
   if (listed) return listed;
   const ways = LISTING.filter(({ definition }) => definition.name === name).flatMap(({ access }) => access);
@@ -80,7 +80,7 @@ export async function callTool(
     const listed = offered(name, offer);
     const declared = await declarationOf(listed);
     tool = declared;
-    const input = takeArguments(tool, listed.definition.inputSchema, given);
+    const input = parseArguments(tool, listed.definition.inputSchema, given);
     const run = (signal: AbortSignal) =>
       declared.run(input, {
         session,

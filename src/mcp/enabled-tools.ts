@@ -3,13 +3,13 @@ import { type Access, allows } from "../policy/access.ts";
 import { LISTING, type ListedTool } from "./tool-list.ts";
 
 /** What one level is offered on one server. Build it once and reuse it for every request. */
-export interface Offer {
+export interface EnabledTools {
   access: Access;
   tools: ReadonlyMap<string, ListedTool>;
   definitions: Definition[];
 }
 
-export function offerFor(access: Access): Offer {
+export function enabledToolsFor(access: Access): EnabledTools {
   const tools = new Map<string, ListedTool>();
   for (const listed of LISTING) {
     // A tool whose schema depends on what is switched on is declared several times, the fullest first.

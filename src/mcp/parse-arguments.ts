@@ -38,7 +38,7 @@ function tooLarge(message: string): Failure {
 }
 
 /** The checked arguments of a call, or a failure that lists every problem with them. */
-export function takeArguments(tool: Tool, published: unknown, given: JsonRecord): JsonRecord {
+export function parseArguments(tool: Tool, published: unknown, given: JsonRecord): JsonRecord {
   const present = Object.entries(given).filter(([, value]) => value !== null && value !== "");
   const values = Object.fromEntries(
     present.map(([name, value]) => [name, mended(value, at(published, "properties", name))]),

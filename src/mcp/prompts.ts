@@ -1,6 +1,6 @@
 import { ProtocolError, ProtocolErrorCode, type Server } from "@modelcontextprotocol/server";
 import { literal, quoted } from "../util/escape.ts";
-import type { Offer } from "./enabled-tools.ts";
+import type { EnabledTools } from "./enabled-tools.ts";
 
 interface Prompt {
   name: string;
@@ -87,7 +87,7 @@ const PROMPTS: Prompt[] = [
 
 const refusal = (message: string) => new ProtocolError(ProtocolErrorCode.InvalidParams, message);
 
-function textOf(prompt: Prompt, given: Record<string, string>, offer: Offer): string {
+function textOf(prompt: Prompt, given: Record<string, string>, offer: EnabledTools): string {
   const facts = prompt.arguments.flatMap(({ name, required }) => {
     const value = given[name]?.trim();
     if (required && !value) throw refusal(`The prompt ${prompt.name} needs ${name}.`);
@@ -103,7 +103,7 @@ function textOf(prompt: Prompt, given: Record<string, string>, offer: Offer): st
 }
 
 /** Call it before the server connects. */
-export function registerPrompts(server: Server, offer: Offer): void {
+export function registerPrompts(server: Server, offer: EnabledTools): void {
   const offered = PROMPTS.filter(({ steps }) => offer.tools.has(steps[0]?.[0] ?? ""));
   server.registerCapabilities({ prompts: {} });
   server.setRequestHandler("prompts/list", () => ({ prompts: offered.map(({ steps: _, ...listed }) => listed) }));

@@ -2,7 +2,7 @@ import { Server } from "@modelcontextprotocol/server";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
 import { once } from "../util/once.ts";
 import { PRODUCT } from "../util/product.ts";
-import type { Offer } from "./enabled-tools.ts";
+import type { EnabledTools } from "./enabled-tools.ts";
 import type { Exchange, QuestionRelay } from "./exchange.ts";
 import { registerPrompts } from "./prompts.ts";
 import type { Session } from "./session.ts";
@@ -14,7 +14,7 @@ const INSTRUCTIONS =
 
 export interface ServerOptions {
   era: Exchange["era"];
-  offer: Offer;
+  offer: EnabledTools;
   simulated: boolean;
   /** Called for each tool call and not before, so that listing tools needs no account. */
   session(): Session | Promise<Session>;

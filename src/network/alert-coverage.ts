@@ -98,7 +98,7 @@ export interface Watched {
 }
 
 /** One link on one stream. */
-export interface Attachment {
+export interface StreamWatch {
   metricsEnabled: boolean;
   /** The stream's rules that may concern the link. */
   rules: AlertRule[];
@@ -180,7 +180,7 @@ export function destinationFor(
 }
 
 /** Whether somebody would be told. A router has no traffic metrics, so it needs a destination alone. */
-export function coverageOf(link: Watched, { metricsEnabled, rules, destinations }: Attachment): Coverage {
+export function coverageOf(link: Watched, { metricsEnabled, rules, destinations }: StreamWatch): Coverage {
   const { gaps, ...rest } = ruleGaps(link, rules);
   const destination = destinationFor(link.kind, destinations, rest.rule?.inPercent);
   const unheard: Gap[] = !destination

@@ -1,12 +1,12 @@
 import type { Broker, Storage } from "../broker/broker.ts";
-import type { Parts } from "../broker/proposal.ts";
+import type { BrokerDeps } from "../broker/proposal.ts";
 import type { Services } from "../mcp/session.ts";
 import { once } from "../util/once.ts";
 import { loadPricing } from "./rate-card-file.ts";
 import type { Settings } from "./settings/settings.ts";
 import { endpointUrl } from "./upstream.ts";
 
-interface ServiceOptions extends Pick<Parts, "log" | "standing" | "reviewPages"> {
+interface ServiceOptions extends Pick<BrokerDeps, "log" | "standing" | "reviewPages"> {
   audit?: Services["audit"];
   /** Called when the broker is first needed. */
   storage(): Promise<Storage>;

@@ -2,7 +2,7 @@ import { PassThrough } from "node:stream";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { onTestFinished } from "vitest";
 import { Account, Endpoint } from "../../src/fabric/client/account.ts";
-import { offerFor } from "../../src/mcp/enabled-tools.ts";
+import { enabledToolsFor } from "../../src/mcp/enabled-tools.ts";
 import { createMcpServer } from "../../src/mcp/server.ts";
 import { createServices } from "../../src/server/services.ts";
 import { parseSettings } from "../../src/server/settings/settings.ts";
@@ -33,7 +33,7 @@ export async function brokerOn(
   });
   const [toServer, toClient] = [new PassThrough(), new PassThrough()];
   const session = () => ({ services, account, grantId });
-  serveStdio(({ era }) => createMcpServer({ era, offer: offerFor(settings), simulated: false, session }), {
+  serveStdio(({ era }) => createMcpServer({ era, offer: enabledToolsFor(settings), simulated: false, session }), {
     transport: new StdioServerTransport(toServer, toClient),
   });
   onTestFinished(() => services.drain().then(() => endpoint.close()));

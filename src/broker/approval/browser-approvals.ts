@@ -2,7 +2,7 @@ import type { Account } from "../../fabric/client/account.ts";
 import { takeAnswer } from "../execute/answer.ts";
 import { type ChangeLine, historyOf } from "../journal/history.ts";
 import { type Status, statusOf } from "../journal/status.ts";
-import type { HumanConfirmation, Parts } from "../proposal.ts";
+import type { BrokerDeps, HumanConfirmation } from "../proposal.ts";
 import type { Review } from "./approval-content.ts";
 
 export interface ReviewedChange {
@@ -17,10 +17,10 @@ export interface ReviewedChange {
 
 /** The broker as the review pages see it. Their caller has established who the person is, in a browser. */
 export class Reviews {
-  readonly #parts: Parts;
+  readonly #parts: BrokerDeps;
   readonly #endpoint: string;
 
-  constructor(parts: Parts, endpoint: string) {
+  constructor(parts: BrokerDeps, endpoint: string) {
     this.#parts = parts;
     this.#endpoint = endpoint;
   }

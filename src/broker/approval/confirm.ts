@@ -6,12 +6,12 @@ import { type Answer, briefWaitMs, takeAnswer } from "../execute/answer.ts";
 import { twinsOf } from "../journal/duplicate-creates.ts";
 import { statusOf, statusOfEntry } from "../journal/status.ts";
 import {
+  type BrokerDeps,
   CALL_CANCELLED,
   type Caller,
   type HumanConfirmation,
   NOT_ASKED,
   ownerOf,
-  type Parts,
   type Progress,
   type Proposal,
   type Stored,
@@ -53,18 +53,18 @@ const LINK_DECLINED: HumanConfirmation = {
     "The client declined the link to the review page. If the person never saw it, the host is set to decline such requests by itself.",
 };
 
-function asksInBrowser({ settings: { approval } }: Parts, { supports, clipsForms }: Asker): boolean {
+function asksInBrowser({ settings: { approval } }: BrokerDeps, { supports, clipsForms }: Asker): boolean {
   if (approval === "browser" || approval === "form") return approval === "browser";
   return supports?.form ? clipsForms === true : approval === "form-or-browser";
 }
 
 class Confirming {
-  readonly #parts: Parts;
+  readonly #parts: BrokerDeps;
   readonly #caller: Caller;
   readonly #stored: Stored;
   readonly #proposal: Proposal;
 
-  constructor(parts: Parts, caller: Caller, stored: Stored, proposal: Proposal) {
+  constructor(parts: BrokerDeps, caller: Caller, stored: Stored, proposal: Proposal) {
     this.#parts = parts;
     this.#caller = caller;
     this.#stored = stored;
@@ -214,14 +214,14 @@ class Confirming {
 }
 
 /** A proposal can be gone, as after a restart on stdio, while the journal knows that it was sent. */
-async function withoutProposal(parts: Parts, token: string, caller: Caller): Promise<Failure> {
+async function withoutProposal(parts: BrokerDeps, token: string, caller: Caller): Promise<Failure> {
   const wasSent = await parts.journal.get("everyone", changeIdOf(token));
   const entry = wasSent && (await parts.journal.get(await ownerOf(caller), wasSent.changeId));
   return entry ? repeatedConfirm(await statusOfEntry(parts, entry, caller)) : tokenFailure("unknown_token");
 }
 
 /** Spends a token, asks a person, and executes if they accept. */
-export async function confirm(parts: Parts, token: string, caller: Caller, asker: Asker): Promise<Confirmation> {
+export async function confirm(parts: BrokerDeps, token: string, caller: Caller, asker: Asker): Promise<Confirmation> {
   const stored = await parts.proposals.byToken(token, caller.grantId);
   if (!stored) throw await withoutProposal(parts, token, caller);
   const { content, state, progress, changeId } = stored;

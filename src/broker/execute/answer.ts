@@ -4,9 +4,9 @@ import { PLAN } from "../../store/journal.ts";
 import { ASK_LATER, type Status, statusOf, statusOfProposal, statusOfWrite } from "../journal/status.ts";
 import { startPlan } from "../plan/run.ts";
 import {
+  type BrokerDeps,
   CALL_CANCELLED,
   type HumanConfirmation,
-  type Parts,
   type Problem,
   type Progress,
   type Proposal,
@@ -21,7 +21,7 @@ const CLAIM_MS = 120_000;
 const ANSWER_WITHIN_MS = 40_000;
 
 /** Well inside the 60 seconds that hosts give a call. */
-export const briefWaitMs = ({ settings }: Parts) => Math.min(20_000, settings.elicitTimeoutMs);
+export const briefWaitMs = ({ settings }: BrokerDeps) => Math.min(20_000, settings.elicitTimeoutMs);
 
 export interface Answer {
   stored: Stored;
@@ -37,12 +37,12 @@ export interface Answer {
   signal: AbortSignal;
 }
 
-function tracked<T>({ inFlight }: Parts, work: Promise<T>): Promise<T> {
+function tracked<T>({ inFlight }: BrokerDeps, work: Promise<T>): Promise<T> {
   inFlight.add(work);
   return work.finally(() => inFlight.delete(work));
 }
 
-async function executePlan(parts: Parts, approved: Approved, leaseUntil: number): Promise<() => Promise<Status>> {
+async function executePlan(parts: BrokerDeps, approved: Approved, leaseUntil: number): Promise<() => Promise<Status>> {
   approved.signal.throwIfAborted();
   const finished = tracked(parts, (await startPlan(parts, approved, leaseUntil)).finished);
   return async () => {
@@ -51,7 +51,7 @@ async function executePlan(parts: Parts, approved: Approved, leaseUntil: number)
   };
 }
 
-async function executeOne(parts: Parts, approved: Approved, leaseUntil: number): Promise<() => Promise<Status>> {
+async function executeOne(parts: BrokerDeps, approved: Approved, leaseUntil: number): Promise<() => Promise<Status>> {
   const [step] = approved.proposal.steps;
   if (!step) throw new Error("A proposal has a step.");
   await recheck(parts, approved, step);
@@ -67,7 +67,7 @@ async function executeOne(parts: Parts, approved: Approved, leaseUntil: number):
   return async () => ({ ...status, result, cancellation });
 }
 
-async function execute(parts: Parts, approved: Approved, asked: Progress, leaseUntil: number): Promise<Status> {
+async function execute(parts: BrokerDeps, approved: Approved, asked: Progress, leaseUntil: number): Promise<Status> {
   const { stored, proposal, human, signal } = approved;
   let stoppedBy: Problem | undefined;
   const report = await (proposal.changeType === PLAN ? executePlan : executeOne)(parts, approved, leaseUntil).catch(
@@ -83,7 +83,12 @@ async function execute(parts: Parts, approved: Approved, asked: Progress, leaseU
 }
 
 /** Gives the outcome if it comes in time. Otherwise the change goes on, and the end of the call no longer cancels it. */
-async function executeBriefly(parts: Parts, approved: Approved, asked: Progress, leaseUntil: number): Promise<Status> {
+async function executeBriefly(
+  parts: BrokerDeps,
+  approved: Approved,
+  asked: Progress,
+  leaseUntil: number,
+): Promise<Status> {
   const { stored, proposal, human, signal } = approved;
   const cancelled = new AbortController();
   const cancel = () => cancelled.abort(signal.reason);
@@ -105,7 +110,7 @@ async function executeBriefly(parts: Parts, approved: Approved, asked: Progress,
 }
 
 /** Acts on the answer to an open question. Gives nothing if the question is no longer open: there is one answer, once. */
-export async function takeAnswer(parts: Parts, answer: Answer): Promise<Status | undefined> {
+export async function takeAnswer(parts: BrokerDeps, answer: Answer): Promise<Status | undefined> {
   const { stored, proposal, asked, from, nonce, account, signal } = answer;
   const late = Date.now() >= (asked.answerBy ?? 0);
   let human = answer.human;

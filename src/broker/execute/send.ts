@@ -9,7 +9,7 @@ import { Failure } from "../../util/failure.ts";
 import { rowsOf, textAt } from "../../util/json.ts";
 import { twinNotice } from "../journal/duplicate-creates.ts";
 import { canBeLookedFor, reconciled } from "../journal/reconcile.ts";
-import type { Entry, HumanConfirmation, Parts, Problem, Proposal, Step, Stored } from "../proposal.ts";
+import type { BrokerDeps, Entry, HumanConfirmation, Problem, Proposal, Step, Stored } from "../proposal.ts";
 import { permittedType } from "../propose/change-types.ts";
 import { checkCosts, compileStep } from "../propose/compile.ts";
 import { entryFor } from "../propose/dry-run.ts";
@@ -30,13 +30,13 @@ const PROPOSE_AGAIN = "Propose it again, so that the person sees how things stan
 // Searches lag behind a write, so a create with no reply is looked for a few times.
 const LOOK_AFTER_MS = [0, 500, 1500];
 
-export function storeUnavailable(parts: Parts, error: unknown): Failure {
+export function storeUnavailable(parts: BrokerDeps, error: unknown): Failure {
   parts.log.error({ err: error }, "the database did not answer");
   return new Failure("store_unavailable", "The server's database did not answer.");
 }
 
 /** What a grant allows at this moment. Throws once it has ended. */
-export async function accessNow(parts: Parts, grantId: string): Promise<Access> {
+export async function accessNow(parts: BrokerDeps, grantId: string): Promise<Access> {
   const access = await parts.standing(grantId).catch((error) => {
     throw storeUnavailable(parts, error);
   });
@@ -46,7 +46,7 @@ export async function accessNow(parts: Parts, grantId: string): Promise<Access> 
 
 const tooLate = () => new Failure("too_late", "The time to send the change ran out.", { next: PROPOSE_AGAIN });
 
-export function unjournalled(parts: Parts, error: unknown): Failure {
+export function unjournalled(parts: BrokerDeps, error: unknown): Failure {
   parts.log.error({ err: error }, "could not write the journal");
   return new Failure("journal_unavailable", "The journal could not be written, so nothing was sent.", {
     next: "Tell the operator.",
@@ -54,7 +54,7 @@ export function unjournalled(parts: Parts, error: unknown): Failure {
 }
 
 /** Why something was not sent, in a form that can be stored. */
-export function problemOf(error: unknown, parts: Parts, signal?: AbortSignal): Problem {
+export function problemOf(error: unknown, parts: BrokerDeps, signal?: AbortSignal): Problem {
   if (error instanceof Failure)
     return { code: error.code, message: error.message, next: error.next, details: error.details };
   if (parts.stopping.aborted) return { code: "server_stopping", message: "The server was shutting down." };
@@ -65,7 +65,7 @@ export function problemOf(error: unknown, parts: Parts, signal?: AbortSignal): P
 
 /** Compiles a step again, against the account, the grant and the limits as they are now. It must come out as it was shown. */
 export async function recheck(
-  parts: Parts,
+  parts: BrokerDeps,
   { stored, proposal, account, signal }: Approved,
   step: Step,
 ): Promise<void> {
@@ -90,7 +90,7 @@ interface Place {
   stillOurs(): Promise<boolean>;
 }
 
-async function lookFor(parts: Parts, unknown: Entry, account: Account): Promise<Entry> {
+async function lookFor(parts: BrokerDeps, unknown: Entry, account: Account): Promise<Entry> {
   let entry = unknown;
   for (const wait of canBeLookedFor(entry.record) ? LOOK_AFTER_MS : []) {
     await sleep(wait, undefined, { signal: parts.stopping });
@@ -109,7 +109,7 @@ function credible({ kind }: Step, outcome: WriteOutcome): WriteOutcome {
 
 /** The one place where a write leaves. It throws only while nothing has been sent. */
 export async function sendStep(
-  parts: Parts,
+  parts: BrokerDeps,
   approved: Approved,
   step: Step,
   place: Place,

@@ -2,7 +2,7 @@ import { type Owner, PLAN } from "../../store/journal.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import { type Caller, type Entry, ownerOf, type Parts, type Stored } from "../proposal.ts";
+import { type BrokerDeps, type Caller, type Entry, ownerOf, type Stored } from "../proposal.ts";
 import { maskedFor } from "../shown.ts";
 import { type ChangeState, statusOfEntry, statusOfProposal } from "./status.ts";
 
@@ -56,7 +56,12 @@ function linesOfProposal(stored: Stored, endpoint: string): ChangeLine[] {
 }
 
 /** A person's latest changes, sent or not, newest first. With `grantId`, unsent ones are that grant's alone. */
-export async function historyOf(parts: Parts, owner: Owner, limit: number, grantId?: string): Promise<ChangeLine[]> {
+export async function historyOf(
+  parts: BrokerDeps,
+  owner: Owner,
+  limit: number,
+  grantId?: string,
+): Promise<ChangeLine[]> {
   const proposals = (await parts.proposals.ofPerson(owner.person, limit)).filter(
     (stored) => !grantId || stored.grantId === grantId,
   );
@@ -72,7 +77,7 @@ export async function historyOf(parts: Parts, owner: Owner, limit: number, grant
 const LISTED = 30;
 
 /** One change in full, or the latest in brief. */
-export async function getChange(parts: Parts, changeId: string | undefined, caller: Caller): Promise<JsonRecord> {
+export async function getChange(parts: BrokerDeps, changeId: string | undefined, caller: Caller): Promise<JsonRecord> {
   const owner = await ownerOf(caller);
   if (!changeId) {
     const changes = await historyOf(parts, owner, LISTED + 1, caller.grantId);

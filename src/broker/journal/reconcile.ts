@@ -5,10 +5,10 @@ import { changeLogOf } from "../../query/item.ts";
 import { openEstate } from "../../resources/index.ts";
 import { collectionAt, readAt, readBack, summaryOf } from "../../resources/read-back.ts";
 import { at, type JsonRecord, listAt, numberAt, rowsOf, textAt } from "../../util/json.ts";
-import type { Entry, JournalRecord, Parts } from "../proposal.ts";
+import type { BrokerDeps, Entry, JournalRecord } from "../proposal.ts";
 import { identifyingFields } from "../shown.ts";
 
-export interface Looker {
+export interface ReadBackContext {
   account: Account;
   signal?: AbortSignal;
 }
@@ -47,7 +47,11 @@ function createdSince(row: JsonRecord, entry: Entry, { clock }: Account): boolea
   return Date.parse(created) >= (created.includes(".") ? sentAt : sentAt - (sentAt % 1000));
 }
 
-async function soleMatch(parts: Parts, entry: Entry, { account, signal }: Looker): Promise<JsonRecord | undefined> {
+async function soleMatch(
+  parts: BrokerDeps,
+  entry: Entry,
+  { account, signal }: ReadBackContext,
+): Promise<JsonRecord | undefined> {
   const { request } = entry.record;
   const lookup = request && lookupFor(request);
   if (!lookup) return undefined;
@@ -69,7 +73,7 @@ async function soleMatch(parts: Parts, entry: Entry, { account, signal }: Looker
 }
 
 /** Looks for what a create of unknown outcome made. Finding nothing proves nothing, since searches lag. */
-export async function reconciled(parts: Parts, entry: Entry, looker: Looker): Promise<Entry> {
+export async function reconciled(parts: BrokerDeps, entry: Entry, looker: ReadBackContext): Promise<Entry> {
   if (entry.state !== "outcome_unknown" || entry.record.kind !== "create") return entry;
   const match = await ifReadable(soleMatch(parts, entry, looker));
   if (!match) return entry;
@@ -82,9 +86,9 @@ export async function reconciled(parts: Parts, entry: Entry, looker: Looker): Pr
 
 /** What a change made or changed, as Fabric shows it now. */
 export async function currentState(
-  parts: Parts,
+  parts: BrokerDeps,
   entry: Entry,
-  { account, signal }: Looker,
+  { account, signal }: ReadBackContext,
 ): Promise<JsonRecord | undefined> {
   const { kind, request, resource, result } = entry.record;
   const mayExist = entry.state === "executed" || entry.state === "outcome_unknown";

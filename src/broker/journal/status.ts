@@ -5,17 +5,17 @@ import type { FailureCode } from "../../util/failure-codes.ts";
 import { type JsonRecord, leavesOf } from "../../util/json.ts";
 import { planProgress } from "../plan/progress.ts";
 import {
+  type BrokerDeps,
   type Entry,
   type HumanConfirmation,
   type JournalRecord,
   NOT_ASKED,
-  type Parts,
   type Problem,
   type Stored,
 } from "../proposal.ts";
 import { withinMs } from "../time-limit.ts";
 import { AFTER_FAILURE, failureOf, isDeleted } from "./failed-resource.ts";
-import { canBeLookedFor, currentState, type Looker, reconciled } from "./reconcile.ts";
+import { canBeLookedFor, currentState, type ReadBackContext, reconciled } from "./reconcile.ts";
 
 export type ChangeState = "proposed" | "asked" | "not_executed" | Entry["state"];
 
@@ -158,7 +158,7 @@ function fitsWhole(steps: unknown): boolean {
   );
 }
 
-async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefined): Promise<Status> {
+async function statusOfPlan(parts: BrokerDeps, plan: Entry, looker: ReadBackContext | undefined): Promise<Status> {
   const { steps, entries, billing, failed, remaining, blocked } = await planProgress(parts, plan, looker);
   const made = entries.filter((entry) => entry.state === "executed").length;
   const open = entries.some((entry) => entry.state === "sending" || entry.state === "outcome_unknown");
@@ -215,7 +215,7 @@ async function statusOfPlan(parts: Parts, plan: Entry, looker: Looker | undefine
   };
 }
 
-async function statusNow(parts: Parts, recorded: Entry, looker?: Looker): Promise<Status> {
+async function statusNow(parts: BrokerDeps, recorded: Entry, looker?: ReadBackContext): Promise<Status> {
   if (recorded.changeType === PLAN) return statusOfPlan(parts, recorded, looker);
   if (!looker) return statusOfWrite(recorded);
   const entry = await reconciled(parts, recorded, looker);
@@ -223,7 +223,7 @@ async function statusNow(parts: Parts, recorded: Entry, looker?: Looker): Promis
 }
 
 /** With a `looker`, it also looks again for what is unknown, and reads back what was changed. */
-export async function statusOfEntry(parts: Parts, recorded: Entry, looker?: Looker): Promise<Status> {
+export async function statusOfEntry(parts: BrokerDeps, recorded: Entry, looker?: ReadBackContext): Promise<Status> {
   if (!looker) return statusNow(parts, recorded);
   const looking = new AbortController();
   const signal = AbortSignal.any([looking.signal, looker.signal ?? looking.signal]);
@@ -237,7 +237,12 @@ export async function statusOfEntry(parts: Parts, recorded: Entry, looker?: Look
 }
 
 /** The journal has the last word, since it is written before anything leaves. */
-export async function statusOf(parts: Parts, stored: Stored, endpoint: string, looker?: Looker): Promise<Status> {
+export async function statusOf(
+  parts: BrokerDeps,
+  stored: Stored,
+  endpoint: string,
+  looker?: ReadBackContext,
+): Promise<Status> {
   const entry = await parts.journal.get({ person: stored.person, endpoint }, stored.changeId);
   return entry ? statusOfEntry(parts, entry, looker) : statusOfProposal(stored);
 }

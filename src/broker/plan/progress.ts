@@ -1,8 +1,8 @@
 import { totalsOf } from "../../pricing/price.ts";
 import { at, isRecord, type JsonRecord, textAt } from "../../util/json.ts";
 import { failureOf, wasNotApplied } from "../journal/failed-resource.ts";
-import { currentState, type Looker, reconciled } from "../journal/reconcile.ts";
-import type { Entry, Parts } from "../proposal.ts";
+import { currentState, type ReadBackContext, reconciled } from "../journal/reconcile.ts";
+import type { BrokerDeps, Entry } from "../proposal.ts";
 import type { GivenStep } from "./draft.ts";
 import { RESULT_FIELDS, referenceTo, replaceReferences, stepsReferredTo } from "./references.ts";
 
@@ -29,7 +29,11 @@ function lastSeenFailed(plan: Entry, stepId: string): JsonRecord | undefined {
 }
 
 /** Where a plan stands, from the journal alone, so that it is as true after a restart as before. */
-export async function planProgress(parts: Parts, plan: Entry, looker: Looker | undefined): Promise<PlanProgress> {
+export async function planProgress(
+  parts: BrokerDeps,
+  plan: Entry,
+  looker: ReadBackContext | undefined,
+): Promise<PlanProgress> {
   const journalled = await parts.journal.stepsOf(plan);
   const planned = await Promise.all(
     (plan.record.steps ?? []).map(async (step, index) => {

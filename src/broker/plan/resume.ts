@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { invalidSpec } from "../../change/spec.ts";
 import { PLAN } from "../../store/journal.ts";
 import { at, leavesOf, setAt } from "../../util/json.ts";
-import { type Caller, ownerOf, type Parts } from "../proposal.ts";
+import { type BrokerDeps, type Caller, ownerOf } from "../proposal.ts";
 import { maskedFor } from "../shown.ts";
 import type { GivenStep, PlanSpec } from "./draft.ts";
 import { planProgress } from "./progress.ts";
@@ -14,7 +14,7 @@ import { stepsReferredTo } from "./references.ts";
  * those it refers to, so a secret never follows a new destination.
  */
 export async function stepsOf(
-  parts: Parts,
+  parts: BrokerDeps,
   { steps: givenSteps, resume }: PlanSpec,
   caller: Caller,
 ): Promise<GivenStep[]> {

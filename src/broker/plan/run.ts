@@ -3,7 +3,7 @@ import { PLAN } from "../../store/journal.ts";
 import { Failure } from "../../util/failure.ts";
 import { textAt } from "../../util/json.ts";
 import { type Approved, problemOf, recheck, sendStep, storeUnavailable, unjournalled } from "../execute/send.ts";
-import type { Entry, Parts, Problem } from "../proposal.ts";
+import type { BrokerDeps, Entry, Problem } from "../proposal.ts";
 import { dryRun, hasDryRun } from "../propose/dry-run.ts";
 import { idsIn, maskedFor, replaceIds } from "../shown.ts";
 import { inStep } from "./compile.ts";
@@ -15,7 +15,7 @@ import { patiently, type Sent, settled } from "./waiting.ts";
 const APPROVAL_LASTS_MS = 24 * 3_600_000;
 
 async function runSteps(
-  parts: Parts,
+  parts: BrokerDeps,
   approved: Approved,
   stillOurs: () => Promise<boolean>,
 ): Promise<Problem | undefined> {
@@ -56,7 +56,7 @@ async function runSteps(
 
 /** Journals a plan, then runs its steps until one fails. `finished` resolves when it has ended either way. */
 export async function startPlan(
-  parts: Parts,
+  parts: BrokerDeps,
   approved: Approved,
   claimedUntil: number,
 ): Promise<{ finished: Promise<void> }> {

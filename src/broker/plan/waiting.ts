@@ -5,7 +5,7 @@ import { Failure } from "../../util/failure.ts";
 import { listAt, rowsOf, textAt } from "../../util/json.ts";
 import { type Approved, accessNow } from "../execute/send.ts";
 import { AFTER_FAILURE, failureOf } from "../journal/failed-resource.ts";
-import type { Entry, Parts, Step } from "../proposal.ts";
+import type { BrokerDeps, Entry, Step } from "../proposal.ts";
 
 // As long as Equinix's own Terraform provider waits for a connection.
 const WAIT_LIMIT_MINUTES = 15;
@@ -66,7 +66,11 @@ function assertSettled(step: Step, row: unknown): void {
 }
 
 /** Waits until what a step made or changed can take the next write, and gives it as it then is. */
-export async function settled(parts: Parts, approved: Approved, { step, entry, createdId }: Sent): Promise<unknown> {
+export async function settled(
+  parts: BrokerDeps,
+  approved: Approved,
+  { step, entry, createdId }: Sent,
+): Promise<unknown> {
   const isBulk = step.kind === "create" && !createdId;
   const read = readBack(isBulk ? "update" : step.kind, collectionAt(addressOf(step.call)), createdId);
   if (!read) return undefined;

@@ -5,7 +5,7 @@ import { summaryOf } from "../../resources/read-back.ts";
 import type { Owner } from "../../store/journal.ts";
 import { Failure } from "../../util/failure.ts";
 import { type JsonRecord, textAt } from "../../util/json.ts";
-import type { Entry, JournalRecord, Parts, Step } from "../proposal.ts";
+import type { BrokerDeps, Entry, JournalRecord, Step } from "../proposal.ts";
 import { fingerprintOf, maskedFor, requestForModel } from "../shown.ts";
 import { changeIdOf, newToken } from "../token.ts";
 
@@ -47,7 +47,7 @@ interface Trial {
 }
 
 /** Has Fabric check a step, and gives what it echoed. */
-export async function dryRun(parts: Parts, step: Step, trial: Trial): Promise<JsonRecord> {
+export async function dryRun(parts: BrokerDeps, step: Step, trial: Trial): Promise<JsonRecord> {
   const { account, owner, signal, changeId = changeIdOf(newToken()), planId = null } = trial;
   const reply = await new Writer(account).dryRun(step.call, signal);
   const result = summaryOf(step.resource, reply);

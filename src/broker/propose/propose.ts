@@ -13,7 +13,7 @@ import { compilePlan, followsMove, inStep } from "../plan/compile.ts";
 import { draftSteps, parsePlan } from "../plan/draft.ts";
 import { asReferences, standInsOf } from "../plan/references.ts";
 import { stepsOf } from "../plan/resume.ts";
-import { type Caller, ownerOf, type Parts, type Proposal, type Step } from "../proposal.ts";
+import { type BrokerDeps, type Caller, ownerOf, type Proposal, type Step } from "../proposal.ts";
 import { idsIn, maskedFor, requestForModel, requestForPerson } from "../shown.ts";
 import { changeIdOf, newToken } from "../token.ts";
 import { PLAN_ACCESS, permittedType } from "./change-types.ts";
@@ -27,7 +27,7 @@ type CompiledStep = { step: Step; compiled: Compiled };
 
 /** Checks a spec, with no request to Fabric, and gives what compiles it. */
 async function compilerFor(
-  parts: Parts,
+  parts: BrokerDeps,
   changeType: string,
   given: JsonRecord,
   caller: Caller,
@@ -44,7 +44,7 @@ async function compilerFor(
 }
 
 /** Dry-runs, prices and explains every step, all at once. */
-async function assess(parts: Parts, compiledSteps: CompiledStep[], owner: Owner, caller: Caller): Promise<Step[]> {
+async function assess(parts: BrokerDeps, compiledSteps: CompiledStep[], owner: Owner, caller: Caller): Promise<Step[]> {
   const { account, signal } = caller;
   const drafts = compiledSteps.map(({ step }) => step);
   const standIns = standInsOf(drafts);
@@ -99,7 +99,7 @@ function contentForModel({ changeType, steps }: Proposal): JsonRecord {
 
 /** Checks, compiles, dry-runs and prices a change, and stores it under a token. It writes nothing to Fabric. */
 export async function propose(
-  parts: Parts,
+  parts: BrokerDeps,
   changeType: string,
   given: JsonRecord,
   caller: Caller,

@@ -1,5 +1,5 @@
 import type { Dispatcher } from "undici";
-import { type Network, poolsThrough } from "../../fabric/client/dispatcher.ts";
+import { type CompanyNetwork, poolsThrough } from "../../fabric/client/dispatcher.ts";
 import { quoted } from "../../util/escape.ts";
 import { messageOf } from "../../util/failure.ts";
 import { at, listAt, textAt } from "../../util/json.ts";
@@ -76,7 +76,7 @@ function innermostCause(error: unknown): unknown {
   return cause ? innermostCause(cause) : error;
 }
 
-export async function* checkRemote(url: string, network: Network): AsyncGenerator<Finding> {
+export async function* checkRemote(url: string, network: CompanyNetwork): AsyncGenerator<Finding> {
   const limits = { headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS, maxResponseSize: 1024 * 1024 };
   const dispatcher = poolsThrough(network)(limits);
   try {

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { offerFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
+import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { ACTING_TOOLSETS } from "../../policy/toolsets.ts";
 import { sqliteLocation } from "../../server/data-dir.ts";
 import { networkOf } from "../../server/settings/network.ts";
@@ -38,7 +38,7 @@ export async function* checkSettings({ settings, source, envFile, shellOnly }: S
     );
   }
 
-  const count = offerFor(settings).definitions.length;
+  const count = enabledToolsFor(settings).definitions.length;
   const tooMany = toolCountWarning(count);
   yield tooMany
     ? warn("Tools", `${count} at ${settings.level}`, tooMany)

@@ -2,7 +2,7 @@ import tls from "node:tls";
 import { type Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
 
 /** What a company network puts between this machine and Equinix. */
-export interface Network {
+export interface CompanyNetwork {
   /** A whole URL, with the user name and password percent-encoded. */
   proxy?: string;
   /** Hosts that are reached without the proxy, in the format of `NO_PROXY`. */
@@ -18,7 +18,7 @@ function trusting(extraCertificates: string): tls.SecureContext {
 }
 
 /** Gives a maker of socket pools that go through `network`. */
-export function poolsThrough({ proxy = "", noProxy = "", extraCertificates }: Network) {
+export function poolsThrough({ proxy = "", noProxy = "", extraCertificates }: CompanyNetwork) {
   const trust = extraCertificates ? { secureContext: trusting(extraCertificates) } : undefined;
   // Empty text keeps undici from reading the environment. Plain http means loopback, which no proxy should see.
   const route = { httpProxy: "", httpsProxy: proxy, noProxy, connect: trust, proxyTls: trust };

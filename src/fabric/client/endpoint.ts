@@ -2,7 +2,7 @@ import type { Dispatcher } from "undici";
 import { PRODUCT } from "../../util/product.ts";
 import type { WireRequest } from "../catalogue.ts";
 import { FabricClock } from "./clock.ts";
-import { type Network, poolsThrough } from "./dispatcher.ts";
+import { type CompanyNetwork, poolsThrough } from "./dispatcher.ts";
 import { NoAnswer } from "./no-answer.ts";
 
 export interface Reply {
@@ -87,7 +87,7 @@ export class Endpoint {
   readonly #pooled: Dispatcher;
   readonly #fresh: Dispatcher;
 
-  constructor(url: string, timeoutMs: number, network: Network = {}) {
+  constructor(url: string, timeoutMs: number, network: CompanyNetwork = {}) {
     this.url = new URL(url).origin;
     this.timeoutMs = timeoutMs;
     const openPool = poolsThrough(network);

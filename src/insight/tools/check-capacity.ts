@@ -17,7 +17,7 @@ import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
-import { readFineUsage, readTraffic, type Window, windowOf, windowShown } from "../telemetry.ts";
+import { readFineUsage, readTraffic, type TimeWindow, windowOf, windowShown } from "../telemetry.ts";
 import { upgradeFor } from "../upgrades.ts";
 
 const BUSIEST = 10;
@@ -37,7 +37,7 @@ interface Examined {
   failover?: "fits" | "overloaded" | "unknown";
 }
 
-async function read<Link extends Connection | Port>(job: Job, kind: Reading["kind"], link: Link, window: Window) {
+async function read<Link extends Connection | Port>(job: Job, kind: Reading["kind"], link: Link, window: TimeWindow) {
   const traffic = await readTraffic(job, kind, link, window);
   if (traffic?.usage && link.bandwidthMbps && mayHideBursts(traffic.usage, link.bandwidthMbps)) {
     const fine = await job.attempt(
@@ -90,7 +90,7 @@ function findingsOf({ kind, link, traffic, load }: Reading): Finding[] {
   return findings;
 }
 
-async function examinePort(job: Job, port: Port, window: Window): Promise<Examined> {
+async function examinePort(job: Job, port: Port, window: TimeWindow): Promise<Examined> {
   const reading = await read(job, "port", port, window);
   const findings = findingsOf(reading);
   if ((port.availableMbps ?? 0) < 0) {
@@ -139,7 +139,12 @@ async function examineFailover(job: Job, readings: Reading<Connection>[], { all 
   return { findings: [finding], failover: "overloaded" as const };
 }
 
-async function examineService(job: Job, legs: Connection[], window: Window, inventory: Inventory): Promise<Examined> {
+async function examineService(
+  job: Job,
+  legs: Connection[],
+  window: TimeWindow,
+  inventory: Inventory,
+): Promise<Examined> {
   const all = await Promise.all(legs.map((leg) => read(job, "connection", leg, window)));
   const isCarried = all.some(({ load }) => load === "hot" || load === "normal");
   const readings = all

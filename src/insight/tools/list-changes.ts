@@ -7,7 +7,7 @@ import { type Finding, sample, tally } from "../findings.ts";
 import { cursor, defineInsight, type InsightServices, SCOPE, type SentChange, text } from "../insight-tool.ts";
 import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
-import { type EventSearch, eventWindowOf, readEvents, type Window, windowShown } from "../telemetry.ts";
+import { type EventSearch, eventWindowOf, readEvents, type TimeWindow, windowShown } from "../telemetry.ts";
 import { examineSilent, MAY_BE_UNLOGGED } from "../unlogged.ts";
 
 const MOST_SENT = 1000;
@@ -93,7 +93,7 @@ function membersOf({ all, covers }: Inventory): Map<string, Item> {
   );
 }
 
-async function readScope(job: Job, asked: Scope, window: Window) {
+async function readScope(job: Job, asked: Scope, window: TimeWindow) {
   const isNarrow = asked.metro !== undefined || asked.resource !== undefined;
   const inventory = isNarrow ? await takeInventory(job, asked, { lists: LOGGED_LISTS }) : undefined;
   const scope = inventory?.scope ?? { project_id: await projectOf(job, asked.project_id) };
@@ -122,7 +122,7 @@ async function examineUnlogged(
   asked: Scope,
   known: Inventory | undefined,
   changes: CloudEvent[],
-  window: Window,
+  window: TimeWindow,
 ) {
   const isWorthReading = !known && changes.length === 0 && job.isWhole;
   const inventory = isWorthReading

@@ -8,7 +8,7 @@ import { API_FAMILIES, type ApiFamily } from "../../policy/toolsets.ts";
 import { badArgument } from "../../query/columns.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { publishedSchema } from "../../util/published-schema.ts";
-import { takeArguments } from "../parse-arguments.ts";
+import { parseArguments } from "../parse-arguments.ts";
 import { defineTool, type Tool } from "../tool.ts";
 import { proposeChange } from "../tools/broker.ts";
 import { titleOf } from "./read-names.ts";
@@ -45,7 +45,7 @@ function withUpdateTypes(tool: Tool): Tool {
     input: z.looseObject({}),
     run(given: JsonRecord, context) {
       if (given.update_type === "aws_keys") throw cloudKeysRefused();
-      const input = takeArguments(tool, publishedInput, given);
+      const input = parseArguments(tool, publishedInput, given);
       const expected = Object.keys(UPDATE_TYPES[String(input.update_type)] ?? {});
       const values = Object.keys(input).filter((name) => name !== "connection_uuid" && name !== "update_type");
       if (String(values.sort()) !== String([...expected].sort()))

@@ -4,14 +4,14 @@ import {
   isLegacyRequest,
   type Server,
 } from "@modelcontextprotocol/server";
-import type { Caller, Grants } from "../../auth/grants.ts";
+import type { GrantHolder, Grants } from "../../auth/grants.ts";
 import type { RateLimit } from "../../auth/rate-limit.ts";
 import { refusalLogger, type TokenRefusal } from "../../auth/refused-tokens.ts";
 import type { Level } from "../../policy/access.ts";
 import type { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import { at } from "../../util/json.ts";
-import type { Offer } from "../enabled-tools.ts";
+import type { EnabledTools } from "../enabled-tools.ts";
 import type { Exchange, QuestionRelay } from "../exchange.ts";
 import { createMcpServer } from "../server.ts";
 import type { Services } from "../session.ts";
@@ -23,7 +23,7 @@ export interface EndpointOptions {
   /** The endpoint's own public URL, which tokens must be issued for. */
   resource: string;
   grants: Grants;
-  offers: Record<Level, Offer>;
+  offers: Record<Level, EnabledTools>;
   services: Services;
   simulated: boolean;
   limit: RateLimit;
@@ -32,7 +32,7 @@ export interface EndpointOptions {
 }
 
 /** A caller, and when their request arrived by `performance.now()`: checking it counts against its deadline. */
-type Arrival = Caller & { arrivedAt: number };
+type Arrival = GrantHolder & { arrivedAt: number };
 
 const BEARER = /^Bearer +(\S+)$/i;
 

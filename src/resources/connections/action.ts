@@ -4,7 +4,7 @@ import { bodyFrom, type FieldMap, under } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { connectionHeadline } from "../../change/headline.ts";
 import { using } from "../../change/raw-body.ts";
-import { about, type Findings, found, type Subject, settled, together } from "../../change/subject.ts";
+import { about, type ChangeDetails, found, type Subject, settled, together } from "../../change/subject.ts";
 import { CONNECTION_ACTIONS } from "../../policy/allowed-writes.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { capped, literal, quoted } from "../../util/escape.ts";
@@ -32,7 +32,7 @@ const ACTION_WORDS: Record<(typeof CONNECTION_ACTIONS)[number], string> = {
   CONNECTION_PROVIDER_BANDWIDTH_REQUEST: "Refresh provider bandwidth of",
 };
 
-function pendingUpdate({ row, words }: Subject): Findings {
+function pendingUpdate({ row, words }: Subject): ChangeDetails {
   const { change } = connectionOf(row);
   if (!change?.pending || !/UPDATE/.test(change.type ?? ""))
     throw field.checkFailed(`The ${words} has no update that waits for acceptance.`);

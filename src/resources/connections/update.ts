@@ -4,7 +4,7 @@ import { emailsFor, type FieldMap, objectOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { connectionHeadline, termPhrase, updateAction } from "../../change/headline.ts";
 import { moves, patchedOnce } from "../../change/patch.ts";
-import { about, type Findings, found, named, settled, together } from "../../change/subject.ts";
+import { about, type ChangeDetails, found, named, settled, together } from "../../change/subject.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import { differenceOf, type Price } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";
@@ -76,7 +76,7 @@ export async function connectionPrice(connection: Connection, estate: Estate, pr
   return pricer.price(product(a.kind === "port" ? undefined : a.metro), async () => product(a.metro));
 }
 
-async function profileAllows(estate: Estate, { z }: Connection, mbps: number): Promise<Findings> {
+async function profileAllows(estate: Estate, { z }: Connection, mbps: number): Promise<ChangeDetails> {
   const profile = z.kind === "profile" && z.uuid && (await ifReadable(estate.get(SERVICE_PROFILES, z.uuid)));
   if (!profile) return {};
   const [words, offered] = [named("service profile", profile), profile.supportedBandwidthsMbps];
@@ -92,7 +92,7 @@ async function profileAllows(estate: Estate, { z }: Connection, mbps: number): P
   };
 }
 
-async function packageAllows(estate: Estate, connection: Connection, mbps: number): Promise<Findings> {
+async function packageAllows(estate: Estate, connection: Connection, mbps: number): Promise<ChangeDetails> {
   const router = routerEnd(connection)?.uuid;
   const code = router && (await ifReadable(estate.get(ROUTERS, router)))?.packageCode;
   const most = code ? numberAt(await ifReadable(packageOf(estate, code)), "vcBandwidthMax") : undefined;
@@ -114,17 +114,17 @@ async function unevenPartners(estate: Estate, connection: Connection, mbps: numb
   };
 }
 
-async function newBandwidth(estate: Estate, connection: Connection, mbps: number): Promise<Findings> {
+async function newBandwidth(estate: Estate, connection: Connection, mbps: number): Promise<ChangeDetails> {
   const limits = await Promise.all([profileAllows(estate, connection, mbps), packageAllows(estate, connection, mbps)]);
   const warnings = [
     ...(mbps < (connection.bandwidthMbps ?? 0) ? [`Traffic above ${mbps} Mbps will be dropped.`] : []),
     "It cannot be resized again, or back, for 24 hours.",
   ];
-  return together<Findings>({ warnings, explain: () => unevenPartners(estate, connection, mbps) }, ...limits);
+  return together<ChangeDetails>({ warnings, explain: () => unevenPartners(estate, connection, mbps) }, ...limits);
 }
 
 /** The A side that the spec moves the connection to. */
-async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): Promise<Findings & { end?: End }> {
+async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): Promise<ChangeDetails & { end?: End }> {
   const uuid = a_port_uuid ?? a_virtual_device?.uuid;
   if (!uuid) return {};
   const asset = await settled(estate, a_port_uuid ? PORTS : DEVICES, uuid);

@@ -2,7 +2,7 @@ import type { ChangeType } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
 import { moves } from "../../change/patch.ts";
 import { among, rawCreate, rawUpdate, usedBy, using } from "../../change/raw-body.ts";
-import { type Findings, noPriceFor, together } from "../../change/subject.ts";
+import { type ChangeDetails, noPriceFor, together } from "../../change/subject.ts";
 import { ipBlockProduct } from "../../pricing/products.ts";
 import type { Resource } from "../../query/resource.ts";
 import { at, listAt, numberAt, textAt } from "../../util/json.ts";
@@ -57,7 +57,11 @@ export const CHANGES: ChangeType[] = [
       const routes = listAt(update.call.body).flatMap((patch) => (at(patch, "op") === "add" ? at(patch, "value") : []));
       const blocks = await usedBy(context, blocksIn(routes));
       const warnings = blocks.map(({ words }) => `The ${words} becomes reachable from the internet.`);
-      return together<Findings>({ warnings }, using(blocks), moves(update, "/bandwidth", "/bandwidthCommit") && BILLED);
+      return together<ChangeDetails>(
+        { warnings },
+        using(blocks),
+        moves(update, "/bandwidth", "/bandwidthCommit") && BILLED,
+      );
     },
   }),
   rawCreate({

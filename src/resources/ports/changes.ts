@@ -5,7 +5,7 @@ import { currentValue, merged } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { moves, patched } from "../../change/patch.ts";
 import { assertValid, bodyNote, rawBody } from "../../change/raw-body.ts";
-import { about, type Findings, listed, named, type Subject, settled, together } from "../../change/subject.ts";
+import { about, type ChangeDetails, listed, named, type Subject, settled, together } from "../../change/subject.ts";
 import { refused } from "../../policy/allowed-writes.ts";
 import { times, unpriced } from "../../pricing/price.ts";
 import { portProduct } from "../../pricing/products.ts";
@@ -18,14 +18,14 @@ import { portOf } from "./model.ts";
 import { PORTS } from "./search.ts";
 
 const SHORTEST_TERM_MONTHS = 12;
-const PHYSICAL_ORDER: Findings = {
+const PHYSICAL_ORDER: ChangeDetails = {
   termMonths: SHORTEST_TERM_MONTHS,
   warnings: ["This orders physical work. A port has a minimum term of 12 months, and ending it early is charged."],
 };
 
 const MOST_CHECKED = 10;
 
-async function portInterruption(estate: Estate, port: Subject): Promise<Findings> {
+async function portInterruption(estate: Estate, port: Subject): Promise<ChangeDetails> {
   const carried = await estate.all(CONNECTIONS, { where: { port_uuid: portOf(port.row).uuid } });
   const each = carried
     .slice(0, MOST_CHECKED)
@@ -35,7 +35,7 @@ async function portInterruption(estate: Estate, port: Subject): Promise<Findings
     `Traffic on ${port.words} can be interrupted until your equipment matches the new setting.`,
     ...(others.length ? [`It also carries these, whose partners were not checked: ${listed(others)}.`] : []),
   ];
-  return together<Findings>({ warnings }, ...(await Promise.all(each)));
+  return together<ChangeDetails>({ warnings }, ...(await Promise.all(each)));
 }
 
 export const CHANGES = [

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { attached, detached, isAttached, rowFor } from "../../change/attachment.ts";
 import { type ChangeType, defineChange } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
-import { type Findings, listed, ready, settled, together } from "../../change/subject.ts";
+import { type ChangeDetails, listed, ready, settled, together } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
 import { itemOf } from "../../query/item.ts";
 import { at, type JsonRecord, textAt } from "../../util/json.ts";
@@ -37,7 +37,7 @@ async function standing(estate: Estate, kind: PolicyKind, spec: { connection_uui
   };
 }
 
-function familyMatches({ family, words }: Policy, protocols: JsonRecord[]): Findings {
+function familyMatches({ family, words }: Policy, protocols: JsonRecord[]): ChangeDetails {
   const bgp = protocolOfType(protocols, "BGP");
   if (!bgp) return { effects: ["The connection has no BGP yet, so this waits until it has."] };
   if (!at(bgp, `bgpIpv${family}`))

@@ -1,5 +1,5 @@
 import { checkFailed } from "../../change/fields.ts";
-import { type Findings, listed, named, type Subject, settled, together } from "../../change/subject.ts";
+import { type ChangeDetails, listed, named, type Subject, settled, together } from "../../change/subject.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import type { Estate } from "../../query/estate.ts";
 import { type JsonRecord, numberAt, textAt } from "../../util/json.ts";
@@ -52,7 +52,7 @@ export const attachmentsOn = (estate: Estate, { word }: PolicyKind, connectionId
 export const namesOf = (connections: JsonRecord[]) => listed(connections.map((row) => named("connection", row)).sort());
 
 /** Refuses new rules that are of the wrong family, or repeat a prefix. */
-export function rulesFit({ family, words }: Policy, others: JsonRecord[], added: JsonRecord[]): Findings {
+export function rulesFit({ family, words }: Policy, others: JsonRecord[], added: JsonRecord[]): ChangeDetails {
   const taken = others.flatMap((rule) => parsePrefix(textAt(rule, "prefix") ?? "") ?? []);
   for (const rule of added) {
     const prefix = parsePrefix(textAt(rule, "prefix") ?? "");
@@ -67,7 +67,7 @@ export function rulesFit({ family, words }: Policy, others: JsonRecord[], added:
 const MOST_PREVIEWED = 10;
 
 /** What new rules do to every connection that shares the policy. */
-export async function effectOfRules(estate: Estate, policy: Policy, after: JsonRecord[]): Promise<Findings> {
+export async function effectOfRules(estate: Estate, policy: Policy, after: JsonRecord[]): Promise<ChangeDetails> {
   const { kind, users, family, row, rules: before, words } = policy;
   const unseen = (numberAt(row, "connectionsCount") ?? 0) > users.length;
   // Those that the project list hides would be changed too.
@@ -86,5 +86,5 @@ export async function effectOfRules(estate: Estate, policy: Policy, after: JsonR
     `It takes effect at once on every connection that shares the ${words}: ${namesOf(users) || "Fabric does not list them"}.`,
     ...(users.length > MOST_PREVIEWED ? [`Only the first ${MOST_PREVIEWED} of those connections are previewed.`] : []),
   ];
-  return together<Findings>({ projects, warnings }, ...(await Promise.all(previews)));
+  return together<ChangeDetails>({ projects, warnings }, ...(await Promise.all(previews)));
 }

@@ -5,7 +5,7 @@ import { emailsFor, type FieldMapOf, recipients } from "../../change/field-map.t
 import * as field from "../../change/fields.ts";
 import { termPhrase, updateAction } from "../../change/headline.ts";
 import { moves, patchedOnce } from "../../change/patch.ts";
-import { type Findings, named, settled, together } from "../../change/subject.ts";
+import { type ChangeDetails, named, settled, together } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import { differenceOf } from "../../pricing/price.ts";
 import { routerProduct } from "../../pricing/products.ts";
@@ -43,7 +43,12 @@ export const NEW_ROUTER: OrderBody = {
   },
 };
 
-async function packageFits(estate: Estate, uuid: string, from: string | undefined, code: string): Promise<Findings> {
+async function packageFits(
+  estate: Estate,
+  uuid: string,
+  from: string | undefined,
+  code: string,
+): Promise<ChangeDetails> {
   const [was, limits, connections] = await Promise.all([
     from && packageOf(estate, from),
     packageOf(estate, code),

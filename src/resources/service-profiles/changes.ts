@@ -12,7 +12,7 @@ import {
   using,
 } from "../../change/raw-body.ts";
 import { assertNoneLost, replacedBody } from "../../change/replace.ts";
-import { type Findings, named, ready, type Subject, together } from "../../change/subject.ts";
+import { type ChangeDetails, named, ready, type Subject, together } from "../../change/subject.ts";
 import { callTo } from "../../fabric/call.ts";
 import { masked } from "../../fabric/secrets.ts";
 import { itemOf } from "../../query/item.ts";
@@ -45,7 +45,7 @@ const assetsIn = (body: JsonRecord) => [
   ...idsAt(body, "virtualDevices").map((id): [Resource, string] => [DEVICES, id]),
 ];
 
-const published = (visibility: unknown): Findings => ({
+const published = (visibility: unknown): ChangeDetails => ({
   warnings:
     visibility === "PUBLIC" ? ["A PUBLIC profile can be seen, and connected to, by every Equinix customer."] : [],
 });

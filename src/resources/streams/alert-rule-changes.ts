@@ -5,7 +5,7 @@ import { bodyFrom, type FieldMap, numberAsText } from "../../change/field-map.ts
 import * as field from "../../change/fields.ts";
 import { moves } from "../../change/patch.ts";
 import { assertNoneLost, replacedFields } from "../../change/replace.ts";
-import { about, type Findings, type Subject, settled, settledUnder, together } from "../../change/subject.ts";
+import { about, type ChangeDetails, type Subject, settled, settledUnder, together } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { at, flagAt, type JsonRecord, listAt, numberAt, textAt } from "../../util/json.ts";
@@ -108,7 +108,7 @@ async function watching(
   assets: Watched[],
   rule: JsonRecord,
 ) {
-  const each = assets.map(async ({ type, uuid }): Promise<Findings> => {
+  const each = assets.map(async ({ type, uuid }): Promise<ChangeDetails> => {
     if (uuid === "*") return {};
     const { holder, thing, row } = await onStream(estate, { stream_uuid, asset_type: type, asset_uuid: uuid }, stream);
     if (!isAttached(row) || settling(row) !== "settled")
@@ -126,7 +126,7 @@ async function watching(
           : [],
     };
   });
-  return together<Findings>({}, ...(await Promise.all(each)));
+  return together<ChangeDetails>({}, ...(await Promise.all(each)));
 }
 
 export const ALERT_RULE_CHANGES = [

@@ -1,5 +1,5 @@
 import { checkFailed } from "../../change/fields.ts";
-import type { Findings, Subject } from "../../change/subject.ts";
+import type { ChangeDetails, Subject } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { numberAt } from "../../util/json.ts";
@@ -14,7 +14,7 @@ export const STREAM_QUOTAS = {
   stream_subscription: { most: 3, counter: "streamSubscriptionsCount", plural: "subscriptions" },
 };
 
-export function streamHasRoom({ row, words }: Subject, resource: keyof typeof STREAM_QUOTAS): Findings {
+export function streamHasRoom({ row, words }: Subject, resource: keyof typeof STREAM_QUOTAS): ChangeDetails {
   const { most, counter, plural } = STREAM_QUOTAS[resource];
   const held = numberAt(row, counter);
   if (held === undefined) return {};
@@ -23,7 +23,7 @@ export function streamHasRoom({ row, words }: Subject, resource: keyof typeof ST
   return { checks: [`The stream has fewer than ${most} ${plural}.`] };
 }
 
-export async function projectHasRoom(estate: Estate, projectId: string): Promise<Findings> {
+export async function projectHasRoom(estate: Estate, projectId: string): Promise<ChangeDetails> {
   const held = (await estate.all(STREAMS, { where: { project_id: projectId } })).length;
   if (held >= MOST_STREAMS_IN_A_PROJECT) {
     throw checkFailed(

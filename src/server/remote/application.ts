@@ -1,7 +1,7 @@
 import { createAuthority } from "../../auth/authority.ts";
 import { perMinute } from "../../auth/rate-limit.ts";
 import type { Endpoint } from "../../fabric/client/account.ts";
-import { offerFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
+import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { McpEndpoint } from "../../mcp/http/endpoint.ts";
 import type { CallRecord } from "../../mcp/session.ts";
 import { type Level, levelsInUse, reaches } from "../../policy/access.ts";
@@ -30,7 +30,7 @@ interface Surroundings {
 
 /** One offer for each level that a grant can have. A bound lowered since the grant was made still holds. */
 function offersOf({ toolsets, level: bound }: Settings) {
-  const at = (level: Level) => offerFor({ toolsets, level: reaches(bound, level) ? level : bound });
+  const at = (level: Level) => enabledToolsFor({ toolsets, level: reaches(bound, level) ? level : bound });
   return { fabricViewer: at("fabricViewer"), fabricOperator: at("fabricOperator"), fabricManager: at("fabricManager") };
 }
 

@@ -1,6 +1,6 @@
 import type { Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { offerFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
+import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { createMcpServer } from "../../mcp/server.ts";
 import { once } from "../../util/once.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -10,7 +10,7 @@ import type { LocalSession } from "./local-session.ts";
 /** Serves one client. The Fabric client and everything behind it load with the first tool call. */
 export function serveLocally(settings: Settings, simulated: boolean, transport: Transport): { close(): Promise<void> } {
   if (!simulated) operatorCredentials(settings);
-  const offer = offerFor(settings);
+  const offer = enabledToolsFor(settings);
   const warning = toolCountWarning(offer.definitions.length);
   if (warning) process.stderr.write(`${JSON.stringify({ level: "warn", msg: warning })}\n`);
 
