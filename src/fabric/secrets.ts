@@ -2,6 +2,7 @@ import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
 import { ANY_UUID, isUuid, tokenHandle, UUID_SOURCE } from "../util/ids.ts";
 import { type JsonRecord, mapStrings } from "../util/json.ts";
+import { splitPath } from "../util/paths.ts";
 
 export const HIDDEN = "<hidden>";
 
@@ -31,7 +32,7 @@ function isSecret(name: string, parent: string): boolean {
 }
 
 function namesIn(path: string): string[] {
-  return path.split(/[/.[\]]/).filter((step) => step !== "" && !/^(\d+|\*|-)$/.test(step));
+  return splitPath(path).filter((step) => !/^(\d+|\*|-)$/.test(step));
 }
 
 /** Whether a property path (`/a/b` or `a.b`) leads to a secret, or to a list that can hold cloud keys. */

@@ -2,8 +2,9 @@ import { isSecretProperty, isTokenProperty, secretRefusal } from "../fabric/secr
 import { didYouMean } from "../util/did-you-mean.ts";
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
+import { splitPath } from "../util/paths.ts";
 import { isTimeProperty } from "./fabric-filter.ts";
-import { type Column, property, type Resource, stepsOf } from "./resource.ts";
+import { type Column, property, type Resource } from "./resource.ts";
 
 export function badArgument(message: string, next = "Correct the arguments and call again."): Failure {
   return new Failure("invalid_arguments", message, { next });
@@ -15,7 +16,7 @@ export function columnOf(resource: Resource, name: string): Column {
   if (declared) return declared;
   if (isSecretProperty(name)) throw secretRefusal(name);
   if (/^\/|\w\.\w/.test(name)) {
-    const isOwnUuid = resource.columns.uuid?.kind === "handle" && /^(uuid|href)$/.test(stepsOf(name).join("/"));
+    const isOwnUuid = resource.columns.uuid?.kind === "handle" && /^(uuid|href)$/.test(splitPath(name).join("/"));
     const isToken = isOwnUuid || isTokenProperty(name);
     const kind = isTimeProperty(name) ? "time" : /bandwidth$/i.test(name) ? "number" : undefined;
     return property(name, isToken ? "handle" : kind);

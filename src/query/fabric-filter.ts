@@ -1,6 +1,7 @@
 import { isTokenHandle, tokenHandle } from "../util/ids.ts";
 import { isRecord, type JsonRecord, listAt } from "../util/json.ts";
-import { ITEM_PROPERTIES, stepsOf, valuesAt } from "./resource.ts";
+import { splitPath } from "../util/paths.ts";
+import { ITEM_PROPERTIES, valuesAt } from "./resource.ts";
 
 export const isTimeProperty = (property: string) => /(^|\/)time$|Date(Time)?$|ChangedAt$/.test(property);
 
@@ -77,7 +78,7 @@ export function contradicts(row: JsonRecord, filter: unknown, mustHold = false):
   const { property, operator } = filter;
   // A subject also matches the events of what lies under it.
   if (typeof property !== "string" || property === "/subject") return false;
-  const held = valuesAt(row, stepsOf(property)).filter((value) => typeof value !== "object");
+  const held = valuesAt(row, splitPath(property)).filter((value) => typeof value !== "object");
   const wanted = listAt(filter, "values").map(String);
   if (operator === "IS NULL") return held.length > 0;
   return (

@@ -2,7 +2,8 @@ import { uncheckedCall } from "../fabric/call.ts";
 import type { Call, OperationId } from "../fabric/catalogue.ts";
 import type { Requests } from "../fabric/generated/requests.ts";
 import { isRecord, type JsonRecord } from "../util/json.ts";
-import type { FieldOf } from "../util/types.ts";
+import { splitPath } from "../util/paths.ts";
+import type { FieldOf, PathThroughLists } from "../util/types.ts";
 import type { Item } from "./item.ts";
 
 export type Scalar = string | number | boolean;
@@ -17,6 +18,9 @@ export interface Column<View = Item> {
   /** It can hold a cloud provider's name, so "Amazon" finds AWS. */
   namesProvider?: boolean;
 }
+
+/** Columns in which the compiler checks each `property` path against the type of Fabric's row. */
+export type ColumnsOf<Row, View = Item> = Record<string, Column<View> & { path?: PathThroughLists<Row> }>;
 
 /** What one endpoint's filters can do. Whatever is sent is also checked on the rows. */
 export interface Dialect {
@@ -78,9 +82,10 @@ export const ITEM_COLUMNS = {
 export const ITEM_PROPERTIES = { uuid: "/uuid", name: "/name", status: "/state", project_id: "/project/projectId" };
 
 /** A search whose filter is one `and`. A fixed order keeps rows from moving between pages. */
-export function searchBy(operation: OperationId, ...order: string[]): (clauses: Clause[]) => Call {
+export function searchBy<Id extends OperationId>(operation: Id, ...order: string[]): (clauses: Clause[]) => Call<Id> {
   const sort = order.length ? order.map((property) => ({ property, direction: "ASC" })) : undefined;
-  return (clauses) => ({ operation, body: { filter: clauses.length ? { and: clauses } : undefined, sort } });
+  return (clauses) =>
+    uncheckedCall({ operation, body: { filter: clauses.length ? { and: clauses } : undefined, sort } });
 }
 
 export function getBy<Id extends OperationId>(
@@ -88,10 +93,6 @@ export function getBy<Id extends OperationId>(
   parameter: keyof FieldOf<Requests[Id], "path">,
 ): (id: string) => Call {
   return (id) => uncheckedCall({ operation, path: { [parameter]: id } });
-}
-
-export function stepsOf(path: string): string[] {
-  return path.split(/[/.[\]]/).filter(Boolean);
 }
 
 /** Every value at a Fabric property path. Lists are searched through, as Fabric's filters do. */
@@ -117,9 +118,9 @@ export function cellAt(row: JsonRecord, steps: readonly string[]): Cell {
 }
 
 /** A column that reads a Fabric property as it comes. */
-export function property(path: string, kind?: Column["kind"]): Column {
-  const steps = stepsOf(path);
-  return { kind, read: (_, row) => cellAt(row, steps) };
+export function property<const Path extends string>(path: Path, kind?: Column["kind"]): Column & { path: Path } {
+  const steps = splitPath(path);
+  return { path, kind, read: (_, row) => cellAt(row, steps) };
 }
 
 export function distinct(...values: (string | undefined)[]): string[] {

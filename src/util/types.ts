@@ -30,3 +30,14 @@ export type PathIn<T, Levels extends unknown[] = []> = Levels["length"] extends 
       ? { [Key in keyof T & string]-?: `/${Key}` | `/${Key}${PathIn<NonNullable<T[Key]>, [...Levels, 0]>}` }[keyof T &
           string]
       : never;
+
+/** Like `PathIn`, but a path goes on into the entries of a list, as the paths in Fabric's filters do. */
+export type PathThroughLists<T, Levels extends unknown[] = []> = Levels["length"] extends 6
+  ? never
+  : T extends readonly (infer Entry)[]
+    ? PathThroughLists<Entry, Levels>
+    : T extends object
+      ? {
+          [Key in keyof T & string]-?: `/${Key}` | `/${Key}${PathThroughLists<NonNullable<T[Key]>, [...Levels, 0]>}`;
+        }[keyof T & string]
+      : never;

@@ -2,11 +2,12 @@ import { callTo } from "../../fabric/call.ts";
 import type { Call, OperationId } from "../../fabric/catalogue.ts";
 import { PAGING } from "../../fabric/generated/paging.ts";
 import { at, isRecord, type JsonRecord, listAt } from "../../util/json.ts";
+import { splitPath } from "../../util/paths.ts";
 import { cursorFor, digestOf, lostPosition, positionIn } from "../cursor.ts";
 import type { Estate } from "../estate.ts";
 import { contradicts, isOnProject, leavesIn, splitOnProject } from "../fabric-filter.ts";
 import { isListReply, isRefused, keyOf, largestPage, paged, pageOf, USUAL_PAGE } from "../pager.ts";
-import { type Cell, cellAt, stepsOf } from "../resource.ts";
+import { type Cell, cellAt } from "../resource.ts";
 import { type Result, Rows } from "../result.ts";
 import { scopeNotes } from "../search/search.ts";
 import { withoutAddresses } from "../strip-hrefs.ts";
@@ -66,7 +67,7 @@ class Listing {
   };
 
   #sortCells(row: JsonRecord): Cell[] {
-    return listAt(this.#asked.body, "sort").map((key) => cellAt(row, stepsOf(String(at(key, "property")))));
+    return listAt(this.#asked.body, "sort").map((key) => cellAt(row, splitPath(String(at(key, "property")))));
   }
 
   /** The plain list of ports, standing in for their search, takes no sort. */

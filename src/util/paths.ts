@@ -1,0 +1,2 @@
+/** The steps of a path, however it is written: `/a/b/0`, `a.b.0` or `a.b[0]`. */
+export const splitPath = (path: string): string[] => path.split(/[/.[\]]/).filter(Boolean);
