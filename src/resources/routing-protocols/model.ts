@@ -1,4 +1,7 @@
-import { at, flagAt, numberAt, textAt } from "../../util/json.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asFlag, asNumber, asText } from "../../fabric/reply.ts";
+import { type Phase, phaseOf } from "../../fabric/status.ts";
+import { type Item, itemOf } from "../../query/item.ts";
 import { FAMILIES, type Family } from "../../util/prefixes.ts";
 import type { CloudEvent } from "../events/model.ts";
 
@@ -9,41 +12,73 @@ export const FLAPPING_CHANGES = 3;
 const STATES = ["down", "unknown", "provisioning", "up", "disabled"] as const;
 export type SessionState = (typeof STATES)[number];
 
+/** BGP in one address family. Both families of a protocol have the same ASNs, key and BFD. */
 export interface BgpSession {
   protocolUuid: string;
   family: Family;
   state: SessionState;
-  peerIp?: string;
-  asn?: number;
+  /** When it last went up or down. */
   since?: string;
+  peerIp?: string;
+  equinixIp?: string;
+  /** The peer's ASN. */
+  asn?: number;
+  equinixAsn?: number;
+  /** Whether Fabric shows a BGP key. The key itself is never held. */
+  hasKey: boolean;
+  bfd: { enabled: boolean; intervalMs?: number };
+  asOverride: boolean;
+  prependCount?: number;
+  inboundMed?: number;
+  outboundMed?: number;
+  routesMax?: number;
 }
 
-function stateOf(protocolState: string | undefined, session: unknown): SessionState {
-  if (flagAt(session, "enabled") === false) return "disabled";
+/** A DIRECT protocol gives a router connection its subnets, and a BGP protocol runs sessions over them. */
+export interface RoutingProtocol extends Item {
+  /** Of a DIRECT protocol: Equinix's own address with the subnet's length, such as `192.0.2.1/30`. */
+  interfaces: Record<Family, string | undefined>;
+  sessions: BgpSession[];
+}
+
+function stateOf(protocolPhase: Phase, session: Reply.BGPConnectionIpv4): SessionState {
+  if (asFlag(session.enabled) === false) return "disabled";
   // A PROVISIONED protocol is only configured. Whether its session is up is another field.
-  const status = textAt(session, "operation", "operationalStatus");
+  const status = asText(session.operation?.operationalStatus);
   if (status === "UP") return "up";
-  if (protocolState?.endsWith("PROVISIONING")) return "provisioning";
-  return status === "DOWN" || protocolState === "FAILED" ? "down" : "unknown";
+  if (["provisioning", "updating", "deleting"].includes(protocolPhase)) return "provisioning";
+  return status === "DOWN" || protocolPhase === "failed" ? "down" : "unknown";
 }
 
-/** The sessions of one routing protocol: one for each address family, and none for DIRECT. */
-export function sessionsOf(protocol: unknown): BgpSession[] {
-  const protocolState = textAt(protocol, "state");
-  if (protocolState === "DEPROVISIONED") return [];
-  return FAMILIES.flatMap((family) => {
-    const session = at(protocol, `bgpIpv${family}`);
+/** Reads a protocol, or the body of a request that makes one. */
+export function protocolOf(row: Reply.RoutingProtocolData): RoutingProtocol {
+  const item = itemOf(row);
+  const sessions = FAMILIES.flatMap((family): BgpSession | [] => {
+    const session = row[`bgpIpv${family}`];
     if (!session) return [];
     return {
-      protocolUuid: textAt(protocol, "uuid") ?? "",
+      protocolUuid: item.uuid,
       family,
-      state: stateOf(protocolState, session),
-      peerIp: textAt(session, "customerPeerIp"),
-      asn: numberAt(protocol, "customerAsn"),
-      since: textAt(session, "operation", "opStatusChangedAt"),
+      state: stateOf(phaseOf(item.status), session),
+      since: asText(session.operation?.opStatusChangedAt),
+      peerIp: asText(session.customerPeerIp),
+      equinixIp: asText(session.equinixPeerIp),
+      asn: asNumber(row.customerAsn),
+      equinixAsn: asNumber(row.equinixAsn),
+      hasKey: asText(row.bgpAuthKey) !== undefined,
+      bfd: { enabled: asFlag(row.bfd?.enabled) ?? false, intervalMs: asNumber(row.bfd?.interval) },
+      asOverride: asFlag(row.asOverrideEnabled) ?? false,
+      prependCount: asNumber(session.outboundASPrependCount),
+      inboundMed: asNumber(session.inboundMED),
+      outboundMed: asNumber(session.outboundMED),
+      routesMax: asNumber(session.routesMax),
     };
   });
+  const interfaces = { 4: asText(row.directIpv4?.equinixIfaceIp), 6: asText(row.directIpv6?.equinixIfaceIp) };
+  return Object.assign(item, { interfaces, sessions });
 }
+
+export const sessionsOf = (row: Reply.RoutingProtocolData) => (itemOf(row).dead ? [] : protocolOf(row).sessions);
 
 /** A connection's BGP in one word: its worst session. */
 export function standingOf(sessions: BgpSession[] | undefined): SessionState | "no_bgp" | "unreadable" {
