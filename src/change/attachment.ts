@@ -1,9 +1,11 @@
+import { uncheckedCall } from "../fabric/call.ts";
 import type { Call } from "../fabric/catalogue.ts";
 import { isNotFound } from "../fabric/client/errors.ts";
+import { phaseOf, readinessOf } from "../fabric/status.ts";
 import type { Estate } from "../query/estate.ts";
-import { settling } from "../resources/read-back.ts";
+import { itemOf } from "../query/item.ts";
 import { quoted } from "../util/escape.ts";
-import { type JsonRecord, textAt } from "../util/json.ts";
+import { textAt } from "../util/json.ts";
 import type { Compiled } from "./change-type.ts";
 import { bodyFrom, type FieldMap } from "./field-map.ts";
 import { checkFailed } from "./fields.ts";
@@ -17,9 +19,12 @@ export interface Attachment {
   row: unknown;
 }
 
-export const isAttached = (row: unknown) => !/^(DETACHED|FAILED)?$/.test(textAt(row, "attachmentStatus") ?? "");
+export function isAttached(row: unknown): boolean {
+  const status = textAt(row, "attachmentStatus");
+  return status !== undefined && !["deleted", "failed"].includes(phaseOf(status));
+}
 
-export const rowFor = (rows: JsonRecord[], uuid: string) =>
+export const rowFor = <Row>(rows: Row[], uuid: string) =>
   rows.find((row) => textAt(row, "uuid")?.toLowerCase() === uuid.toLowerCase() && isAttached(row));
 
 export function attachmentAt(estate: Estate, read: Call): Promise<unknown> {
@@ -28,9 +33,9 @@ export function attachmentAt(estate: Estate, read: Call): Promise<unknown> {
   });
 }
 
-function described({ thing, holder, row }: Attachment) {
+function targetOf({ thing, holder, row }: Attachment) {
   const target = `${thing.words} on ${holder.words}`;
-  if (settling(row) === "changing") {
+  if (readinessOf(itemOf(row)) === "changing") {
     const status = quoted(textAt(row, "attachmentStatus") ?? "");
     throw checkFailed(`The ${target} is still ${status}.`, "Wait until it has settled, then propose again.");
   }
@@ -38,12 +43,16 @@ function described({ thing, holder, row }: Attachment) {
 }
 
 /** `settings` maps the spec's fields onto the attachment's body, where it has one. */
-export function attached(attachment: Attachment, call: Call, settings?: { map: FieldMap; spec: unknown }): Compiled {
+export function attached(
+  attachment: Attachment,
+  call: Pick<Call, "operation" | "path">,
+  settings?: { map: FieldMap; spec: unknown },
+): Compiled {
   const was = isAttached(attachment.row);
   const { before, after } = compared(settings?.map ?? {}, settings?.spec, was ? attachment.row : undefined);
   return {
-    ...described(attachment),
-    call: { ...call, body: settings && bodyFrom(settings.map, settings.spec) },
+    ...targetOf(attachment),
+    call: uncheckedCall({ ...call, body: settings && bodyFrom(settings.map, settings.spec) }),
     before: { attached: was, ...before },
     after: { attached: true, ...after },
   };
@@ -51,7 +60,7 @@ export function attached(attachment: Attachment, call: Call, settings?: { map: F
 
 export function detached(attachment: Attachment, call: Call): Compiled {
   return {
-    ...described(attachment),
+    ...targetOf(attachment),
     call,
     before: { attached: isAttached(attachment.row) },
     after: { attached: false },

@@ -65,6 +65,8 @@ export interface ChangeType<Name extends string = string, Spec extends z.ZodType
   /** Singular and snake_case, as results name it. */
   resource: string;
   kind: "create" | "update" | "attach" | "detach" | "action";
+  /** A create that the `mutate` toolset allows, as well as `provision`. */
+  inMutate?: boolean;
   spec: Spec;
   example: z.input<Spec>;
   /** What `fabric_describe` adds to the schema and the example. */
@@ -87,10 +89,8 @@ export const MUTATE: Requirement = { toolsets: ["mutate"], level: "fabricManager
 export const OPERATE: Requirement = { toolsets: ["operate"], level: "fabricOperator" };
 export const PROVISION: Requirement = { toolsets: ["provision"], level: "fabricManager" };
 
-const IN_MUTATE = ["connection_create", "network_create", "service_token_create"];
-
 /** The ways to be allowed a change of this type. */
-export function accessTo({ name, kind }: ChangeType, level?: Level): Requirement[] {
+export function accessTo({ kind, inMutate }: ChangeType, level?: Level): Requirement[] {
   if (kind !== "create") return [{ ...OPERATE, level: level ?? OPERATE.level }];
-  return IN_MUTATE.includes(name) ? [MUTATE, PROVISION] : [PROVISION];
+  return inMutate ? [MUTATE, PROVISION] : [PROVISION];
 }

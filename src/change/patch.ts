@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { uncheckedCall } from "../fabric/call.ts";
 import type { OperationId } from "../fabric/catalogue.ts";
 import { at, type JsonRecord } from "../util/json.ts";
+import { splitPath } from "../util/paths.ts";
 import type { Compiled } from "./change-type.ts";
-import { currentValue, type FieldMap, givenIn, inFabric, stepsIn } from "./field-map.ts";
+import { currentValue, type FieldMap, givenIn, inFabric } from "./field-map.ts";
 import { checkFailed } from "./fields.ts";
 import { about, type Subject } from "./subject.ts";
 
@@ -23,13 +25,13 @@ export function moves({ before, after }: Pick<Compiled, "before" | "after">, ...
 export function patched(subject: Subject, operation: OperationId, map: FieldMap, spec: unknown): Compiled {
   const { fields, before, after } = compared(map, spec, subject.row);
   const moving = fields.filter(({ name }) => moves({ before, after }, name));
-  // With nothing moving, the life cycle refuses the whole update as a no-op.
+  // With nothing moving, the broker refuses the whole update as a no-op.
   const body = (moving.length ? moving : fields).map((field) => ({
     op: "replace",
     path: field.path,
-    value: inFabric(field, field.value, at(subject.row, ...stepsIn(field.path))),
+    value: inFabric(field, field.value, at(subject.row, ...splitPath(field.path))),
   }));
-  return { ...about(subject), call: { operation, path: subject.read.path, body }, before, after };
+  return { ...about(subject), call: uncheckedCall({ operation, path: subject.read.path, body }), before, after };
 }
 
 /** A PATCH of one field. Equinix's own clients never send a connection or a router more, so what more would do is unknown. */

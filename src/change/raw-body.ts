@@ -5,8 +5,8 @@ import { ALLOWED_WRITES, assertAllowed } from "../policy/allowed-writes.ts";
 import { projectIdOf } from "../query/item.ts";
 import type { Resource } from "../query/resource.ts";
 import { at, type JsonRecord, listAt, textAt } from "../util/json.ts";
+import { splitPath } from "../util/paths.ts";
 import { type ChangeType, type CompileContext, type Compiled, defineChange } from "./change-type.ts";
-import { stepsIn } from "./field-map.ts";
 import * as field from "./fields.ts";
 import { invalidSpec } from "./spec.ts";
 import { about, type ChangeDetails, named, type Subject, settled, together } from "./subject.ts";
@@ -92,7 +92,7 @@ export const patchNote = (operation: OperationId) =>
 export function rawPatched(subject: Subject, operation: OperationId, body: Patches): Compiled {
   const [before, after]: [JsonRecord, JsonRecord] = [{}, {}];
   for (const { op, path, value } of body) {
-    const was = at(subject.row, ...stepsIn(path));
+    const was = at(subject.row, ...splitPath(path));
     before[path] = was ?? undefined;
     after[path] = op === "add" ? listAt(after[path] ?? was).concat(value) : value;
   }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { uncheckedCall } from "../fabric/call.ts";
 import type { OperationId } from "../fabric/catalogue.ts";
 import { masked } from "../fabric/secrets.ts";
 import { refused } from "../policy/allowed-writes.ts";
@@ -12,11 +13,12 @@ import { withoutNulls } from "./spec.ts";
 import { about, listed, type Subject } from "./subject.ts";
 
 // What Fabric sets is left out, and everything else goes back, so that a field newer than our catalogue is not lost.
-const FABRICS_OWN = /^(href|uuid|state|change|change[lL]og|operation|project|connection|account|equinixAsn|\w+sCount)$/;
+const SET_BY_FABRIC =
+  /^(href|uuid|state|change|change[lL]og|operation|project|connection|account|equinixAsn|\w+sCount)$/;
 
 function writable(row: unknown): JsonRecord {
   const present = withoutNulls(row);
-  const fields = Object.entries(isRecord(present) ? present : {}).filter(([name]) => !FABRICS_OWN.test(name));
+  const fields = Object.entries(isRecord(present) ? present : {}).filter(([name]) => !SET_BY_FABRIC.test(name));
   // An address family of BGP reports its live status among its settings.
   const settingsOf = ({ operation: _, ...settings }: JsonRecord) => settings;
   return Object.fromEntries(fields.map(([name, value]) => [name, isRecord(value) ? settingsOf(value) : value]));
@@ -69,7 +71,7 @@ async function replaced(subject: Subject, { readRaw }: CompileContext, replace: 
   );
   const compiled: Compiled = {
     ...about(subject),
-    call: { operation, path: subject.read.path, body, ifMatch: raw.etag },
+    call: uncheckedCall({ operation, path: subject.read.path, body, ifMatch: raw.etag }),
     kept,
     warnings: lost.length
       ? [`These settings are dropped: ${listed(lost.map(([path]) => quoted(pathText(path))))}.`]

@@ -1,4 +1,5 @@
-import type { Call } from "../fabric/catalogue.ts";
+import type { Call, OperationId } from "../fabric/catalogue.ts";
+import type { ReplyTo } from "../fabric/reply.ts";
 import { readinessOf } from "../fabric/status.ts";
 import { unpriced } from "../pricing/price.ts";
 import type { Estate } from "../query/estate.ts";
@@ -57,14 +58,15 @@ export const settled = async <View extends Item>(estate: Estate, resource: Resou
   ready(await found(estate, resource, id));
 
 /** A settled resource that lives under another, whose project it shares. */
-export async function settledUnder(
+export async function settledUnder<Id extends OperationId, View extends Item = Item>(
   estate: Estate,
   parent: Promise<Subject>,
   noun: string,
-  read: Call,
-): Promise<Subject> {
+  read: Call<Id>,
+  parse?: (row: ReplyTo<Id>) => View,
+): Promise<Subject<View>> {
   const [owner, row] = await Promise.all([parent, estate.read(read)]);
-  const view = itemOf(row);
+  const view = parse ? parse(row) : (itemOf(row) as View);
   return ready({ ...owner, view, row, read, words: `${named(noun, view)} of ${owner.words}` });
 }
 

@@ -2,7 +2,6 @@ import { endsOf, routerUuidOf } from "../network/links.ts";
 import type { Connection } from "../resources/connections/model.ts";
 import { packageOf } from "../resources/routers/search.ts";
 import { SERVICE_PROFILES } from "../resources/service-profiles/search.ts";
-import { numberAt } from "../util/json.ts";
 import type { Finding } from "./findings.ts";
 import type { Holdings } from "./inventory.ts";
 import type { Job } from "./job.ts";
@@ -13,7 +12,7 @@ const TIERS_MBPS = [10, 50, 200, 500, 1000, 2000, 5000, 10_000, 25_000, 50_000];
 
 async function routerLimit(job: Job, connection: Connection, { routers }: Holdings): Promise<number | undefined> {
   const code = routers?.find(({ uuid }) => uuid === routerUuidOf(connection))?.packageCode;
-  return code ? numberAt(await packageOf(job.estate, code), "vcBandwidthMax") : undefined;
+  return code ? (await packageOf(job.estate, code)).maxConnectionMbps : undefined;
 }
 
 type Advice = Pick<Finding, "next" | "propose">;

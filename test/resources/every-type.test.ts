@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { stepsIn } from "../../src/change/field-map.ts";
 import { ALLOWED_WRITES } from "../../src/policy/allowed-writes.ts";
 import { CHANGE_TYPES } from "../../src/resources/change-types.ts";
 import { SECRET_MARKER } from "../../src/simulator/index.ts";
 import { at, leavesOf } from "../../src/util/json.ts";
+import { splitPath } from "../../src/util/paths.ts";
 import { brokerSetup } from "../support/broker.ts";
 import { contractProblems, HAS_DOCUMENTS } from "../support/openapi.ts";
 import { workingChange, workingChanges } from "./working-specs.ts";
@@ -49,7 +49,7 @@ describe.each(CHANGE_TYPES)("$name", ({ name, kind }) => {
     } else if (method === "PATCH") {
       const row = await fetched(simulator, path);
       for (const { op, path: pointer, value } of body)
-        expect(at(row, ...stepsIn(pointer))).toEqual(op === "add" ? expect.arrayContaining(value) : value);
+        expect(at(row, ...splitPath(pointer))).toEqual(op === "add" ? expect.arrayContaining(value) : value);
     } else {
       const row = await fetched(simulator, kind === "create" ? `${path}/${outcome.result.uuid}` : path);
       expectHolds(row, body);

@@ -161,6 +161,7 @@ export const connectionCreate = defineChange({
   summary: "Order a connection between two endpoints.",
   resource: "connection",
   kind: "create",
+  inMutate: true,
   spec,
   example: {
     type: "EVPL_VC",

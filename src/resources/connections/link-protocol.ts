@@ -1,6 +1,7 @@
 import * as z from "zod";
-import type { FieldMap } from "../../change/field-map.ts";
+import type { FieldMapOf } from "../../change/field-map.ts";
 import { choice, onlyThese, vlanTag, withRules } from "../../change/fields.ts";
+import type { SimplifiedLinkProtocol } from "../../fabric/generated/requests.ts";
 
 const LARGEST_VNI = 2 ** 24 - 1;
 
@@ -24,11 +25,11 @@ export const linkProtocol = withRules(
 );
 
 // Some of Equinix's own orders give a tag as text.
-const tagAt = (path: string) => ({ path, fromFabric: Number });
+const tagAt = <Path extends string>(path: Path) => ({ path, fromFabric: Number });
 
-export const LINK_PROTOCOL: FieldMap = {
-  type: { path: "/type", toFabric: (type) => String(type).toUpperCase() },
+export const LINK_PROTOCOL = {
+  type: { path: "/type", toFabric: (type: unknown) => String(type).toUpperCase() },
   vlan_tag: tagAt("/vlanTag"),
   vlan_s_tag: tagAt("/vlanSTag"),
   vlan_c_tag: tagAt("/vlanCTag"),
-};
+} as const satisfies FieldMapOf<SimplifiedLinkProtocol, z.output<typeof linkProtocol>>;

@@ -1,3 +1,4 @@
+import type { Headline } from "../../change/change-type.ts";
 import { type Item, itemOf } from "../../query/item.ts";
 import { at, flagAt, listAt, numberAt, textAt } from "../../util/json.ts";
 
@@ -120,3 +121,9 @@ export function endName(end: End): string | undefined {
 export function routerEnd({ a, z, direction }: Pick<Connection, "a" | "z" | "direction">): End | undefined {
   return (direction === "INCOMING" ? [z] : [a, z]).find((end) => end.kind === "router");
 }
+
+export const connectionHeadline = (action: string, { name, a, z }: Connection): Headline => ({
+  action,
+  name,
+  ends: [endName(a) ?? "unknown", endName(z) ?? "unknown"],
+});

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type FieldMap, under } from "../../change/field-map.ts";
+import { type FieldMapOf, under } from "../../change/field-map.ts";
 import {
   checkFailed,
   choice,
@@ -14,6 +14,7 @@ import {
 import { callTo } from "../../fabric/call.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import { isForbidden, isNotFound } from "../../fabric/client/errors.ts";
+import type { AccessPoint, ConnectionSide } from "../../fabric/generated/requests.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
@@ -120,29 +121,44 @@ function endpointOf(side: Side) {
 
 export const accessPointType = (side: Side) => endpointOf(side).type;
 
-const endpoint = (field: EndpointField, holder: string, more = {}) => ({
-  [field]: { path: `/${holder}/uuid`, implies: { "/type": ENDPOINTS[field].type, ...more } },
-});
+type AccessPointFields = FieldMapOf<AccessPoint, Side>;
 
-export const ACCESS_POINT: FieldMap = {
-  ...endpoint("port_uuid", "port"),
-  ...endpoint("service_profile_uuid", "profile"),
-  profile_type: "/profile/type",
-  ...endpoint("cloud_router_uuid", "router"),
-  ...endpoint("network_uuid", "network"),
-  ...endpoint("virtual_device_uuid", "virtualDevice", { "/virtualDevice/type": "EDGE" }),
-  ...endpoint("interconnect_uuid", "interconnect"),
+const endpoint = <Holder extends string>(field: EndpointField, holder: Holder) =>
+  ({ path: `/${holder}/uuid`, implies: [["/type", ENDPOINTS[field].type]] }) as const;
+
+/** The part of an access point that a service token can name too. */
+export const ASSET = {
+  port_uuid: endpoint("port_uuid", "port"),
+  network_uuid: endpoint("network_uuid", "network"),
+  virtual_device_uuid: {
+    path: "/virtualDevice/uuid",
+    implies: [
+      ["/type", ENDPOINTS.virtual_device_uuid.type],
+      ["/virtualDevice/type", "EDGE"],
+    ],
+  },
   interface_type: "/interface/type",
-  interface_id: { path: "/interface/id", implies: { "/interface/type": "NETWORK" } },
+  interface_id: { path: "/interface/id", implies: [["/interface/type", "NETWORK"]] },
   ...under("link_protocol", "/linkProtocol", LINK_PROTOCOL),
+} as const satisfies AccessPointFields;
+
+export const ACCESS_POINT = {
+  service_profile_uuid: endpoint("service_profile_uuid", "profile"),
+  profile_type: "/profile/type",
+  cloud_router_uuid: endpoint("cloud_router_uuid", "router"),
+  interconnect_uuid: endpoint("interconnect_uuid", "interconnect"),
+  ...ASSET,
   metro_code: "/location/metroCode",
   authentication_key: "/authenticationKey",
   seller_region: "/sellerRegion",
   peering_type: "/peeringType",
   role: "/role",
-};
+} as const satisfies AccessPointFields;
 
-export const SIDE: FieldMap = { ...under("", "/accessPoint", ACCESS_POINT), service_token_uuid: "/serviceToken/uuid" };
+export const SIDE = {
+  ...under("", "/accessPoint", ACCESS_POINT),
+  service_token_uuid: "/serviceToken/uuid",
+} as const satisfies FieldMapOf<ConnectionSide, Side>;
 
 export interface EndpointFacts {
   /** Such as `port "dc-core-1" in DC`. */

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineChange, type Explanation } from "../../change/change-type.ts";
 import { emailsFor, type FieldMap, objectOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { connectionHeadline, termPhrase, updateAction } from "../../change/headline.ts";
+import { termPhrase, updateAction } from "../../change/headline.ts";
 import { moves, patchedOnce } from "../../change/patch.ts";
 import { about, type ChangeDetails, found, named, settled, together } from "../../change/subject.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
@@ -11,7 +11,7 @@ import type { Pricer } from "../../pricing/pricer.ts";
 import { productOfConnection } from "../../pricing/products.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
-import { at, numberAt, textAt } from "../../util/json.ts";
+import { at, textAt } from "../../util/json.ts";
 import { DEVICES } from "../devices/search.ts";
 import { NETWORKS } from "../networks/search.ts";
 import { portOf } from "../ports/model.ts";
@@ -19,7 +19,7 @@ import { PORTS } from "../ports/search.ts";
 import { packageOf, ROUTERS } from "../routers/search.ts";
 import { SERVICE_PROFILES } from "../service-profiles/search.ts";
 import { interruption, partnersOf } from "./interruption.ts";
-import { type Connection, connectionOf, type End, endName, routerEnd } from "./model.ts";
+import { type Connection, connectionHeadline, connectionOf, type End, endName, routerEnd } from "./model.ts";
 import { CONNECTIONS } from "./search.ts";
 
 const DEVICE: FieldMap = {
@@ -95,7 +95,7 @@ async function profileAllows(estate: Estate, { z }: Connection, mbps: number): P
 async function packageAllows(estate: Estate, connection: Connection, mbps: number): Promise<ChangeDetails> {
   const router = routerEnd(connection)?.uuid;
   const code = router && (await ifReadable(estate.get(ROUTERS, router)))?.packageCode;
-  const most = code ? numberAt(await ifReadable(packageOf(estate, code)), "vcBandwidthMax") : undefined;
+  const most = code ? (await ifReadable(packageOf(estate, code)))?.maxConnectionMbps : undefined;
   if (most === undefined) return {};
   if (mbps > most) {
     const message = `The router's ${code} package allows ${most} Mbps a connection, and not ${mbps}.`;

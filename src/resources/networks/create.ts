@@ -23,6 +23,7 @@ export const networkCreate = defineChange({
   summary: "Create a multipoint network, for connections to join.",
   resource: "network",
   kind: "create",
+  inMutate: true,
   spec: field.withRules(
     z.strictObject({
       type: field.choice(["EVPLAN", "EPLAN", "IPWAN", "EVPTREE", "EPTREE"]),

@@ -11,9 +11,7 @@ import { differenceOf } from "../../pricing/price.ts";
 import { routerProduct } from "../../pricing/products.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
-import { numberAt } from "../../util/json.ts";
 import { CONNECTIONS } from "../connections/search.ts";
-import { routerOf } from "./model.ts";
 import { packageOf, ROUTERS } from "./search.ts";
 
 const settings = {
@@ -50,11 +48,11 @@ async function packageFits(
   code: string,
 ): Promise<ChangeDetails> {
   const [was, limits, connections] = await Promise.all([
-    from && packageOf(estate, from),
+    from ? packageOf(estate, from) : undefined,
     packageOf(estate, code),
     estate.all(CONNECTIONS, { where: { router_uuid: uuid } }),
   ]);
-  const [mostMbps = Infinity, most = Infinity] = [numberAt(limits, "vcBandwidthMax"), numberAt(limits, "vcCountMax")];
+  const { maxConnectionMbps: mostMbps = Infinity, maxConnections: most = Infinity } = limits;
   const tooFast = connections.find(({ bandwidthMbps = 0 }) => bandwidthMbps > mostMbps);
   if (tooFast)
     throw field.checkFailed(
@@ -62,10 +60,10 @@ async function packageFits(
     );
   if (connections.length > most)
     throw field.checkFailed(`${code} allows ${most} connections, and the router has ${connections.length}.`);
-  const warnings = ["IPv4", "IPv6"].flatMap((family) => {
-    const [before = 0, after = Infinity] = [was, limits].map((row) => numberAt(row, `total${family}RoutesMax`));
+  const warnings = ([4, 6] as const).flatMap((family) => {
+    const [before = 0, after = Infinity] = [was?.maxRoutes[family], limits.maxRoutes[family]];
     return after < before
-      ? `The limit on ${family} routes falls from ${before} to ${after}. Routes beyond it are lost.`
+      ? `The limit on IPv${family} routes falls from ${before} to ${after}. Routes beyond it are lost.`
       : [];
   });
   return { warnings, checks: [`The ${code} package allows the router's connections and their bandwidths.`] };
@@ -129,7 +127,7 @@ export const CHANGES = [
     async compile(spec, { estate }) {
       const subject = await settled(estate, ROUTERS, spec.uuid);
       const update = patchedOnce(subject, "updateCloudRouterByUuid", ROUTER_SETTINGS, spec);
-      const { name, metro = "", packageCode, termMonths } = routerOf(subject.row);
+      const { name, metro = "", packageCode, termMonths } = subject.view;
       const now = { metro, packageCode: packageCode ?? "", termMonths };
       const next = { metro, packageCode: spec.package ?? now.packageCode, termMonths: spec.term_months ?? termMonths };
       const action = updateAction(update, {

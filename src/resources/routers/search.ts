@@ -1,7 +1,8 @@
-import { uncheckedCall } from "../../fabric/call.ts";
+import { callTo } from "../../fabric/call.ts";
+import type { Requests } from "../../fabric/generated/requests.ts";
 import type { Estate } from "../../query/estate.ts";
 import { getBy, ITEM_COLUMNS, ITEM_PROPERTIES, type Resource, searchBy } from "../../query/resource.ts";
-import { type Router, routerOf } from "./model.ts";
+import { type Router, type RouterPackage, routerOf, routerPackageOf } from "./model.ts";
 
 export const ROUTERS: Resource<Router> = {
   name: "routers",
@@ -24,5 +25,10 @@ export const ROUTERS: Resource<Router> = {
   shown: ["uuid", "name", "status", "metro", "package", "asn", "connections"],
 };
 
-export const packageOf = (estate: Estate, routerPackageCode: string) =>
-  estate.read(uncheckedCall({ operation: "getCloudRouterPackageByCode", path: { routerPackageCode } }));
+type PackageCode = Requests["getCloudRouterPackageByCode"]["path"]["routerPackageCode"];
+
+/** `code` comes from a reply, and is held to the document's list when the call is sent. */
+export async function packageOf(estate: Estate, code: string): Promise<RouterPackage> {
+  const read = callTo("getCloudRouterPackageByCode", { path: { routerPackageCode: code as PackageCode } });
+  return routerPackageOf(code, await estate.read(read));
+}

@@ -46,6 +46,7 @@ export const serviceTokenCreate = defineChange({
   summary: "Issue a token with which another party can connect to one of your assets.",
   resource: "service_token",
   kind: "create",
+  inMutate: true,
   spec: field.withRules(
     z.strictObject({
       type: field.choice(["VC_TOKEN", "EPL_TOKEN"]),
