@@ -1,4 +1,4 @@
-# Two replicas on PostgreSQL, behind a proxy that gets its own certificate. Settings go in .env: see docs/installing.md.
+# Two replicas on PostgreSQL, behind a proxy that gets its own certificate. Settings go in .env: see docs/running-for-a-team.md.
 x-replica: &replica
   build: .
   init: true

@@ -5,8 +5,8 @@ import { MANIFESTS } from "./package/manifests.ts";
 
 /** Each file that `npm run generate` writes, and what renders it. */
 export const GENERATED_FILES: Record<string, () => string | Promise<string>> = {
-  "docs/changes.md": changesPage,
-  "docs/settings.md": settingsPage,
-  "docs/tools.md": toolsPage,
+  "docs/reference/changes.md": changesPage,
+  "docs/reference/settings.md": settingsPage,
+  "docs/reference/tools.md": toolsPage,
   ...MANIFESTS,
 };

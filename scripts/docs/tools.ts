@@ -14,7 +14,7 @@ const TOOLSETS = [
   ["`insight`", "Whole-job answers."],
   ["`api`", `One tool an endpoint, under the names of Equinix's hosted server: ${API_FAMILIES.map(code).join(", ")}.`],
   ["`probe`", "Route refreshes, ping and traceroute. They change no configuration and need no approval."],
-  ["`mutate`", "The [broker](broker.md), with connection, network and service token creates."],
+  ["`mutate`", "The [broker](../making-a-change.md), with connection, network and service token creates."],
   ["`operate`", "The broker, with updates, attachments and actions."],
   ["`provision`", "The broker, with every create."],
 ];

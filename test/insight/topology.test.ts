@@ -36,7 +36,7 @@ test("around one connection are its partner and their ends, and nothing else", a
 test("the manual's diagram is what the tool draws", async () => {
   const { call } = await insightSetup();
   const { mermaid } = await call("fabric_draw_topology", { metro: "LD" });
-  expect(readFileSync(new URL("../../docs/insight.md", import.meta.url), "utf8")).toContain(mermaid);
+  expect(readFileSync(new URL("../../docs/reference/findings.md", import.meta.url), "utf8")).toContain(mermaid);
 });
 
 describe.skipIf(!CHROMIUM)("rendered by Mermaid with its default limits", () => {

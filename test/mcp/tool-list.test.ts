@@ -72,13 +72,13 @@ test("npm run generate writes its files, and --check fails once one is stale", a
       [tsx, "--tsconfig", resolve("tsconfig.json"), resolve("scripts/generate.ts"), ...args],
       { cwd },
     );
-  appendFileSync(join(cwd, "docs/tools.md"), "Edited by hand.\n");
+  appendFileSync(join(cwd, "docs/reference/tools.md"), "Edited by hand.\n");
   await expect(generate("--check")).rejects.toMatchObject({
     code: 1,
-    stderr: expect.stringContaining("docs/tools.md is stale"),
+    stderr: expect.stringContaining("docs/reference/tools.md is stale"),
   });
   await generate();
   await generate("--check");
-  expect(readFileSync(join(cwd, "docs/tools.md"), "utf8")).toContain("### `fabric_search`");
-  expect(readFileSync(join(cwd, "docs/settings.md"), "utf8")).toContain("`EQUINIX_MCP_PROJECTS`");
+  expect(readFileSync(join(cwd, "docs/reference/tools.md"), "utf8")).toContain("### `fabric_search`");
+  expect(readFileSync(join(cwd, "docs/reference/settings.md"), "utf8")).toContain("`EQUINIX_MCP_PROJECTS`");
 });
