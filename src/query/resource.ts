@@ -39,6 +39,17 @@ export interface Leaf {
 }
 export type Clause = Leaf | { or: Leaf[] };
 
+/** How a resource's search differs from the others, for a caller who sends it a filter of their own. */
+export interface SearchQuirks {
+  operation: OperationId;
+  /** Asked for one project, it gives the rows of others. That part of a filter is applied here and never sent. */
+  misreadsProject?: boolean;
+  /** Lists every row in one reply. It is read instead when there is no filter, or the search refuses the filter. */
+  plainList?: Call;
+  /** The same filter in the only form that the search takes. */
+  reshapeFilter?(filter: JsonRecord): JsonRecord;
+}
+
 /** One declaration, from which searching, getting, columns and the docs all follow. */
 export interface Resource<View extends Item = Item> {
   /** Plural and snake_case, as `fabric_search` takes it. */
@@ -52,12 +63,17 @@ export interface Resource<View extends Item = Item> {
   /** The call that lists rows which meet all of these clauses, or more. */
   list(clauses: Clause[]): Call;
   dialect?: Dialect;
+  searchQuirks?: SearchQuirks;
   /** Its search is documented to need a project, so if it is refused each project is searched in turn. */
   mayNeedProject?: boolean;
   /** The filter that finds exactly the dead rows, so that they can be counted without a scan. */
   deadRows?: Clause;
   /** Without it, one is found in the list. */
   get?(id: string): Call;
+  /** What Fabric's addresses call it, other than the word before the id in the address of `get`. */
+  collections?: string[];
+  /** The columns of any resource that hold its id, and so take its name in a filter. For ports, `port_uuid` if absent. */
+  idColumns?: RegExp;
   /** Whether text is an id rather than a name. A UUID if absent. */
   isId?(text: string): boolean;
   /** `now` is Fabric's time. */
