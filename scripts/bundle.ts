@@ -1,30 +1,21 @@
 import { type BuildOptions, build, type Plugin } from "esbuild";
-import manifest from "../package.json" with { type: "json" };
 
-/** Smaller stand-ins for two entry points that would load far more than is used. Any other import fails the build. */
-const NARROWED: Record<string, string> = {
-  // The SDK picks its default validator by platform. Node's is an Ajv, which loads at start though we never use it.
-  "@modelcontextprotocol/server/_shims": `
-    export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
-    export const { process } = globalThis;`,
-  // Its index also loads fetch, WebSocket, caches and mocks. Like it, this gives dispatchers their methods.
-  undici: `
-    import methods from "undici/lib/api/index.js";
-    import Dispatcher from "undici/lib/dispatcher/dispatcher.js";
-    Object.assign(Dispatcher.prototype, methods);
-    export { default as Agent } from "undici/lib/dispatcher/agent.js";
-    export { default as EnvHttpProxyAgent } from "undici/lib/dispatcher/env-http-proxy-agent.js";`,
-};
+/**
+ * These are native or load files of their own. Every other library is bundled, for a fast start. package.json still
+ * lists each bundled library at its exact version, because that is where vulnerability scanners look.
+ */
+const NOT_BUNDLED = ["libsql", "oidc-provider", "open", "pg", "prom-client"];
 
-const narrowedImports: Plugin = {
-  name: "narrowed-imports",
+/** The SDK picks its default validator by platform. Node's is an Ajv, which loads at start though we never use it. */
+const smallerValidator: Plugin = {
+  name: "smaller-validator",
   setup(bundler) {
-    const namespace = "narrowed";
-    bundler.onResolve({ filter: new RegExp(`^(${Object.keys(NARROWED).join("|")})$`) }, ({ path }) => ({
-      path,
-      namespace,
-    }));
-    bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: NARROWED[path], resolveDir: "." }));
+    const namespace = "smaller-validator";
+    const contents = `
+      export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
+      export const { process } = globalThis;`;
+    bundler.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, ({ path }) => ({ path, namespace }));
+    bundler.onLoad({ filter: /./, namespace }, () => ({ contents, resolveDir: "." }));
   },
 };
 
@@ -40,13 +31,12 @@ export function bundle(entry: string, outdir: string, { plugins = [], ...options
     platform: "node",
     target: "node20.19",
     legalComments: "linked",
-    // What package.json lists as a dependency is native or loads files of its own. Everything else is bundled.
-    external: Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }),
+    external: NOT_BUNDLED,
     // Bundled CommonJS code calls require() for Node's own modules.
     banner: {
       js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
     },
-    plugins: [narrowedImports, ...plugins],
+    plugins: [smallerValidator, ...plugins],
     logLevel: "warning",
     ...options,
     metafile: true,

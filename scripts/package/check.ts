@@ -10,6 +10,8 @@ import { pathToFileURL } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { PRODUCT } from "../../src/util/product.ts";
 import { signIn } from "../../test/support/remote-core.ts";
+import { bundle } from "../bundle.ts";
+import { bundledLibraries, hiddenFromScanners } from "./libraries.ts";
 import { npm } from "./npm.ts";
 
 const SHIPPED = [
@@ -34,15 +36,28 @@ async function listMetros(url: string): Promise<string> {
   return JSON.stringify(result.structuredContent);
 }
 
+async function checkScannersSeeAll(installed: string): Promise<void> {
+  const { metafile } = await bundle("src/cli/main.ts", "dist", { write: false });
+  const libraries = bundledLibraries(metafile);
+  assert(libraries.length > 0, "the bundle names no library");
+  const { dependencies } = JSON.parse(readFileSync(join(installed, "package.json"), "utf8"));
+  const hidden = hiddenFromScanners(libraries, dependencies).join(" ");
+  assert(
+    !hidden,
+    `A vulnerability scan would miss bundled libraries. Run: npm install --save-prod --save-exact ${hidden}`,
+  );
+}
+
 async function checkInstall(source: string, folder: string): Promise<void> {
   mkdirSync(folder);
   npm(["install", "--prefix", folder, source], folder);
-  for (const file of SHIPPED)
-    assert(existsSync(join(folder, "node_modules", PRODUCT.name, file)), `${file} is missing`);
+  const installed = join(folder, "node_modules", PRODUCT.name);
+  for (const file of SHIPPED) assert(existsSync(join(installed, file)), `${file} is missing`);
+  await checkScannersSeeAll(installed);
 
   // Windows cannot start npm's shim without a shell.
   const [program, ...start] = WINDOWS
-    ? [process.execPath, "--", join(folder, "node_modules", PRODUCT.name, "dist", "main.js")]
+    ? [process.execPath, "--", join(installed, "dist", "main.js")]
     : [join(folder, "node_modules", ".bin", PRODUCT.name)];
   const env = { PATH: process.env.PATH, HOME: folder, USERPROFILE: folder, APPDATA: folder };
   const options = { cwd: folder, env, timeout };

@@ -1,4 +1,5 @@
 import { abortable } from "../../util/abortable.ts";
+import { callTo } from "../call.ts";
 import type { FabricClock } from "./clock.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ifReadable } from "./errors.ts";
@@ -6,7 +7,7 @@ import { Reader } from "./reader.ts";
 import { type Credentials, Tokens } from "./tokens.ts";
 import { Transport, transportOf, transports } from "./transport.ts";
 
-export type { Network } from "./dispatcher.ts";
+export type { CompanyNetwork } from "./dispatcher.ts";
 export { Endpoint } from "./endpoint.ts";
 export type { Credentials } from "./tokens.ts";
 
@@ -32,7 +33,7 @@ export class Account {
     await abortable(this.#tokens.get(), signal);
     // A ready-made token needs no request, so a small read stands in for it.
     if (!this.#tokens.renewable && !this.clock.isSet)
-      await ifReadable(this.reader.read({ operation: "getMetros", query: { limit: 1 } }, signal));
+      await ifReadable(this.reader.read(callTo("getMetros", { query: { limit: 1 } }), signal));
     return this.clock.now();
   }
 

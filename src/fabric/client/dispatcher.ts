@@ -1,5 +1,9 @@
 import tls from "node:tls";
-import { type Agent, type Dispatcher, EnvHttpProxyAgent } from "undici";
+import type { Agent, Dispatcher } from "undici";
+// undici's index also loads fetch, WebSocket, caches and mocks, which would slow the first call.
+import connect from "undici/lib/api/api-connect.js";
+import EnvHttpProxyAgent from "undici/lib/dispatcher/env-http-proxy-agent.js";
+import Pool from "undici/lib/dispatcher/pool.js";
 
 /** What a company network puts between this machine and Equinix. */
 export interface CompanyNetwork {
@@ -9,6 +13,11 @@ export interface CompanyNetwork {
   noProxy?: string;
   /** PEM text, trusted beside Node's own authorities. */
   extraCertificates?: string;
+}
+
+/** The sockets to a proxy. undici opens a tunnel with `connect`, which a pool otherwise gets from the index. */
+class ProxyPool extends Pool {
+  override connect = connect;
 }
 
 function trusting(extraCertificates: string): tls.SecureContext {
@@ -22,5 +31,6 @@ export function poolsThrough({ proxy = "", noProxy = "", extraCertificates }: Co
   const trust = extraCertificates ? { secureContext: trusting(extraCertificates) } : undefined;
   // Empty text keeps undici from reading the environment. Plain http means loopback, which no proxy should see.
   const route = { httpProxy: "", httpsProxy: proxy, noProxy, connect: trust, proxyTls: trust };
-  return (options: Agent.Options): Dispatcher => new EnvHttpProxyAgent({ ...options, ...route });
+  const clientFactory = (origin: URL, options: object) => new ProxyPool(origin, options);
+  return (options: Agent.Options): Dispatcher => new EnvHttpProxyAgent({ ...options, ...route, clientFactory });
 }

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { Failure } from "../../util/failure.ts";
 import { HANDLE_SOURCE, isUuid, tokenHandle } from "../../util/ids.ts";
 import { mapStrings, rowsOf, textAt } from "../../util/json.ts";
+import { callTo } from "../call.ts";
 import { type Call, type OperationId, operationOf } from "../catalogue.ts";
 import { assertNoSecretQuery } from "../secret-queries.ts";
 import { type Found, masked, maskInPlace, nothingFound } from "../secrets.ts";
@@ -79,7 +80,7 @@ export class Reader {
     if (!handles) return value;
     const allKnown = () => handles.every((handle) => this.#tokenUuids.has(handle));
     for (let offset = 0; !allKnown() && offset < MOST_TOKENS; offset += 100) {
-      const page = await this.read({ operation: "getServiceTokens", query: { offset, limit: 100 } }, signal);
+      const page = await this.read(callTo("getServiceTokens", { query: { offset, limit: 100 } }), signal);
       if (rowsOf(page).length < 100) break;
     }
     return mapStrings(value, (text) => text.replace(HANDLE, (handle) => this.#uuidOf(handle))) as T;

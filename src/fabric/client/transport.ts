@@ -80,6 +80,7 @@ export class Transport {
   async authorised(attempt: (token: AccessToken) => Promise<Reply>): Promise<Reply> {
     const token = await this.tokens.get();
     const reply = await attempt(token);
+    // Guard: a write is not retried, bar one replay after a 401.
     return reply.status === 401 && this.tokens.renewable ? attempt(await this.tokens.get(token)) : reply;
   }
 

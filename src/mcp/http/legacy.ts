@@ -43,6 +43,7 @@ export class LegacyTransport {
     if (!session.capabilities) return;
     const requestId = at(params, "requestId");
     await this.#running.get(session.keyOf("call", requestId))?.close();
+    // Guard: a cancellation reaches the other replica.
     await session.cancel(requestId);
   }
 

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Network } from "../../fabric/client/account.ts";
+import type { CompanyNetwork } from "../../fabric/client/account.ts";
 import { messageOf, UsageError } from "../../util/failure.ts";
 import { holdsPlaceholder } from "./placeholder.ts";
 import type { Settings } from "./settings.ts";
@@ -57,7 +57,10 @@ function certificatesIn(path: string): string {
 }
 
 /** The way to `url`. Plain http means loopback, so there a setting that is meant for other programs stops nothing. */
-export function networkOf({ httpsProxy, httpProxy, noProxy, extraCaCerts }: NetworkSettings, url: string): Network {
+export function networkOf(
+  { httpsProxy, httpProxy, noProxy, extraCaCerts }: NetworkSettings,
+  url: string,
+): CompanyNetwork {
   if (!url.startsWith("https:")) return {};
   return {
     proxy: httpsProxy ? proxyUrl("HTTPS_PROXY", httpsProxy) : httpProxy && proxyUrl("HTTP_PROXY", httpProxy),
