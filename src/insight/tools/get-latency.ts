@@ -1,15 +1,13 @@
-import { callTo } from "../../fabric/call.ts";
 import { mayBeInService } from "../../fabric/status.ts";
 import { isSlow, latencyOf, latestOf } from "../../network/latency.ts";
 import { routerUuidOf } from "../../network/links.ts";
 import { loadOf } from "../../network/traffic.ts";
 import { badArgument } from "../../query/columns.ts";
-import { changeLogOf } from "../../query/item.ts";
 import { distinct } from "../../query/resource.ts";
 import type { Connection } from "../../resources/connections/model.ts";
 import type { Metro } from "../../resources/metros/model.ts";
 import { METROS } from "../../resources/metros/search.ts";
-import { at, type JsonRecord, numberAt, textAt } from "../../util/json.ts";
+import { pingsOf } from "../../resources/probes/search.ts";
 import { groupBy } from "../../util/lists.ts";
 import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
@@ -52,29 +50,8 @@ async function readDirection(job: Job, from: string, to: string) {
 
 /** The pings that somebody has already run from these connections' routers. */
 async function readPings(job: Job, connections: Connection[]) {
-  const read = (routerId: string) =>
-    job.attempt(
-      "earlier pings",
-      job.estate.scan(callTo("getAllCloudRouterCommands", { path: { routerId } }), (row) => row),
-      { uuid: routerId },
-    );
-  const commands = (await Promise.all(distinct(...connections.map(routerUuidOf)).map(read))).flatMap(
-    (rows = []) => rows,
-  );
-  const timeOf = (row: JsonRecord) => changeLogOf(row).createdAt ?? "";
-  const pings = commands
-    .sort((a, b) => timeOf(a).localeCompare(timeOf(b)))
-    .flatMap((row) => {
-      const ping = at(row, "response", "outputStructuredPing");
-      const shown = {
-        at: timeOf(row),
-        to: textAt(row, "request", "destination"),
-        loss_percent: numberAt(ping, "packetsLossPercent"),
-        rtt_ms: numberAt(ping, "rttAvg"),
-      };
-      return ping ? [[textAt(row, "request", "sourceConnection", "uuid"), shown] as const] : [];
-    });
-  return new Map(pings);
+  const read = (uuid: string) => job.attempt("earlier pings", pingsOf(job.estate, uuid), { uuid });
+  return (await Promise.all(distinct(...connections.map(routerUuidOf)).map(read))).flatMap((pings = []) => pings);
 }
 
 async function examineConnections(job: Job, all: Connection[]) {
@@ -87,11 +64,17 @@ async function examineConnections(job: Job, all: Connection[]) {
   return connections.map((connection, index) => {
     const load = loadOf(traffic[index]?.usage, connection.bandwidthMbps);
     const congested = load === "hot" || Boolean(traffic[index]?.drops) || (load === "unmeasured" ? "unknown" : false);
+    const ping = pings.findLast(({ connectionUuid }) => connectionUuid === connection.uuid);
     return {
       ...named(connection),
       ...usageShown(connection, traffic[index]),
       congested,
-      last_ping: pings.get(connection.uuid),
+      last_ping: ping && {
+        at: ping.at,
+        to: ping.destination,
+        loss_percent: ping.lossPercent,
+        rtt_ms: ping.averageRttMs,
+      },
     };
   });
 }

@@ -1,0 +1,42 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asText, asTexts } from "../../fabric/reply.ts";
+import { changeLogOf } from "../../query/item.ts";
+import { type Prefix, parsePrefix } from "../../util/prefixes.ts";
+
+/** A router has the active table, and each of its connections has the other two. */
+export type RouteTableName = "active" | "received" | "advertised";
+
+export interface Route {
+  /** The prefix as Fabric has it. */
+  text: string;
+  prefix: Prefix;
+  /** False for a static route, and for a connection's own subnet. */
+  isFromBgp: boolean;
+  nextHop?: string;
+  asPath: string[];
+  connectionUuid?: string;
+  updatedAt?: string;
+}
+
+export function routeOf(row: Reply.RouteTableEntry): Route | undefined {
+  const text = asText(row.prefix) ?? "";
+  const prefix = parsePrefix(text);
+  const { updatedAt, createdAt } = changeLogOf(row);
+  return (
+    prefix && {
+      text,
+      prefix,
+      isFromBgp: asText(row.type)?.includes("BGP") ?? true,
+      nextHop: asText(row.nextHop),
+      asPath: asTexts(row.asPath),
+      connectionUuid: asText(row.connection?.uuid),
+      updatedAt: updatedAt ?? createdAt,
+    }
+  );
+}
+
+/** When Fabric took its snapshot of a table. An empty table shows that only by the times at which it was refreshed. */
+export function snapshotTimeOf(routes: readonly Route[], refreshedAt: readonly string[] = []): number | undefined {
+  const times = [...refreshedAt, ...routes.map(({ updatedAt }) => updatedAt ?? "")];
+  return times.reduce((latest, time) => Math.max(latest, Date.parse(time) || 0), 0) || undefined;
+}
