@@ -1,110 +1,103 @@
-import { callTo } from "../fabric/call.ts";
-import type { Call } from "../fabric/catalogue.ts";
-import { type Aggregate, type AttachedFilter, type Route, routeOf } from "../network/routes.ts";
-import { changeLogOf } from "../query/item.ts";
-import { routeFilterOf } from "../resources/route-policies/model.ts";
-import { type JsonRecord, rowsOf, textAt } from "../util/json.ts";
-import { type Family, parsePrefix } from "../util/prefixes.ts";
+import { routerUuidOf } from "../network/links.ts";
+import { matchIn } from "../network/routes.ts";
+import { badArgument } from "../query/columns.ts";
+import type { Connection } from "../resources/connections/model.ts";
+import type { Refresh } from "../resources/probes/model.ts";
+import { refreshesOf } from "../resources/probes/search.ts";
+import type { Aggregate, FiltersByDirection, RouteFilter } from "../resources/route-policies/model.ts";
+import { aggregatesOn, filtersOn } from "../resources/route-policies/search.ts";
+import type { Router } from "../resources/routers/model.ts";
+import { packageOf, ROUTERS } from "../resources/routers/search.ts";
+import type { Route, RouteTableName } from "../resources/routes/model.ts";
+import { routesOf } from "../resources/routes/search.ts";
+import { standingOf } from "../resources/routing-protocols/model.ts";
+import { quoted } from "../util/escape.ts";
+import { numberAt } from "../util/json.ts";
+import type { Prefix } from "../util/prefixes.ts";
 import type { Named } from "./findings.ts";
+import { connectionsOn, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
+import { readSessions } from "./telemetry.ts";
 
-export const TABLES = {
-  active: { operation: "searchCloudRouterRoutes", owner: "routerId", refresh: "ROUTE_TABLE_ENTRY_UPDATE" },
-  received: {
-    operation: "searchConnectionReceivedRoutes",
-    owner: "connectionId",
-    refresh: "RECEIVED_ROUTE_ENTRY_UPDATE",
-  },
-  advertised: {
-    operation: "searchConnectionAdvertisedRoutes",
-    owner: "connectionId",
-    refresh: "ADVERTISED_ROUTE_ENTRY_UPDATE",
-  },
-} as const;
-export type TableName = keyof typeof TABLES;
+/** One of a router's connections. What could not be read is absent. */
+export interface RoutingPeer {
+  connection: Connection;
+  bgp: ReturnType<typeof standingOf>;
+  received?: Route[];
+  /** Whether the question is about what this peer is sent. If not, only its inbound side is read. */
+  isAsked: boolean;
+  advertised?: Route[];
+  filters?: FiltersByDirection;
+  aggregates?: Aggregate[];
+}
 
-// An attachment that waits for BGP is settled, and one on its way in or out may be in force already or still.
-const OUT_OF_FORCE = ["DETACHED", "FAILED"];
+/** What bears on one prefix at one router, in that prefix's address family. */
+export interface RouterRouting {
+  target: Prefix;
+  router: Router;
+  table?: Route[];
+  routeLimit?: number;
+  refreshes?: Refresh[];
+  peers: RoutingPeer[];
+  /** The peer that the question names, unless it names the router. It is among `peers` too. */
+  asked?: RoutingPeer;
+}
 
-/** One router's routing in one address family. A policy that several connections share is read once. */
-export class RoutingReads {
-  readonly #job: Job;
-  readonly #family: Family;
-  readonly #filters = new Map<string, Promise<AttachedFilter>>();
+export const announces = ({ received = [] }: Pick<RoutingPeer, "received">, target: Prefix) =>
+  matchIn(received, target).route !== undefined;
 
-  constructor(job: Job, family: Family) {
-    this.#job = job;
-    this.#family = family;
-  }
+async function findRouter(job: Job, resource: string) {
+  const { all, scope } = await takeInventory(job, { resource }, { lists: ["routers"] });
+  const asked = all.connections.find(({ uuid }) => uuid === scope.resource?.uuid);
+  const uuid = asked ? routerUuidOf(asked) : scope.resource?.kind === "router" ? scope.resource.uuid : undefined;
+  if (!uuid || scope.resource?.dead)
+    throw badArgument(`${quoted(resource)} is not a Cloud Router or a live connection on one.`);
+  const router = all.routers?.find((one) => one.uuid === uuid) ?? (await job.estate.get(ROUTERS, uuid));
+  const connections = asked ? await connectionsOn(job, { kind: "router", uuid }) : all.connections;
+  const others = connections.filter((one) => !one.dead && routerUuidOf(one) === uuid && one.uuid !== asked?.uuid);
+  return { router, asked, others };
+}
 
-  table(name: TableName, of: Named): Promise<Route[] | undefined> {
-    const { operation, owner } = TABLES[name];
-    const or = ["BGP", "STATIC", "DIRECT"].map((source) => ({
-      property: "/type",
-      operator: "=",
-      values: [`IPv${this.#family}_${source}_ROUTE`],
-    }));
-    const call: Call = { operation, path: { [owner]: of.uuid }, body: { filter: { and: [{ or }] } } };
-    const ofFamily = (row: JsonRecord) => [routeOf(row)].find((route) => route?.prefix.family === this.#family);
-    return this.#job.attempt(`${name} routes`, this.#job.estate.scan(call, ofFamily), of);
-  }
+/** `resource` names a router, or a connection on one. */
+export async function readRouting(job: Job, resource: string, target: Prefix): Promise<RouterRouting> {
+  const { router, asked: askedConnection, others } = await findRouter(job, resource);
+  const { estate } = job;
+  const { family } = target;
+  const sharedFilters = new Map<string, Promise<RouteFilter>>();
+  const readTable = (name: RouteTableName, owner: Named) =>
+    job.attempt(`${name} routes`, routesOf(estate, name, owner.uuid, family), owner);
 
-  /** When each table was last refreshed, by the table's name and its owner's id. */
-  async refreshes(router: Named): Promise<(table: TableName, owner: Named) => string[]> {
-    const call: Call = callTo("getCloudRouterActions", {
-      path: { routerId: router.uuid },
-      query: { state: "SUCCEEDED" },
-    });
-    const actions = rowsOf(await this.#job.attempt("refresh times", this.#job.estate.read(call), router));
-    return (table, owner) =>
-      actions
-        .filter((action) => action.type === TABLES[table].refresh && action.state === "SUCCEEDED")
-        .filter((action) => table === "active" || textAt(action, "connection", "uuid") === owner.uuid)
-        .flatMap((action) => changeLogOf(action).updatedAt ?? changeLogOf(action).createdAt ?? []);
-  }
-
-  #attached(operation: "getConnectionRouteFilters" | "getConnectionRouteAggregations", { uuid }: Named) {
-    return this.#job.estate.scan({ operation, path: { connectionId: uuid } }, (row) =>
-      textAt(row, "type")?.includes(`IPv${this.#family}`) &&
-      !OUT_OF_FORCE.includes(textAt(row, "attachmentStatus") ?? "")
-        ? { uuid: textAt(row, "uuid") ?? "", direction: textAt(row, "direction") }
-        : undefined,
-    );
-  }
-
-  async #readFilter(routeFilterId: string): Promise<AttachedFilter> {
-    const { estate } = this.#job;
-    const [row, rules] = await Promise.all([
-      estate.read(callTo("getRouteFilterByUuid", { path: { routeFilterId } })),
-      estate.scan(callTo("getRouteFilterRules", { path: { routeFilterId } }), (rule) => rule),
+  async function readPeer(connection: Connection, isAsked: boolean): Promise<RoutingPeer> {
+    const { uuid } = connection;
+    const readFilters = () => job.attempt("route filters", filtersOn(estate, uuid, family, sharedFilters), connection);
+    const receiving = readTable("received", connection);
+    const [sessions, received, advertised, filters, aggregates] = await Promise.all([
+      readSessions(job, connection),
+      receiving,
+      isAsked ? readTable("advertised", connection) : undefined,
+      // Of the other peers' filters, only those of a peer that announces the prefix matter.
+      isAsked
+        ? readFilters()
+        : receiving.then((received) => (announces({ received }, target) ? readFilters() : undefined)),
+      isAsked ? job.attempt("route aggregations", aggregatesOn(estate, uuid, family), connection) : undefined,
     ]);
-    return { uuid: routeFilterId, name: textAt(row, "name"), ...routeFilterOf(row, rules) };
+    const bgp = standingOf(sessions?.filter((session) => session.family === family));
+    return { connection, bgp, received, isAsked, advertised, filters, aggregates };
   }
 
-  filters(connection: Named): Promise<Record<"inbound" | "outbound", AttachedFilter[]> | undefined> {
-    const reading = this.#attached("getConnectionRouteFilters", connection).then(async (attached) => {
-      const read = ({ uuid }: { uuid: string }) => {
-        const filter = this.#filters.get(uuid) ?? this.#readFilter(uuid);
-        this.#filters.set(uuid, filter);
-        return filter;
-      };
-      const going = (way: string) => Promise.all(attached.filter(({ direction }) => direction === way).map(read));
-      const [inbound, outbound] = await Promise.all([going("INBOUND"), going("OUTBOUND")]);
-      return { inbound, outbound };
-    });
-    return this.#job.attempt("route filters", reading, connection);
-  }
-
-  aggregates(connection: Named): Promise<Aggregate[] | undefined> {
-    const rulesOf = ({ uuid }: { uuid: string }) =>
-      this.#job.estate.scan(callTo("getRouteAggregationRules", { path: { routeAggregationId: uuid } }), (row) => {
-        const text = textAt(row, "prefix") ?? "";
-        const prefix = row.state === "DEPROVISIONED" ? undefined : parsePrefix(text);
-        return prefix && { aggregationUuid: uuid, text, prefix };
-      });
-    const reading = this.#attached("getConnectionRouteAggregations", connection).then(async (attached) =>
-      (await Promise.all(attached.map(rulesOf))).flat(),
-    );
-    return this.#job.attempt("route aggregations", reading, connection);
-  }
+  const active = readTable("active", router);
+  // A peer is judged against the router's table, so it is not finished before that has come.
+  const examine = async (other: Connection) => (await Promise.all([readPeer(other, !askedConnection), active]))[0];
+  const [table, routerPackage, refreshes, asked, otherPeers] = await Promise.all([
+    active,
+    router.packageCode ? job.attempt("router package", packageOf(estate, router.packageCode)) : undefined,
+    job.attempt("refresh times", refreshesOf(estate, router.uuid), router),
+    askedConnection && readPeer(askedConnection, true),
+    job.sweep(
+      others.map((other) => [other.uuid, other] as const),
+      examine,
+    ),
+  ]);
+  const routeLimit = numberAt(routerPackage, `totalIPv${family}RoutesMax`);
+  return { target, router, table, routeLimit, refreshes, peers: asked ? [asked, ...otherPeers] : otherPeers, asked };
 }

@@ -1,18 +1,10 @@
 import type { Explanation } from "../../change/change-type.ts";
 import { named } from "../../change/subject.ts";
-import { callTo } from "../../fabric/call.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import type { Estate } from "../../query/estate.ts";
-import { type JsonRecord, textAt } from "../../util/json.ts";
-import { sessionsOf } from "../routing-protocols/model.ts";
+import { sessionsOf } from "../routing-protocols/search.ts";
 import type { Connection } from "./model.ts";
 import { CONNECTIONS } from "./search.ts";
-
-export const isLive = (row: JsonRecord) => (textAt(row, "state") === "DEPROVISIONED" ? undefined : row);
-
-export function protocolsOf(estate: Estate, connectionId: string): Promise<JsonRecord[]> {
-  return estate.scan(callTo("getConnectionRoutingProtocols", { path: { connectionId } }), isLive);
-}
 
 /** The other live connections of its redundancy group. */
 export async function partnersOf(estate: Estate, { uuid, redundancyGroup }: Connection): Promise<Connection[]> {
@@ -22,7 +14,7 @@ export async function partnersOf(estate: Estate, { uuid, redundancyGroup }: Conn
 }
 
 async function enabledSessions(estate: Estate, { uuid }: Connection) {
-  return (await protocolsOf(estate, uuid)).flatMap(sessionsOf).filter(({ state }) => state !== "disabled");
+  return (await sessionsOf(estate, uuid)).filter(({ state }) => state !== "disabled");
 }
 
 /** Whether the partner could carry what the connection carries. IPv6 is no cover for IPv4. */

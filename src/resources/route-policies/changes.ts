@@ -1,5 +1,4 @@
-import { attachmentChanges } from "./attachment-changes.ts";
-import { AGGREGATION, FILTER } from "./policy.ts";
-import { policyChanges } from "./rule-changes.ts";
+import { AGGREGATION_CHANGES } from "./aggregation-changes.ts";
+import { FILTER_CHANGES } from "./filter-changes.ts";
 
-export const CHANGES = [FILTER, AGGREGATION].flatMap((kind) => [...policyChanges(kind), ...attachmentChanges(kind)]);
+export const CHANGES = [...FILTER_CHANGES, ...AGGREGATION_CHANGES];

@@ -2,63 +2,58 @@ import type { Explanation } from "../../change/change-type.ts";
 import { listed } from "../../change/subject.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import type { Estate } from "../../query/estate.ts";
-import { changeLogOf } from "../../query/item.ts";
-import { type JsonRecord, textAt } from "../../util/json.ts";
-import { contains, type Family, networkText, type Prefix, parsePrefix, samePrefix } from "../../util/prefixes.ts";
+import { contains, type Family, networkText, type Prefix, samePrefix } from "../../util/prefixes.ts";
 import { routerEnd } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
-import { decide, type RouteFilter, routeFilterOf } from "./model.ts";
+import { type Route, snapshotTimeOf } from "../routes/model.ts";
+import { routesOf } from "../routes/search.ts";
+import { decide, type PolicyRule, type RoutePolicy } from "./model.ts";
 
 /** A change to the rules that act on one connection. No rules at all means that the policy is not attached. */
 export interface PolicyEffect {
   connection: { uuid: string; words: string };
-  policy: unknown;
-  family: Family;
+  policy: RoutePolicy;
   inbound: boolean;
-  before?: JsonRecord[];
-  after?: JsonRecord[];
+  before?: PolicyRule[];
+  after?: PolicyRule[];
 }
 
 type Judge = (routes: Prefix[], effect: PolicyEffect) => { outcome: string; warnings?: string[] };
 
 const texts = (routes: Prefix[]) => listed(routes.map(networkText));
 
-function prefixesIn(rows: JsonRecord[], family: Family): Prefix[] {
-  return [...new Set(rows.map((row) => textAt(row, "prefix") ?? ""))]
-    .flatMap((text) => parsePrefix(text) ?? [])
-    .filter((route) => route.family === family);
+function prefixesIn(routes: Route[], family: Family): Prefix[] {
+  const byText = new Map(routes.map(({ text, prefix }) => [text, prefix]));
+  return [...byText.values()].filter((prefix) => prefix.family === family);
 }
 
 /** The advertised table is already filtered, so what a wider filter would leak is only in the router's own table. */
-async function heldBack(estate: Estate, { connection, policy, inbound, before }: PolicyEffect): Promise<JsonRecord[]> {
+async function heldBack(estate: Estate, { connection, policy, inbound, before }: PolicyEffect): Promise<Route[]> {
   if (inbound || !before) return [];
   const routerId = routerEnd(await estate.get(CONNECTIONS, connection.uuid))?.uuid ?? "";
-  const filter = routeFilterOf(policy, before);
-  return estate.scan({ operation: "searchCloudRouterRoutes", path: { routerId }, body: {} }, (row) => {
-    const route = parsePrefix(textAt(row, "prefix") ?? "");
-    // A route is not sent back to the peer that it came from.
-    const isOffered =
-      textAt(row, "connection", "uuid") !== connection.uuid.toLowerCase() && /BGP/.test(textAt(row, "type") ?? "BGP");
-    return route && isOffered && !decide(filter, route).permitted ? row : undefined;
-  });
+  const filter = { ...policy, rules: before };
+  // A route is not sent back to the peer that it came from.
+  const isOffered = (route: Route) => route.isFromBgp && route.connectionUuid !== connection.uuid.toLowerCase();
+  const table = await routesOf(estate, "active", routerId);
+  return table.filter((route) => isOffered(route) && !decide(filter, route.prefix).permitted);
 }
 
 /** Judges the routes that Fabric last saw on the connection. Counts move, so they stay out of the warnings. */
 function previewBy(judge: Judge, unlisted?: typeof heldBack) {
   return async (estate: Estate, effect: PolicyEffect): Promise<Explanation> => {
-    const { connection, family, inbound } = effect;
-    const operation = inbound ? "searchConnectionReceivedRoutes" : "searchConnectionAdvertisedRoutes";
-    const table = `IPv${family} prefixes ${inbound ? "received" : "advertised"} on ${connection.words}`;
-    const listing = estate.scan({ operation, path: { connectionId: connection.uuid }, body: {} }, (row) => row);
+    const { connection, policy, inbound } = effect;
+    const name = inbound ? "received" : "advertised";
+    const table = `IPv${policy.family} prefixes ${name} on ${connection.words}`;
+    const listing = routesOf(estate, name, connection.uuid);
     const rows = (await ifReadable(Promise.all([listing, unlisted?.(estate, effect) ?? []])))?.flat();
     if (!rows) return { warnings: [`The ${table} could not be read, so the effect on them is unknown.`] };
-    const routes = prefixesIn(rows, family);
+    const routes = prefixesIn(rows, policy.family);
     if (routes.length === 0)
       return {
         warnings: [`Fabric's snapshot shows no ${table}. If it is stale, the effect on live routes is unknown.`],
       };
 
-    const taken = Math.max(...rows.map((row) => Date.parse(changeLogOf(row).updatedAt ?? "") || 0));
+    const taken = snapshotTimeOf(rows);
     const { outcome, warnings } = judge(routes, effect);
     const age = taken ? `of ${new Date(taken).toISOString()}` : "of unknown age";
     return { effects: [`Of the ${table} (a snapshot ${age}): ${outcome}.`], warnings };
@@ -66,11 +61,11 @@ function previewBy(judge: Judge, unlisted?: typeof heldBack) {
 }
 
 export const filterPreview = previewBy((routes, { connection, policy, inbound, before, after }) => {
-  const passes = (filter: RouteFilter | undefined) => (route: Prefix) => !filter || decide(filter, route).permitted;
-  const [passed, willPass] = [
-    passes(before && routeFilterOf(policy, before)),
-    passes(after && routeFilterOf(policy, after)),
-  ];
+  const passes = (rules: PolicyRule[] | undefined) => {
+    const filter = rules && { ...policy, rules };
+    return (route: Prefix) => !filter || decide(filter, route).permitted;
+  };
+  const [passed, willPass] = [passes(before), passes(after)];
   const kept = routes.filter((route) => passed(route) && willPass(route));
   const dropped = routes.filter((route) => passed(route) && !willPass(route));
   const admitted = routes.filter((route) => !passed(route) && willPass(route));
@@ -94,7 +89,7 @@ export const filterPreview = previewBy((routes, { connection, policy, inbound, b
 }, heldBack);
 
 export const aggregationPreview = previewBy((routes, { before = [], after = [] }) => {
-  const prefixesOf = (rules: JsonRecord[]) => rules.flatMap((rule) => parsePrefix(textAt(rule, "prefix") ?? "") ?? []);
+  const prefixesOf = (rules: PolicyRule[]) => rules.flatMap(({ prefix }) => prefix ?? []);
   const [were, aggregates] = [prefixesOf(before), prefixesOf(after)];
   const isAmong = (prefixes: Prefix[], route: Prefix) => prefixes.some((prefix) => samePrefix(prefix, route));
   const folded = routes.filter(

@@ -9,71 +9,72 @@ import { about, ready, type Subject, settled, together } from "../../change/subj
 import { callTo } from "../../fabric/call.ts";
 import { BGP_ACTIONS } from "../../policy/allowed-writes.ts";
 import type { Estate } from "../../query/estate.ts";
-import { itemOf } from "../../query/item.ts";
-import { at, isRecord, type JsonRecord, textAt } from "../../util/json.ts";
-import { FAMILIES } from "../../util/prefixes.ts";
-import { interruption, protocolsOf } from "../connections/interruption.ts";
-import { connectionOf } from "../connections/model.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import { FAMILIES, type Family } from "../../util/prefixes.ts";
+import { interruption } from "../connections/interruption.ts";
+import type { Connection } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
-import { peersAreInside, protocolOfType, routerUuidOf, subnetsAreFree } from "./checks.ts";
-import { BGP, DIRECT, PROTOCOL_FIELDS } from "./fields.ts";
+import { peersAreInside, protocolOfType, requireRouter, subnetsAreFree } from "./checks.ts";
+import { BGP, DIRECT, PROTOCOL_FIELDS, type ProtocolBody } from "./fields.ts";
+import { protocolOf, type RoutingProtocol } from "./model.ts";
+import { protocolRecordsOf, protocolsOf } from "./search.ts";
 
 const settings = { name: field.text, ...DIRECT, ...BGP };
 
-const SWITCHES = ["ipv4.enabled", "ipv6.enabled"];
-const fieldsOf = (type: unknown) => [
+const ENABLED_FIELDS = ["ipv4.enabled", "ipv6.enabled"];
+const fieldsOf = (type: string | undefined) => [
   "connection_uuid",
   "uuid",
   "type",
   "name",
   ...Object.keys(type === "BGP" ? BGP : DIRECT),
 ];
-const peersOf = (body: unknown) => FAMILIES.map((family) => textAt(body, `bgpIpv${family}`, "customerPeerIp"));
+const peersOf = (body: JsonRecord) => protocolOf(body as ProtocolBody).sessions.map(({ peerIp }) => peerIp);
 
-/** Checks a whole body, and switches on a session that does not say. */
-async function checked(
+/** Checks a whole body, and sets `enabled` on each session that leaves it out. */
+async function completeAndCheck(
   estate: Estate,
-  connection: Subject,
-  protocols: JsonRecord[],
-  body: JsonRecord,
+  connection: Subject<Connection>,
+  protocols: RoutingProtocol[],
+  body: ProtocolBody,
 ): Promise<string[]> {
-  if (body.type !== "BGP") return subnetsAreFree(estate, connection, body);
+  if (body.type !== "BGP") return subnetsAreFree(estate, connection, protocolOf(body));
   for (const family of FAMILIES) {
-    const given = body[`bgpIpv${family}`];
-    if (!isRecord(given)) continue;
-    if (!given.customerPeerIp) throw field.checkFailed(`A new IPv${family} session needs ipv${family}.peer_ip.`);
-    given.enabled ??= true;
+    const session = body[`bgpIpv${family}`];
+    if (!session) continue;
+    if (!session.customerPeerIp) throw field.checkFailed(`A new IPv${family} session needs ipv${family}.peer_ip.`);
+    session.enabled ??= true;
   }
-  if (body.bfd && at(body, "bfd", "enabled") === undefined)
-    throw field.checkFailed("bfd_interval_ms needs bfd_enabled.");
-  return peersAreInside(connection, protocols, body);
+  if (body.bfd && body.bfd.enabled === undefined) throw field.checkFailed("bfd_interval_ms needs bfd_enabled.");
+  return peersAreInside(connection, protocols, protocolOf(body));
 }
 
-const routing = (estate: Estate, uuid: string) =>
-  Promise.all([settled(estate, CONNECTIONS, uuid), protocolsOf(estate, uuid)]);
-
-async function protocolOn(
+async function settledProtocol(
   estate: Estate,
   { connection_uuid: connectionId, uuid }: { connection_uuid: string; uuid: string },
 ) {
-  const [connection, protocols] = await routing(estate, connectionId);
-  const row = protocols.find((each) => textAt(each, "uuid")?.toLowerCase() === uuid.toLowerCase());
-  if (!row) {
-    const known = protocols.map((each) => `${textAt(each, "type")} ${textAt(each, "uuid")}`).join(", ");
+  const [connection, records] = await Promise.all([
+    settled(estate, CONNECTIONS, connectionId),
+    protocolRecordsOf(estate, connectionId),
+  ]);
+  const protocols = records.map(({ view }) => view);
+  const record = records.find(({ view }) => view.uuid.toLowerCase() === uuid.toLowerCase());
+  if (!record) {
+    const known = protocols.map((each) => `${each.type} ${each.uuid}`).join(", ");
     throw field.checkFailed(`The ${connection.words} has no such routing protocol. It has: ${known || "none"}.`);
   }
   const protocol = ready({
     ...connection,
-    view: itemOf(row),
-    row,
-    words: `${row.type === "BGP" ? "BGP" : "DIRECT"} protocol of ${connection.words}`,
+    ...record,
+    words: `${record.view.type === "BGP" ? "BGP" : "DIRECT"} protocol of ${connection.words}`,
     read: callTo("getConnectionRoutingProtocolByUuid", { path: { connectionId, routingProtocolId: uuid } }),
   });
-  return { connection, protocols, protocol, type: row.type };
+  return { connection, protocols, protocol };
 }
 
-function assertSession({ row, words }: Subject, family: string | number): void {
-  if (!at(row, `bgpIpv${family}`)) throw field.checkFailed(`The ${words} has no IPv${family} BGP session.`);
+function assertSession({ view, words }: Subject<RoutingProtocol>, family: Family): void {
+  if (!view.sessions.some((session) => session.family === family))
+    throw field.checkFailed(`The ${words} has no IPv${family} BGP session.`);
 }
 
 const create = defineChange({
@@ -103,20 +104,24 @@ const create = defineChange({
     'Then BGP, with your address in that subnet: {"type":"BGP","customer_asn":65010,"ipv4":{"peer_ip":"192.0.2.2"}}.',
   ],
   async compile(spec, { estate }) {
-    const [connection, protocols] = await routing(estate, spec.connection_uuid);
-    routerUuidOf(connection);
+    const connectionId = spec.connection_uuid;
+    const [connection, protocols] = await Promise.all([
+      settled(estate, CONNECTIONS, connectionId),
+      protocolsOf(estate, connectionId),
+    ]);
+    requireRouter(connection);
     if (protocolOfType(protocols, spec.type))
       throw field.checkFailed(
         `The ${connection.words} already has a ${spec.type} protocol.`,
         "Propose a routing_protocol_update.",
       );
-    const body = bodyFrom(PROTOCOL_FIELDS, spec);
-    const checks = await checked(estate, connection, protocols, body);
+    const body = bodyFrom(PROTOCOL_FIELDS, spec) as ProtocolBody;
+    const checks = await completeAndCheck(estate, connection, protocols, body);
     const action = spec.type === "BGP" ? `Start BGP with AS ${spec.customer_asn} on` : "Add a DIRECT subnet to";
-    const call = { operation: "createConnectionRoutingProtocol" as const, path: connection.read.path, body };
+    const call = callTo("createConnectionRoutingProtocol", { path: { connectionId }, body });
     return together(
       { ...about(connection), call, target: `new ${spec.type} protocol on ${connection.words}` },
-      { checks, headline: connectionHeadline(action, connectionOf(connection.row)) },
+      { checks, headline: connectionHeadline(action, connection.view) },
       spec.type === "BGP"
         ? {
             warnings: [
@@ -144,7 +149,8 @@ const update = defineChange({
   ],
   async compile(spec, context) {
     const { estate } = context;
-    const { connection, protocols, protocol, type } = await protocolOn(estate, spec);
+    const { connection, protocols, protocol } = await settledProtocol(estate, spec);
+    const { type } = protocol.view;
     if (spec.type && spec.type !== type)
       throw field.checkFailed(`It is the ${protocol.words}, and its type cannot change.`);
     field.onlyThese(spec, fieldsOf(type), `to the ${protocol.words}`, (name, message) => {
@@ -152,8 +158,8 @@ const update = defineChange({
     });
 
     const given = givenIn(PROTOCOL_FIELDS, spec);
-    if (given.length && given.every(({ name }) => SWITCHES.includes(name))) {
-      for (const { name } of given) assertSession(protocol, FAMILIES[SWITCHES.indexOf(name)] ?? "");
+    if (given.length && given.every(({ name }) => ENABLED_FIELDS.includes(name))) {
+      for (const family of FAMILIES) if (spec[`ipv${family}`]?.enabled !== undefined) assertSession(protocol, family);
       const patch = patched(protocol, "patchConnectionRoutingProtocolByUuid", PROTOCOL_FIELDS, spec);
       const stops = given.some(({ name, value }) => value === false && moves(patch, name));
       const action = updateAction(patch, {
@@ -162,34 +168,34 @@ const update = defineChange({
       });
       return together(
         patch,
-        { headline: connectionHeadline(`${action} on`, connectionOf(connection.row)) },
-        stops && (await interruption(estate, connectionOf(connection.row), "BGP stays down until it is enabled again")),
+        { headline: connectionHeadline(`${action} on`, connection.view) },
+        stops && (await interruption(estate, connection.view, "BGP stays down until it is enabled again")),
       );
     }
 
-    const { compiled, body } = await replacedFields(protocol, context, {
+    const { compiled, body: replacement } = await replacedFields(protocol, context, {
       operation: "replaceConnectionRoutingProtocolByUuid",
       map: PROTOCOL_FIELDS,
       spec,
       redirects: (current, next) => String(peersOf(current)) !== String(peersOf(next)),
     });
-    // Fabric worked this out from the subnet, which may have moved since.
+    const body = replacement as ProtocolBody;
+    // Fabric derived its own address from the subnet. A new peer may be in a new subnet, so let Fabric derive it again.
     for (const family of FAMILIES) {
-      const [asked, sent] = [spec[`ipv${family}`], body[`bgpIpv${family}`]];
-      const isNewPeer = moves(compiled, `ipv${family}.peer_ip`) && !asked?.equinix_peer_ip;
-      if (isNewPeer && isRecord(sent)) delete sent.equinixPeerIp;
+      const isNewPeer = moves(compiled, `ipv${family}.peer_ip`) && !spec[`ipv${family}`]?.equinix_peer_ip;
+      if (isNewPeer && body.type === "BGP") delete body[`bgpIpv${family}`]?.equinixPeerIp;
     }
     const cause =
       type !== "BGP"
         ? "BGP on it drops until both ends use the new subnet"
-        : given.some(({ name, value }) => value === false && SWITCHES.includes(name))
+        : given.some(({ name, value }) => value === false && ENABLED_FIELDS.includes(name))
           ? "a disabled session stays down, and the others can restart"
           : "the BGP session can restart, and stays down if the peer's settings do not match";
     const [checks, hazard] = await Promise.all([
-      checked(estate, connection, protocols, body),
-      interruption(estate, connectionOf(connection.row), cause),
+      completeAndCheck(estate, connection, protocols, body),
+      interruption(estate, connection.view, cause),
     ]);
-    const keyless = type === "BGP" && !body.bgpAuthKey;
+    const keyless = body.type === "BGP" && !body.bgpAuthKey;
     return together(
       compiled,
       { checks },
@@ -208,18 +214,19 @@ const action = defineChange({
   example: { connection_uuid: field.exampleId(1), uuid: field.exampleId(2), type: "CLEAR_BGPIPV4" },
   notes: ["CLEAR exchanges the routes again and keeps the session up. RESET drops it."],
   async compile(spec, { estate }) {
-    const { connection, protocol } = await protocolOn(estate, spec);
+    const { connection, protocol } = await settledProtocol(estate, spec);
     const family = spec.type.includes("IPV6") ? 6 : 4;
     assertSession(protocol, family);
     const verb = spec.type.startsWith("RESET") ? "Hard-reset" : "Soft-clear";
-    const operation = "postConnectionRoutingProtocolBgpActionByUuid" as const;
+    const path = { connectionId: spec.connection_uuid, routingProtocolId: spec.uuid };
+    const call = callTo("postConnectionRoutingProtocolBgpActionByUuid", { path, body: { type: spec.type } });
     return together(
-      { ...about(protocol), call: { operation, path: protocol.read.path, body: { type: spec.type } } },
-      { headline: connectionHeadline(`${verb} IPv${family} BGP on`, connectionOf(connection.row)) },
+      { ...about(protocol), call },
+      { headline: connectionHeadline(`${verb} IPv${family} BGP on`, connection.view) },
       spec.type.startsWith("RESET")
         ? await interruption(
             estate,
-            connectionOf(connection.row),
+            connection.view,
             `the IPv${family} BGP session is dropped and has to come up again`,
           )
         : { effects: [`Exchanges the IPv${family} routes again, and keeps the session up.`] },

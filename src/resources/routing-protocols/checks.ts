@@ -1,9 +1,8 @@
 import ipaddr from "ipaddr.js";
 import { checkFailed } from "../../change/fields.ts";
 import { named, ready, type Subject } from "../../change/subject.ts";
+import { callTo } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
-import { itemOf } from "../../query/item.ts";
-import { type JsonRecord, textAt } from "../../util/json.ts";
 import {
   contains,
   FAMILIES,
@@ -15,14 +14,16 @@ import {
   parsePrefix,
   samePrefix,
 } from "../../util/prefixes.ts";
-import { protocolsOf } from "../connections/interruption.ts";
-import { connectionOf, routerEnd } from "../connections/model.ts";
+import { type Connection, routerEnd } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
+import type { RoutingProtocol } from "./model.ts";
+import { protocolsOf } from "./search.ts";
 
-export const protocolOfType = (protocols: JsonRecord[], type: string) => protocols.find((row) => row.type === type);
+export const protocolOfType = (protocols: RoutingProtocol[], wanted: "DIRECT" | "BGP") =>
+  protocols.find(({ type }) => type === wanted);
 
-const interfaceText = (direct: unknown, family: Family) => textAt(direct, `directIpv${family}`, "equinixIfaceIp");
-const interfaceOf = (direct: unknown, family: Family) => parsePrefix(interfaceText(direct, family) ?? "");
+const interfaceOf = (direct: RoutingProtocol | undefined, family: Family) =>
+  parsePrefix(direct?.interfaces[family] ?? "");
 
 const NOT_FOR_A_LINK = ["unspecified", "broadcast", "multicast", "loopback"];
 
@@ -37,24 +38,29 @@ export function hostProblem({ address }: Prefix, subnet: Prefix): string | undef
   return isBroadcast ? `is the broadcast address of ${network}` : undefined;
 }
 
-export function routerUuidOf({ row, words }: Subject): string {
-  const uuid = routerEnd(connectionOf(row))?.uuid;
+/** The id of a connection's router. Refuses a connection that has none. */
+export function requireRouter({ view, words }: Subject<Connection>): string {
+  const uuid = routerEnd(view)?.uuid;
   if (!uuid) throw checkFailed(`The ${words} is not on a Cloud Router, so it has no routing.`);
   return uuid;
 }
 
 /** Refuses a DIRECT protocol whose subnet another connection of the router uses. */
-export async function subnetsAreFree(estate: Estate, connection: Subject, direct: unknown): Promise<string[]> {
-  const [routerId, own] = [routerUuidOf(connection), connectionOf(connection.row).uuid];
+export async function subnetsAreFree(
+  estate: Estate,
+  connection: Subject<Connection>,
+  direct: RoutingProtocol,
+): Promise<string[]> {
+  const [routerId, own] = [requireRouter(connection), connection.view.uuid];
   const siblings = await estate.all(CONNECTIONS, { where: { router_uuid: routerId } });
   const routed = siblings.filter(({ uuid, type }) => uuid !== own && type === "IP_VC");
-  const theirs = await Promise.all(
+  const otherDirects = await Promise.all(
     routed.map(async ({ uuid }) => protocolOfType(await protocolsOf(estate, uuid), "DIRECT")),
   );
   for (const family of FAMILIES) {
     const subnet = interfaceOf(direct, family);
     if (!subnet) continue;
-    for (const [index, other] of theirs.entries()) {
+    for (const [index, other] of otherDirects.entries()) {
       const taken = interfaceOf(other, family);
       if (!taken || !overlap(taken, subnet)) continue;
       const holder = named("connection", routed[index] ?? {});
@@ -65,26 +71,24 @@ export async function subnetsAreFree(estate: Estate, connection: Subject, direct
     }
     // A project list can hide some of the router's connections from us, and not from Fabric.
     if (!estate.scope.projects) continue;
-    const asked = { [`/directIpv${family}/equinixIfaceIp`]: interfaceText(direct, family), "/connection/uuid": own };
+    const asked = { [`/directIpv${family}/equinixIfaceIp`]: direct.interfaces[family] ?? "", "/connection/uuid": own };
     const and = Object.entries(asked).map(([property, value]) => ({ property, operator: "=", values: [value] }));
-    await estate.read({ operation: "validateRoutingProtocol", path: { routerId }, body: { filter: { and } } });
+    await estate.read(callTo("validateRoutingProtocol", { path: { routerId }, body: { filter: { and } } }));
   }
   return ["The subnet overlaps no other on the router."];
 }
 
 /** Refuses a BGP protocol that the connection's DIRECT protocol cannot carry. */
-export function peersAreInside(connection: Subject, protocols: JsonRecord[], bgp: unknown): string[] {
+export function peersAreInside(connection: Subject, protocols: RoutingProtocol[], bgp: RoutingProtocol): string[] {
   const direct = protocolOfType(protocols, "DIRECT");
   if (!direct)
     throw checkFailed(
       `The ${connection.words} has no DIRECT protocol, which must come before BGP.`,
       "Create DIRECT first; a plan does both.",
     );
-  ready({ ...connection, view: itemOf(direct), row: direct, words: `DIRECT protocol of ${connection.words}` });
-  for (const family of FAMILIES) {
-    const [peer, equinix] = ["customerPeerIp", "equinixPeerIp"].map((name) =>
-      parsePrefix(textAt(bgp, `bgpIpv${family}`, name) ?? ""),
-    );
+  ready({ ...connection, view: direct, words: `DIRECT protocol of ${connection.words}` });
+  for (const { family, peerIp = "", equinixIp = "" } of bgp.sessions) {
+    const [peer, equinix] = [parsePrefix(peerIp), parsePrefix(equinixIp)];
     if (!peer) continue;
     const subnet = interfaceOf(direct, family);
     if (!subnet) throw checkFailed(`The DIRECT protocol has no IPv${family} subnet for the peer ${peer.address}.`);

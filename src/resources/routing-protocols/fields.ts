@@ -1,7 +1,8 @@
 import * as z from "zod";
-import { type FieldMap, numberAsText } from "../../change/field-map.ts";
+import { type FieldMapOf, numberAsText } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { FAMILIES, type Family, parsePrefix } from "../../util/prefixes.ts";
+import type { BodyOf } from "../../fabric/call.ts";
+import { type Family, parsePrefix } from "../../util/prefixes.ts";
 import { hostProblem } from "./checks.ts";
 
 // Routing has no dry run, so these hold Equinix's rules: docs.equinix.com/fabric-cloud-router/bgp/fcr-bgp.
@@ -58,24 +59,26 @@ export const BGP = {
   as_override: z.boolean(),
 };
 
-const sessionFields = (family: Family) =>
-  Object.entries({
-    peer_ip: "customerPeerIp",
-    equinix_peer_ip: "equinixPeerIp",
-    enabled: "enabled",
-    prepend_count: "outboundASPrependCount",
-    inbound_med: "inboundMED",
-    outbound_med: "outboundMED",
-    routes_max: "routesMax",
-  }).map(([name, property]) => [`ipv${family}.${name}`, `/bgpIpv${family}/${property}`]);
+export type ProtocolBody = BodyOf<"createConnectionRoutingProtocol">;
 
-export const PROTOCOL_FIELDS: FieldMap = {
+const sessionFields = (family: Family): FieldMapOf<ProtocolBody> => ({
+  [`ipv${family}.peer_ip`]: `/bgpIpv${family}/customerPeerIp`,
+  [`ipv${family}.equinix_peer_ip`]: `/bgpIpv${family}/equinixPeerIp`,
+  [`ipv${family}.enabled`]: `/bgpIpv${family}/enabled`,
+  [`ipv${family}.prepend_count`]: `/bgpIpv${family}/outboundASPrependCount`,
+  [`ipv${family}.inbound_med`]: `/bgpIpv${family}/inboundMED`,
+  [`ipv${family}.outbound_med`]: `/bgpIpv${family}/outboundMED`,
+  [`ipv${family}.routes_max`]: `/bgpIpv${family}/routesMax`,
+});
+
+export const PROTOCOL_FIELDS: FieldMapOf<ProtocolBody> = {
   type: "/type",
   name: "/name",
   equinix_ipv4: "/directIpv4/equinixIfaceIp",
   equinix_ipv6: "/directIpv6/equinixIfaceIp",
   customer_asn: "/customerAsn",
-  ...Object.fromEntries(FAMILIES.flatMap(sessionFields)),
+  ...sessionFields(4),
+  ...sessionFields(6),
   bgp_auth_key: "/bgpAuthKey",
   bfd_enabled: "/bfd/enabled",
   bfd_interval_ms: numberAsText("/bfd/interval"),

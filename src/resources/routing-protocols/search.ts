@@ -2,10 +2,15 @@ import { callTo } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
 import { type BgpSession, protocolOf, type RoutingProtocol } from "./model.ts";
 
-/** A connection's live routing protocols. */
+/** A connection's live routing protocols, each with the record in which an update finds the current values. */
+export async function protocolRecordsOf(estate: Estate, connectionId: string) {
+  const call = callTo("getConnectionRoutingProtocols", { path: { connectionId } });
+  const records = await estate.scan(call, (row) => ({ view: protocolOf(row), row }));
+  return records.filter(({ view }) => !view.dead);
+}
+
 export async function protocolsOf(estate: Estate, connectionId: string): Promise<RoutingProtocol[]> {
-  const protocols = await estate.scan(callTo("getConnectionRoutingProtocols", { path: { connectionId } }), protocolOf);
-  return protocols.filter(({ dead }) => !dead);
+  return (await protocolRecordsOf(estate, connectionId)).map(({ view }) => view);
 }
 
 /** A connection's BGP sessions, IPv4 first. */

@@ -1,0 +1,132 @@
+import { attached, detached } from "../../change/attachment.ts";
+import type { Compiled } from "../../change/change-type.ts";
+import { checkFailed } from "../../change/fields.ts";
+import { type ChangeDetails, listed, ready, settled, together } from "../../change/subject.ts";
+import type { Call } from "../../fabric/catalogue.ts";
+import type { Estate } from "../../query/estate.ts";
+import { networkText } from "../../util/prefixes.ts";
+import { interruption } from "../connections/interruption.ts";
+import { CONNECTIONS } from "../connections/search.ts";
+import { protocolOfType, requireRouter } from "../routing-protocols/checks.ts";
+import type { RoutingProtocol } from "../routing-protocols/model.ts";
+import { protocolsOf } from "../routing-protocols/search.ts";
+import { namesOf, type PolicySubject, previewFor, settledPolicy } from "./policy.ts";
+import { attachmentsOn, FILTER, type PolicyKind } from "./search.ts";
+
+async function readAttachment(estate: Estate, kind: PolicyKind, policyId: string, connectionId: string) {
+  const [policy, connection, attachments] = await Promise.all([
+    settledPolicy(estate, kind, policyId),
+    settled(estate, CONNECTIONS, connectionId),
+    attachmentsOn(estate, kind, connectionId),
+  ]);
+  requireRouter(connection);
+  const current = attachments.find(({ uuid }) => uuid.toLowerCase() === policyId.toLowerCase());
+  const sharers = policy.connections.filter(({ uuid }) => uuid !== connection.view.uuid);
+  return {
+    policy,
+    connection,
+    current,
+    others: attachments.filter((attachment) => attachment !== current),
+    tie: {
+      thing: policy,
+      holder: connection,
+      row: current && { attachmentStatus: current.status, direction: current.direction },
+    },
+    previewed: { connection: { uuid: connectionId, words: connection.words }, policy: policy.view },
+    sharing: sharers.length ? `It is shared with ${namesOf(sharers)}.` : "No other connection shares it.",
+  };
+}
+
+function checkFamily({ view: { family }, words }: PolicySubject, protocols: RoutingProtocol[]): ChangeDetails {
+  const bgp = protocolOfType(protocols, "BGP");
+  if (!bgp) return { effects: ["The connection has no BGP yet, so this waits until it has."] };
+  if (!bgp.sessions.some((session) => session.family === family))
+    throw checkFailed(`The ${words} is for IPv${family}, and the connection has no IPv${family} BGP session.`);
+  return { checks: [`The connection has an IPv${family} BGP session.`] };
+}
+
+/** What the rules do, in a form that is the same whatever their order, names and spelling. */
+function fingerprintOf({ rules }: PolicySubject): string[] {
+  return rules
+    .flatMap(({ prefix, exact, permits }) => (prefix ? `${networkText(prefix)} ${exact} ${permits}` : []))
+    .sort();
+}
+
+function rulesInWords({ kind, rules, view: { family } }: PolicySubject, inbound: boolean): string {
+  const prefixes = rules.map(
+    ({ text, exact, permits }) =>
+      `${text}${kind === FILTER && !exact ? " or longer" : ""}${permits ? "" : " (denied)"}`,
+  );
+  const way = inbound ? "accepts from the peer" : "advertises to the peer";
+  if (kind !== FILTER)
+    return `The router advertises these in place of the prefixes inside them: ${listed(prefixes.sort()) || "none yet"}.`;
+  return rules.length
+    ? `The IPv${family} routes that the router ${way} are held to these rules: ${listed(prefixes.sort())}.`
+    : `The filter has no rules, so every IPv${family} route that the router ${way} is dropped.`;
+}
+
+/** `call` attaches the policy to the connection. Only a filter has a direction. */
+export async function attachPolicy(
+  estate: Estate,
+  kind: PolicyKind,
+  policyId: string,
+  connectionId: string,
+  call: Call,
+  direction?: string,
+): Promise<Compiled> {
+  const [{ policy, connection, current, others, tie, previewed, sharing }, protocols] = await Promise.all([
+    readAttachment(estate, kind, policyId, connectionId),
+    protocolsOf(estate, connectionId),
+  ]);
+  for (const rule of policy.rules) ready({ ...policy, view: rule, words: `rule for ${rule.text} of ${policy.words}` });
+  const isFilter = kind === FILTER;
+  const inbound = direction === "INBOUND";
+  const hasRival = others.some((other) => other.direction === direction && other.family === policy.view.family);
+  const warnings = [
+    rulesInWords(policy, inbound),
+    ...(hasRival
+      ? [`Another ${kind.resource.noun} already acts on these routes. The preview judges this one alone.`]
+      : []),
+    ...(current && isFilter ? ["It stops filtering the other direction, so routes can leak there."] : []),
+  ];
+  return together(
+    attached(tie, call, isFilter ? { map: { direction: "/direction" }, spec: { direction } } : undefined),
+    { restsOn: { rules: fingerprintOf(policy) } },
+    checkFamily(policy, protocols),
+    { warnings },
+    ...(await Promise.all([
+      previewFor(kind)(estate, { ...previewed, inbound, after: policy.rules }),
+      interruption(estate, connection.view, "its routes change"),
+    ])),
+    { effects: [sharing, `To undo it, propose ${isFilter ? "route_filter_detach" : "route_aggregation_detach"}.`] },
+  );
+}
+
+/** `call` detaches the policy from the connection. */
+export async function detachPolicy(
+  estate: Estate,
+  kind: PolicyKind,
+  policyId: string,
+  connectionId: string,
+  call: Call,
+): Promise<Compiled> {
+  const { policy, connection, current, tie, previewed, sharing } = await readAttachment(
+    estate,
+    kind,
+    policyId,
+    connectionId,
+  );
+  const inbound = current?.direction === "INBOUND";
+  const cause =
+    kind === FILTER
+      ? `every route that the filter holds back is ${inbound ? "accepted" : "advertised"}, so routes can leak`
+      : "the longer prefixes are advertised again, which can pass the peer's prefix limit";
+  return together(
+    detached(tie, call),
+    ...(await Promise.all([
+      previewFor(kind)(estate, { ...previewed, inbound, before: policy.rules }),
+      interruption(estate, connection.view, cause),
+    ])),
+    { effects: [sharing] },
+  );
+}
