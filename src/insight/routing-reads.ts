@@ -12,7 +12,6 @@ import type { Route, RouteTableName } from "../resources/routes/model.ts";
 import { routesOf } from "../resources/routes/search.ts";
 import { standingOf } from "../resources/routing-protocols/model.ts";
 import { quoted } from "../util/escape.ts";
-import { numberAt } from "../util/json.ts";
 import type { Prefix } from "../util/prefixes.ts";
 import type { Named } from "./findings.ts";
 import { connectionsOn, takeInventory } from "./inventory.ts";
@@ -98,6 +97,6 @@ export async function readRouting(job: Job, resource: string, target: Prefix): P
       examine,
     ),
   ]);
-  const routeLimit = numberAt(routerPackage, `totalIPv${family}RoutesMax`);
+  const routeLimit = routerPackage?.maxRoutes[family];
   return { target, router, table, routeLimit, refreshes, peers: asked ? [asked, ...otherPeers] : otherPeers, asked };
 }

@@ -7,7 +7,7 @@ import { NEW_CONNECTION } from "../../resources/connections/create.ts";
 import { NEW_NETWORK } from "../../resources/networks/create.ts";
 import { NETWORK_SETTINGS } from "../../resources/networks/update.ts";
 import { NEW_PORT, PORT_SETTINGS } from "../../resources/ports/fields.ts";
-import { POLICY_FIELDS, RULE_FIELDS } from "../../resources/route-policies/rule-changes.ts";
+import { POLICY_FIELDS, RULE_FIELDS } from "../../resources/route-policies/fields.ts";
 import { NEW_ROUTER } from "../../resources/routers/changes.ts";
 import { PROTOCOL_FIELDS } from "../../resources/routing-protocols/fields.ts";
 import { TOKEN_SETTINGS } from "../../resources/service-tokens/update.ts";

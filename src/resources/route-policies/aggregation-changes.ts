@@ -1,17 +1,18 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
-import { bodyFrom } from "../../change/field-map.ts";
+import { bodyFrom, type FieldMapOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { patched } from "../../change/patch.ts";
 import { settled } from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import { attachPolicy, detachPolicy } from "./attachments.ts";
-import { POLICY_FIELDS, ruleBodyOf } from "./fields.ts";
+import { POLICY_FIELDS, PREFIX_FIELDS } from "./fields.ts";
 import { createPolicy } from "./policy.ts";
 import { addRules, updateRule } from "./rules.ts";
 import { AGGREGATION } from "./search.ts";
 
-type RuleBody = BodyOf<"createRouteAggregationRule">;
+const POLICY: FieldMapOf<BodyOf<"createRouteAggregation">> = POLICY_FIELDS;
+const RULE: FieldMapOf<BodyOf<"createRouteAggregationRule">> = PREFIX_FIELDS;
 
 const ruleSettings = { prefix: field.network, name: field.text.optional() };
 const newRule = { ...ruleSettings, description: field.text.optional() };
@@ -32,7 +33,7 @@ export const AGGREGATION_CHANGES = [
     example: { type: "BGP_IPv4_PREFIX_AGGREGATION", name: "partner-routes", project_id: field.exampleId(1) },
     notes: ["Then route_aggregation_rules_create, then route_aggregation_attach. A plan does all three."],
     compile(spec) {
-      const body = bodyFrom(POLICY_FIELDS, spec) as BodyOf<"createRouteAggregation">;
+      const body = bodyFrom(POLICY, spec);
       return createPolicy(AGGREGATION, spec, callTo("createRouteAggregation", { body }));
     },
   }),
@@ -60,7 +61,7 @@ export const AGGREGATION_CHANGES = [
     example: { route_aggregation_uuid: field.exampleId(1), prefix: "10.40.0.0/16" },
     notes: RULE_NOTES,
     compile({ route_aggregation_uuid: routeAggregationId, ...rule }, { estate }) {
-      const body: RuleBody = ruleBodyOf(rule);
+      const body = bodyFrom(RULE, rule);
       const call = callTo("createRouteAggregationRule", { path: { routeAggregationId }, body });
       return addRules(estate, AGGREGATION, routeAggregationId, [body], call);
     },
@@ -77,7 +78,7 @@ export const AGGREGATION_CHANGES = [
     },
     notes: RULE_NOTES,
     compile({ route_aggregation_uuid: routeAggregationId, rules }, { estate }) {
-      const data: RuleBody[] = rules.map(ruleBodyOf);
+      const data = rules.map((rule) => bodyFrom(RULE, rule));
       const call = callTo("createRouteAggregationRulesInBulk", { path: { routeAggregationId }, body: { data } });
       return addRules(estate, AGGREGATION, routeAggregationId, data, call);
     },

@@ -27,11 +27,7 @@ async function readAttachment(estate: Estate, kind: PolicyKind, policyId: string
     connection,
     current,
     others: attachments.filter((attachment) => attachment !== current),
-    tie: {
-      thing: policy,
-      holder: connection,
-      row: current && { attachmentStatus: current.status, direction: current.direction },
-    },
+    attachment: { thing: policy, holder: connection, row: current?.row },
     previewed: { connection: { uuid: connectionId, words: connection.words }, policy: policy.view },
     sharing: sharers.length ? `It is shared with ${namesOf(sharers)}.` : "No other connection shares it.",
   };
@@ -74,7 +70,7 @@ export async function attachPolicy(
   call: Call,
   direction?: string,
 ): Promise<Compiled> {
-  const [{ policy, connection, current, others, tie, previewed, sharing }, protocols] = await Promise.all([
+  const [{ policy, connection, current, others, attachment, previewed, sharing }, protocols] = await Promise.all([
     readAttachment(estate, kind, policyId, connectionId),
     protocolsOf(estate, connectionId),
   ]);
@@ -90,7 +86,7 @@ export async function attachPolicy(
     ...(current && isFilter ? ["It stops filtering the other direction, so routes can leak there."] : []),
   ];
   return together(
-    attached(tie, call, isFilter ? { map: { direction: "/direction" }, spec: { direction } } : undefined),
+    attached(attachment, call, isFilter ? { map: { direction: "/direction" }, spec: { direction } } : undefined),
     { restsOn: { rules: fingerprintOf(policy) } },
     checkFamily(policy, protocols),
     { warnings },
@@ -110,7 +106,7 @@ export async function detachPolicy(
   connectionId: string,
   call: Call,
 ): Promise<Compiled> {
-  const { policy, connection, current, tie, previewed, sharing } = await readAttachment(
+  const { policy, connection, current, attachment, previewed, sharing } = await readAttachment(
     estate,
     kind,
     policyId,
@@ -122,7 +118,7 @@ export async function detachPolicy(
       ? `every route that the filter holds back is ${inbound ? "accepted" : "advertised"}, so routes can leak`
       : "the longer prefixes are advertised again, which can pass the peer's prefix limit";
   return together(
-    detached(tie, call),
+    detached(attachment, call),
     ...(await Promise.all([
       previewFor(kind)(estate, { ...previewed, inbound, before: policy.rules }),
       interruption(estate, connection.view, cause),

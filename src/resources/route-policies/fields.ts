@@ -1,19 +1,17 @@
-import { bodyFrom, type FieldMapOf } from "../../change/field-map.ts";
+import type { FieldMapOf } from "../../change/field-map.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 
-export type RuleBody = BodyOf<"createRouteFilterRule">;
-
-export const POLICY_FIELDS: FieldMapOf<BodyOf<"createRouteFilter" | "createRouteAggregation">> = {
+export const POLICY_FIELDS = {
   type: "/type",
   name: "/name",
   description: "/description",
   project_id: "/project/projectId",
-};
-export const RULE_FIELDS: FieldMapOf<RuleBody> = {
-  name: "/name",
-  description: "/description",
-  prefix: "/prefix",
+} as const;
+
+/** What the rules of both kinds have. */
+export const PREFIX_FIELDS = { name: "/name", description: "/description", prefix: "/prefix" } as const;
+
+export const RULE_FIELDS: FieldMapOf<BodyOf<"createRouteFilterRule">> = {
+  ...PREFIX_FIELDS,
   prefix_match: "/prefixMatch",
 };
-
-export const ruleBodyOf = (spec: { prefix: string }) => bodyFrom(RULE_FIELDS, spec) as RuleBody;

@@ -1,15 +1,17 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
-import { bodyFrom } from "../../change/field-map.ts";
+import { bodyFrom, type FieldMapOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { patched } from "../../change/patch.ts";
 import { settled } from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import { attachPolicy, detachPolicy } from "./attachments.ts";
-import { POLICY_FIELDS, ruleBodyOf } from "./fields.ts";
+import { POLICY_FIELDS, RULE_FIELDS } from "./fields.ts";
 import { createPolicy } from "./policy.ts";
 import { addRules, updateRule } from "./rules.ts";
 import { FILTER } from "./search.ts";
+
+const POLICY: FieldMapOf<BodyOf<"createRouteFilter">> = POLICY_FIELDS;
 
 const ruleSettings = {
   prefix: field.network,
@@ -36,7 +38,7 @@ export const FILTER_CHANGES = [
     example: { type: "BGP_IPv4_PREFIX_FILTER", name: "partner-routes", project_id: field.exampleId(1) },
     notes: ["Then route_filter_rules_create, then route_filter_attach. A plan does all three."],
     compile(spec) {
-      const body = bodyFrom(POLICY_FIELDS, spec) as BodyOf<"createRouteFilter">;
+      const body = bodyFrom(POLICY, spec);
       return createPolicy(FILTER, spec, callTo("createRouteFilter", { body }));
     },
   }),
@@ -48,7 +50,7 @@ export const FILTER_CHANGES = [
     spec: field.update({ uuid: field.id }, { name: field.text, description: field.text }),
     example: { uuid: field.exampleId(1), name: "partner-routes-v4" },
     compile: async (spec, { estate }) =>
-      patched(await settled(estate, FILTER.resource, spec.uuid), "patchRouteFilterByUuid", POLICY_FIELDS, spec),
+      patched(await settled(estate, FILTER.resource, spec.uuid), "patchRouteFilterByUuid", POLICY, spec),
   }),
   defineChange({
     name: "route_filter_rule_create",
@@ -59,7 +61,7 @@ export const FILTER_CHANGES = [
     example: { route_filter_uuid: field.exampleId(1), prefix: "10.40.0.0/16" },
     notes: RULE_NOTES,
     compile({ route_filter_uuid: routeFilterId, ...rule }, { estate }) {
-      const body = ruleBodyOf(rule);
+      const body = bodyFrom(RULE_FIELDS, rule);
       const call = callTo("createRouteFilterRule", { path: { routeFilterId }, body });
       return addRules(estate, FILTER, routeFilterId, [body], call);
     },
@@ -76,7 +78,7 @@ export const FILTER_CHANGES = [
     },
     notes: RULE_NOTES,
     compile({ route_filter_uuid: routeFilterId, rules }, { estate }) {
-      const data = rules.map(ruleBodyOf);
+      const data = rules.map((rule) => bodyFrom(RULE_FIELDS, rule));
       const call = callTo("createRouteFilterRulesInBulk", { path: { routeFilterId }, body: { data } });
       return addRules(estate, FILTER, routeFilterId, data, call);
     },

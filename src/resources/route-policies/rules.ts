@@ -1,14 +1,13 @@
 import type { Compiled } from "../../change/change-type.ts";
-import { bodyFrom } from "../../change/field-map.ts";
 import { checkFailed } from "../../change/fields.ts";
 import { moves, patched } from "../../change/patch.ts";
 import { about, type ChangeDetails, named, settledUnder, together } from "../../change/subject.ts";
+import type { BodyOf } from "../../fabric/call.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import type { Estate } from "../../query/estate.ts";
-import type { JsonRecord } from "../../util/json.ts";
 import { samePrefix } from "../../util/prefixes.ts";
-import { RULE_FIELDS, type RuleBody } from "./fields.ts";
+import { RULE_FIELDS } from "./fields.ts";
 import { type PolicyRule, ruleOf } from "./model.ts";
 import { namesOf, type PolicySubject, previewFor, settledPolicy } from "./policy.ts";
 import { attachmentOf, FILTER, type PolicyKind } from "./search.ts";
@@ -59,7 +58,7 @@ export async function addRules(
   estate: Estate,
   kind: PolicyKind,
   policyId: string,
-  bodies: RuleBody[],
+  bodies: BodyOf<"createRouteFilterRule">[],
   call: Call,
 ): Promise<Compiled> {
   const policy = await settledPolicy(estate, kind, policyId);
@@ -72,15 +71,21 @@ export async function addRules(
   );
 }
 
-export async function updateRule(estate: Estate, kind: PolicyKind, policyId: string, spec: { uuid: string }) {
+export async function updateRule(
+  estate: Estate,
+  kind: PolicyKind,
+  policyId: string,
+  spec: { uuid: string; prefix?: string; prefix_match?: string },
+) {
   const reading = settledPolicy(estate, kind, policyId);
-  const rule = await settledUnder(estate, reading, "rule", kind.getRule(policyId, spec.uuid));
+  const rule = await settledUnder(estate, reading, "rule", kind.getRule(policyId, spec.uuid), ruleOf);
   const operation = kind === FILTER ? "patchRouteFilterRuleByUuid" : "patchRouteAggregationRuleByUuid";
   const update = patched(rule, operation, RULE_FIELDS, spec);
   if (!moves(update, "prefix", "prefix_match")) return update;
   const policy = await reading;
   const others = policy.rules.filter(({ uuid }) => uuid !== rule.view.uuid);
-  const updated = ruleOf(bodyFrom(RULE_FIELDS, spec, rule.row as JsonRecord) as RuleBody);
+  const { prefix = rule.view.text, prefix_match: match = rule.view.exact ? "exact" : "orlonger" } = spec;
+  const updated = { ...ruleOf({ prefix, prefixMatch: match }), permits: rule.view.permits };
   return together(
     { ...update, restsOn: { sharers: policy.connections.length } },
     checkRules(policy, others, [updated]),

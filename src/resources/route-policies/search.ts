@@ -83,13 +83,10 @@ export function connectionsUsing(estate: Estate, kind: PolicyKind, policyId: str
   return estate.scan(kind.listConnections(policyId), itemOf);
 }
 
-/** The policies of one kind that are in force on a connection. */
-export async function attachmentsOn(
-  estate: Estate,
-  kind: PolicyKind,
-  connectionId: string,
-): Promise<PolicyAttachment[]> {
-  return (await estate.scan(kind.listAttachments(connectionId), policyAttachmentOf)).filter(isInForce);
+/** The policies of one kind that are in force on a connection, each with Fabric's record of the attachment. */
+export async function attachmentsOn(estate: Estate, kind: PolicyKind, connectionId: string) {
+  const records = await estate.scan(kind.listAttachments(connectionId), (row) => ({ ...policyAttachmentOf(row), row }));
+  return records.filter(isInForce);
 }
 
 export async function attachmentOf(estate: Estate, kind: PolicyKind, policyId: string, connectionId: string) {

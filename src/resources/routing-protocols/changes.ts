@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
 import { bodyFrom, givenIn } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { connectionHeadline, updateAction } from "../../change/headline.ts";
+import { updateAction } from "../../change/headline.ts";
 import { moves, patched } from "../../change/patch.ts";
 import { replacedFields } from "../../change/replace.ts";
 import { about, ready, type Subject, settled, together } from "../../change/subject.ts";
@@ -12,7 +12,7 @@ import type { Estate } from "../../query/estate.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { FAMILIES, type Family } from "../../util/prefixes.ts";
 import { interruption } from "../connections/interruption.ts";
-import type { Connection } from "../connections/model.ts";
+import { type Connection, connectionHeadline } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { peersAreInside, protocolOfType, requireRouter, subnetsAreFree } from "./checks.ts";
 import { BGP, DIRECT, PROTOCOL_FIELDS, type ProtocolBody } from "./fields.ts";
@@ -115,7 +115,7 @@ const create = defineChange({
         `The ${connection.words} already has a ${spec.type} protocol.`,
         "Propose a routing_protocol_update.",
       );
-    const body = bodyFrom(PROTOCOL_FIELDS, spec) as ProtocolBody;
+    const body = bodyFrom(PROTOCOL_FIELDS, spec);
     const checks = await completeAndCheck(estate, connection, protocols, body);
     const action = spec.type === "BGP" ? `Start BGP with AS ${spec.customer_asn} on` : "Add a DIRECT subnet to";
     const call = callTo("createConnectionRoutingProtocol", { path: { connectionId }, body });
