@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { selects } from "../../src/network/alert-coverage.ts";
-import { aggregateFor, denialBy, matchIn, routeOf } from "../../src/network/routes.ts";
+import { aggregateFor, denialBy, matchIn } from "../../src/network/routes.ts";
 import { percentile } from "../../src/resources/metrics/model.ts";
 import { freeRanges, tagsIn, takenBy } from "../../src/resources/ports/vlans.ts";
-import { routeFilterOf } from "../../src/resources/route-policies/model.ts";
+import { policyOf, ruleOf } from "../../src/resources/route-policies/model.ts";
+import { routeOf } from "../../src/resources/routes/model.ts";
 import { parsePrefix } from "../../src/util/prefixes.ts";
 
 const SEEDED = { seed: 6, numRuns: 200 };
@@ -93,7 +94,7 @@ test.each([4, 6])("IPv%i matches, filters and aggregates agree with comparing bi
         prefixMatch: exact ? "exact" : "orlonger",
       }));
       const passes = entries.some(([fixed, exact]) => (exact ? fixed === wanted : wanted.startsWith(fixed)));
-      expect(denialBy([{ uuid: "", ...routeFilterOf({}, rules) }], target) === undefined).toBe(passes);
+      expect(denialBy([{ ...policyOf({}), rules: rules.map(ruleOf) }], target) === undefined).toBe(passes);
     }),
     SEEDED,
   );

@@ -2,11 +2,11 @@ import { describe, expect, test } from "vitest";
 import { alertRuleOf, destinationOf } from "../../src/network/alert-coverage.ts";
 import { latencyOf } from "../../src/network/latency.ts";
 import { waitOf } from "../../src/network/orders.ts";
-import { routeOf } from "../../src/network/routes.ts";
 import { loadOf, trafficOf } from "../../src/network/traffic.ts";
 import { eventOf, isChange } from "../../src/resources/events/model.ts";
 import { seriesOf } from "../../src/resources/metrics/model.ts";
 import { freeRanges, takenBy } from "../../src/resources/ports/vlans.ts";
+import { routeOf } from "../../src/resources/routes/model.ts";
 import { changesIn, sessionsOf } from "../../src/resources/routing-protocols/model.ts";
 import { exampleReplies, HAS_DOCUMENTS } from "../support/openapi.ts";
 
