@@ -32,6 +32,9 @@ export const isChangePending = (status = "") => /^(REQUESTED|SUBMITTED_FOR_APPRO
 /** Failed, deleted, or on its way out. */
 export const hasEnded = (status?: string) => ["failed", "deleting", "deleted"].includes(phaseOf(status));
 
+/** Deleted, or on its way out. */
+export const isGone = (status?: string) => ["deleting", "deleted"].includes(phaseOf(status));
+
 export const hasChangeFailed = (status?: string) => phaseOf(status) === "failed";
 
 interface Statuses {

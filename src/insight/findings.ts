@@ -23,6 +23,9 @@ export interface Finding {
   propose?: Suggestion;
 }
 
+/** Heavier than any waiting order, whose weight is its age in minutes. */
+export const OUTAGE_WEIGHT = 2 ** 30;
+
 export const named = ({ uuid, name }: Named): Named => ({ uuid, name });
 
 /** Text that sorts the worst finding first. */

@@ -1,6 +1,7 @@
-import { type Coverage, type Gap, usageMetric, type Watched } from "../network/alert-coverage.ts";
+import type { Coverage, Gap, MonitoredLink } from "../network/alert-coverage.ts";
 import { HOT_SHARE } from "../network/traffic.ts";
 import type { Level } from "../policy/access.ts";
+import { usageMetric } from "../resources/metrics/model.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { DAY_MS } from "../util/time.ts";
@@ -42,7 +43,7 @@ export const extendToken = ({ uuid }: Target, now: number) =>
 export const permitPrefix = (filter: Target, prefix: string) =>
   proposal("route_filter_rule_create", { route_filter_uuid: filter.uuid, prefix, prefix_match: "exact" });
 
-export const attachToStream = (stream: Target, { uuid, kind }: Watched) =>
+export const attachToStream = (stream: Target, { uuid, kind }: MonitoredLink) =>
   proposal("stream_asset_attach", {
     stream_uuid: stream.uuid,
     asset_type: `${kind}s`,
@@ -51,11 +52,15 @@ export const attachToStream = (stream: Target, { uuid, kind }: Watched) =>
   });
 
 /** The change that closes a gap in a link's monitoring, where it takes no secret and touches no other link's alert. */
-export function closeGap(gap: Gap, stream: Target, link: Watched, { rule, destination, unwatched }: Coverage) {
+export function closeGap(gap: Gap, stream: Target, link: MonitoredLink, { rule, destination, unwatched }: Coverage) {
   const stream_uuid = stream.uuid;
   if (gap === "metrics_off") return attachToStream(stream, link);
   if (gap === "destination_disabled" && destination) {
-    return proposal("stream_subscription_update", { stream_uuid, uuid: destination.uuid, body: { enabled: true } });
+    return proposal("stream_subscription_update", {
+      stream_uuid,
+      uuid: destination.subscription.uuid,
+      body: { enabled: true },
+    });
   }
   if (gap === "rule_disabled" && rule)
     return proposal("alert_rule_update", { stream_uuid, uuid: rule.uuid, enabled: true });

@@ -1,11 +1,9 @@
-import { percentile, type Series, valuesOf } from "../resources/metrics/model.ts";
+import { DIRECTIONS, type Direction, percentile, type Series, valuesOf } from "../resources/metrics/model.ts";
 import { sum } from "../util/lists.ts";
 
 export const HOT_SHARE = 0.8;
 const IDLE_SHARE = 0.01;
 const IDLE_MBPS = 10;
-const DIRECTIONS = ["rx", "tx"] as const;
-type Direction = (typeof DIRECTIONS)[number];
 
 export interface Usage {
   /** Of the busier direction. */
@@ -57,13 +55,13 @@ const SAMPLES_AVERAGED: Record<string, number> = { PT1H: 12, P1D: 288 };
 /** Fabric gives a long window as hourly or daily means. */
 export const isAveraged = ({ interval = "" }: Usage) => /[HD]$/.test(interval);
 
-/** Whether the means are high enough for one of the samples behind them to be hot. */
+/** Whether the means are high enough that one of the samples behind them could be hot. */
 export function mayHideBursts(usage: Usage, capacityMbps: number): boolean {
   const samples = SAMPLES_AVERAGED[usage.interval ?? ""] ?? Number.POSITIVE_INFINITY;
   return isAveraged(usage) && usage.peakMbps * samples > HOT_SHARE * capacityMbps;
 }
 
-/** The worse of two readings of one link: over the whole window, and in finer samples over its end. */
+/** The worse of two readings of one link: one over the whole window, and one in finer samples over its last days. */
 export function worseOf(whole: Usage, fine: Usage): Usage {
   const p95Of = (direction: Direction) =>
     [whole, fine].flatMap(({ p95ByDirection }) => p95ByDirection[direction] ?? []);

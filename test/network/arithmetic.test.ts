@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { selects } from "../../src/network/alert-coverage.ts";
 import { aggregateFor, denialBy, matchIn } from "../../src/network/routes.ts";
 import { percentile } from "../../src/resources/metrics/model.ts";
 import { freeRanges, tagsIn, takenBy } from "../../src/resources/ports/vlans.ts";
 import { policyOf, ruleOf } from "../../src/resources/route-policies/model.ts";
 import { routeOf } from "../../src/resources/routes/model.ts";
+import { selects } from "../../src/resources/streams/model.ts";
 import { parsePrefix } from "../../src/util/prefixes.ts";
 
 const SEEDED = { seed: 6, numRuns: 200 };

@@ -10,14 +10,16 @@ import {
   worseOf,
 } from "../../network/traffic.ts";
 import { distinct } from "../../query/resource.ts";
+import { isoWindow, type TimeWindow } from "../../query/time-window.ts";
 import type { Connection } from "../../resources/connections/model.ts";
+import type { LinkKind } from "../../resources/metrics/model.ts";
 import type { Port } from "../../resources/ports/model.ts";
 import { rounded } from "../../util/lists.ts";
 import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
-import { readFineUsage, readTraffic, type TimeWindow, windowOf, windowShown } from "../telemetry.ts";
+import { readFineUsage, readTraffic, usageShown, windowOf } from "../telemetry.ts";
 import { upgradeFor } from "../upgrades.ts";
 
 const BUSIEST = 10;
@@ -25,7 +27,7 @@ const NO_SAMPLES =
   "Fabric has no samples, which is not the same as no traffic. It may be on no stream with metrics on.";
 
 interface Reading<Link extends Connection | Port = Connection | Port> {
-  kind: "connection" | "port";
+  kind: LinkKind;
   link: Link;
   traffic: Traffic | undefined;
   load: Load | "standby" | "not_in_service" | "unreadable";
@@ -37,7 +39,7 @@ interface Examined {
   failover?: "fits" | "overloaded" | "unknown";
 }
 
-async function read<Link extends Connection | Port>(job: Job, kind: Reading["kind"], link: Link, window: TimeWindow) {
+async function measure<Link extends Connection | Port>(job: Job, kind: LinkKind, link: Link, window: TimeWindow) {
   const traffic = await readTraffic(job, kind, link, window);
   if (traffic?.usage && link.bandwidthMbps && mayHideBursts(traffic.usage, link.bandwidthMbps)) {
     const fine = await job.attempt(
@@ -53,17 +55,8 @@ async function read<Link extends Connection | Port>(job: Job, kind: Reading["kin
   return { kind, link, traffic, load: isAbsent ? "not_in_service" : load } as Reading<Link>;
 }
 
-export function usageShown({ bandwidthMbps }: Connection | Port, traffic: Traffic | undefined) {
-  const share = (mbps?: number) =>
-    mbps !== undefined && bandwidthMbps ? rounded((100 * mbps) / bandwidthMbps) : undefined;
-  return {
-    bandwidth_mbps: bandwidthMbps,
-    p95_percent: share(traffic?.usage?.p95Mbps),
-    peak_percent: share(traffic?.usage?.peakMbps),
-    drops: traffic?.drops,
-    errors: traffic?.errors,
-  };
-}
+// TEMPORARY
+export { usageShown };
 
 function findingsOf({ kind, link, traffic, load }: Reading): Finding[] {
   const figures = usageShown(link, traffic);
@@ -91,7 +84,7 @@ function findingsOf({ kind, link, traffic, load }: Reading): Finding[] {
 }
 
 async function examinePort(job: Job, port: Port, window: TimeWindow): Promise<Examined> {
-  const reading = await read(job, "port", port, window);
+  const reading = await measure(job, "port", port, window);
   const findings = findingsOf(reading);
   if ((port.availableMbps ?? 0) < 0) {
     findings.push({
@@ -145,7 +138,7 @@ async function examineService(
   window: TimeWindow,
   inventory: Inventory,
 ): Promise<Examined> {
-  const all = await Promise.all(legs.map((leg) => read(job, "connection", leg, window)));
+  const all = await Promise.all(legs.map((leg) => measure(job, "connection", leg, window)));
   const isCarried = all.some(({ load }) => load === "hot" || load === "normal");
   const readings = all
     .filter(({ link }) => inventory.covers(link))
@@ -175,7 +168,7 @@ async function checkCapacity(job: Job, { since = "7d", ...scope }: Scope & { sin
   );
 
   const readings = examined.flatMap((unit) => unit.readings);
-  const loadsOf = (kind: Reading["kind"]) => tally(readings.filter((one) => one.kind === kind).map(({ load }) => load));
+  const loadsOf = (kind: LinkKind) => tally(readings.filter((one) => one.kind === kind).map(({ load }) => load));
   const busiest = readings
     .map(({ link, traffic }) => ({ ...named(link), ...usageShown(link, traffic) }))
     .filter(({ p95_percent }) => p95_percent !== undefined)
@@ -183,7 +176,7 @@ async function checkCapacity(job: Job, { since = "7d", ...scope }: Scope & { sin
     .slice(0, BUSIEST);
   const head = {
     scope: scopeShown(inventory),
-    window: { ...windowShown(window), samples: distinct(...readings.map(({ traffic }) => traffic?.usage?.interval)) },
+    window: { ...isoWindow(window), samples: distinct(...readings.map(({ traffic }) => traffic?.usage?.interval)) },
     counts: {
       connections: loadsOf("connection"),
       ports: scoped.ports && loadsOf("port"),

@@ -1,34 +1,29 @@
 import { mayBeInService } from "../../fabric/status.ts";
 import {
-  type AlertRule,
-  alertRuleOf,
   type Coverage,
   coverageOf,
   destinationFor,
-  destinationOf,
   type Gap,
-  thresholdMbpsFor,
-  type Watched,
+  type MonitoredLink,
 } from "../../network/alert-coverage.ts";
 import type { Item } from "../../query/item.ts";
 import { distinct } from "../../query/resource.ts";
-import { Selection } from "../../query/selection.ts";
-import { STREAM_QUOTAS } from "../../resources/streams/quotas.ts";
-import { STREAMS } from "../../resources/streams/search.ts";
-import { numberAt } from "../../util/json.ts";
+import { type AlertRule, thresholdMbpsOf } from "../../resources/streams/alert-rules.ts";
+import { assetIdsOf, type Stream, type StreamAsset } from "../../resources/streams/model.ts";
+import { isFull } from "../../resources/streams/quotas.ts";
+import { readAlertRules, readAttachments, readSubscriptions, STREAMS } from "../../resources/streams/search.ts";
 import { byUuid, groupBy, type NonEmpty, rounded } from "../../util/lists.ts";
 import { type Finding, type Named, named, type Severity, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
 import { type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
-import { type Attached, assetIdsOf, attachmentsOf, readAttachments } from "../stream-assets.ts";
 import { attachToStream, closeGap } from "../suggestions.ts";
 
 const MOST_LISTED = 10;
-// The streams that are tried for a link that is on none.
+// How many streams are tried as a home for a link that is on none.
 const MOST_CANDIDATES = 10;
 
-type Link = Watched & Pick<Item, "name" | "projectId">;
+type Link = MonitoredLink & Pick<Item, "name" | "projectId">;
 
 const ADVICE: Record<Gap, [Severity, string]> = {
   metrics_off: ["warning", "Switch its metrics on."],
@@ -51,39 +46,18 @@ const ADVICE: Record<Gap, [Severity, string]> = {
 
 const ANY_LINK = "*";
 
-interface Stream extends Pick<Item, "uuid" | "name" | "projectId"> {
-  /** Whether it can take one more of each. */
-  room: { assets: boolean; rules: boolean };
-}
-
-async function readStreams({ estate }: Job): Promise<Stream[]> {
-  const selection = await Selection.of(estate, STREAMS, {});
-  const { kept } = await selection.scan((stream, row) => {
-    const hasRoom = ({ counter, most }: { counter: string; most: number }) => (numberAt(row, counter) ?? 0) < most;
-    return {
-      ...stream,
-      room: { assets: hasRoom(STREAM_QUOTAS.stream_asset), rules: hasRoom(STREAM_QUOTAS.alert_rule) },
-    };
-  });
-  return kept;
-}
-
 async function readStream(job: Job, stream: Stream) {
-  const path = { streamId: stream.uuid };
-  const reading = Promise.all([
-    job.estate.scan({ operation: "getStreamAlertRules", path }, alertRuleOf),
-    job.estate.scan({ operation: "getStreamSubscriptions", path }, destinationOf),
-  ]);
-  const [rules, destinations] = (await job.attempt("rules and subscriptions", reading, stream)) ?? [];
-  if (!rules || !destinations) return undefined;
-  // By the id that ends a selector, so that no link is compared with every rule.
+  const reading = Promise.all([readAlertRules(job.estate, stream.uuid), readSubscriptions(job.estate, stream.uuid)]);
+  const [rules, subscriptions] = (await job.attempt("rules and subscriptions", reading, stream)) ?? [];
+  if (!rules || !subscriptions) return undefined;
+  // Rules are indexed by the id that ends each selector, so that no link is compared with every rule.
   const selectors = rules.flatMap((rule) =>
     rule.resources.map((resource) => ({ rule, id: resource.split("/").at(-1) ?? "" })),
   );
   const byLink = groupBy(selectors, ({ id }) => (id.includes("*") ? ANY_LINK : id.toLowerCase()));
   const rulesFor = (uuid: string): AlertRule[] =>
     [uuid.toLowerCase(), ANY_LINK].flatMap((id) => byLink.get(id) ?? []).map(({ rule }) => rule);
-  return { stream, rulesFor, destinations };
+  return { stream, rulesFor, subscriptions };
 }
 
 type StreamRead = Awaited<ReturnType<typeof readStream>>;
@@ -103,17 +77,17 @@ interface Assessed {
   link: Link;
   label: "covered" | "gap" | "unknown";
   /** The stream that comes nearest to covering it. */
-  best?: Coverage & Pick<Attached, "metricsEnabled" | "isProject" | "isUnknown"> & { stream: Stream };
-  /** For a link on no stream, one that would pass on its trouble. */
+  best?: Coverage & { stream: Stream; attachment: StreamAsset; metricsEnabled: boolean };
+  /** For a link on no stream, a stream that would deliver its alerts. */
   candidate?: Named;
 }
 
 function stateShown({ link, best }: Assessed) {
-  const threshold = best?.rule && thresholdMbpsFor(best.rule, link);
+  const threshold = best?.rule && thresholdMbpsOf(best.rule, link.bandwidthMbps);
   return {
     resource: `${link.kind}s`,
     stream: best ? named(best.stream) : "none",
-    through_project: best?.isProject || undefined,
+    through_project: best?.attachment.isProject || undefined,
     metrics: link.kind === "router" ? undefined : best?.metricsEnabled,
     rule: best && link.kind !== "router" ? (best.rule ? best.rule.uuid : "none") : undefined,
     threshold_mbps: threshold,
@@ -139,51 +113,56 @@ function findingOf(assessed: Assessed): Finding {
     };
   }
   const [severity, advice] = ADVICE[gap];
-  const next =
-    gap === "metrics_off" && best.isProject ? "Its project sends events alone. Attach it with metrics on." : advice;
-  const subscription = gap.startsWith("destination") ? best.destination : undefined;
+  const needsOwnAttachment = gap === "metrics_off" && best.attachment.isProject;
+  const next = needsOwnAttachment ? "Its project sends events alone. Attach it with metrics on." : advice;
+  const subscription = gap.startsWith("destination") ? best.destination?.subscription : undefined;
   const evidence = {
     ...common.evidence,
     subscription: subscription && { ...named(subscription), error: subscription.error },
     later_gaps: later.length ? later : undefined,
   };
   const propose = closeGap(gap, best.stream, link, best);
-  const { assets, rules } = best.stream.room;
-  const isFull =
-    propose?.change_type === "alert_rule_create" ? !rules : gap === "metrics_off" && best.isProject && !assets;
+  const lacksRoom =
+    propose?.change_type === "alert_rule_create"
+      ? isFull(best.stream, "alert_rule")
+      : needsOwnAttachment && isFull(best.stream, "stream_asset");
   const finding = { ...common, severity, kind: gap, evidence };
-  return isFull ? { ...finding, next: `${next} This stream is full, so use another.` } : { ...finding, next, propose };
+  return lacksRoom
+    ? { ...finding, next: `${next} This stream is full, so use another.` }
+    : { ...finding, next, propose };
 }
 
-function assess(link: Link, attachments: Attached[], reads: Map<string, StreamRead>): Assessed {
-  const found = attachments.map(({ streamUuid, metricsEnabled, isProject, isUnknown }) => {
-    const read = reads.get(streamUuid);
-    const attachment = read && { metricsEnabled, rules: read.rulesFor(link.uuid), destinations: read.destinations };
-    return attachment && { ...coverageOf(link, attachment), stream: read.stream, metricsEnabled, isProject, isUnknown };
+function assess(link: Link, attachments: StreamAsset[], reads: Map<string, StreamRead>): Assessed {
+  const found = attachments.map((attachment) => {
+    const read = reads.get(attachment.streamUuid ?? "");
+    if (!read) return undefined;
+    const metricsEnabled = !attachment.isProject && attachment.metricsEnabled === true;
+    const coverage = coverageOf(link, { ...read, metricsEnabled, rules: read.rulesFor(link.uuid) });
+    return { ...coverage, stream: read.stream, attachment, metricsEnabled };
   });
-  // A link's own attachment is the one to mend, unless its project's leaves nothing to mend.
-  const distance = ({ gaps, isProject }: NonNullable<Assessed["best"]>) =>
-    isProject && gaps.length ? Number.MAX_SAFE_INTEGER : gaps.length;
+  // The link's own attachment is preferred, unless its project's already covers it.
+  const distance = ({ gaps, attachment }: NonNullable<Assessed["best"]>) =>
+    attachment.isProject && gaps.length ? Number.MAX_SAFE_INTEGER : gaps.length;
   const [best] = found.filter((one) => one !== undefined).sort((a, b) => distance(a) - distance(b));
-  // Whatever a project's stream holds, it has no usage alert for a link.
+  // A project's stream gets no metrics, so failing to read it leaves only a router in doubt.
   const isUnknown = attachments.some(({ isProject }, index) => !found[index] && (!isProject || link.kind === "router"));
-  const lacksStatus = best?.isUnknown || best?.destination?.state === "unknown";
-  const hears = (read: StreamRead) =>
-    read?.stream.room.assets && destinationFor(link.kind, read.destinations)?.state === "working";
+  const lacksStatus = !best?.attachment.status || best?.destination?.state === "unknown";
+  const canTakeLink = (read: StreamRead) =>
+    read && !isFull(read.stream, "stream_asset") && destinationFor(link.kind, read.subscriptions)?.state === "working";
   return {
     link,
     best,
-    candidate: best ? undefined : [...reads.values()].find(hears)?.stream,
+    candidate: best ? undefined : [...reads.values()].find(canTakeLink)?.stream,
     label: best?.gaps.length === 0 ? (lacksStatus ? "unknown" : "covered") : isUnknown ? "unknown" : "gap",
   };
 }
 
 /** The links that are on the same streams are one unit of work. */
-async function assessAll(job: Job, links: Link[], streams: Stream[], attachments: Attached[]): Promise<Assessed[]> {
+async function assessAll(job: Job, links: Link[], streams: Stream[], attachments: StreamAsset[]): Promise<Assessed[]> {
   const read = streamReader(job, streams);
-  const byAsset = groupBy(attachments, ({ uuid }) => uuid);
-  const ownOf = (link: Link) => assetIdsOf(link).flatMap((id) => byAsset.get(id) ?? []);
-  const streamsOf = (link: Link) => distinct(...ownOf(link).map(({ streamUuid }) => streamUuid)).sort();
+  const byAsset = groupBy(attachments, ({ uuid }) => uuid.toLowerCase());
+  const attachmentsOf = (link: Link) => assetIdsOf(link).flatMap((id) => byAsset.get(id) ?? []);
+  const streamsOf = (link: Link) => distinct(...attachmentsOf(link).map(({ streamUuid = "" }) => streamUuid)).sort();
   const candidatesFor = ({ projectId }: Link) =>
     streams
       .toSorted((a, b) => Number(b.projectId === projectId) - Number(a.projectId === projectId))
@@ -193,7 +172,7 @@ async function assessAll(job: Job, links: Link[], streams: Stream[], attachments
     const own = streamsOf(alike[0]);
     const readings = (own.length ? own : candidatesFor(alike[0])).map(async (id) => [id, await read(id)] as const);
     const reads = new Map(await Promise.all(readings));
-    return alike.map((link) => assess(link, ownOf(link), reads));
+    return alike.map((link) => assess(link, attachmentsOf(link), reads));
   };
   const units = groupBy(links, (link) => streamsOf(link).join() || `none in ${link.projectId}`);
   return (await job.sweep(units, examine)).flat();
@@ -202,14 +181,15 @@ async function assessAll(job: Job, links: Link[], streams: Stream[], attachments
 async function checkMonitoring(job: Job, scope: Scope) {
   const [inventory, streams, everyAttachment] = await Promise.all([
     takeInventory(job, scope, { lists: ["ports", "routers"] }),
-    readStreams(job),
-    scope.resource ? undefined : readAttachments(job),
+    job.estate.all(STREAMS),
+    scope.resource ? undefined : readAttachments(job.estate),
   ]);
   const kinds = (["connection", "port", "router"] as const).filter((kind) => inventory.scoped[`${kind}s`]);
   const links = kinds.flatMap((kind) =>
     (inventory.scoped[`${kind}s`] ?? []).flatMap((item): Link[] => (mayBeInService(item) ? [{ ...item, kind }] : [])),
   );
-  const assessed = await assessAll(job, links, streams, everyAttachment ?? (await attachmentsOf(job, links)));
+  const attachments = everyAttachment ?? (await readAttachments(job.estate, links.flatMap(assetIdsOf)));
+  const assessed = await assessAll(job, links, streams, attachments);
 
   const having = (label: Assessed["label"]) => assessed.filter((one) => one.label === label);
   const covered = having("covered").map((one) => ({ ...named(one.link), ...stateShown(one) }));

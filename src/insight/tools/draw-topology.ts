@@ -3,10 +3,10 @@ import { groupBy } from "../../util/lists.ts";
 import { drawingOf, type Fault, type Site } from "../drawing/layout.ts";
 import { mermaidOf } from "../drawing/mermaid.ts";
 import type { Finding } from "../findings.ts";
+import { examineHealth } from "../health.ts";
 import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
 import { type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
-import { examineHealth } from "./check-health.ts";
 
 const LEGENDS = {
   connections: "An edge is a connection. Boxes are ports, hexagons routers, rounded ones providers.",

@@ -1,19 +1,21 @@
 import type { Item } from "../../query/item.ts";
 import { distinct } from "../../query/resource.ts";
+import { isoWindow, type TimeWindow } from "../../query/time-window.ts";
 import { type CloudEvent, isChange, isFailure } from "../../resources/events/model.ts";
+import { type EventSearch, readEvents } from "../../resources/events/search.ts";
 import { PROJECTS } from "../../resources/projects/search.ts";
 import { groupBy, type NonEmpty } from "../../util/lists.ts";
 import { type Finding, sample, tally } from "../findings.ts";
 import { cursor, defineInsight, type InsightServices, SCOPE, type SentChange, text } from "../insight-tool.ts";
 import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
-import { type EventSearch, eventWindowOf, readEvents, type TimeWindow, windowShown } from "../telemetry.ts";
+import { eventWindowOf } from "../telemetry.ts";
 import { examineSilent, MAY_BE_UNLOGGED } from "../unlogged.ts";
 
 const MOST_SENT = 1000;
 const SENT_LISTED = 15;
 const EVENTS_LISTED = { many: 6, one: 40 };
-// Between our sending a request and Fabric's logging it, clocks that differ included.
+// How far apart our journal and Fabric's log can date one change, allowing for clocks that differ.
 const SAME_MOMENT_MS = 120_000;
 
 type Question = Scope & { since?: string; until?: string; user?: string };
@@ -21,7 +23,7 @@ type Question = Scope & { since?: string; until?: string; user?: string };
 const idOf = ({ subject }: CloudEvent) => subject.split("/").at(-1) ?? "";
 
 /** Fabric logs a shared API key as one user. The journal knows which of those changes were the caller's. */
-function sentAs(event: CloudEvent, sent: SentChange[]): SentChange | undefined {
+function journalEntryFor(event: CloudEvent, sent: SentChange[]): SentChange | undefined {
   const apart = ({ at }: SentChange) => Math.abs(Date.parse(at) - event.time);
   return sent
     .filter(
@@ -35,7 +37,7 @@ function timelineOf(events: NonEmpty<CloudEvent>, sent: SentChange[], most: numb
   const failure = events.findLast(isFailure);
   const users = distinct(...events.map(({ user }) => user));
   const timeline = events.slice(-most).map((event) => {
-    const ours = sentAs(event, sent);
+    const ours = journalEntryFor(event, sent);
     return {
       at: new Date(event.time).toISOString().replace(/\.\d+/, ""),
       by: event.user ?? "system",
@@ -85,7 +87,7 @@ async function projectsToSearch(job: Job, inventory: Inventory | undefined): Pro
 const LOGGED_LISTS = ["ports", "routers", "networks"] as const;
 
 /** What is in scope, by the subject of its events. Dead rows count here: a deletion is a change. */
-function membersOf({ all, covers }: Inventory): Map<string, Item> {
+function itemsInScope({ all, covers }: Inventory): Map<string, Item> {
   return new Map(
     Object.entries(all).flatMap(([list, rows = []]) =>
       rows.filter(covers).map((row) => [`${list}/${row.uuid}`, row] as const),
@@ -97,13 +99,13 @@ async function readScope(job: Job, asked: Scope, window: TimeWindow) {
   const isNarrow = asked.metro !== undefined || asked.resource !== undefined;
   const inventory = isNarrow ? await takeInventory(job, asked, { lists: LOGGED_LISTS }) : undefined;
   const scope = inventory?.scope ?? { project_id: await projectOf(job, asked.project_id) };
-  const members = inventory ? [...membersOf(inventory).keys()] : [];
+  const members = inventory ? [...itemsInScope(inventory).keys()] : [];
   const projects = scope.resource ? [] : scope.project_id ? [scope.project_id] : await projectsToSearch(job, inventory);
   const searches = new Map<string, EventSearch>(projects.map((id) => [id, { projects: [id] }]));
   if (scope.resource) searches.set(scope.resource.uuid, { subjects: members });
   const found = await job.sweep(
     [...searches].map(([uuid, search]) => [uuid, { uuid, search }] as const),
-    ({ uuid, search }) => job.attempt("events", readEvents(job, search, window), { uuid }),
+    ({ uuid, search }) => job.attempt("events", readEvents(job.estate, search, window), { uuid }),
   );
   const owners = new Set(members);
   const events = found.flatMap((some = []) => some).filter(({ owner }) => !inventory || owners.has(owner));
@@ -133,7 +135,7 @@ async function examineUnlogged(
     return undefined;
   }
   const logged = new Set(changes.map(({ owner }) => owner));
-  const silent = [...membersOf(inventory)].flatMap(([subject, item]) => (logged.has(subject) ? [] : item));
+  const silent = [...itemsInScope(inventory)].flatMap(([subject, item]) => (logged.has(subject) ? [] : item));
   return examineSilent(job, silent, window);
 }
 
@@ -147,11 +149,11 @@ async function listChanges(
     readScope(job, asked, window),
     journal && job.attempt("this server's journal", journal(window.from, MOST_SENT)),
   ]);
-  const isTheirs = ({ userNames }: CloudEvent) =>
+  const isByUser = ({ userNames }: CloudEvent) =>
     userNames.some((name) => name.toLowerCase().includes(user?.toLowerCase() ?? ""));
   const changes = events.filter(isChange);
   const timelines = [...groupBy(changes, ({ subject }) => subject).values()].filter(
-    (own) => !user || own.some(isTheirs),
+    (own) => !user || own.some(isByUser),
   );
 
   if (user && changes.length > 0 && timelines.length === 0)
@@ -165,7 +167,7 @@ async function listChanges(
     job.note(`Only your latest ${MOST_SENT} changes through this server were matched.`);
   const head = {
     scope: scopeShown({ scope }),
-    window: windowShown(window),
+    window: isoWindow(window),
     counts: isUnread
       ? undefined
       : {

@@ -1,5 +1,6 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asText } from "../../fabric/reply.ts";
 import { projectIdOf } from "../../query/item.ts";
-import { textAt } from "../../util/json.ts";
 
 export interface CloudEvent {
   id?: string;
@@ -21,25 +22,30 @@ export interface CloudEvent {
   state?: string;
 }
 
-export function eventOf(row: unknown): CloudEvent {
-  const subject = (textAt(row, "subject") ?? "").replace(/^.*?\/v\d+\//, "");
-  const auth = (field: string) => textAt(row, "data", "auth", field);
-  const isUser = (textAt(row, "authtype") ?? auth("authtype") ?? auth("type"))?.toLowerCase() === "user";
-  const names = [auth("email"), auth("name"), textAt(row, "authid") ?? auth("authid") ?? auth("id")];
-  const userNames = isUser ? names.filter((name) => name !== undefined) : [];
+/** Equinix's examples also name the author in `data.auth.type` and `data.auth.id`, which its schema lacks. */
+type EventRow = Reply.CloudEvent & { data?: { auth?: { type?: Reply.Scalar; id?: Reply.Scalar } } };
+
+const textsAmong = (...values: (Reply.Scalar | undefined)[]) => values.flatMap((value) => asText(value) ?? []);
+
+export function eventOf(row: EventRow): CloudEvent {
+  const subject = (asText(row.subject) ?? "").replace(/^.*?\/v\d+\//, "");
+  const auth = row.data?.auth;
+  const isUser = textsAmong(row.authtype, auth?.authtype, auth?.type)[0]?.toLowerCase() === "user";
+  const [authId] = textsAmong(row.authid, auth?.authid, auth?.id);
+  const userNames = isUser ? textsAmong(auth?.email, auth?.name, authId) : [];
   return {
-    id: textAt(row, "id"),
-    time: Date.parse(textAt(row, "time") ?? ""),
-    type: (textAt(row, "type") ?? "").replace(/^equinix\.(fabric\.)?/, ""),
+    id: asText(row.id),
+    time: Date.parse(asText(row.time) ?? ""),
+    type: (asText(row.type) ?? "").replace(/^equinix\.(fabric\.)?/, ""),
     subject,
     owner: subject.split("/", 2).join("/"),
     projectId: projectIdOf(row),
-    severity: textAt(row, "severitytext"),
+    severity: asText(row.severitytext),
     user: isUser ? (userNames[0] ?? "an unnamed user") : undefined,
     userNames,
-    message: textAt(row, "data", "message"),
-    name: textAt(row, "data", "resource", "name"),
-    state: textAt(row, "data", "resource", "state"),
+    message: asText(row.data?.message),
+    name: asText(row.data?.resource?.name),
+    state: asText(row.data?.resource?.state),
   };
 }
 

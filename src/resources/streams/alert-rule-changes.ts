@@ -10,7 +10,7 @@ import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { at, flagAt, type JsonRecord, listAt, numberAt, textAt } from "../../util/json.ts";
 import { settling } from "../read-back.ts";
-import { streamHasRoom } from "./quotas.ts";
+import { checkStreamQuota } from "./quotas.ts";
 import { STREAMS } from "./search.ts";
 import { assetId, assetIdProblem, assetType, BILLED, onStream } from "./stream-changes.ts";
 
@@ -160,7 +160,7 @@ export const ALERT_RULE_CHANGES = [
       const unheard = !numberAt(stream.row, "streamSubscriptionsCount");
       return together(
         { ...about(stream), call, target: `new alert rule ${quoted(spec.name)} on ${stream.words}` },
-        streamHasRoom(stream, "alert_rule"),
+        checkStreamQuota(stream, "alert_rule"),
         findings,
         BILLED,
         unheard && { effects: ["Until the stream has a subscription, nobody is told when the rule fires."] },

@@ -1,8 +1,9 @@
 import { checkFailed } from "../../change/fields.ts";
 import type { ChangeDetails, Subject } from "../../change/subject.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
-import { numberAt } from "../../util/json.ts";
+import type { Stream, StreamPart } from "./model.ts";
 import { STREAMS } from "./search.ts";
 
 const MOST_STREAMS_IN_A_PROJECT = 5;
@@ -12,18 +13,20 @@ export const STREAM_QUOTAS = {
   stream_asset: { most: 50, counter: "assetsCount", plural: "assets" },
   alert_rule: { most: 50, counter: "alertRulesCount", plural: "alert rules" },
   stream_subscription: { most: 3, counter: "streamSubscriptionsCount", plural: "subscriptions" },
-};
+} satisfies Record<StreamPart, { most: number; counter: keyof Reply.Stream; plural: string }>;
 
-export function streamHasRoom({ row, words }: Subject, resource: keyof typeof STREAM_QUOTAS): ChangeDetails {
-  const { most, counter, plural } = STREAM_QUOTAS[resource];
-  const held = numberAt(row, counter);
+export const isFull = ({ counts }: Stream, part: StreamPart) => (counts[part] ?? 0) >= STREAM_QUOTAS[part].most;
+
+export function checkStreamQuota({ view, words }: Subject<Stream>, part: StreamPart): ChangeDetails {
+  const { most, plural } = STREAM_QUOTAS[part];
+  const held = view.counts[part];
   if (held === undefined) return {};
-  if (held >= most)
+  if (isFull(view, part))
     throw checkFailed(`A stream holds at most ${most} ${plural}, and the ${words} has ${held}.`, "Use another stream.");
   return { checks: [`The stream has fewer than ${most} ${plural}.`] };
 }
 
-export async function projectHasRoom(estate: Estate, projectId: string): Promise<ChangeDetails> {
+export async function checkProjectQuota(estate: Estate, projectId: string): Promise<ChangeDetails> {
   const held = (await estate.all(STREAMS, { where: { project_id: projectId } })).length;
   if (held >= MOST_STREAMS_IN_A_PROJECT) {
     throw checkFailed(

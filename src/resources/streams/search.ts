@@ -1,10 +1,10 @@
+import { callTo } from "../../fabric/call.ts";
 import type { Call, OperationId } from "../../fabric/catalogue.ts";
-import { itemOf } from "../../query/item.ts";
-import { count, plainResource, type, USUAL_FILTERS } from "../../query/plain-resource.ts";
-import { type Clause, getBy, property, searchBy } from "../../query/resource.ts";
-import { textAt } from "../../util/json.ts";
-
-const NO_HISTORY = ["created", "created_by", "updated", "updated_by"];
+import { isGone, phaseOf } from "../../fabric/status.ts";
+import type { Estate } from "../../query/estate.ts";
+import { type Clause, getBy, ITEM_COLUMNS, ITEM_PROPERTIES, type Resource, searchBy } from "../../query/resource.ts";
+import { alertRuleOf } from "./alert-rules.ts";
+import { type Stream, type StreamAsset, type Subscription, streamAssetOf, streamOf, subscriptionOf } from "./model.ts";
 
 const ANY_STATE = { or: ["=", "!="].map((operator) => ({ property: "/state", operator, values: ["DEPROVISIONED"] })) };
 
@@ -14,49 +14,76 @@ function withDeleted(operation: OperationId): (clauses: Clause[]) => Call {
   return (clauses) => searchBy(operation)(clauses.some(namesState) ? clauses : [...clauses, ANY_STATE]);
 }
 
-export const STREAMS = plainResource(
-  {
-    name: "streams",
-    noun: "stream",
-    list: withDeleted("searchStreams"),
-    dialect: USUAL_FILTERS,
-    get: getBy("getStreamByUuid", "streamId"),
+export const STREAMS: Resource<Stream> = {
+  name: "streams",
+  noun: "stream",
+  list: withDeleted("searchStreams"),
+  dialect: { properties: ITEM_PROPERTIES },
+  get: getBy("getStreamByUuid", "streamId"),
+  view: streamOf,
+  columns: {
+    ...ITEM_COLUMNS,
+    assets: { kind: "number", read: ({ counts }) => counts.stream_asset },
+    subscriptions: { kind: "number", read: ({ counts }) => counts.stream_subscription },
+    alert_rules: { kind: "number", read: ({ counts }) => counts.alert_rule },
   },
-  {
-    assets: count("/assetsCount"),
-    subscriptions: count("/streamSubscriptionsCount"),
-    alert_rules: count("/alertRulesCount"),
-  },
-);
+  shown: ["uuid", "name", "status", "assets", "subscriptions", "alert_rules"],
+};
 
-export const STREAM_SUBSCRIPTIONS = plainResource(
-  {
-    name: "stream_subscriptions",
-    noun: "stream subscription",
-    keywords: "sink splunk datadog webhook",
-    list: withDeleted("searchStreamSubscriptions"),
-    dialect: { properties: { uuid: "/uuid", name: "/name", status: "/state", stream_uuid: "/streamUuid" } },
-  },
-  {
-    enabled: property("/enabled", "flag"),
-    sink: property("/sink/type", "code"),
-    stream_uuid: { kind: "id", read: (_, row) => textAt(row, "href")?.match(/\/streams\/([^/]+)/)?.[1] },
-    last_delivery: property("/operation/lastSuccessfulDeliveryDateTime", "time"),
-  },
-  ["project_id"],
-);
+const { project_id, ...COLUMNS_WITHOUT_PROJECT } = ITEM_COLUMNS;
 
-export const STREAM_ASSETS = plainResource(
-  {
-    name: "stream_assets",
-    noun: "stream asset",
-    list: searchBy("searchStreamAssets"),
-    dialect: { properties: { uuid: "/uuid", stream_uuid: "/streamUuid" }, equalsOnly: true },
-    view(row) {
-      const state = textAt(row, "attachmentStatus");
-      return { ...itemOf(row), state, status: state, dead: state === "DETACHED" };
-    },
+export const STREAM_SUBSCRIPTIONS: Resource<Subscription> = {
+  name: "stream_subscriptions",
+  noun: "stream subscription",
+  keywords: "sink splunk datadog webhook",
+  list: withDeleted("searchStreamSubscriptions"),
+  dialect: { properties: { uuid: "/uuid", name: "/name", status: "/state", stream_uuid: "/streamUuid" } },
+  view: subscriptionOf,
+  columns: {
+    ...COLUMNS_WITHOUT_PROJECT,
+    enabled: { kind: "flag", read: ({ enabled }) => enabled },
+    sink: { kind: "code", read: ({ sinkType }) => sinkType },
+    stream_uuid: { kind: "id", read: ({ streamUuid }) => streamUuid },
+    last_delivery: { kind: "time", read: ({ lastDeliveredAt }) => lastDeliveredAt },
   },
-  { type, stream_uuid: property("/streamUuid", "id"), metrics: property("/metricsEnabled", "flag") },
-  ["name", ...NO_HISTORY],
-);
+  shown: ["uuid", "name", "status", "enabled", "sink", "stream_uuid", "last_delivery"],
+};
+
+export const STREAM_ASSETS: Resource<StreamAsset> = {
+  name: "stream_assets",
+  noun: "stream asset",
+  list: searchBy("searchStreamAssets"),
+  dialect: { properties: { uuid: "/uuid", stream_uuid: "/streamUuid" }, equalsOnly: true },
+  view: streamAssetOf,
+  columns: {
+    uuid: ITEM_COLUMNS.uuid,
+    type: ITEM_COLUMNS.type,
+    status: ITEM_COLUMNS.status,
+    project_id,
+    stream_uuid: { kind: "id", read: ({ streamUuid }) => streamUuid },
+    metrics: { kind: "flag", read: ({ metricsEnabled }) => metricsEnabled },
+  },
+  shown: ["uuid", "status", "type", "stream_uuid", "metrics"],
+};
+
+export const readAlertRules = (estate: Estate, streamId: string) =>
+  estate.scan(callTo("getStreamAlertRules", { path: { streamId } }), alertRuleOf);
+
+export async function readSubscriptions(estate: Estate, streamId: string): Promise<Subscription[]> {
+  const all = await estate.scan(callTo("getStreamSubscriptions", { path: { streamId } }), subscriptionOf);
+  return all.filter(({ status }) => !isGone(status));
+}
+
+// Up to this many assets, asking for each is quicker than reading every attachment.
+const FEW_ASSETS = 8;
+
+/**
+ * The attachments that are in force, being made, or listed with no status. Given some assets' ids, it returns at least
+ * theirs.
+ */
+export async function readAttachments(estate: Estate, assetIds?: string[]): Promise<StreamAsset[]> {
+  const ids = [...new Set(assetIds)];
+  const filters = assetIds && ids.length <= FEW_ASSETS ? ids.map((uuid) => ({ uuid })) : [{}];
+  const found = await Promise.all(filters.map((where) => estate.all(STREAM_ASSETS, { where })));
+  return found.flat().filter(({ status }) => !status || ["in_service", "provisioning"].includes(phaseOf(status)));
+}

@@ -16,7 +16,7 @@ import { CONNECTIONS } from "../connections/search.ts";
 import { DEVICES } from "../devices/search.ts";
 import { PORTS } from "../ports/search.ts";
 import { ROUTERS } from "../routers/search.ts";
-import { projectHasRoom, streamHasRoom } from "./quotas.ts";
+import { checkProjectQuota, checkStreamQuota } from "./quotas.ts";
 import { STREAMS } from "./search.ts";
 
 export const BILLED = noPriceFor("streams, which need an entitlement and may be billed");
@@ -106,7 +106,7 @@ export const STREAM_CHANGES = [
       projects: [spec.project_id],
       effects: ["It sends nothing to anyone until it has assets and a subscription."],
       ...BILLED,
-      ...(await projectHasRoom(estate, spec.project_id)),
+      ...(await checkProjectQuota(estate, spec.project_id)),
     }),
   }),
   defineChange({
@@ -144,7 +144,7 @@ export const STREAM_CHANGES = [
       const settings = { map: { metrics_enabled: "/metricsEnabled" }, spec: { metrics_enabled } };
       const change = attached(now, { operation: "updateStreamAssetByUuid", path: now.path }, settings);
       const silenced = !metrics_enabled && !moves(change, "attached");
-      return together(change, BILLED, moves(change, "attached") && streamHasRoom(now.holder, "stream_asset"), {
+      return together(change, BILLED, moves(change, "attached") && checkStreamQuota(now.holder, "stream_asset"), {
         effects: [
           `Its events${metrics_enabled ? " and metrics go" : ", but not its metrics, go"} to every subscription of the stream.`,
         ],

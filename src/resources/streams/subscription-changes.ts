@@ -8,7 +8,7 @@ import { callTo } from "../../fabric/call.ts";
 import { secretsIn } from "../../fabric/secrets.ts";
 import { quoted } from "../../util/escape.ts";
 import { at, type JsonRecord, leavesOf, type Path, pathText, textAt } from "../../util/json.ts";
-import { streamHasRoom } from "./quotas.ts";
+import { checkStreamQuota } from "./quotas.ts";
 import { STREAMS } from "./search.ts";
 import { BILLED } from "./stream-changes.ts";
 
@@ -81,7 +81,7 @@ export const SUBSCRIPTION_CHANGES = [
       const stream = await settled(estate, STREAMS, stream_uuid);
       return together(
         { ...about(stream), call, target: `${named("new subscription", body)} on ${stream.words}` },
-        streamHasRoom(stream, "stream_subscription"),
+        checkStreamQuota(stream, "stream_subscription"),
         where,
         BILLED,
       );

@@ -1,0 +1,154 @@
+import { isInService, mayBeInService } from "../fabric/status.ts";
+import { servicesOf } from "../network/links.ts";
+import { type Order, spanText, type Wait, waitOf } from "../network/orders.ts";
+import { legOf } from "../network/redundancy.ts";
+import type { Connection } from "../resources/connections/model.ts";
+import type { CloudEvent } from "../resources/events/model.ts";
+import { OLDEST_EVENT_MS, readEvents } from "../resources/events/search.ts";
+import type { ServiceToken } from "../resources/service-tokens/model.ts";
+import { byUuid } from "../util/lists.ts";
+import { DAY_MS } from "../util/time.ts";
+import { examineBgp } from "./bgp-health.ts";
+import { type Finding, OUTAGE_WEIGHT, tally } from "./findings.ts";
+import type { Inventory } from "./inventory.ts";
+import type { Job } from "./job.ts";
+import { extendToken, retryOrder } from "./suggestions.ts";
+
+const EXPIRY_WARNING_MS = 14 * DAY_MS;
+const ORDERED = ["connections", "ports", "routers", "networks"] as const;
+
+interface Checked {
+  list: (typeof ORDERED)[number];
+  item: Order & Partial<Pick<Connection, "operationalStatus" | "errors">>;
+  wait?: Wait;
+  label: "ok" | "down" | "stuck" | "in_progress" | "inactive" | "unknown";
+}
+
+function labelOf({ list, item, wait }: Omit<Checked, "label">): Checked["label"] {
+  const { status, operationalStatus } = item;
+  if (mayBeInService(item) && (operationalStatus === "DOWN" || operationalStatus === "PARTIAL")) return "down";
+  if (wait) return wait.stuck ? "stuck" : "in_progress";
+  if (status === undefined) return "unknown";
+  if (!isInService(item)) return "inactive";
+  // Routers and networks have no link status.
+  return (list === "connections" || list === "ports") && operationalStatus !== "UP" ? "unknown" : "ok";
+}
+
+function checkStatuses({ scoped }: Inventory, now: number): Checked[] {
+  return ORDERED.flatMap((list) =>
+    (scoped[list] ?? []).map((item: Checked["item"]): Checked => {
+      const wait = waitOf(item, now);
+      return { list, item, wait, label: labelOf({ list, item, wait }) };
+    }),
+  );
+}
+
+function unknownFinding({ list, item }: Checked): Finding {
+  return {
+    severity: "info",
+    kind: "status_unknown",
+    about: item,
+    evidence: { resource: list, status: item.status ?? "unknown", link: item.operationalStatus },
+    next: "Fabric does not say whether it is up. Check it in the Equinix portal or from your own equipment.",
+  };
+}
+
+function stuckFinding({ list, item }: Checked, wait: Wait, last: CloudEvent | undefined): Finding {
+  const canRetry = list === "connections" && wait.failed && wait.waitingOn === "us";
+  return {
+    severity: "warning",
+    kind: "stuck",
+    about: item,
+    weight: wait.failed ? OUTAGE_WEIGHT / 2 : (wait.ageMs ?? 0) / 60_000,
+    evidence: {
+      resource: list,
+      status: wait.status,
+      equinix_status: item.status === wait.status ? undefined : item.status,
+      provider_status: item.providerStatus,
+      age: wait.ageMs === undefined ? "unknown" : spanText(wait.ageMs),
+      waiting_on: wait.waitingOn,
+      errors: item.errors?.length ? item.errors.slice(0, 3) : undefined,
+      last_event: last && `${new Date(last.time).toISOString()} ${last.message ?? last.type}`,
+    },
+    next: wait.step,
+    propose: canRetry ? retryOrder(item) : undefined,
+  };
+}
+
+async function stuckOrders(job: Job, checked: Checked[], withLastEvents: boolean): Promise<Finding[]> {
+  const stuck = checked.flatMap((one) => (one.wait?.stuck ? [{ one, wait: one.wait }] : []));
+  const subjectOf = ({ list, item }: Checked) => `${list}/${item.uuid}`;
+  const oldest = stuck.reduce((most, { wait }) => Math.max(most, wait.ageMs ?? OLDEST_EVENT_MS), 0);
+  const window = { from: job.now - Math.min(oldest + DAY_MS, OLDEST_EVENT_MS), to: job.now };
+  const subjects = withLastEvents ? stuck.map(({ one }) => subjectOf(one)) : [];
+  const events = await job.attempt("last events", readEvents(job.estate, { subjects }, window));
+  const latest = new Map(events?.map((event) => [event.owner, event]));
+  return stuck.map(({ one, wait }) => stuckFinding(one, wait, latest.get(subjectOf(one))));
+}
+
+function downLinks(checked: Checked[], { all }: Inventory): Finding[] {
+  const services = servicesOf(all.connections.filter(mayBeInService));
+  const ports = byUuid(all.ports);
+  const partnerUp = new Map<string, boolean | "unknown">();
+  for (const legs of services.values()) {
+    for (const leg of legs.length > 1 ? legs : []) {
+      const states = legs.filter((other) => other !== leg).map((other) => legOf(other, ports, []).state);
+      partnerUp.set(leg.uuid, states.includes("up") || (states.includes("unknown") && "unknown"));
+    }
+  }
+  return checked
+    .filter(({ label }) => label === "down")
+    .map(({ list, item }) => ({
+      severity: partnerUp.get(item.uuid) === true || item.operationalStatus === "PARTIAL" ? "warning" : "critical",
+      kind: list === "ports" ? "port_down" : "link_down",
+      about: item,
+      weight: OUTAGE_WEIGHT * (list === "ports" ? 3 : 2),
+      evidence: { status: item.operationalStatus, partner_up: partnerUp.get(item.uuid) },
+      next:
+        list === "ports"
+          ? "Check the optic and the cross connect. fabric_check_resilience with if_down shows what depends on it."
+          : "Check the ports or devices at both ends, then open a case with Equinix.",
+    }));
+}
+
+function expiringToken(token: ServiceToken, now: number): Finding[] {
+  const left = Date.parse(token.expiresAt ?? "") - now;
+  // INACTIVE is a token that nobody has used yet.
+  if (token.status !== "INACTIVE" || !(left < EXPIRY_WARNING_MS)) return [];
+  return [
+    {
+      severity: "info",
+      kind: "token_expiring",
+      about: token,
+      evidence: { expires: token.expiresAt, left: spanText(left) },
+      next: "Have it redeemed, or extend it.",
+      propose: extendToken(token, now),
+    },
+  ];
+}
+
+export async function examineHealth(job: Job, inventory: Inventory, { withLastEvents = true } = {}) {
+  const { scoped } = inventory;
+  const checked = job.isFirstPart ? checkStatuses(inventory, job.now) : [];
+  const tokens = job.isFirstPart ? scoped.service_tokens : undefined;
+  const expiring = tokens?.map((token) => expiringToken(token, job.now));
+  const [stuck, bgp] = await Promise.all([stuckOrders(job, checked, withLastEvents), examineBgp(job, inventory)]);
+  const counted = ORDERED.filter((list) => job.isFirstPart && scoped[list]).map((list) => [
+    list,
+    tally(checked.filter((one) => one.list === list).map(({ label }) => label)),
+  ]);
+  return {
+    counts: {
+      ...Object.fromEntries(counted),
+      service_tokens: expiring && tally(expiring.map((found) => (found.length ? "expiring" : "other"))),
+      ...bgp.counts,
+    },
+    findings: [
+      ...downLinks(checked, inventory),
+      ...bgp.findings,
+      ...stuck,
+      ...(expiring ?? []).flat(),
+      ...checked.filter(({ label }) => label === "unknown").map(unknownFinding),
+    ],
+  };
+}

@@ -1,0 +1,52 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asNumber, asText, asTexts } from "../../fabric/reply.ts";
+import { phaseOf } from "../../fabric/status.ts";
+import { DIRECTIONS, type Direction, usageMetric } from "../metrics/model.ts";
+import { anySelects } from "./model.ts";
+
+export interface AlertRule {
+  uuid: string;
+  name?: string;
+  enabled: boolean;
+  /** Selectors of metric names. */
+  metrics: string[];
+  /** Selectors of assets' addresses. */
+  resources: string[];
+  /** THRESHOLD or OUTLIER. */
+  method?: string;
+  firesBelow: boolean;
+  /** In the metric's own unit. */
+  thresholds: { level: string; value: number }[];
+  /** It watches utilization in percent, and not usage in bit/s. */
+  inPercent: boolean;
+}
+
+/** Reads a rule from Fabric's reply, or from the body of a request, which has the same fields. */
+export function alertRuleOf(row: Reply.StreamAlertRule): AlertRule {
+  const method = row.detectionMethod;
+  const levels = { warning: asNumber(method?.warningThreshold), critical: asNumber(method?.criticalThreshold) };
+  const metrics = asTexts(row.metricSelector?.include);
+  return {
+    uuid: asText(row.uuid) ?? "",
+    name: asText(row.name),
+    enabled: row.enabled !== false && phaseOf(asText(row.state)) !== "inactive",
+    metrics,
+    resources: asTexts(row.resourceSelector?.include),
+    method: asText(method?.type),
+    firesBelow: method?.operand === "BELOW",
+    thresholds: Object.entries(levels).flatMap(([level, value]) => (value === undefined ? [] : { level, value })),
+    inPercent: metrics.some((metric) => /\.utilization$/i.test(metric)),
+  };
+}
+
+/** The directions in which a rule watches the traffic of a connection or a port. */
+export const directionsWatched = ({ metrics, inPercent }: AlertRule, kind: string): Direction[] =>
+  DIRECTIONS.filter((direction) => anySelects(metrics, usageMetric(kind, direction, inPercent)));
+
+/** The traffic at which a usage rule first fires on a link of this size. A rule that looks for outliers has none. */
+export function thresholdMbpsOf({ method, thresholds, inPercent }: AlertRule, bandwidthMbps: number | undefined) {
+  if (method === "OUTLIER" || thresholds.length === 0) return undefined;
+  const lowest = Math.min(...thresholds.map(({ value }) => value));
+  if (!inPercent) return lowest / 1e6;
+  return bandwidthMbps ? (lowest * bandwidthMbps) / 100 : undefined;
+}

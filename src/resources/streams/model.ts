@@ -1,0 +1,105 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asFlag, asList, asNumber, asText, asTexts } from "../../fabric/reply.ts";
+import { phaseOf } from "../../fabric/status.ts";
+import { type Item, itemOf } from "../../query/item.ts";
+import { distinct } from "../../query/resource.ts";
+
+/** What a stream holds, named as change types name their resources. */
+export type StreamPart = "stream_asset" | "alert_rule" | "stream_subscription";
+
+export interface Stream extends Item {
+  counts: Record<StreamPart, number | undefined>;
+}
+
+export function streamOf(row: Reply.Stream): Stream {
+  const counts = {
+    stream_asset: asNumber(row.assetsCount),
+    alert_rule: asNumber(row.alertRulesCount),
+    stream_subscription: asNumber(row.streamSubscriptionsCount),
+  };
+  return { ...itemOf(row), counts };
+}
+
+/** One asset on one stream. `uuid` is the asset's, and `status` the attachment's. */
+export interface StreamAsset extends Item {
+  streamUuid?: string;
+  metricsEnabled?: boolean;
+  /** A project brings the events of everything in it, but no metrics. */
+  isProject: boolean;
+}
+
+export function streamAssetOf(row: Reply.StreamSearchAsset): StreamAsset {
+  return {
+    ...itemOf(row),
+    streamUuid: asText(row.streamUuid),
+    metricsEnabled: asFlag(row.metricsEnabled),
+    isProject: row.type === "PROJECT",
+  };
+}
+
+/** The ids by which something can be on a stream: its own, and its project's. */
+export const assetIdsOf = ({ uuid, projectId }: Pick<Item, "uuid" | "projectId">) =>
+  distinct(uuid.toLowerCase(), projectId);
+
+export interface Subscription extends Item {
+  streamUuid?: string;
+  enabled?: boolean;
+  sinkType?: string;
+  delivery: "working" | "unknown" | "failing" | "disabled";
+  lastDeliveredAt?: string;
+  /** What has gone wrong since the last delivery. */
+  error?: string;
+  /** The types of event that it takes. An empty `include` takes them all. */
+  events: { include: string[]; except: string[] };
+}
+
+export function subscriptionOf(row: Reply.StreamSubscription): Subscription {
+  const item = itemOf(row);
+  const { operation, eventSelector } = row;
+  const lastDeliveredAt = asText(operation?.lastSuccessfulDeliveryDateTime);
+  const lastDelivery = timeOf(lastDeliveredAt);
+  // An error with no date counts only if nothing was ever delivered.
+  const error = asList(operation?.errors).find(({ dateTime }) => !lastDelivery || timeOf(dateTime) > lastDelivery);
+
+  function delivery(): Subscription["delivery"] {
+    if (row.enabled === false) return "disabled";
+    if (phaseOf(item.status) === "failed" || error || timeOf(operation?.suspendedDateTime) > lastDelivery)
+      return "failing";
+    return item.status || lastDelivery ? "working" : "unknown";
+  }
+
+  return {
+    ...item,
+    streamUuid: asText(row.href)?.match(/\/streams\/([^/]+)/)?.[1],
+    enabled: asFlag(row.enabled),
+    sinkType: asText(row.sink?.type),
+    delivery: delivery(),
+    lastDeliveredAt,
+    error: asText(error?.errorMessage),
+    events: { include: asTexts(eventSelector?.include), except: asTexts(eventSelector?.except) },
+  };
+}
+
+/** A time that is missing counts as 0, before every other. */
+const timeOf = (value: Reply.Scalar | undefined) => Date.parse(asText(value) ?? "") || 0;
+
+export const takesEvent = ({ events: { include, except } }: Subscription, type: string) =>
+  (include.length === 0 || anySelects(include, type)) && !anySelects(except, type);
+
+/** Whether text fits a selector, in which `*` stands for anything. */
+export function selects(pattern: string, text: string): boolean {
+  const [first = "", ...parts] = pattern.toLowerCase().split("*");
+  const last = parts.pop();
+  const whole = text.toLowerCase();
+  if (last === undefined) return whole === first;
+  if (!whole.startsWith(first)) return false;
+  let at = first.length;
+  for (const part of parts) {
+    const found = whole.indexOf(part, at);
+    if (found === -1) return false;
+    at = found + part.length;
+  }
+  return whole.endsWith(last) && at <= whole.length - last.length;
+}
+
+export const anySelects = (patterns: string[], text: string) => patterns.some((pattern) => selects(pattern, text));
