@@ -4,7 +4,7 @@
 const PHASES = [
   ["deleted", /^(DEPROVISIONED|DELETED|CANCELLED|DETACHED)$/],
   ["deleting", /DEPROVISION|DELET|^DETACHING$/],
-  ["failed", /FAILED|REJECTED|CANCELLED|ERROR|^NOT_PROVISIONED$|^OUT_OF_BANDWIDTH$/],
+  ["failed", /FAILED|REJECTED|ERROR|^NOT_PROVISIONED$|^OUT_OF_BANDWIDTH$/],
   // Equinix has done its part, and the customer's routing or peering comes next.
   ["awaiting_setup", /^PENDING_(INTERFACE_CONFIGURATION|BGP_PEERING|BGP_CONFIGURATION)$/],
   ["provisioning", /^(PROVISIONING|ORDERING|ATTACHING|CREATING|DRAFT|PENDING.*)$/],
@@ -21,19 +21,27 @@ export const phaseOf = (status = ""): Phase => PHASES.find(([, words]) => words.
 export const providerPhaseOf = (status?: string): Phase =>
   status === "NOT_PROVISIONED" ? "awaiting_setup" : phaseOf(status);
 
-export const DEAD_STATES = ["DEPROVISIONED", "DELETED", "CANCELLED"];
-
 /** A resource with one of these as its Equinix status is dead even while its `state` reads ACTIVE. */
-export const DEAD_EQUINIX_STATUSES = [...DEAD_STATES, "REJECTED", "REJECTED_ACK", "PENDING_DELETE"];
+export const DEAD_EQUINIX_STATUSES = [
+  "DEPROVISIONED",
+  "DELETED",
+  "CANCELLED",
+  "REJECTED",
+  "REJECTED_ACK",
+  "PENDING_DELETE",
+];
 
 /** Asked for and not yet applied. Fabric refuses another change until it is. */
 export const isChangePending = (status = "") => /^(REQUESTED|SUBMITTED_FOR_APPROVAL|APPROVED)$/.test(status);
 
 /** Failed, deleted, or on its way out. */
-export const hasEnded = (status?: string) => ["failed", "deleting", "deleted"].includes(phaseOf(status));
+export const hasEnded = (status?: string) => hasFailed(status) || isGone(status);
 
 /** Deleted, or on its way out. */
 export const isGone = (status?: string) => ["deleting", "deleted"].includes(phaseOf(status));
+
+/** Failed to be made or changed, or failed to be deleted. */
+export const hasFailed = (status?: string) => phaseOf(status) === "failed" || status === "NOT_DEPROVISIONED";
 
 export const hasChangeFailed = (status?: string) => phaseOf(status) === "failed";
 

@@ -113,7 +113,7 @@ function downLinks(checked: Checked[], { all }: Inventory): Finding[] {
 
 function expiringToken(token: ServiceToken, now: number): Finding[] {
   const left = Date.parse(token.expiresAt ?? "") - now;
-  // INACTIVE is a token that nobody has used yet.
+  // A token is INACTIVE until somebody uses it.
   if (token.status !== "INACTIVE" || !(left < EXPIRY_WARNING_MS)) return [];
   return [
     {

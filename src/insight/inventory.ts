@@ -75,20 +75,22 @@ export async function metroOf({ estate }: Job, nameOrCode: string | undefined): 
   return nameOrCode === undefined ? undefined : (await estate.find(METROS, nameOrCode)).code;
 }
 
-const onceEach = <Row extends Named>(rows: Row[]) => [...byUuid(rows).values()];
+const uniqueByUuid = <Row extends Named>(rows: Row[]) => [...byUuid(rows).values()];
 
-function nameables({ connections, ports = [], routers = [], networks = [] }: Holdings): Focus[] {
+function namedResources({ connections, ports = [], routers = [], networks = [] }: Holdings): Focus[] {
   const own = Object.entries({ connection: connections, port: ports, router: routers, network: networks }).flatMap(
     ([kind, rows]) => rows.map((row): Focus => ({ kind, ...named(row), dead: row.dead || undefined })),
   );
   // Providers and virtual devices are known by the connections that end on them.
   const ends = connections.flatMap(endsOf).flatMap(({ kind, uuid, name }) => (uuid ? [{ kind, uuid, name }] : []));
-  return onceEach([...ends, ...own]);
+  return uniqueByUuid([...ends, ...own]);
 }
 
 /** The resources that have this id or whole name. Live ones win over dead ones. */
 export function matchesIn(all: Holdings, nameOrId: string): Focus[] {
-  const matches = nameables(all).filter(({ uuid, name }) => [folded(uuid), folded(name)].includes(folded(nameOrId)));
+  const matches = namedResources(all).filter(({ uuid, name }) =>
+    [folded(uuid), folded(name)].includes(folded(nameOrId)),
+  );
   return matches.some(({ dead }) => !dead) ? matches.filter(({ dead }) => !dead) : matches;
 }
 
@@ -103,7 +105,7 @@ export function focusIn(all: Holdings, nameOrId: string): Focus {
   }
   const unread = NAMEABLE.filter((kind) => !all[kind]);
   const caveat = unread.length ? ` The list of ${unread.join(" and ")} could not be read.` : "";
-  const names = nameables(all).flatMap(({ name }) => name ?? []);
+  const names = namedResources(all).flatMap(({ name }) => name ?? []);
   throw new Failure(
     "not_found",
     `No connection, port, router or network that can be read here is ${quoted(nameOrId)}.${caveat}${didYouMean(nameOrId, names)}`,
@@ -130,7 +132,7 @@ const MOST_GROUPS = 5 * MOST_VALUES;
 
 async function connectionsWhere({ estate }: Job, ...alternatives: JsonRecord[]): Promise<Connection[]> {
   const found = await Promise.all(alternatives.map((where) => estate.all(CONNECTIONS, { where, includeDead: true })));
-  return onceEach(found.flat());
+  return uniqueByUuid(found.flat());
 }
 
 /** The connections that end on something, dead ones too. */
@@ -152,15 +154,15 @@ async function connectionsAround(
   withPartners = false,
 ): Promise<Connection[]> {
   const asking = connectionsWhere(job, isUuid(folded(nameOrId)) ? { uuid: nameOrId } : { name: nameOrId });
-  const [namesakes, lists] = await Promise.all([asking, others]);
-  const [focus, rival] = matchesIn({ ...lists, connections: namesakes }, nameOrId);
-  if (rival) return namesakes;
+  const [sameName, lists] = await Promise.all([asking, others]);
+  const [focus, secondMatch] = matchesIn({ ...lists, connections: sameName }, nameOrId);
+  if (secondMatch) return sameName;
   if (!focus || focus.dead) return connectionsWhere(job, {});
-  const own = focus.kind === "connection" ? namesakes : await connectionsOn(job, focus);
+  const own = focus.kind === "connection" ? sameName : await connectionsOn(job, focus);
   const groups = withPartners ? distinct(...own.map(({ redundancyGroup }) => redundancyGroup)) : [];
   if (groups.length > MOST_GROUPS) return connectionsWhere(job, {});
   const partners = chunks(groups, MOST_VALUES).map((some) => ({ redundancy_group: some }));
-  return onceEach([...own, ...(await connectionsWhere(job, ...partners))]);
+  return uniqueByUuid([...own, ...(await connectionsWhere(job, ...partners))]);
 }
 
 /** Reads every list at once, and works out what is in scope. Only the connections are indispensable. */

@@ -1,14 +1,30 @@
+import type { SpecOf } from "../change/change-type.ts";
+import type { BodyOf } from "../fabric/call.ts";
 import type { Coverage, Gap, MonitoredLink } from "../network/alert-coverage.ts";
 import { HOT_SHARE } from "../network/traffic.ts";
 import type { Level } from "../policy/access.ts";
+import type * as connections from "../resources/connections/changes.ts";
 import { usageMetric } from "../resources/metrics/model.ts";
+import type * as routePolicies from "../resources/route-policies/changes.ts";
+import type * as routingProtocols from "../resources/routing-protocols/changes.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
+import type * as serviceTokens from "../resources/service-tokens/changes.ts";
+import type * as streams from "../resources/streams/changes.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { DAY_MS } from "../util/time.ts";
 
+// Only their types are imported, so that a read does not load the change types.
+type Declared = (
+  | typeof connections
+  | typeof routePolicies
+  | typeof routingProtocols
+  | typeof serviceTokens
+  | typeof streams
+)["CHANGES"][number];
+
 /** A change that a finding suggests. `change_type` and `spec` are the arguments of `fabric_propose_change`. */
 export interface Suggestion {
-  change_type: string;
+  change_type: Declared["name"];
   spec: JsonRecord;
   /** For a change that needs more than its type does. */
   level?: Level;
@@ -19,7 +35,9 @@ type Target = { uuid: string };
 const EXTENSION_MS = 30 * DAY_MS;
 const CRITICAL_SHARE = 0.9;
 
-const proposal = (change_type: string, spec: JsonRecord): Suggestion => ({ change_type, spec });
+function proposal<Name extends Declared["name"]>(change_type: Name, spec: NoInfer<SpecOf<Declared, Name>>): Suggestion {
+  return { change_type, spec };
+}
 
 export const resize = ({ uuid }: Target, bandwidth_mbps: number) =>
   proposal("connection_update", { uuid, bandwidth_mbps });
@@ -56,10 +74,11 @@ export function closeGap(gap: Gap, stream: Target, link: MonitoredLink, { rule, 
   const stream_uuid = stream.uuid;
   if (gap === "metrics_off") return attachToStream(stream, link);
   if (gap === "destination_disabled" && destination) {
+    const body = { enabled: true } satisfies Partial<BodyOf<"updateStreamSubscriptionByUuid">>;
     return proposal("stream_subscription_update", {
       stream_uuid,
       uuid: destination.subscription.uuid,
-      body: { enabled: true },
+      body,
     });
   }
   if (gap === "rule_disabled" && rule)

@@ -1,12 +1,12 @@
-import { callTo } from "../fabric/call.ts";
 import { FINEST_INTERVAL, isAveraged, type Traffic, trafficOf } from "../network/traffic.ts";
 import { badArgument } from "../query/columns.ts";
 import { isRefused } from "../query/pager.ts";
 import type { TimeWindow } from "../query/time-window.ts";
 import { OLDEST_EVENT_MS } from "../resources/events/search.ts";
 import { counterMetrics, type LinkKind, usageMetrics } from "../resources/metrics/model.ts";
-import { readSeries as searchSeries } from "../resources/metrics/search.ts";
-import { type BgpSession, sessionsOf } from "../resources/routing-protocols/model.ts";
+import { readSeries } from "../resources/metrics/search.ts";
+import type { BgpSession } from "../resources/routing-protocols/model.ts";
+import { sessionsOf } from "../resources/routing-protocols/search.ts";
 import { rounded } from "../util/lists.ts";
 import { DAY_MS, timeAdvice, timeOf } from "../util/time.ts";
 import type { Named } from "./findings.ts";
@@ -36,10 +36,6 @@ export function eventWindowOf(job: Job, since: string, until?: string): TimeWind
   return { from: Math.max(from, oldest), to };
 }
 
-// TEMPORARY
-export const readSeries = (job: Job, subject: string, names: string[], window: TimeWindow) =>
-  searchSeries(job.estate, subject, names, window);
-
 async function readLinkMetrics(
   job: Job,
   kind: LinkKind,
@@ -48,7 +44,7 @@ async function readLinkMetrics(
   window: TimeWindow,
   interval?: string,
 ) {
-  const series = await searchSeries(job.estate, `${kind}s/${link.uuid}`, names, window, interval);
+  const series = await readSeries(job.estate, `${kind}s/${link.uuid}`, names, window, interval);
   return trafficOf([...series.values()]);
 }
 
@@ -97,7 +93,5 @@ export function usageShown({ bandwidthMbps }: { bandwidthMbps?: number }, traffi
 }
 
 export function readSessions(job: Job, connection: Named): Promise<BgpSession[] | undefined> {
-  const call = callTo("getConnectionRoutingProtocols", { path: { connectionId: connection.uuid } });
-  const reading = job.estate.scan(call, sessionsOf).then((sessions) => sessions.flat());
-  return job.attempt("routing protocols", reading, connection);
+  return job.attempt("routing protocols", sessionsOf(job.estate, connection.uuid), connection);
 }

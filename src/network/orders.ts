@@ -1,26 +1,26 @@
-import { isInService } from "../fabric/status.ts";
-import type { Change, Item } from "../query/item.ts";
+import { hasFailed, phaseOf, providerPhaseOf } from "../fabric/status.ts";
+import type { Item } from "../query/item.ts";
 
 const MINUTE_MS = 60_000;
-const PATIENCE_MS = 30 * MINUTE_MS;
-const DELETION_PATIENCE_MS = 20 * MINUTE_MS;
+const USUAL_ORDER_MS = 30 * MINUTE_MS;
+const USUAL_DELETION_MS = 20 * MINUTE_MS;
 
 export interface Order extends Item {
   providerStatus?: string;
   direction?: string;
-  change?: Change;
 }
 
 type Party = "us" | "provider" | "equinix" | "unknown";
-type Move = [party: Party, step: string];
+type NextStep = [party: Party, step: string];
 
-const CHASE_EQUINIX: Move = ["equinix", "Open a case with Equinix support."];
-const RETRY: Move = ["us", "Correct what the errors name, then retry the order."];
-const SET_UP_PEERING: Move = ["us", "Set up BGP peering in the provider's console."];
-const CHASE_PROVIDER: Move = ["provider", "Ask the provider to finish its side."];
-const OURS_TO_ACCEPT: Move = ["us", "Accept or reject it."];
+const CHASE_EQUINIX: NextStep = ["equinix", "Open a case with Equinix support."];
+const RETRY: NextStep = ["us", "Correct what the errors name, then retry the order."];
+const SET_UP_PEERING: NextStep = ["us", "Set up BGP peering in the provider's console."];
+const CHASE_PROVIDER: NextStep = ["provider", "Ask the provider to finish its side."];
+const ACCEPT_IN_CONSOLE: NextStep = ["us", "Accept the connection in the provider's console."];
+const OURS_TO_ACCEPT: NextStep = ["us", "Accept or reject it."];
 
-const MOVES: Record<string, Move> = {
+const NEXT_STEPS: Record<string, NextStep> = {
   PROVISIONING: CHASE_EQUINIX,
   REPROVISIONING: CHASE_EQUINIX,
   DEPROVISIONING: CHASE_EQUINIX,
@@ -44,8 +44,6 @@ const MOVES: Record<string, Move> = {
   AUTO_APPROVAL_FAILED: RETRY,
   FAILED: RETRY,
 };
-const FAILURE = /^NOT_(DE)?PROVISIONED$|FAILED$|ERROR$|^REJECTED$/;
-const PROVIDER_UNFINISHED = /^(PENDING_|PROVISIONING$|ORDERING$|FAILED$|ERROR$|REJECTED$)/;
 
 export interface Wait {
   /** The status that it waits in. */
@@ -60,35 +58,48 @@ export interface Wait {
   step: string;
 }
 
-function unfinished(order: Order): { status: string; since?: string; move?: Move } | undefined {
-  const { status, providerStatus = "", change, changeLog } = order;
+type Unfinished = Pick<Wait, "status" | "since"> & { failed?: boolean; next?: NextStep };
+
+function unfinishedByProvider(status = ""): Unfinished | undefined {
+  const phase = providerPhaseOf(status);
+  if (phase === "failed") return { status, failed: true, next: CHASE_PROVIDER };
+  if (phase !== "provisioning" && phase !== "awaiting_setup") return undefined;
+  // The table's other statuses are Equinix's, and mean something else from a provider.
+  if (status.startsWith("PENDING_")) return { status, next: NEXT_STEPS[status] ?? CHASE_PROVIDER };
+  return { status, next: phase === "awaiting_setup" ? ACCEPT_IN_CONSOLE : CHASE_PROVIDER };
+}
+
+function unfinished(order: Order): Unfinished | undefined {
+  const { status, change, changeLog } = order;
   const since = changeLog.updatedAt ?? changeLog.createdAt;
   // Neither a port that was switched off, nor something with no status at all, is known to be an order.
-  if (status === "INACTIVE" || status === undefined) return undefined;
-  if (!isInService(order) || status === "REPROVISIONING") return { status, since, move: MOVES[status] };
-  if (PROVIDER_UNFINISHED.test(providerStatus)) {
-    const move = providerStatus.startsWith("PENDING_") ? MOVES[providerStatus] : undefined;
-    return { status: providerStatus, since, move: move ?? CHASE_PROVIDER };
-  }
+  if (status === undefined || phaseOf(status) === "inactive") return undefined;
+  if (phaseOf(status) !== "in_service" || order.dead)
+    return { status, since, failed: hasFailed(status), next: NEXT_STEPS[status] };
+  const byProvider = unfinishedByProvider(order.providerStatus);
+  if (byProvider) return { ...byProvider, since };
   if (!change?.pending || !change.status) return undefined;
-  return { status: change.status, since: change.updatedAt ?? change.createdAt ?? since, move: MOVES[change.status] };
+  return {
+    status: change.status,
+    since: change.updatedAt ?? change.createdAt ?? since,
+    next: NEXT_STEPS[change.status],
+  };
 }
 
 /** What an order or a change is waiting for, if anything. */
 export function waitOf(order: Order, now: number): Wait | undefined {
   const found = unfinished(order);
   if (!found) return undefined;
-  const { status, since, move = ["unknown", "Look at it with fabric_get."] } = found;
-  const [waitingOn, step] = order.direction === "INCOMING" && /_APPROVAL$/.test(status) ? OURS_TO_ACCEPT : move;
+  const { status, since, failed = false, next = ["unknown", "Look at it with fabric_get."] } = found;
+  const [waitingOn, step] = order.direction === "INCOMING" && /_APPROVAL$/.test(status) ? OURS_TO_ACCEPT : next;
   const age = now - Date.parse(since ?? "");
-  const failed = FAILURE.test(status);
-  const isYoung = age < (status === "DEPROVISIONING" ? DELETION_PATIENCE_MS : PATIENCE_MS);
+  const isOnTime = age < (phaseOf(status) === "deleting" ? USUAL_DELETION_MS : USUAL_ORDER_MS);
   return {
     status,
     since,
     ageMs: Number.isNaN(age) ? undefined : age,
     failed,
-    stuck: failed || !isYoung,
+    stuck: failed || !isOnTime,
     waitingOn,
     step,
   };

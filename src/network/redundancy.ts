@@ -42,7 +42,7 @@ function elementsAt(end: End, ports: Ports): Element[] {
   return candidates.filter((element): element is Element => element.id !== undefined);
 }
 
-function conditionOf(connection: Connection, ports: Ports, sessions?: BgpSession[]): Pick<Leg, "state" | "cause"> {
+function stateOf(connection: Connection, ports: Ports, sessions?: BgpSession[]): Pick<Leg, "state" | "cause"> {
   if (!mayBeInService(connection)) return { state: "down", cause: connection.status };
   if (connection.operationalStatus === "DOWN") return { state: "down", cause: "link down" };
   if (endsOf(connection).some(({ portUuid = "" }) => ports.get(portUuid)?.operationalStatus === "DOWN")) {
@@ -66,7 +66,7 @@ export function legOf(connection: Connection, ports: Ports, sessions: BgpSession
     connection,
     elements: ends.flatMap((end) => elementsAt(end, ports)),
     unnamedSwitchIn: ends.filter((end) => end.kind === "port" && !switchOf(end, ports)).map(({ metro }) => metro),
-    ...conditionOf(connection, ports, sessions),
+    ...stateOf(connection, ports, sessions),
   };
 }
 
@@ -99,11 +99,11 @@ export function impactOn(legs: Leg[], failed: string, switchIn?: string): Impact
   const mayBeLost = (leg: Leg) => switchIn !== undefined && leg.unnamedSwitchIn.includes(switchIn);
   if (lost.length === 0 && !left.some(mayBeLost)) return undefined;
 
-  const standing = left.filter(({ state }) => state !== "down");
-  const certain = standing.filter((leg) => leg.state !== "unknown" && !mayBeLost(leg));
+  const notDown = left.filter(({ state }) => state !== "down");
+  const surelyLeft = notDown.filter((leg) => leg.state !== "unknown" && !mayBeLost(leg));
   const needed = Math.max(0, ...lost.map((leg) => capacityOf([leg])));
-  const sound = certain.filter(({ state }) => state === "up");
-  const isWhole = sound.length > 0 && capacityOf(sound) >= needed;
-  const outcome = !standing.length ? "down" : !certain.length ? "unknown" : isWhole ? "survives" : "degraded";
+  const healthy = surelyLeft.filter(({ state }) => state === "up");
+  const isEnough = healthy.length > 0 && capacityOf(healthy) >= needed;
+  const outcome = !notDown.length ? "down" : !surelyLeft.length ? "unknown" : isEnough ? "survives" : "degraded";
   return { outcome, lost, left };
 }

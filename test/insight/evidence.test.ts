@@ -191,8 +191,9 @@ describe("hints", () => {
     const findings = [];
     for (const tool of ["fabric_check_health", "fabric_check_monitoring"])
       findings.push(...(await call(tool)).findings);
-    for (const { propose } of findings.filter((finding) => finding.propose))
-      expect((await attempt("fabric_propose_change", propose)).error).toBeUndefined();
+    const proposals = findings.flatMap(({ propose }) => propose ?? []);
+    expect(proposals).not.toEqual([]);
+    for (const propose of proposals) expect((await attempt("fabric_propose_change", propose)).error).toBeUndefined();
     expect(findings.map(({ next_step }) => next_step).join()).toContain(`Proposing that here needs ${needed}.`);
   });
 

@@ -212,6 +212,7 @@ describe("the cursor", () => {
     });
     expect(answers.flatMap((answer) => answer.could_not_read ?? [])).toEqual([]);
     expect(keysOf(answers.flatMap(({ findings }) => findings))).toEqual(keysOf(whole.findings));
+    expect(whole.counts).not.toEqual({});
     for (const [name, { total }] of Object.entries<any>(whole.counts)) {
       expect(answers.reduce((sum, { counts }) => sum + (counts[name]?.total ?? 0), 0)).toBe(total);
     }

@@ -66,7 +66,9 @@ describe.each([
     const result = await call("fabric_check_resilience");
     const renamed = { shared_device: "shared_switch", dead_secondary: "dead_partner" };
     expect(keysOf(result.findings)).toEqual(keysOf(planted("resilience"), renamed));
-    for (const { kind, name, shared } of planted("resilience").filter((fault) => fault.shared)) {
+    const sharing = planted("resilience").filter((fault) => fault.shared);
+    expect(sharing).not.toEqual([]);
+    for (const { kind, name, shared } of sharing) {
       expect(findingOf(result, renamed[kind as keyof typeof renamed] ?? kind, name).shared[0].id).toBe(shared);
     }
     expect(findingOf(result, "shared_metro").switches).toMatch(/^unknown/);
@@ -84,6 +86,7 @@ describe.each([
     const result = await call("fabric_estimate_cost");
     expect(keysOf(result.findings)).toEqual(keysOf(planted("cost")));
     expect(result.totals_are_complete).toBe(false);
+    expect(result.totals).not.toEqual([]);
     for (const { currency, monthly_recurring } of result.totals) {
       const shares = result.groups.flatMap((group: any) =>
         group.totals.filter((total: any) => total.currency === currency),
@@ -96,6 +99,7 @@ describe.each([
 
   test("routes", async () => {
     const { call, planted, simulator } = await insightSetup(estate);
+    expect(planted("routes")).not.toEqual([]);
     for (const { kind, uuid, prefix, filter, nearestRule, aggregate, cap } of planted("routes")) {
       const resource = kind === "filtered_inbound" ? simulator.ids.routerConnection : uuid;
       const result = await call("fabric_explain_route", { prefix, resource });
@@ -114,7 +118,9 @@ describe.each([
       });
       if (cap) expect(result.router).toMatchObject({ routes: cap, route_cap: cap });
     }
-    for (const { kind, uuid, prefix } of simulator.decoys.filter(({ area }) => area === "routes")) {
+    const decoys = simulator.decoys.filter(({ area }) => area === "routes");
+    expect(decoys).not.toEqual([]);
+    for (const { kind, uuid, prefix } of decoys) {
       const result = await call("fabric_explain_route", { prefix, resource: uuid });
       expect([result.advertised, kindsOf(result)]).toEqual(kind === "advertised" ? [true, []] : [false, [kind]]);
     }
@@ -174,14 +180,17 @@ test("a healthy estate gives no findings", async () => {
 
 test("on 200 connections every job is one short answer whose counts add up, and only reads", async () => {
   const { call, simulator, client } = await insightSetup({ connections: 200 });
+  let sumsChecked = 0;
   for (const [tool, args] of EVERY_JOB) {
     const result = await call(tool, args);
     expect(result.next_cursor, tool).toBeUndefined();
     expect(countTokens(JSON.stringify(result)), tool).toBeLessThanOrEqual(4000);
     for (const { total, ...parts } of Object.values<any>(result.counts ?? {}).filter((count) => count.total)) {
       expect(Object.values<number>(parts).reduce((sum, part) => sum + part, 0)).toBe(total);
+      sumsChecked++;
     }
   }
+  expect(sumsChecked).toBeGreaterThan(10);
   expect(simulator.writes()).toEqual([]);
   expect(simulator.requests.filter(({ operation }) => /^create/.test(operation ?? ""))).toEqual([]);
   expect(countTokens(JSON.stringify((await client.listTools()).tools))).toBeLessThanOrEqual(3000);

@@ -51,7 +51,7 @@ const speedOf = (connections: Connection[]) => speed(sum(connections.map(({ band
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The worst of these faults, and a line that says so. */
-function trouble({ faults }: Picture, ids: string[]): { mark?: Mark; lines: string[] } {
+function faultSummary({ faults }: Picture, ids: string[]): { mark?: Mark; lines: string[] } {
   const found = ids.flatMap((id) => faults.get(id) ?? []);
   const [first] = found;
   if (!first) return { lines: [] };
@@ -68,7 +68,7 @@ function trouble({ faults }: Picture, ids: string[]): { mark?: Mark; lines: stri
 
 function edgeOf(picture: Picture, from: string, to: string, bundle: NonEmpty<Connection>, byName: boolean): Edge {
   const [{ name, uuid, bandwidthMbps }] = bundle;
-  const { mark, lines } = trouble(
+  const { mark, lines } = faultSummary(
     picture,
     bundle.map((connection) => connection.uuid),
   );
@@ -90,7 +90,7 @@ const metroOf = (end: Site | End) => (end.kind === "network" ? undefined : end.m
 const keyOf = (end: Site | End) => `${end.uuid ?? end.kind} ${end.kind === "profile" ? end.metro : ""}`;
 
 function nodeOf(picture: Picture, end: Site | End): Node {
-  const { mark, lines } = trouble(picture, [end.uuid ?? ""]);
+  const { mark, lines } = faultSummary(picture, [end.uuid ?? ""]);
   const shape = SHAPES[end.kind] ?? "round";
   return { key: keyOf(end), lines: [endName(end) ?? end.kind, ...lines], shape, group: metroOf(end), mark };
 }
@@ -128,7 +128,7 @@ function metroNode(picture: Picture, metro: string, inside: Connection[], mostLi
   );
   const named = peers.length > mostLines ? peers.slice(0, mostLines - 1) : peers;
   const others = inside.length - sum(named.map(([, { length }]) => length));
-  const { mark, lines } = trouble(
+  const { mark, lines } = faultSummary(
     picture,
     [...inside, ...sites].map(({ uuid }) => uuid),
   );
@@ -141,7 +141,7 @@ function metroNode(picture: Picture, metro: string, inside: Connection[], mostLi
 }
 
 /** Mermaid gives each step along the edges a row, so they are turned to point away from the best connected nodes. */
-function fannedOut(edges: Edge[]): Edge[] {
+function pointedAwayFromHubs(edges: Edge[]): Edge[] {
   const links = groupBy(
     edges.flatMap(({ from, to }) => [
       { from, to },
@@ -184,7 +184,9 @@ function byMetro(picture: Picture): Drawing {
       ...[...metros].map((metro) => metroNode(picture, metro, routes.get(metro) ?? [], mostLines)),
       ...outside.values(),
     ],
-    edges: fannedOut(drawn.map((bundle) => edgeOf(picture, placeOf(bundle[0].a), placeOf(bundle[0].z), bundle, false))),
+    edges: pointedAwayFromHubs(
+      drawn.map((bundle) => edgeOf(picture, placeOf(bundle[0].a), placeOf(bundle[0].z), bundle, false)),
+    ),
     connectionsLeftOut: sum(bundles.slice(MOST_METRO_EDGES).map(({ length }) => length)),
     sitesLeftOut: picture.sites.filter(({ metro }) => !metro).length,
   };

@@ -55,9 +55,6 @@ async function measure<Link extends Connection | Port>(job: Job, kind: LinkKind,
   return { kind, link, traffic, load: isAbsent ? "not_in_service" : load } as Reading<Link>;
 }
 
-// TEMPORARY
-export { usageShown };
-
 function findingsOf({ kind, link, traffic, load }: Reading): Finding[] {
   const figures = usageShown(link, traffic);
   const finding = (severity: Finding["severity"], name: string, next: string): Finding => ({

@@ -27,10 +27,11 @@ const legShown = ({ connection, cause }: Leg) => ({
 });
 
 /** The services in scope that have a leg in service. BGP is read only where there is a partner to rely on. */
-function readServices(job: Job, { all, covers }: Inventory, matters: (legs: Leg[]) => boolean) {
+function readServices(job: Job, { all, covers }: Inventory, isAffected: (legs: Leg[]) => boolean) {
   const ports = byUuid(all.ports);
   const services = [...servicesOf(all.connections)].filter(
-    ([, legs]) => legs.some(covers) && legs.some(mayBeInService) && matters(legs.map((leg) => legOf(leg, ports, []))),
+    ([, legs]) =>
+      legs.some(covers) && legs.some(mayBeInService) && isAffected(legs.map((leg) => legOf(leg, ports, []))),
   );
   return job.sweep(services, (legs) => {
     const hasPartner = legs.filter(mayBeInService).length > 1;
@@ -40,7 +41,7 @@ function readServices(job: Job, { all, covers }: Inventory, matters: (legs: Leg[
   });
 }
 
-function aloneFinding({ connection }: Leg, partners: Leg[]): Finding {
+function noBackupFinding({ connection }: Leg, partners: Leg[]): Finding {
   const [a, z] = endsOf(connection).map((end) => [endName(end), end.metro].filter(Boolean).join(" in "));
   return {
     severity: "warning",
@@ -96,12 +97,8 @@ function weaknessesOf(legs: Leg[]): Finding[] {
   const [first, ...others] = legs.filter(({ connection }) => mayBeInService(connection));
   if (!first) return [];
   if (others.length) return pairFindings([first, ...others]);
-  return [
-    aloneFinding(
-      first,
-      legs.filter((leg) => leg !== first),
-    ),
-  ];
+  const partners = legs.filter((leg) => leg !== first);
+  return [noBackupFinding(first, partners)];
 }
 
 function maintenanceIn({ scoped }: Inventory): Finding[] {
@@ -126,7 +123,7 @@ async function audit(job: Job, inventory: Inventory) {
   return job.report({ scope: scopeShown(inventory), counts: { services: tally(labels) } }, findings);
 }
 
-interface Failed {
+interface FailedElement {
   kind: string;
   id: string;
   name?: string;
@@ -134,7 +131,7 @@ interface Failed {
   metro?: string;
 }
 
-async function failedThing(job: Job, all: Holdings, text: string): Promise<Failed> {
+async function findFailedElement(job: Job, all: Holdings, text: string): Promise<FailedElement> {
   if (isMetroCode(text) || matchesIn(all, text).length === 0) {
     const places = [...(all.ports ?? []), ...all.connections.flatMap(endsOf)];
     const onSwitch = places.find(({ device }) => device?.toLowerCase() === text.toLowerCase());
@@ -156,7 +153,7 @@ const OUTCOMES = {
 } as const;
 
 async function whatIf(job: Job, inventory: Inventory, text: string) {
-  const failed = await failedThing(job, inventory.all, text);
+  const failed = await findFailedElement(job, inventory.all, text);
   const impactOf = (legs: Leg[]) => impactOn(legs, failed.id, failed.metro);
   const services = await readServices(job, inventory, (legs) => impactOf(legs) !== undefined);
   const findings = services.flatMap((legs): Finding[] => {

@@ -5,6 +5,7 @@ import { loadOf } from "../../network/traffic.ts";
 import { badArgument } from "../../query/columns.ts";
 import { distinct } from "../../query/resource.ts";
 import type { Connection } from "../../resources/connections/model.ts";
+import { readSeries } from "../../resources/metrics/search.ts";
 import type { Metro } from "../../resources/metros/model.ts";
 import { METROS } from "../../resources/metros/search.ts";
 import { pingsOf } from "../../resources/probes/search.ts";
@@ -13,8 +14,7 @@ import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { metroOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
-import { readSeries, readTraffic } from "../telemetry.ts";
-import { usageShown } from "./check-capacity.ts";
+import { readTraffic, usageShown } from "../telemetry.ts";
 
 const HOUR_MS = 3_600_000;
 const BASELINE_MS = 24 * HOUR_MS;
@@ -32,7 +32,10 @@ interface Path {
 async function readDirection(job: Job, from: string, to: string) {
   const stem = `equinix.fabric.metro.${from}_${to}`.toLowerCase();
   const [latency, jitter] = [`${stem}.latency`, `${stem}.jitter_avg`];
-  const reading = readSeries(job, `metros/${from}`, [latency, jitter], { from: job.now - BASELINE_MS, to: job.now });
+  const reading = readSeries(job.estate, `metros/${from}`, [latency, jitter], {
+    from: job.now - BASELINE_MS,
+    to: job.now,
+  });
   const series = await job.attempt("latency", reading, { uuid: `${from} to ${to}` });
   const measured = latencyOf(series?.get(latency), job.now);
   const jitterSeries = series?.get(jitter);

@@ -1,18 +1,20 @@
 import * as z from "zod";
 import { isAttached } from "../../change/attachment.ts";
 import { defineChange } from "../../change/change-type.ts";
-import { bodyFrom, type FieldMap, numberAsText } from "../../change/field-map.ts";
+import { bodyFrom, type FieldMapOf, numberAsText } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { moves } from "../../change/patch.ts";
 import { assertNoneLost, replacedFields } from "../../change/replace.ts";
 import { about, type ChangeDetails, type Subject, settled, settledUnder, together } from "../../change/subject.ts";
+import { type BodyOf, callTo } from "../../fabric/call.ts";
+import { readinessOf } from "../../fabric/status.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
-import { at, flagAt, type JsonRecord, listAt, numberAt, textAt } from "../../util/json.ts";
-import { settling } from "../read-back.ts";
+import { type AlertRule, alertRuleOf, directionsWatched } from "./alert-rules.ts";
+import type { Stream } from "./model.ts";
 import { checkStreamQuota } from "./quotas.ts";
 import { STREAMS } from "./search.ts";
-import { assetId, assetIdProblem, assetType, BILLED, onStream } from "./stream-changes.ts";
+import { type Asset, assetId, assetIdProblem, assetType, BILLED, readAttachment } from "./stream-changes.ts";
 
 const ROOT = "/fabric/v4/";
 
@@ -27,10 +29,9 @@ const watched = field.withRules(
     if (problem) complain("uuid", problem);
   },
 );
-type Watched = z.output<typeof watched>;
+type WatchedAsset = z.output<typeof watched>;
 
-const selectorOf = (asset: unknown) =>
-  `${textAt(asset, "root") ?? ROOT}${textAt(asset, "type")}/${textAt(asset, "uuid")}`;
+const selectorOf = ({ root, type, uuid }: WatchedAsset) => `${root ?? ROOT}${type}/${uuid}`;
 
 function assetIn(selector: unknown) {
   const [, root = "", type, uuid] = /^(.*?)([^/]*)\/([^/]*)$/.exec(String(selector)) ?? [];
@@ -38,8 +39,8 @@ function assetIn(selector: unknown) {
 }
 
 /** The assets that the rule has already are spelt as the rule spells them, so that none reads as removed. */
-function speltAsIn(rule: unknown, assets: Watched[]) {
-  const held = listAt(rule, "resourceSelector", "include").map(assetIn);
+function speltAsIn(rule: AlertRule, assets: WatchedAsset[]) {
+  const held = rule.resources.map(assetIn);
   return assets.map(
     (asset) =>
       held.find(({ type, uuid }) => type === asset.type && uuid?.toLowerCase() === asset.uuid.toLowerCase()) ?? asset,
@@ -62,15 +63,15 @@ const settings = {
   description: field.text.optional(),
 };
 
-export const ALERT_FIELDS: FieldMap = {
+export const ALERT_FIELDS: FieldMapOf<BodyOf<"createStreamAlertRules">> = {
   name: "/name",
   description: "/description",
   enabled: "/enabled",
   metrics: "/metricSelector/include",
   assets: {
     path: "/resourceSelector/include",
-    toFabric: (assets) => listAt(assets).map(selectorOf),
-    fromFabric: (selectors) => listAt(selectors).map(assetIn),
+    toFabric: (assets: WatchedAsset[]) => assets.map(selectorOf),
+    fromFabric: (selectors) => (Array.isArray(selectors) ? selectors.map(assetIn) : []),
   },
   method: "/detectionMethod/type",
   window: "/detectionMethod/windowSize",
@@ -79,39 +80,34 @@ export const ALERT_FIELDS: FieldMap = {
   critical_threshold: numberAsText("/detectionMethod/criticalThreshold"),
 };
 
-const thresholdsOf = (rule: JsonRecord) =>
-  ["warning", "critical"].flatMap((level) => {
-    const value = numberAt(rule, "detectionMethod", `${level}Threshold`);
-    return value === undefined ? [] : [{ level, value }];
-  });
-
-function assertDetects(rule: JsonRecord): void {
-  if (at(rule, "detectionMethod", "type") === "THRESHOLD" && thresholdsOf(rule).length === 0)
+function assertHasThreshold({ method, thresholds }: AlertRule): void {
+  if (method === "THRESHOLD" && thresholds.length === 0)
     throw field.checkFailed("A THRESHOLD rule needs warning_threshold or critical_threshold.");
 }
 
 /** Usage is in bit/s and bandwidth in Mbps, which is easy to get wrong by a million. */
-function sharesOf(rule: JsonRecord, { row, words }: Subject): string[] {
-  const mbps = numberAt(row, "bandwidth");
-  if (!mbps || !listAt(rule, "metricSelector", "include").some((metric) => /bandwidth_.x\.usage$/.test(String(metric))))
-    return [];
-  return thresholdsOf(rule).map(
+function thresholdsAsShares(rule: AlertRule, { type }: WatchedAsset, { view, words }: Asset): string[] {
+  const mbps = view.bandwidthMbps;
+  if (!mbps || rule.inPercent || directionsWatched(rule, type.replace(/s$/, "")).length === 0) return [];
+  return rule.thresholds.map(
     ({ level, value }) =>
       `The ${level} threshold is ${value / 1e6} Mbps, ${Number((value / mbps / 1e4).toPrecision(3))}% of the ${mbps} Mbps of ${words}.`,
   );
 }
 
-async function watching(
+/** Every asset must be on the stream before a rule can watch it. */
+async function checkAssets(
   estate: Estate,
-  stream: Promise<Subject>,
+  stream: Promise<Subject<Stream>>,
   stream_uuid: string,
-  assets: Watched[],
-  rule: JsonRecord,
+  assets: WatchedAsset[],
+  rule: AlertRule,
 ) {
-  const each = assets.map(async ({ type, uuid }): Promise<ChangeDetails> => {
-    if (uuid === "*") return {};
-    const { holder, thing, row } = await onStream(estate, { stream_uuid, asset_type: type, asset_uuid: uuid }, stream);
-    if (!isAttached(row) || settling(row) !== "settled")
+  const each = assets.map(async (asset): Promise<ChangeDetails> => {
+    if (asset.uuid === "*") return {};
+    const spec = { stream_uuid, asset_type: asset.type, asset_uuid: asset.uuid };
+    const { holder, thing, row, view } = await readAttachment(estate, spec, stream);
+    if (!isAttached(row) || readinessOf(view) !== "settled")
       throw field.checkFailed(
         `The ${thing.words} is not yet attached to the ${holder.words}.`,
         "Propose stream_asset_attach first; a plan does both.",
@@ -119,11 +115,9 @@ async function watching(
     return {
       projects: [thing.project],
       checks: [`The ${thing.words} is attached to the stream.`],
-      effects: sharesOf(rule, thing),
+      effects: thresholdsAsShares(rule, asset, thing),
       warnings:
-        flagAt(row, "metricsEnabled") === false
-          ? [`The ${thing.words} sends no metrics, so the rule cannot fire for it.`]
-          : [],
+        view.metricsEnabled === false ? [`The ${thing.words} sends no metrics, so the rule cannot fire for it.`] : [],
     };
   });
   return together<ChangeDetails>({}, ...(await Promise.all(each)));
@@ -150,20 +144,21 @@ export const ALERT_RULE_CHANGES = [
     notes: ["Thresholds are in the metric's unit: 80% of 1 Gbps is 800000000 bit/s. OUTLIER is for metro latency."],
     async compile(spec, { estate }) {
       const body = bodyFrom(ALERT_FIELDS, spec, { type: "METRIC_ALERT" });
-      assertDetects(body);
+      const rule = alertRuleOf(body);
+      assertHasThreshold(rule);
       const reading = settled(estate, STREAMS, spec.stream_uuid);
-      const [stream, findings] = await Promise.all([
+      const [stream, assetChecks] = await Promise.all([
         reading,
-        watching(estate, reading, spec.stream_uuid, spec.assets, body),
+        checkAssets(estate, reading, spec.stream_uuid, spec.assets, rule),
       ]);
-      const call = { operation: "createStreamAlertRules" as const, path: stream.read.path, body };
-      const unheard = !numberAt(stream.row, "streamSubscriptionsCount");
+      const call = callTo("createStreamAlertRules", { path: { streamId: spec.stream_uuid }, body });
+      const hasNoSubscription = !stream.view.counts.stream_subscription;
       return together(
         { ...about(stream), call, target: `new alert rule ${quoted(spec.name)} on ${stream.words}` },
         checkStreamQuota(stream, "alert_rule"),
-        findings,
+        assetChecks,
         BILLED,
-        unheard && { effects: ["Until the stream has a subscription, nobody is told when the rule fires."] },
+        hasNoSubscription && { effects: ["Until the stream has a subscription, nobody is told when the rule fires."] },
       );
     },
   }),
@@ -181,20 +176,24 @@ export const ALERT_RULE_CHANGES = [
       const { estate } = context;
       const stream = settled(estate, STREAMS, spec.stream_uuid);
       const path = { streamId: spec.stream_uuid, alertRuleId: spec.uuid };
-      const rule = await settledUnder(estate, stream, "alert rule", { operation: "getStreamAlertRuleByUuid", path });
+      const rule = await settledUnder(
+        estate,
+        stream,
+        "alert rule",
+        callTo("getStreamAlertRuleByUuid", { path }),
+        alertRuleOf,
+      );
       const { compiled, body } = await replacedFields(rule, context, {
         operation: "updateStreamAlertRuleByUuid",
         map: ALERT_FIELDS,
-        spec: { ...spec, assets: spec.assets && speltAsIn(rule.row, spec.assets) },
+        spec: { ...spec, assets: spec.assets && speltAsIn(rule.view, spec.assets) },
       });
-      assertDetects(body);
-      assertNoneLost(
-        "assets",
-        ...[rule.row, body].map((each) => listAt(each, "resourceSelector", "include").map(String)),
-      );
+      const updated = alertRuleOf(body);
+      assertHasThreshold(updated);
+      assertNoneLost("assets", rule.view.resources, updated.resources);
       return together(
         compiled,
-        await watching(estate, stream, spec.stream_uuid, spec.assets ?? [], body),
+        await checkAssets(estate, stream, spec.stream_uuid, spec.assets ?? [], updated),
         spec.enabled === false &&
           moves(compiled, "enabled") && { warnings: ["The alert is silenced until it is enabled again."] },
       );

@@ -1,12 +1,11 @@
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asNumber, asText, asTexts } from "../../fabric/reply.ts";
 import { phaseOf } from "../../fabric/status.ts";
+import { type Item, itemOf } from "../../query/item.ts";
 import { DIRECTIONS, type Direction, usageMetric } from "../metrics/model.ts";
 import { anySelects } from "./model.ts";
 
-export interface AlertRule {
-  uuid: string;
-  name?: string;
+export interface AlertRule extends Item {
   enabled: boolean;
   /** Selectors of metric names. */
   metrics: string[];
@@ -27,8 +26,7 @@ export function alertRuleOf(row: Reply.StreamAlertRule): AlertRule {
   const levels = { warning: asNumber(method?.warningThreshold), critical: asNumber(method?.criticalThreshold) };
   const metrics = asTexts(row.metricSelector?.include);
   return {
-    uuid: asText(row.uuid) ?? "",
-    name: asText(row.name),
+    ...itemOf(row),
     enabled: row.enabled !== false && phaseOf(asText(row.state)) !== "inactive",
     metrics,
     resources: asTexts(row.resourceSelector?.include),

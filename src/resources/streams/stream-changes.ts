@@ -1,29 +1,36 @@
 import * as z from "zod";
 import { attached, attachmentAt, detached, isAttached } from "../../change/attachment.ts";
 import { defineChange } from "../../change/change-type.ts";
-import { bodyFrom, type FieldMap } from "../../change/field-map.ts";
+import { bodyFrom, type FieldMapOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { moves } from "../../change/patch.ts";
 import { replacedFields } from "../../change/replace.ts";
 import { found, noPriceFor, type Subject, settled, together } from "../../change/subject.ts";
+import { type BodyOf, callTo } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
 import type { Item } from "../../query/item.ts";
 import { quoted } from "../../util/escape.ts";
 import { isUuid } from "../../util/ids.ts";
-import { flagAt } from "../../util/json.ts";
 import { COMPANY_PROFILES } from "../company-profiles/search.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { DEVICES } from "../devices/search.ts";
 import { PORTS } from "../ports/search.ts";
 import { ROUTERS } from "../routers/search.ts";
+import { type Stream, streamAssetOf } from "./model.ts";
 import { checkProjectQuota, checkStreamQuota } from "./quotas.ts";
 import { STREAMS } from "./search.ts";
 
 export const BILLED = noPriceFor("streams, which need an entitlement and may be billed");
 
-export const STREAM_FIELDS: FieldMap = { name: "/name", description: "/description", project_id: "/project/projectId" };
+export const STREAM_FIELDS: FieldMapOf<BodyOf<"createStreams">> = {
+  name: "/name",
+  description: "/description",
+  project_id: "/project/projectId",
+};
 
-// Fabric's address for an asset also fits subscriptions and alert rules, where a DELETE is a real one.
+const ASSET_FIELDS: FieldMapOf<BodyOf<"updateStreamAssetByUuid">> = { metrics_enabled: "/metricsEnabled" };
+
+// Only these are allowed: with `subscriptions` or `alertRules` in its address, the DELETE that detaches would delete one.
 export const assetType = field.choice([
   "ports",
   "connections",
@@ -36,15 +43,15 @@ export const assetType = field.choice([
 ]);
 type AssetType = z.output<typeof assetType>;
 
-const STORED = {
+const RESOURCE_OF = {
   ports: PORTS,
   connections: CONNECTIONS,
   routers: ROUTERS,
   networkEdgeDevices: DEVICES,
   companyProfiles: COMPANY_PROFILES,
 } as const;
-const isStored = (type: unknown): type is keyof typeof STORED =>
-  typeof type === "string" && Object.hasOwn(STORED, type);
+const isResource = (type: unknown): type is keyof typeof RESOURCE_OF =>
+  typeof type === "string" && Object.hasOwn(RESOURCE_OF, type);
 
 export const assetId = z
   .string()
@@ -52,14 +59,16 @@ export const assetId = z
   .describe("A UUID. For a metro its code, and for a project or an organization its id");
 
 export function assetIdProblem(type: unknown, id: unknown): string | undefined {
-  return isStored(type) && typeof id === "string" && id !== "*" && !isUuid(id) ? "must be a UUID" : undefined;
+  return isResource(type) && typeof id === "string" && id !== "*" && !isUuid(id) ? "must be a UUID" : undefined;
 }
 
-/** A metro belongs to nobody, so it counts as the stream's. An organization spans projects. */
-async function assetOf(estate: Estate, stream: Promise<Subject>, type: AssetType, id: string): Promise<Subject> {
-  if (isStored(type) && id !== "*") return found<Item>(estate, STORED[type], id);
+export type Asset = Subject<Item & { bandwidthMbps?: number }>;
+
+/** A metro belongs to nobody, so it counts as being in the stream's project. An organization spans projects. */
+async function assetOf(estate: Estate, stream: Promise<Subject>, type: AssetType, id: string): Promise<Asset> {
+  if (isResource(type)) return found<Item>(estate, RESOURCE_OF[type], id);
   const owner = await stream;
-  const project = type === "metros" || id === "*" ? owner.project : type === "projects" ? id : undefined;
+  const project = type === "metros" ? owner.project : type === "projects" ? id : undefined;
   return { ...owner, row: undefined, checks: [], project, words: `${type.replace(/s$/, "")} ${quoted(id)}` };
 }
 
@@ -71,18 +80,18 @@ function assetRules({ asset_type, asset_uuid }: Partial<AssetSpec>, complain: fi
   if (problem) complain("asset_uuid", problem);
 }
 
-export async function onStream(
+export async function readAttachment(
   estate: Estate,
   { stream_uuid, asset_type, asset_uuid }: AssetSpec,
-  stream = settled(estate, STREAMS, stream_uuid),
+  stream: Promise<Subject<Stream>> = settled(estate, STREAMS, stream_uuid),
 ) {
   const path = { streamId: stream_uuid, asset: asset_type, assetId: asset_uuid };
   const [holder, thing, row] = await Promise.all([
     stream,
     assetOf(estate, stream, asset_type, asset_uuid),
-    asset_uuid === "*" ? undefined : attachmentAt(estate, { operation: "getStreamAssetByUuid", path }),
+    attachmentAt(estate, callTo("getStreamAssetByUuid", { path })),
   ]);
-  return { holder, thing, row, path };
+  return { holder, thing, row, path, view: streamAssetOf(row ?? {}) };
 }
 
 const exampleAsset = {
@@ -101,7 +110,7 @@ export const STREAM_CHANGES = [
     example: { name: "noc-telemetry", project_id: field.exampleId(9) },
     notes: ["Then stream_asset_attach, alert_rule_create and stream_subscription_create. A plan does them all."],
     compile: async (spec, { estate }) => ({
-      call: { operation: "createStreams", body: bodyFrom(STREAM_FIELDS, spec, { type: "TELEMETRY_STREAM" }) },
+      call: callTo("createStreams", { body: bodyFrom(STREAM_FIELDS, spec, { type: "TELEMETRY_STREAM" }) }),
       target: `new stream ${quoted(spec.name)}`,
       projects: [spec.project_id],
       effects: ["It sends nothing to anyone until it has assets and a subscription."],
@@ -118,14 +127,8 @@ export const STREAM_CHANGES = [
     example: { uuid: field.exampleId(1), name: "production-noc" },
     async compile(spec, context) {
       const stream = await settled(context.estate, STREAMS, spec.uuid);
-      return (
-        await replacedFields(stream, context, {
-          operation: "updateStreamByUuid",
-          map: STREAM_FIELDS,
-          spec,
-          without: ["type"],
-        })
-      ).compiled;
+      const replace = { operation: "updateStreamByUuid" as const, map: STREAM_FIELDS, spec, without: ["type"] };
+      return (await replacedFields(stream, context, replace)).compiled;
     },
   }),
   defineChange({
@@ -137,19 +140,24 @@ export const STREAM_CHANGES = [
     example: { ...exampleAsset, metrics_enabled: true },
     notes: ["A new asset sends only events unless metrics_enabled is true, and alert rules need metrics."],
     async compile(spec, { estate }) {
-      const now = await onStream(estate, spec);
-      // Left out, Fabric would switch off the metrics of an asset that is attached already.
+      const attachment = await readAttachment(estate, spec);
+      // If the body left it out, Fabric would switch off the metrics of an asset that is attached already.
       const metrics_enabled =
-        spec.metrics_enabled ?? (isAttached(now.row) && flagAt(now.row, "metricsEnabled") === true);
-      const settings = { map: { metrics_enabled: "/metricsEnabled" }, spec: { metrics_enabled } };
-      const change = attached(now, { operation: "updateStreamAssetByUuid", path: now.path }, settings);
+        spec.metrics_enabled ?? (isAttached(attachment.row) && attachment.view.metricsEnabled === true);
+      const settings = { map: ASSET_FIELDS, spec: { metrics_enabled } };
+      const change = attached(attachment, { operation: "updateStreamAssetByUuid", path: attachment.path }, settings);
       const silenced = !metrics_enabled && !moves(change, "attached");
-      return together(change, BILLED, moves(change, "attached") && checkStreamQuota(now.holder, "stream_asset"), {
-        effects: [
-          `Its events${metrics_enabled ? " and metrics go" : ", but not its metrics, go"} to every subscription of the stream.`,
-        ],
-        warnings: silenced ? ["Its metrics stop, and so do the alerts on them."] : [],
-      });
+      return together(
+        change,
+        BILLED,
+        moves(change, "attached") && checkStreamQuota(attachment.holder, "stream_asset"),
+        {
+          effects: [
+            `Its events${metrics_enabled ? " and metrics go" : ", but not its metrics, go"} to every subscription of the stream.`,
+          ],
+          warnings: silenced ? ["Its metrics stop, and so do the alerts on them."] : [],
+        },
+      );
     },
   }),
   defineChange({
@@ -160,8 +168,8 @@ export const STREAM_CHANGES = [
     spec: field.withRules(z.strictObject(asset), assetRules),
     example: exampleAsset,
     async compile(spec, { estate }) {
-      const now = await onStream(estate, spec);
-      return together(detached(now, { operation: "deleteStreamAssetByUuid", path: now.path }), {
+      const attachment = await readAttachment(estate, spec);
+      return together(detached(attachment, callTo("deleteStreamAssetByUuid", { path: attachment.path })), {
         warnings: ["Its events and metrics stop reaching the stream, and so do the alerts on it."],
       });
     },

@@ -4,16 +4,18 @@ import * as field from "../../change/fields.ts";
 import { assertValid, bodyNote, rawBody } from "../../change/raw-body.ts";
 import { replacedBody, unreadableSecret } from "../../change/replace.ts";
 import { about, named, settled, settledUnder, together } from "../../change/subject.ts";
-import { callTo } from "../../fabric/call.ts";
+import { callTo, uncheckedCall } from "../../fabric/call.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asText } from "../../fabric/reply.ts";
 import { secretsIn } from "../../fabric/secrets.ts";
 import { quoted } from "../../util/escape.ts";
-import { at, type JsonRecord, leavesOf, type Path, pathText, textAt } from "../../util/json.ts";
+import { at, type JsonRecord, leavesOf, type Path, pathText } from "../../util/json.ts";
 import { checkStreamQuota } from "./quotas.ts";
 import { STREAMS } from "./search.ts";
 import { BILLED } from "./stream-changes.ts";
 
 /** The secret that each type of credential holds. */
-const CREDENTIALS: Record<string, string> = {
+const CREDENTIALS: Record<string, keyof Reply.StreamSubscriptionSinkCredential> = {
   ACCESS_TOKEN: "accessToken",
   INTEGRATION_KEY: "integrationKey",
   API_KEY: "apiKey",
@@ -22,13 +24,13 @@ const CREDENTIALS: Record<string, string> = {
 const NEEDS_CREDENTIAL = /^(SPLUNK_HEC|DATADOG|PAGERDUTY|SERVICENOW)$/;
 
 /** Every field of a sink that says where data goes. */
-function addressesIn(body: unknown): [Path, string][] {
-  return [...leavesOf(at(body, "sink"), ["sink"])].flatMap(([path, value]): [Path, string][] =>
+function addressesIn({ sink }: JsonRecord): [Path, string][] {
+  return [...leavesOf(sink, ["sink"])].flatMap(([path, value]): [Path, string][] =>
     /(uri|url|host)$/i.test(String(path.at(-1))) && typeof value === "string" && value ? [[path, value]] : [],
   );
 }
 
-function destination(body: JsonRecord): Explanation {
+function destinationWarnings(body: JsonRecord): Explanation {
   const urls = addressesIn(body).map(([path, address]) => {
     const whole = /^[a-z]+:\/\//i.test(address) ? address : `https://${address}`;
     // Parsers disagree on where the host of such an address ends, so the one we named could be the wrong one.
@@ -50,12 +52,12 @@ function destination(body: JsonRecord): Explanation {
 }
 
 /** The secret that the sink needs and does not have, if any. */
-function missingSecret({ sink }: JsonRecord): string | undefined {
-  const type = textAt(sink, "credential", "type");
-  if (!type && !NEEDS_CREDENTIAL.test(textAt(sink, "type") ?? "")) return undefined;
+function missingSecret({ sink }: Reply.StreamSubscription): string | undefined {
+  const type = asText(sink?.credential?.type);
+  if (!type && !NEEDS_CREDENTIAL.test(asText(sink?.type) ?? "")) return undefined;
   const name = type && Object.hasOwn(CREDENTIALS, type) ? CREDENTIALS[type] : undefined;
-  if (!name) return secretsIn({ credential: at(sink, "credential") }).secrets.size ? undefined : "sink.credential";
-  return textAt(sink, "credential", name) ? undefined : `sink.credential.${name}`;
+  if (!name) return secretsIn({ credential: sink?.credential }).secrets.size ? undefined : "sink.credential";
+  return asText(sink?.credential?.[name]) ? undefined : `sink.credential.${name}`;
 }
 
 export const SUBSCRIPTION_CHANGES = [
@@ -75,14 +77,14 @@ export const SUBSCRIPTION_CHANGES = [
     },
     notes: [bodyNote("createStreamSubscriptions")],
     async compile({ stream_uuid, body }, { estate }) {
-      const call = { operation: "createStreamSubscriptions" as const, path: { streamId: stream_uuid }, body };
+      const call = uncheckedCall({ operation: "createStreamSubscriptions", path: { streamId: stream_uuid }, body });
       await assertValid("stream_subscription_create", call);
-      const where = destination(body);
+      const warnings = destinationWarnings(body);
       const stream = await settled(estate, STREAMS, stream_uuid);
       return together(
         { ...about(stream), call, target: `${named("new subscription", body)} on ${stream.words}` },
         checkStreamQuota(stream, "stream_subscription"),
-        where,
+        warnings,
         BILLED,
       );
     },
@@ -101,7 +103,7 @@ export const SUBSCRIPTION_CHANGES = [
     async compile({ stream_uuid, uuid, body: changes }, context) {
       const { estate } = context;
       const operation = "updateStreamSubscriptionByUuid";
-      await assertValid("stream_subscription_update", { operation, body: changes }, { partial: true });
+      await assertValid("stream_subscription_update", uncheckedCall({ operation, body: changes }), { partial: true });
       const read = callTo("getStreamSubscriptionByUuid", {
         path: { streamId: stream_uuid, subscriptionId: uuid },
       });
@@ -119,7 +121,7 @@ export const SUBSCRIPTION_CHANGES = [
       return together(
         compiled,
         stops ? { warnings: ["Nothing is delivered, alerts included, until it is enabled again."] } : {},
-        destination(body),
+        destinationWarnings(body),
       );
     },
   }),
