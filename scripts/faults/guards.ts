@@ -1,181 +1,95 @@
-/** Text that occurs once in a source file, and what stands there when the guard is taken out. */
-export type Edit = [file: string, text: string, replacement: string];
+/** Given the code under a guard's mark (see marks.ts), what stands there without the guard. It names no variable. */
+type Removal = (code: string) => string;
 
 export interface Guard {
+  /** As in its mark in the source: `// Guard: <name>.` */
   name: string;
-  /** Several where one guard is backed by another, so that taking out one alone changes nothing that can be seen. */
-  edits: Edit[];
-  backedBy?: string;
+  removal: Removal;
+  /** The marks of guards that back this one up, so that taking it out alone changes nothing that can be seen. */
+  backedBy?: Record<string, Removal>;
   /** Its window is so narrow that the stall cases are run for it, and not the random schedules. */
   narrow?: true;
   /** The start of the invariant that must break. Empty where any of several may be the first. */
   breaks: string;
 }
 
-const ANSWER = "src/broker/execute/answer.ts";
-const CONFIRM = "src/broker/approval/confirm.ts";
-const SEND = "src/broker/execute/send.ts";
-const PLAN = "src/broker/plan/run.ts";
-const WRITER = "src/fabric/client/writer.ts";
-const PROPOSALS = "src/store/proposals.ts";
-const JOURNAL = "src/store/journal.ts";
+export const removalsOf = ({ name, removal, backedBy }: Guard) => ({ [name]: removal, ...backedBy });
+
+const dropped: Removal = () => "";
+const alwaysTrue: Removal = () => "true";
+const alwaysFalse: Removal = () => "false";
 
 const ACCEPTANCE = "no write without an acceptance";
+const SHOWN = "what is sent was shown";
+const JOURNALLED = "every write is in the journal";
 const UNTRUE = "executed: false is true";
-const IN_STATE = '.where("state", "=", from)';
-const LATE_CLAIM: Edit = [ANSWER, "Date.now() < (asked.answerBy ?? 0) ? leaseUntil : 0", "leaseUntil"];
-const ANY_NONCE: Edit = [PROPOSALS, ".$if(redeemNonce !== undefined,", ".$if(false,"];
+
+const LATE_CLAIM = "a claim that lands after the question lapsed is void";
+const NONCE = "an answer carries its question's nonce";
+const CONDITIONAL_MOVE = "each move is conditional";
 
 export const GUARDS: Guard[] = [
-  {
-    name: "only an acceptance goes ahead",
-    edits: [[CONFIRM, 'goAhead = given.human.status === "accepted"', "goAhead = true"]],
-    breaks: ACCEPTANCE,
-  },
-  {
-    name: "an acceptance needs confirm: true",
-    edits: [["src/mcp/elicitation.ts", 'action === "accept" && confirm === true', 'action === "accept"']],
-    breaks: ACCEPTANCE,
-  },
-  {
-    name: "a client without forms executes nothing",
-    edits: [[CONFIRM, "capabilitiesKnown && this.#parts.settings.allowUnconfirmed", "true"]],
-    breaks: "what is sent was shown",
-  },
-  { name: "an answer carries its question's state", edits: [ANY_NONCE], breaks: ACCEPTANCE },
-  {
-    name: "a token belongs to one grant",
-    edits: [[PROPOSALS, 'sha256(token)).where("grant_id", "=", grantId)', "sha256(token))"]],
-    breaks: ACCEPTANCE,
-  },
+  { name: "only an acceptance goes ahead", removal: alwaysTrue, breaks: ACCEPTANCE },
+  { name: "an acceptance needs a yes in the form", removal: alwaysTrue, breaks: ACCEPTANCE },
+  { name: "a client without forms executes nothing", removal: alwaysTrue, breaks: SHOWN },
+  { name: NONCE, removal: dropped, breaks: ACCEPTANCE },
+  { name: "a token belongs to one grant", removal: dropped, breaks: ACCEPTANCE },
   {
     name: "a late answer is not taken",
-    edits: [[ANSWER, "Date.now() >= (asked.answerBy ?? 0)", "false"], LATE_CLAIM],
-    backedBy: "the check that voids a late claim",
+    removal: alwaysFalse,
+    backedBy: { [LATE_CLAIM]: alwaysFalse },
     breaks: ACCEPTANCE,
   },
-  {
-    name: "a proposal can expire during the form",
-    edits: [[ANSWER, "wanted && Date.now() >= stored.expiresAt", "false"]],
-    breaks: ACCEPTANCE,
-  },
-  {
-    name: "a cancellation reaches the other replica",
-    edits: [["src/mcp/http/legacy.ts", "await session.cancel(requestId);", ""]],
-    breaks: ACCEPTANCE,
-  },
-  {
-    name: "the grant is checked just before sending",
-    edits: [
-      [SEND, "await accessNow(parts, stored.grantId);\n  if (!(await stillOurs()))", "if (!(await stillOurs()))"],
-    ],
-    breaks: ACCEPTANCE,
-  },
-  {
-    name: "a moved before stops an update",
-    edits: [[SEND, "[now.call, now.before, now.restsOn]", "[now.call, step.before, step.restsOn]"]],
-    breaks: ACCEPTANCE,
-  },
-  { name: "each move is conditional", edits: [[PROPOSALS, IN_STATE, ""]], breaks: "a token asks once" },
+  { name: "a proposal can expire during the form", removal: alwaysFalse, breaks: ACCEPTANCE },
+  { name: "a cancellation reaches the other replica", removal: dropped, breaks: ACCEPTANCE },
+  { name: "the grant is checked just before sending", removal: dropped, breaks: ACCEPTANCE },
+  { name: "a resource that has changed stops an update", removal: alwaysTrue, breaks: ACCEPTANCE },
+  { name: CONDITIONAL_MOVE, removal: dropped, breaks: "a token asks once" },
   {
     name: "a question takes one answer",
-    edits: [
-      ANY_NONCE,
-      [CONFIRM, 'progress && state === "asked" &&', "progress &&"],
-      [PROPOSALS, IN_STATE, `.$if(to !== "sending", (update) => update${IN_STATE})`],
-      [JOURNAL, ".execute();\n      return [];", ".onConflict((on) => on.doNothing()).execute();\n      return [];"],
-    ],
-    backedBy: "the one-time state, the conditional claim and the journal's primary key",
+    removal: alwaysTrue,
+    backedBy: {
+      [NONCE]: dropped,
+      // Only the claim loses its condition.
+      [CONDITIONAL_MOVE]: (where) =>
+        `.$call((update) => update.compile().parameters.includes("sending") ? update : update${where})`,
+      "the primary key allows one entry a change": (values) => `${values}.onConflict((on) => on.doNothing())`,
+    },
     breaks: "",
   },
   {
-    name: "a write is not retried",
-    edits: [
-      ["src/fabric/client/transport.ts", "reply.status === 401 &&", "(reply.status === 401 || reply.status >= 500) &&"],
-    ],
+    name: "a write is not retried, bar one replay after a 401",
+    removal: (code) => code.replace("=== 401", ">= 401"),
     breaks: "at most one write an acceptance",
   },
+  { name: "the form shows every field", removal: (fields) => `${fields}.slice(1)`, breaks: SHOWN },
+  { name: "a dry run says that it is one", removal: (call) => `{ ...${call}, query: {} }`, breaks: SHOWN },
+  { name: "nothing is sent if the journal fails", removal: () => "return [];", breaks: JOURNALLED },
   {
-    name: "the form shows every field",
-    edits: [["src/broker/approval/approval-content.ts", "[...leavesOf(body)]", "[...leavesOf(body)].slice(1)"]],
-    breaks: "what is sent was shown",
-  },
-  {
-    name: "a dry run says that it is one",
-    edits: [[WRITER, "{ ...call.query, dryRun: true }", "call.query"]],
-    breaks: "what is sent was shown",
-  },
-  {
-    name: "nothing is sent if the journal fails",
-    edits: [[SEND, "throw unjournalled(parts, error);", "return [];"]],
-    breaks: "every write is in the journal",
-  },
-  {
-    name: "a twin that no form showed stops the write",
+    name: "a duplicate that no form showed stops the write",
+    removal: alwaysFalse,
     narrow: true,
-    edits: [[SEND, "parts.journal.add(sending, twinsShown)", 'parts.journal.add(sending, "any")']],
     breaks: "a twin is shown",
   },
   {
-    name: "the look for twins and the entry are one step",
+    name: "the look for duplicates and the entry are one step",
+    removal: (code) => code.replace(/^(.*?)\.exclusively\(/, "((_, work) => work($1.db))("),
     narrow: true,
-    edits: [[JOURNAL, "return this.#database.exclusively(", "return ((_, work) => work(this.#database.db))("]],
     breaks: "a twin is shown",
   },
+  { name: "a 5xx is not a refusal", removal: (code) => code.replace("< 500", "< 600"), breaks: JOURNALLED },
+  { name: "a reset is not a refusal", removal: alwaysFalse, breaks: JOURNALLED },
+  { name: "the journal has the last word on a change", removal: () => "undefined", breaks: UNTRUE },
+  { name: "a lapsed lease sends nothing", removal: alwaysFalse, narrow: true, breaks: UNTRUE },
+  { name: LATE_CLAIM, removal: alwaysFalse, narrow: true, breaks: UNTRUE },
+  { name: "an entry that lands after the lease lapsed is not sent", removal: alwaysTrue, narrow: true, breaks: UNTRUE },
+  { name: "a plan whose claim lapsed does not start", removal: alwaysFalse, narrow: true, breaks: UNTRUE },
+  { name: "a plan that was reported as stopped cannot renew", removal: alwaysTrue, narrow: true, breaks: UNTRUE },
   {
-    name: "a 5xx is not a refusal",
-    edits: [[WRITER, "reply.status >= 400 && reply.status < 500", "reply.status >= 400"]],
-    breaks: "every write is in the journal",
-  },
-  {
-    name: "a reset is not a refusal",
-    edits: [[WRITER, 'mayHaveArrived ? "unknown" : "rejected"', '"rejected"']],
-    breaks: "every write is in the journal",
-  },
-  {
-    name: "the journal has the last word on a change",
-    edits: [["src/broker/journal/status.ts", "return entry ? statusOfEntry", "return false ? statusOfEntry"]],
-    breaks: UNTRUE,
-  },
-  {
-    name: "a lapsed claim sends nothing",
+    name: "a proposal's lease is judged as of the read",
+    removal: (code) => code.replace(/\(\w+\)$/, "(Date.now())"),
     narrow: true,
-    edits: [[ANSWER, "stillOurs: async () => Date.now() < leaseUntil", "stillOurs: async () => true"]],
     breaks: UNTRUE,
   },
-  {
-    name: "a claim that lands after the question lapsed is void",
-    narrow: true,
-    edits: [LATE_CLAIM],
-    breaks: UNTRUE,
-  },
-  {
-    name: "an entry that lands after the claim lapsed is not sent",
-    narrow: true,
-    edits: [[SEND, "await stillOurs().catch(() => false)", "true"]],
-    breaks: UNTRUE,
-  },
-  {
-    name: "a plan whose claim lapsed does not start",
-    narrow: true,
-    edits: [[PLAN, "Date.now() < claimedUntil ?", "true ?"]],
-    breaks: UNTRUE,
-  },
-  {
-    name: "a plan that was reported as stopped cannot renew",
-    narrow: true,
-    edits: [[JOURNAL, "return numUpdatedRows === 1n;", "return true;"]],
-    breaks: UNTRUE,
-  },
-  {
-    name: "a proposal's deadlines are judged as of the read",
-    narrow: true,
-    edits: [["src/broker/journal/status.ts", ", readAt: now } = stored;", " } = stored; const now = Date.now();"]],
-    breaks: UNTRUE,
-  },
-  {
-    name: "a plan stops at its first failure",
-    edits: [[PLAN, 'entry.state !== "executed" && problem', "false"]],
-    breaks: "a plan stops",
-  },
+  { name: "a plan stops at its first failure", removal: alwaysFalse, breaks: "a plan stops" },
 ];

@@ -1,9 +1,11 @@
 // Takes each guard out in turn and runs the model test, which must fail. Arguments choose guards by part of their name.
 import { createVitest } from "vitest/node";
 import { GUARDS, type Guard } from "./guards.ts";
+import { allMarks } from "./marks.ts";
 import { sourcesWithout, without } from "./without-guard.ts";
 
 process.env.FAULTS_SCHEDULES ??= "2000";
+const MARKS = allMarks();
 const BROKEN = /^Invariant broken in ([\w ]+): (.*)/;
 
 /** The message of the model test's first failure. */
@@ -15,7 +17,7 @@ async function failureWithout(guard: Guard): Promise<string | undefined> {
     reporters: [{}],
     testNamePattern: `SQLite keep every invariant ${guard.narrow ? "when" : "in"}`,
   };
-  const vitest = await createVitest("test", options, { plugins: [without(guard)] });
+  const vitest = await createVitest("test", options, { plugins: [without(guard, MARKS)] });
   const { testModules } = await vitest.start(["test/faults/model.test.ts"]).finally(() => vitest.close());
   const errors = testModules.flatMap((module) => [
     ...module.errors(),
@@ -26,13 +28,14 @@ async function failureWithout(guard: Guard): Promise<string | undefined> {
 
 const words = process.argv.slice(2);
 const chosen = GUARDS.filter(({ name }) => !words.length || words.some((word) => name.includes(word)));
-chosen.forEach(sourcesWithout);
+// A missing mark is reported before any long run.
+for (const guard of chosen) sourcesWithout(guard, MARKS);
 
 let caught = 0;
 for (const guard of chosen) {
   const failure = await failureWithout(guard);
   const [, where, invariant] = BROKEN.exec(failure ?? "") ?? [];
-  const name = guard.backedBy ? `${guard.name} (with ${guard.backedBy})` : guard.name;
+  const name = guard.backedBy ? `${guard.name} (with: ${Object.keys(guard.backedBy).join("; ")})` : guard.name;
   // Any other failure, such as an edit that does not compile, shows nothing about the invariants.
   if (invariant?.startsWith(guard.breaks)) {
     caught++;

@@ -1,13 +1,13 @@
 import type { Account } from "../fabric/client/account.ts";
 import type { Database } from "../store/database.ts";
-import { Journal } from "../store/journal.ts";
-import { ProposalStore } from "../store/proposals.ts";
 import type { Sealer } from "../store/sealer.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { Reviews } from "./approval/browser-approvals.ts";
-import { type Asker, type Confirmation, confirm } from "./approval/confirm.ts";
+import { type Confirmation, confirm, type Elicitation } from "./approval/confirm.ts";
+import { type BrokerDeps, type Caller, ownerOf } from "./deps.ts";
 import { type ChangeLine, getChange, lineOfEntry } from "./journal/history.ts";
-import { type BrokerDeps, type Caller, ownerOf } from "./proposal.ts";
+import { Journal } from "./journal/journal.ts";
+import { ProposalStore } from "./propose/proposal-store.ts";
 import { propose } from "./propose/propose.ts";
 
 export interface Storage {
@@ -24,47 +24,47 @@ type BrokerOptions = Pick<BrokerDeps, "settings" | "pricing" | "log" | "standing
 /** The one door to a write. */
 export class Broker {
   readonly reviews: Reviews;
-  readonly #parts: BrokerDeps;
+  readonly #deps: BrokerDeps;
   readonly #stop = new AbortController();
 
   constructor({ storage, endpoint, ...options }: BrokerOptions) {
-    this.#parts = {
+    this.#deps = {
       ...options,
       proposals: new ProposalStore(storage.proposals, storage.sealer),
       journal: new Journal(storage.journal),
       stopping: this.#stop.signal,
       inFlight: new Set(),
     };
-    this.reviews = new Reviews(this.#parts, endpoint);
+    this.reviews = new Reviews(this.#deps, endpoint);
   }
 
   propose(changeType: string, spec: JsonRecord, caller: Caller): Promise<JsonRecord> {
-    return propose(this.#parts, changeType, spec, caller);
+    return propose(this.#deps, changeType, spec, caller);
   }
 
-  confirm(token: string, caller: Caller, asker: Asker): Promise<Confirmation> {
-    return confirm(this.#parts, token, caller, asker);
+  confirm(token: string, caller: Caller, elicitation: Elicitation): Promise<Confirmation> {
+    return confirm(this.#deps, token, caller, elicitation);
   }
 
   getChange(changeId: string | undefined, caller: Caller): Promise<JsonRecord> {
-    return getChange(this.#parts, changeId, caller);
+    return getChange(this.#deps, changeId, caller);
   }
 
   /** What a person has sent through this server since a time, newest first. Times are Fabric's, to go beside its own. */
   async sentBy(who: { account: Account; person?: string }, since: number, limit: number): Promise<ChangeLine[]> {
     const owner = await ownerOf(who);
     const { aheadMs } = who.account.clock;
-    const entries = await this.#parts.journal.list(owner, { since: since - aheadMs, limit });
+    const entries = await this.#deps.journal.list(owner, { since: since - aheadMs, limit });
     return entries.map((entry) => lineOfEntry({ ...entry, sentAt: entry.sentAt + aheadMs }));
   }
 
   sweep(): Promise<void> {
-    return this.#parts.proposals.sweep();
+    return this.#deps.proposals.sweep();
   }
 
   /** Lets each write that has left get its answer, and sends no more. A running plan stops before its next step. */
   async drain(): Promise<void> {
     this.#stop.abort();
-    while (this.#parts.inFlight.size) await Promise.allSettled(this.#parts.inFlight);
+    while (this.#deps.inFlight.size) await Promise.allSettled(this.#deps.inFlight);
   }
 }

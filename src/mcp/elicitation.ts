@@ -8,9 +8,10 @@ import {
   SdkError,
   SdkErrorCode,
 } from "@modelcontextprotocol/server";
-import { leadText, type Review, reviewText } from "../broker/approval/approval-content.ts";
-import { type Asker, type Confirmation, OFFER_BROWSER } from "../broker/approval/confirm.ts";
-import { CALL_CANCELLED, type HumanConfirmation } from "../broker/proposal.ts";
+import { leadText, reviewText } from "../broker/approval/approval-content.ts";
+import { type Confirmation, type Elicitation, OFFER_BROWSER } from "../broker/approval/confirm.ts";
+import { CALL_CANCELLED, type HumanConfirmation } from "../broker/approval/human-confirmation.ts";
+import type { Review } from "../broker/approval/review.ts";
 import type { Result } from "../query/result.ts";
 import { at, isRecord, textAt } from "../util/json.ts";
 import type { Exchange } from "./exchange.ts";
@@ -43,6 +44,7 @@ const linkMessage = (review: Review) =>
 /** Reads a client's answer, of which the SDK checks nothing. A host can answer by itself, so none is put down to a person. */
 function readAnswer(answer: unknown): HumanConfirmation {
   const [action, choice] = [at(answer, "action"), at(answer, "content", "confirm")];
+  // Guard: an acceptance needs a yes in the form.
   const confirm = choice === YES || choice === NO ? choice === YES : choice;
   if (action === "decline") return { status: "declined", detail: `The client declined the form. ${OFFER_BROWSER}` };
   if (action === "cancel") return { status: "cancelled", detail: `The client dismissed the form. ${OFFER_BROWSER}` };
@@ -63,7 +65,7 @@ function readFailure(error: unknown, signal: AbortSignal): HumanConfirmation {
   return { status: "failed", detail: `The client could not show the form or return its answer. ${OFFER_BROWSER}` };
 }
 
-function supportOf(capabilities: unknown): Asker["supports"] {
+function supportOf(capabilities: unknown): Elicitation["supports"] {
   if (!isRecord(capabilities)) return undefined;
   const { elicitation } = capabilities;
   if (!isRecord(elicitation)) return { form: false, url: false };
@@ -79,7 +81,7 @@ function ask(exchange: Exchange, params: ElicitRequestParams, timeout: number): 
 }
 
 /** The way to the person behind a call, in either protocol era. */
-export function askerFor({ exchange, session, signal, progress }: ToolContext): Asker {
+export function elicitationFor({ exchange, session, signal, progress }: ToolContext): Elicitation {
   const { era, server, relay, context } = exchange;
   if (era === "modern") {
     const { envelope, inputResponses } = context.mcpReq;

@@ -1,68 +1,62 @@
 import type { ChangeType } from "../change/change-type.ts";
-import { type Call, OPERATION_IDS, type Operation, operationOf } from "../fabric/catalogue.ts";
-import { masked, nothingFound } from "../fabric/secrets.ts";
+import type { Call } from "../fabric/catalogue.ts";
+import { isNotFound } from "../fabric/client/errors.ts";
+import type { Reader } from "../fabric/client/reader.ts";
 import { readinessOf } from "../fabric/status.ts";
+import type { Estate } from "../query/estate.ts";
 import { itemOf } from "../query/item.ts";
-import { isUuid } from "../util/ids.ts";
-import { type JsonRecord, numberAt, rowsOf, textAt } from "../util/json.ts";
+import { rowsOf } from "../util/json.ts";
+import { collectionAt, readAt } from "./addresses.ts";
+import { idInReply, readinessOfSummary, summaryOf, type WriteSummary } from "./write-summary.ts";
 
-/** A call's path with its values filled in and left unchecked, so handles pass. Not for sending. */
-export function addressOf(call: Call): string {
-  return operationOf(call.operation).path.replace(/\{(\w+)\}/g, (_, name: string) => call.path?.[name] ?? "");
+/** A write that has left. */
+export interface SentWrite {
+  kind: ChangeType["kind"];
+  resource: string | undefined;
+  address: string;
+  /** What a create made: one resource, or several. */
+  createdId: string | undefined;
+  createdIds: WriteSummary["uuids"];
 }
 
-/** The catalogue's read at an address, if it has one. */
-export function readAt(method: Operation["method"], address: string): Call | undefined {
-  const segments = address.split("/");
-  for (const operation of OPERATION_IDS) {
-    const { kind, method: itsMethod, path: template, parameters } = operationOf(operation);
-    const parts = template.split("/");
-    if (kind !== "read" || itsMethod !== method || parts.length !== segments.length) continue;
-    const path: Record<string, string> = {};
-    const fits = parts.every((part, index) => {
-      const [name, value = ""] = [/^\{(\w+)\}$/.exec(part)?.[1], segments[index]];
-      if (!name) return part === value;
-      path[name] = value;
-      const rule = parameters?.[name];
-      return typeof rule === "string" || rule?.includes(value);
-    });
-    if (fits) return { operation, path };
-  }
-  return undefined;
-}
-
-/** The list that a create adds to. */
-export const collectionAt = (address: string) => address.replace(/\/bulk$/, "");
-
-/** The read that shows what a write to `address` made or changed. */
-export function readBack(kind: ChangeType["kind"], address: string, createdId: string | undefined): Call | undefined {
+/** The read that shows what a write made or changed. */
+function readFor({ kind, address, createdId }: SentWrite): Call | undefined {
   if (kind === "create") return createdId ? readAt("GET", `${collectionAt(address)}/${createdId}`) : undefined;
   return kind === "detach" ? undefined : readAt("GET", address.replace(/\/actions$/, ""));
 }
 
-export const stateOf = (row: unknown) => itemOf(row).status;
 export const settling = (row: unknown) => readinessOf(itemOf(row));
 
-/** The few facts that results and the journal keep of a reply. A service token is named by its handle. */
-export function summaryOf(resource: string | undefined, reply: unknown): JsonRecord {
-  const rows = rowsOf(reply);
-  const row = rows.length === 1 ? rows[0] : reply;
-  const uuid = textAt(row, "uuid");
-  const found = nothingFound();
-  if (resource === "service_token" && uuid && isUuid(uuid)) found.tokens.add(uuid.toLowerCase());
-  const summary = {
-    resource,
-    uuid,
-    uuids: rows.length > 1 ? rows.map((each) => textAt(each, "uuid")) : undefined,
-    name: textAt(row, "name"),
-    type: textAt(row, "type"),
-    state: stateOf(rows.find((each) => settling(each) === "failed") ?? row),
-    provider_status: textAt(row, "operation", "providerStatus"),
-    change_status: textAt(row, "change", "status"),
-    bandwidth_mbps: numberAt(row, "bandwidth"),
-    scope: textAt(row, "scope"),
-    expiration_date_time: textAt(row, "expirationDateTime"),
-    redundancy_group: textAt(row, "redundancy", "group"),
-  };
-  return masked(summary, found);
+/** What a write made or changed, as Fabric shows it now. */
+export async function readBack(estate: Estate, write: SentWrite): Promise<WriteSummary | undefined> {
+  const { kind, resource, address, createdIds = [] } = write;
+  const list =
+    kind === "create" && createdIds.length > 0 && readAt("GET", collectionAt(address), { query: { limit: 100 } });
+  const read = list || readFor(write);
+  const reply = read && (await estate.read(read));
+  if (!list) return reply === undefined ? undefined : summaryOf(resource, reply);
+  const data = rowsOf(reply).filter((row) => createdIds.includes(idInReply(row)));
+  return data.length === createdIds.length ? summaryOf(resource, { data }) : undefined;
+}
+
+/** The resources that must settle before the write that follows this one, as Fabric shows them now. */
+export async function readSettling(
+  reader: Pick<Reader, "read">,
+  write: SentWrite,
+  signal: AbortSignal,
+): Promise<WriteSummary[]> {
+  const { kind, resource, address, createdId, createdIds = [] } = write;
+  const isBulk = kind === "create" && !createdId;
+  const read = isBulk ? readAt("GET", collectionAt(address)) : readFor(write);
+  if (!read) return [];
+  const reply = await reader.read(read, signal).catch((error) => {
+    // A new resource can take a moment to be readable.
+    if (isNotFound(error)) return { state: "PENDING" };
+    throw error;
+  });
+  if (!isBulk) return [summaryOf(resource, reply)];
+  // In a list, any row that is changing holds up the next write, but only this write's own rows can fail it.
+  return rowsOf(reply)
+    .map((row) => summaryOf(resource, row))
+    .filter((summary) => createdIds.includes(summary.uuid) || readinessOfSummary(summary) === "changing");
 }

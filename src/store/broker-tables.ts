@@ -1,15 +1,11 @@
-/** `waiting` is `asked`, on a review page instead of in a form. */
-export type ProposalState = "proposed" | "asked" | "waiting" | "sending" | "done";
-/** `stopped` is for a plan that ended before its last step. */
-export type JournalState = "sending" | "executed" | "rejected" | "outcome_unknown" | "stopped";
-
 export interface BrokerTables {
   proposals: {
     change_id: string;
     token_hash: string;
     grant_id: string;
     person: string;
-    state: ProposalState;
+    /** `waiting` is `asked` on a review page. `done` is `not_executed`, unless the journal has an entry. */
+    state: "proposed" | "asked" | "waiting" | "sending" | "done";
     /** The compiled change, sealed. */
     sealed: string;
     /** The question that is open, or how it ended. Sealed. */
@@ -29,8 +25,8 @@ export interface BrokerTables {
     person: string;
     endpoint: string;
     change_type: string;
-    state: JournalState;
-    /** Names the normalised spec of a create, so that its twins can be found. */
+    state: "sending" | "executed" | "rejected" | "outcome_unknown" | "stopped";
+    /** Names the normalised spec of a create, so that its duplicates can be found. */
     fingerprint: string | null;
     resource_id: string | null;
     sent_at: number;

@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { LRUCache } from "lru-cache";
 import type { Grants } from "../auth/grants.ts";
 import type { ReviewedChange, Reviews } from "../broker/approval/browser-approvals.ts";
-import type { Status } from "../broker/journal/status.ts";
+import type { ChangeStatus } from "../broker/journal/status.ts";
 import type { Account } from "../fabric/client/account.ts";
 import { MessagePage, type Viewer } from "./pages/layout.tsx";
 import { ChangesPage, ReviewPage } from "./pages/review.tsx";
@@ -19,7 +19,7 @@ interface Reviewing {
 }
 
 // After a double click a browser shows only the second reply, which must not lose a new service token.
-const latestClicks = new LRUCache<string, Promise<Status | undefined>>({
+const latestClicks = new LRUCache<string, Promise<ChangeStatus | undefined>>({
   max: 1000,
   ttl: 30_000,
   ttlAutopurge: true,
@@ -41,7 +41,7 @@ export async function reviewResponse(c: Context, { reviews, person, changeId, vi
     );
 
   const account = await accountOf(change.grantId);
-  if (change.state === "waiting" && !account)
+  if (!change.outcome && !account)
     return page(change, "The client that proposed this no longer has access, so it cannot be approved.");
   if (!posted) return page(change);
 

@@ -6,7 +6,7 @@ import { LRUCache } from "lru-cache";
 import open from "open";
 import { randomSecret } from "../auth/random.ts";
 import type { Reviews } from "../broker/approval/browser-approvals.ts";
-import { ownerOf, type ReviewPages } from "../broker/proposal.ts";
+import { ownerOf, type ReviewPages } from "../broker/deps.ts";
 import type { Account } from "../fabric/client/account.ts";
 import { messageOf } from "../util/failure.ts";
 import { sha256 } from "../util/ids.ts";

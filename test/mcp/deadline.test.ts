@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { ProposalStore } from "../../src/broker/propose/proposal-store.ts";
 import { Reader } from "../../src/fabric/client/reader.ts";
 import { Throttle } from "../../src/fabric/client/throttle.ts";
-import { ProposalStore } from "../../src/store/proposals.ts";
 import { brokerSetup, EXAMPLE, NETWORK } from "../support/broker.ts";
 import { ACCEPT, connect, simulate } from "../support/harness.ts";
 import { httpServer } from "../support/network.ts";

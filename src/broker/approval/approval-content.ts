@@ -1,35 +1,23 @@
-import { PLAN } from "../../store/journal.ts";
 import { literal, quoted, visible } from "../../util/escape.ts";
 import { leavesOf, pathText } from "../../util/json.ts";
-import { costLines, totalCostLines } from "../costs.ts";
+import type { JournalEntry } from "../journal/entry.ts";
 import { asReferences } from "../plan/references.ts";
-import type { Entry, Proposal, Step, Stored } from "../proposal.ts";
+import { costLines, totalCostLines } from "../propose/costs.ts";
 import { hasDryRun } from "../propose/dry-run.ts";
-import { requestForPerson } from "../shown.ts";
+import type { Proposal, Step } from "../propose/proposal.ts";
+import { PLAN } from "../propose/proposal.ts";
+import type { StoredProposal } from "../propose/proposal-store.ts";
+import { requestForPerson } from "../propose/shown.ts";
 import { leadOf } from "./lead.ts";
 import { withoutMarkup } from "./line-width.ts";
+import type { Review, ReviewSection } from "./review.ts";
 import { changeLines, shownValue, wordsOf } from "./step-words.ts";
 import { warningsOf } from "./warnings.ts";
-
-export interface Section {
-  heading: string;
-  tone?: "warning";
-  /** True where the lines are the request itself, which reads best in a fixed-width font. */
-  exact?: boolean;
-  lines: string[];
-}
-
-/** What a person is asked to approve. The form and the review page both show exactly this. */
-export interface Review {
-  /** Absent from a review that release 0.1.0 stored. */
-  lead?: string[];
-  title: string;
-  sections: Section[];
-}
 
 function requestLines(step: Step): string[] {
   const { method, path, body, if_match } = requestForPerson(step);
   const fieldName = (name: string) => (/^[\w.[\]]+$/.test(name) ? name : literal(name));
+  // Guard: the form shows every field.
   const fields = [...leavesOf(body)].map(
     ([place, value]) => `${fieldName(pathText(place) || "body")} = ${shownValue(value)}`,
   );
@@ -42,7 +30,7 @@ export function validationNote(step: Step): string {
   return "Fabric has no dry run for this. Only our own checks have run.";
 }
 
-function stepSections(step: Step, prefix: string): Section[] {
+function stepSections(step: Step, prefix: string): ReviewSection[] {
   const words = wordsOf(step);
   return [
     {
@@ -55,7 +43,7 @@ function stepSections(step: Step, prefix: string): Section[] {
   ];
 }
 
-function planSections(steps: Step[]): Section[] {
+function planSections(steps: Step[]): ReviewSection[] {
   const rules = [
     "The steps run in this order. The first failure stops the plan, and nothing is undone.",
     "A value such as @step.uuid is filled in from that step's result. Nothing else changes after you approve.",
@@ -68,15 +56,15 @@ function planSections(steps: Step[]): Section[] {
 }
 
 export function reviewOf(
-  { changeId, createdAt }: Stored,
+  { changeId, createdAt }: StoredProposal,
   proposal: Proposal,
-  twins: Entry[],
+  duplicates: JournalEntry[],
   simulated: boolean,
 ): Review {
   const { changeType, steps, client, endpoint, specSha256, requestSha256 } = proposal;
   const isPlan = changeType === PLAN;
-  const warnings = warningsOf(steps, twins);
-  const sections: Section[] = [
+  const warnings = warningsOf(steps, duplicates);
+  const sections: ReviewSection[] = [
     { heading: "Take care", tone: "warning", lines: warnings },
     ...(isPlan ? planSections(steps) : steps.flatMap((step) => stepSections(step, ""))),
     {

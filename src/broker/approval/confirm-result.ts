@@ -1,8 +1,11 @@
 import { Failure } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import type { ChangeState, Status } from "../journal/status.ts";
-import { NOT_ASKED, type Proposal } from "../proposal.ts";
+import type { ChangeStatus } from "../journal/status.ts";
+import type { Proposal } from "../propose/proposal.ts";
+import type { ChangeState } from "../states.ts";
+import { NOT_ASKED } from "./human-confirmation.ts";
 
+/** A confirm's result also gives the state in these coarser words. */
 const PHASES: Record<ChangeState, string> = {
   proposed: "not_executed",
   asked: "pending",
@@ -24,7 +27,7 @@ function checks(exists: boolean, notExpired: boolean | null, unused: boolean | n
   };
 }
 
-function fieldsOf(status: Status, proposal: Proposal | undefined) {
+function fieldsOf(status: ChangeStatus, proposal: Proposal | undefined) {
   return {
     phase: PHASES[status.state],
     ...status,
@@ -35,7 +38,7 @@ function fieldsOf(status: Status, proposal: Proposal | undefined) {
 }
 
 /** A refusal by a person is an answer. An accepted change that did not go through is an error. */
-export function confirmResult(status: Status, proposal: Proposal): JsonRecord {
+export function confirmResult(status: ChangeStatus, proposal: Proposal): JsonRecord {
   const result = {
     ...fieldsOf(status, proposal),
     confirm_checks: checks(true, status.error !== "proposal_expired", true, true),
@@ -46,7 +49,7 @@ export function confirmResult(status: Status, proposal: Proposal): JsonRecord {
 }
 
 /** `executed` is the change's recorded outcome, so that nobody orders it again in the belief that it failed. */
-export function repeatedConfirm(status: Status, proposal?: Proposal): Failure {
+export function repeatedConfirm(status: ChangeStatus, proposal?: Proposal): Failure {
   const details = {
     ...fieldsOf(status, proposal),
     confirm_checks: checks(proposal !== undefined, null, false, proposal ? true : null),

@@ -2,26 +2,21 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Failure, messageOf } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import { type Answer, briefWaitMs, takeAnswer } from "../execute/answer.ts";
-import { twinsOf } from "../journal/duplicate-creates.ts";
+import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
+import { briefWaitMs } from "../execute/execute.ts";
+import { duplicatesOf } from "../journal/duplicate-creates.ts";
 import { statusOf, statusOfEntry } from "../journal/status.ts";
-import {
-  type BrokerDeps,
-  CALL_CANCELLED,
-  type Caller,
-  type HumanConfirmation,
-  NOT_ASKED,
-  ownerOf,
-  type Progress,
-  type Proposal,
-  type Stored,
-} from "../proposal.ts";
-import { changeIdOf } from "../token.ts";
-import { type Review, reviewOf } from "./approval-content.ts";
+import type { Proposal } from "../propose/proposal.ts";
+import type { Approval, StoredProposal } from "../propose/proposal-store.ts";
+import { changeIdOf } from "../propose/token.ts";
+import { type Answer, takeAnswer } from "./answer.ts";
+import { reviewOf } from "./approval-content.ts";
 import { confirmResult, repeatedConfirm, tokenFailure } from "./confirm-result.ts";
+import { CALL_CANCELLED, type HumanConfirmation, NOT_ASKED } from "./human-confirmation.ts";
+import type { Review } from "./review.ts";
 
 /** How the person behind a call can be reached. */
-export interface Asker {
+export interface Elicitation {
   /** Absent when the client's capabilities are not known. */
   supports?: { form: boolean; url: boolean };
   /** Whether the client is known to show only the start of a form. */
@@ -53,46 +48,48 @@ const LINK_DECLINED: HumanConfirmation = {
     "The client declined the link to the review page. If the person never saw it, the host is set to decline such requests by itself.",
 };
 
-function asksInBrowser({ settings: { approval } }: BrokerDeps, { supports, clipsForms }: Asker): boolean {
+function asksInBrowser({ settings: { approval } }: BrokerDeps, { supports, clipsForms }: Elicitation): boolean {
   if (approval === "browser" || approval === "form") return approval === "browser";
   return supports?.form ? clipsForms === true : approval === "form-or-browser";
 }
 
 class Confirming {
-  readonly #parts: BrokerDeps;
+  readonly #deps: BrokerDeps;
   readonly #caller: Caller;
-  readonly #stored: Stored;
+  readonly #stored: StoredProposal;
   readonly #proposal: Proposal;
 
-  constructor(parts: BrokerDeps, caller: Caller, stored: Stored, proposal: Proposal) {
-    this.#parts = parts;
+  constructor(deps: BrokerDeps, caller: Caller, stored: StoredProposal, proposal: Proposal) {
+    this.#deps = deps;
     this.#caller = caller;
     this.#stored = stored;
     this.#proposal = proposal;
   }
 
   /** The first call with a token. Whatever answer it carries is ignored, because nothing has been asked. */
-  async begin(asker: Asker): Promise<Confirmation> {
-    if (asksInBrowser(this.#parts, asker)) return this.#putOnPage(asker);
-    const { supports, within } = asker;
-    const { elicitTimeoutMs } = this.#parts.settings;
+  async begin(elicitation: Elicitation): Promise<Confirmation> {
+    if (asksInBrowser(this.#deps, elicitation)) return this.#putOnPage(elicitation);
+    const { supports, within } = elicitation;
+    const { elicitTimeoutMs } = this.#deps.settings;
     const answerBy = Date.now() + elicitTimeoutMs;
     if (!supports?.form) return this.#withoutForm(supports !== undefined);
 
     const { review, twinsShown } = await this.#review();
-    const asked: Progress = { human: { status: "pending", detail: "The form is open." }, answerBy, twinsShown };
+    const asked: Approval = { human: { status: "pending", detail: "The form is open." }, answerBy, twinsShown };
     const state = randomBytes(24).toString("base64url");
-    await this.#consume("asked", asked, state);
+    await this.#spendToken({ approval: asked, issueNonce: state });
     if (!within) return { review, state };
-    return this.answer({ asked, from: "asked", nonce: state, human: await within.form(review, elicitTimeoutMs) });
+    return this.answer({ asked, onPage: false, nonce: state, human: await within.form(review, elicitTimeoutMs) });
   }
 
   async answer(
-    given: Pick<Answer, "asked" | "from" | "nonce" | "human">,
-    goAhead = given.human.status === "accepted",
+    given: Pick<Answer, "asked" | "onPage" | "nonce" | "human">,
+    unconfirmed = false,
   ): Promise<Confirmation> {
     const { account, signal } = this.#caller;
-    const status = await takeAnswer(this.#parts, {
+    // Guard: only an acceptance goes ahead.
+    const goAhead = given.human.status === "accepted" || unconfirmed;
+    const status = await takeAnswer(this.#deps, {
       ...given,
       goAhead,
       stored: this.#stored,
@@ -109,7 +106,7 @@ class Confirming {
   }
 
   /** Closes the page, unless the person has already decided there. */
-  async declineLink({ httpsLinksOnly }: Asker, url?: string): Promise<Confirmation> {
+  async declineLink({ httpsLinksOnly }: Elicitation, url?: string): Promise<Confirmation> {
     // Such a decline is the host's own. The page stays open, and the result gives the person its address.
     if (httpsLinksOnly && url?.startsWith("http:")) return this.awaitPage(url, 0);
     await this.#closePage(LINK_DECLINED);
@@ -117,7 +114,7 @@ class Confirming {
   }
 
   /** Waits a little for the person at the review page, then says how things stand. */
-  async awaitPage(url?: string, waitMs = briefWaitMs(this.#parts)): Promise<Confirmation> {
+  async awaitPage(url?: string, waitMs = briefWaitMs(this.#deps)): Promise<Confirmation> {
     const until = Date.now() + waitMs;
     const status = await this.#watchPage(() => Date.now() < until);
     if (this.#caller.signal.aborted) await this.#closePage(CALL_CANCELLED);
@@ -126,9 +123,9 @@ class Confirming {
     };
   }
 
-  async #watchPage(patient: () => boolean) {
+  async #watchPage(keepWaiting: () => boolean) {
     let status = await this.#status(false);
-    while (["asked", "sending"].includes(status.state) && patient() && !this.#caller.signal.aborted) {
+    while (["asked", "sending"].includes(status.state) && keepWaiting() && !this.#caller.signal.aborted) {
       await sleep(POLL_MS);
       status = await this.#status(false);
     }
@@ -136,116 +133,134 @@ class Confirming {
   }
 
   async #closePage(human: HumanConfirmation): Promise<void> {
-    const progress: Progress = { ...(await this.#current()).progress, human };
-    await this.#parts.proposals.move(this.#stored.changeId, { from: "waiting", to: "done", progress });
+    const approval = { ...(await this.#current()).approval, human };
+    await this.#deps.proposals.move(this.#stored.changeId, {
+      from: "asked",
+      to: "not_executed",
+      onPage: true,
+      approval,
+    });
   }
 
-  async #putOnPage(asker: Asker): Promise<Confirmation> {
-    const { supports, within } = asker;
+  async #putOnPage(elicitation: Elicitation): Promise<Confirmation> {
+    const { supports, within } = elicitation;
     const human: HumanConfirmation = {
       status: "pending",
       detail:
         "The change is on a review page, for the person to read in their browser. If there is a review_url, give it to them.",
     };
     const { review, twinsShown } = await this.#review();
-    const asked: Progress = { human, answerBy: this.#stored.expiresAt, review, twinsShown };
-    await this.#consume("waiting", asked);
+    const asked: Approval = { human, answerBy: this.#stored.expiresAt, review, twinsShown };
+    await this.#spendToken({ approval: asked, onPage: true });
     let url: string | undefined;
     try {
-      if (!this.#parts.reviewPages) throw new Error("This server has no review page.");
-      ({ url } = await this.#parts.reviewPages.open(this.#stored.changeId));
+      if (!this.#deps.reviewPages) throw new Error("This server has no review page.");
+      ({ url } = await this.#deps.reviewPages.open(this.#stored.changeId));
     } catch (error) {
       return this.answer({
         asked,
-        from: "waiting",
+        onPage: true,
         human: { status: "failed", detail: `The review page could not be opened: ${messageOf(error)}` },
       });
     }
     if (url && supports?.url) {
       if (!within) {
         // The client calls again, perhaps on another replica, and is told the address then too.
-        await this.#parts.proposals.move(this.#stored.changeId, {
-          from: "waiting",
-          to: "waiting",
-          progress: { ...asked, url },
+        await this.#deps.proposals.move(this.#stored.changeId, {
+          from: "asked",
+          to: "asked",
+          onPage: true,
+          approval: { ...asked, url },
         });
         return { review, link: url, state: LINK_STATE };
       }
       // The call stays open as long as the link does, since a decline that came after it would be lost.
       let answer: { declined: boolean } | undefined;
-      void within.link(url, review, this.#parts.settings.elicitTimeoutMs).then((given) => {
+      void within.link(url, review, this.#deps.settings.elicitTimeoutMs).then((given) => {
         answer = given;
       });
       await this.#watchPage(() => !answer);
-      if (answer?.declined) return this.declineLink(asker, url);
+      if (answer?.declined) return this.declineLink(elicitation, url);
     }
     return this.awaitPage(url);
   }
 
   async #withoutForm(capabilitiesKnown: boolean): Promise<Confirmation> {
-    const goAhead = capabilitiesKnown && this.#parts.settings.allowUnconfirmed;
-    const detail = goAhead
+    // Guard: a client without forms executes nothing.
+    const unconfirmed = capabilitiesKnown && this.#deps.settings.allowUnconfirmed;
+    const detail = unconfirmed
       ? "The client cannot show a form, and the operator allows unconfirmed changes, so nobody was asked."
       : "The client did not say that it can show a form, so nobody was asked. The operator can set EQUINIX_MCP_APPROVAL=form-or-browser to approve in the browser instead.";
-    const asked: Progress = { human: { status: "unsupported_by_client", detail }, answerBy: this.#stored.expiresAt };
-    await this.#consume("asked", asked);
-    return this.answer({ asked, from: "asked", human: asked.human }, goAhead);
+    const asked: Approval = { human: { status: "unsupported_by_client", detail }, answerBy: this.#stored.expiresAt };
+    await this.#spendToken({ approval: asked });
+    return this.answer({ asked, onPage: false, human: asked.human }, unconfirmed);
   }
 
   async #review() {
     const { person } = this.#stored;
-    const twins = await twinsOf(this.#parts, { person, endpoint: this.#proposal.endpoint }, this.#proposal.steps);
-    const review = reviewOf(this.#stored, this.#proposal, twins, this.#caller.simulated === true);
-    return { review, twinsShown: twins.map((twin) => twin.changeId) };
+    const duplicates = await duplicatesOf(
+      this.#deps,
+      { person, endpoint: this.#proposal.endpoint },
+      this.#proposal.steps,
+    );
+    const review = reviewOf(this.#stored, this.#proposal, duplicates, this.#caller.simulated === true);
+    return { review, twinsShown: duplicates.map(({ changeId }) => changeId) };
   }
 
-  async #consume(to: "asked" | "waiting", progress: Progress, issueNonce?: string): Promise<void> {
-    if (!(await this.#parts.proposals.move(this.#stored.changeId, { from: "proposed", to, progress, issueNonce })))
+  async #spendToken(question: { approval: Approval; onPage?: boolean; issueNonce?: string }): Promise<void> {
+    if (!(await this.#deps.proposals.move(this.#stored.changeId, { from: "proposed", to: "asked", ...question })))
       throw await this.repeated();
   }
 
-  async #current(): Promise<Stored> {
-    return (await this.#parts.proposals.byId(this.#stored.changeId, this.#stored.person)) ?? this.#stored;
+  async #current(): Promise<StoredProposal> {
+    return (await this.#deps.proposals.byId(this.#stored.changeId, this.#stored.person)) ?? this.#stored;
   }
 
-  async #status(look: boolean) {
-    return statusOf(this.#parts, await this.#current(), this.#proposal.endpoint, look ? this.#caller : undefined);
+  async #status(askFabric: boolean) {
+    return statusOf(this.#deps, await this.#current(), this.#proposal.endpoint, askFabric ? this.#caller : undefined);
   }
 }
 
 /** A proposal can be gone, as after a restart on stdio, while the journal knows that it was sent. */
-async function withoutProposal(parts: BrokerDeps, token: string, caller: Caller): Promise<Failure> {
-  const wasSent = await parts.journal.get("everyone", changeIdOf(token));
-  const entry = wasSent && (await parts.journal.get(await ownerOf(caller), wasSent.changeId));
-  return entry ? repeatedConfirm(await statusOfEntry(parts, entry, caller)) : tokenFailure("unknown_token");
+async function withoutProposal(deps: BrokerDeps, token: string, caller: Caller): Promise<Failure> {
+  const wasSent = await deps.journal.get("everyone", changeIdOf(token));
+  const entry = wasSent && (await deps.journal.get(await ownerOf(caller), wasSent.changeId));
+  return entry ? repeatedConfirm(await statusOfEntry(deps, entry, caller)) : tokenFailure("unknown_token");
 }
 
 /** Spends a token, asks a person, and executes if they accept. */
-export async function confirm(parts: BrokerDeps, token: string, caller: Caller, asker: Asker): Promise<Confirmation> {
-  const stored = await parts.proposals.byToken(token, caller.grantId);
-  if (!stored) throw await withoutProposal(parts, token, caller);
-  const { content, state, progress, changeId } = stored;
+export async function confirm(
+  deps: BrokerDeps,
+  token: string,
+  caller: Caller,
+  elicitation: Elicitation,
+): Promise<Confirmation> {
+  const stored = await deps.proposals.byToken(token, caller.grantId);
+  if (!stored) throw await withoutProposal(deps, token, caller);
+  const { content, state, onPage, approval, changeId } = stored;
   // The dry run and the person's approval were for one endpoint.
   const intact = content?.endpoint === caller.account.endpointUrl;
-  if (!content || !intact || (state === "proposed" && stored.readAt >= stored.expiresAt)) {
+  if (!content || !intact || (state === "proposed" && stored.lease.hasLapsed(stored.readAt))) {
     const failure = tokenFailure(intact ? "proposal_expired" : "proposal_altered", changeId, state === "proposed");
     const stoppedBy = { code: failure.code, message: failure.message };
-    await parts.proposals.move(changeId, {
+    await deps.proposals.move(changeId, {
       from: "proposed",
-      to: "done",
-      progress: { human: NOT_ASKED, stoppedBy },
+      to: "not_executed",
+      approval: { human: NOT_ASKED, stoppedBy },
     });
     throw failure;
   }
 
-  const confirming = new Confirming(parts, caller, stored, content);
-  const { reply } = asker;
-  if (state === "proposed") return confirming.begin(asker);
+  const confirming = new Confirming(deps, caller, stored, content);
+  const { reply } = elicitation;
+  if (state === "proposed") return confirming.begin(elicitation);
   if (reply?.state === LINK_STATE)
-    return reply.declined ? confirming.declineLink(asker, progress?.url) : confirming.awaitPage(progress?.url);
+    return reply.declined ? confirming.declineLink(elicitation, approval?.url) : confirming.awaitPage(approval?.url);
+  // Guard: a question takes one answer.
+  const formIsOpen = state === "asked" && !onPage;
   // A replica that approves in the browser takes no answer from a client, whoever asked.
-  if (reply && progress && state === "asked" && parts.settings.approval !== "browser") {
-    return confirming.answer({ asked: progress, from: "asked", nonce: reply.state, human: reply.human });
+  if (reply && approval && formIsOpen && deps.settings.approval !== "browser") {
+    return confirming.answer({ asked: approval, onPage: false, nonce: reply.state, human: reply.human });
   }
   throw await confirming.repeated();
 }

@@ -1,7 +1,7 @@
 import { quoted, visible } from "../../util/escape.ts";
-import { shortPrice, shortTotal } from "../costs.ts";
 import { asReferences } from "../plan/references.ts";
-import type { Step } from "../proposal.ts";
+import { shortPrice, shortTotal } from "../propose/costs.ts";
+import type { Step } from "../propose/proposal.ts";
 import { columnsOf, fitted } from "./line-width.ts";
 import { changeLines, mainFields, wordsOf } from "./step-words.ts";
 

@@ -1,8 +1,8 @@
 import { KEPT } from "../../change/spec.ts";
 import { literal } from "../../util/escape.ts";
 import { at, isRecord } from "../../util/json.ts";
-import type { Step } from "../proposal.ts";
-import { maskedFor, requestForModel } from "../shown.ts";
+import type { Step } from "../propose/proposal.ts";
+import { maskedFor, requestForModel } from "../propose/shown.ts";
 
 /** What is said about a step, with its secrets hidden. */
 export function wordsOf(step: Step) {

@@ -1,7 +1,8 @@
 import { quoted } from "../../util/escape.ts";
-import { twinNotice } from "../journal/duplicate-creates.ts";
+import { duplicateNotice } from "../journal/duplicate-creates.ts";
+import type { JournalEntry } from "../journal/entry.ts";
 import { asReferences } from "../plan/references.ts";
-import type { Entry, Step } from "../proposal.ts";
+import type { Step } from "../propose/proposal.ts";
 import { wordsOf } from "./step-words.ts";
 
 /** Worst first: traffic that is lost, traffic at risk, a second order, exposure, and money. Any other warning comes last. */
@@ -21,8 +22,8 @@ function rankOf(warning: string): number {
   return rank === -1 ? SERIOUSNESS.length : rank;
 }
 
-function duplicateWarning(twin: Entry): string {
-  const { change_id, state, sent_at, uuid } = twinNotice(twin);
+function duplicateWarning(duplicate: JournalEntry): string {
+  const { change_id, state, sent_at, uuid } = duplicateNotice(duplicate);
   const outcome = state === "executed" ? `it made ${quoted(uuid ?? "a resource")}` : "whether it was made is not known";
   return `This may be a duplicate of an earlier order. The same create (${change_id}) was sent at ${sent_at}, and ${outcome}. Approving may make a second one.`;
 }
@@ -35,7 +36,7 @@ function stepWarnings(step: Step, index: number): string[] {
 }
 
 /** Every warning about a proposal, worst first. */
-export function warningsOf(steps: Step[], twins: Entry[]): string[] {
-  const warnings = [...twins.map(duplicateWarning), ...steps.flatMap(stepWarnings)];
+export function warningsOf(steps: Step[], duplicates: JournalEntry[]): string[] {
+  const warnings = [...duplicates.map(duplicateWarning), ...steps.flatMap(stepWarnings)];
   return asReferences(warnings, steps).sort((one, other) => rankOf(one) - rankOf(other));
 }

@@ -1,14 +1,15 @@
-import type { Owner } from "../../store/journal.ts";
-import type { BrokerDeps, Entry, Step } from "../proposal.ts";
-import { fingerprintOf } from "../shown.ts";
+import type { BrokerDeps } from "../deps.ts";
+import type { Step } from "../propose/proposal.ts";
+import { fingerprintOf } from "../propose/shown.ts";
+import type { JournalEntry, Owner } from "./entry.ts";
 
 /** Earlier creates that asked for the same as one of these steps. Fabric has no idempotency key, so a person decides. */
-export async function twinsOf(parts: BrokerDeps, owner: Owner, steps: Step[]): Promise<Entry[]> {
+export async function duplicatesOf(deps: BrokerDeps, owner: Owner, steps: Step[]): Promise<JournalEntry[]> {
   const fingerprints = steps.flatMap((step) => fingerprintOf(step) ?? []);
-  return (await Promise.all(fingerprints.map((fingerprint) => parts.journal.twins(owner, fingerprint)))).flat();
+  return (await Promise.all(fingerprints.map((fingerprint) => deps.journal.duplicates(owner, fingerprint)))).flat();
 }
 
-export function twinNotice({ changeId, state, sentAt, resourceId, record }: Entry) {
+export function duplicateNotice({ changeId, state, sentAt, resourceId, record }: JournalEntry) {
   return {
     change_id: changeId,
     target: record.target,

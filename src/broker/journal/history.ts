@@ -1,10 +1,13 @@
-import { type Owner, PLAN } from "../../store/journal.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import { type BrokerDeps, type Caller, type Entry, ownerOf, type Stored } from "../proposal.ts";
-import { maskedFor } from "../shown.ts";
-import { type ChangeState, statusOfEntry, statusOfProposal } from "./status.ts";
+import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
+import { PLAN } from "../propose/proposal.ts";
+import type { StoredProposal } from "../propose/proposal-store.ts";
+import { maskedFor } from "../propose/shown.ts";
+import type { ChangeState } from "../states.ts";
+import type { JournalEntry, Owner } from "./entry.ts";
+import { statusOfEntry, statusOfProposal } from "./status.ts";
 
 /** One change, as lists show it. */
 export interface ChangeLine {
@@ -20,7 +23,15 @@ export interface ChangeLine {
   on_review_page?: true;
 }
 
-export function lineOfEntry({ changeId, changeType, planId, state, sentAt, resourceId, record }: Entry): ChangeLine {
+export function lineOfEntry({
+  changeId,
+  changeType,
+  planId,
+  state,
+  sentAt,
+  resourceId,
+  record,
+}: JournalEntry): ChangeLine {
   const { target, client } = record;
   const at = new Date(sentAt).toISOString();
   return {
@@ -35,13 +46,13 @@ export function lineOfEntry({ changeId, changeType, planId, state, sentAt, resou
   };
 }
 
-function linesOfProposal(stored: Stored, endpoint: string): ChangeLine[] {
+function linesOfProposal(stored: StoredProposal, endpoint: string): ChangeLine[] {
   const { changeId, content, createdAt } = stored;
   const first = content?.steps[0];
   if (!first || content.endpoint !== endpoint) return [];
   const { state } = statusOfProposal(stored);
   const target = content.changeType === PLAN ? `plan of ${content.steps.length} steps` : maskedFor(first, first.target);
-  const on_review_page = (stored.state === "waiting" && state === "asked") || undefined;
+  const on_review_page = (stored.onPage && state === "asked") || undefined;
   return [
     {
       change_id: changeId,
@@ -57,17 +68,17 @@ function linesOfProposal(stored: Stored, endpoint: string): ChangeLine[] {
 
 /** A person's latest changes, sent or not, newest first. With `grantId`, unsent ones are that grant's alone. */
 export async function historyOf(
-  parts: BrokerDeps,
+  deps: BrokerDeps,
   owner: Owner,
   limit: number,
   grantId?: string,
 ): Promise<ChangeLine[]> {
-  const proposals = (await parts.proposals.ofPerson(owner.person, limit)).filter(
+  const proposals = (await deps.proposals.ofPerson(owner.person, limit)).filter(
     (stored) => !grantId || stored.grantId === grantId,
   );
-  const sent = (await parts.journal.list(owner, { limit })).map(lineOfEntry);
+  const sent = (await deps.journal.list(owner, { limit })).map(lineOfEntry);
   // Its entry can be too old to be in this list, or have arrived since.
-  const entries = await Promise.all(proposals.map(({ changeId }) => parts.journal.get(owner, changeId)));
+  const entries = await Promise.all(proposals.map(({ changeId }) => deps.journal.get(owner, changeId)));
   const unsent = proposals.filter((_, index) => !entries[index]);
   return [...sent, ...unsent.flatMap((stored) => linesOfProposal(stored, owner.endpoint))]
     .sort((a, b) => b.at.localeCompare(a.at))
@@ -77,20 +88,20 @@ export async function historyOf(
 const LISTED = 30;
 
 /** One change in full, or the latest in brief. */
-export async function getChange(parts: BrokerDeps, changeId: string | undefined, caller: Caller): Promise<JsonRecord> {
+export async function getChange(deps: BrokerDeps, changeId: string | undefined, caller: Caller): Promise<JsonRecord> {
   const owner = await ownerOf(caller);
   if (!changeId) {
-    const changes = await historyOf(parts, owner, LISTED + 1, caller.grantId);
+    const changes = await historyOf(deps, owner, LISTED + 1, caller.grantId);
     const note =
       changes.length > LISTED ? "Only the latest are listed. fabric_list_changes goes further back." : undefined;
     return { changes: changes.slice(0, LISTED), note };
   }
   // In this order: a proposal read after the journal could be closed by an entry that the first read missed.
-  const stored = await parts.proposals.byId(changeId, owner.person);
-  const entry = await parts.journal.get(owner, changeId);
+  const stored = await deps.proposals.byId(changeId, owner.person);
+  const entry = await deps.journal.get(owner, changeId);
   if (entry)
     return {
-      ...(await statusOfEntry(parts, entry, caller)),
+      ...(await statusOfEntry(deps, entry, caller)),
       request: entry.record.request,
       price_context: entry.record.price,
     };

@@ -1,26 +1,21 @@
 import { HIDDEN } from "../../fabric/secrets.ts";
 import { LARGEST_RESULT_BYTES, LONGEST_STRING } from "../../query/result.ts";
-import { PLAN } from "../../store/journal.ts";
+import type { WriteSummary } from "../../resources/write-summary.ts";
+import { failureOf, isDeleted } from "../../resources/write-summary.ts";
 import type { FailureCode } from "../../util/failure-codes.ts";
 import { type JsonRecord, leavesOf } from "../../util/json.ts";
-import { planProgress } from "../plan/progress.ts";
-import {
-  type BrokerDeps,
-  type Entry,
-  type HumanConfirmation,
-  type JournalRecord,
-  NOT_ASKED,
-  type Problem,
-  type Stored,
-} from "../proposal.ts";
+import { type HumanConfirmation, NOT_ASKED } from "../approval/human-confirmation.ts";
+import type { BrokerDeps } from "../deps.ts";
+import { planProgress, type StepStatus } from "../plan/progress.ts";
+import { PLAN } from "../propose/proposal.ts";
+import type { StoredProposal } from "../propose/proposal-store.ts";
+import { type ChangeState, isUndecided } from "../states.ts";
 import { withinMs } from "../time-limit.ts";
-import { AFTER_FAILURE, failureOf, isDeleted } from "./failed-resource.ts";
+import { AFTER_FAILURE, type JournalEntry, type JournalRecord, type Problem } from "./entry.ts";
 import { canBeLookedFor, currentState, type ReadBackContext, reconciled } from "./reconcile.ts";
 
-export type ChangeState = "proposed" | "asked" | "not_executed" | Entry["state"];
-
 /** Where a change stands, in the words that every result uses. */
-export interface Status extends JsonRecord {
+export interface ChangeStatus extends JsonRecord {
   change_id: string;
   change_type?: string;
   state: ChangeState;
@@ -29,13 +24,16 @@ export interface Status extends JsonRecord {
   human_confirmation: HumanConfirmation;
   note: string;
   next_step?: string;
-  result?: JsonRecord;
+  /** `handle` comes with a new service token's UUID. */
+  result?: WriteSummary & { handle?: string | null };
+  steps?: StepStatus[];
   /** The code of what stopped an accepted change. */
   error?: FailureCode;
 }
 
 const PROPOSE_AGAIN = "If the change is still wanted, call fabric_propose_change again.";
 export const ASK_LATER = "Call fabric_get_change with this change_id for the outcome.";
+const NO_ANSWER: HumanConfirmation = { status: "timed_out", detail: "No answer came." };
 const FAILED_LATER = "failed_after_acceptance";
 // The journal's answer does not need Fabric, so a slow Fabric is not waited for to the end of the call.
 const LOOK_LIMIT_MS = 15_000;
@@ -45,11 +43,13 @@ function problemFields(problem: Problem | undefined) {
 }
 
 /** For a proposal with no journal entry, of which nothing has been sent. */
-export function statusOfProposal(stored: Stored): Status {
-  const { changeId, state, content, progress, expiresAt, leaseUntil, readAt: now } = stored;
-  const human = progress?.human ?? NOT_ASKED;
+export function statusOfProposal(stored: StoredProposal): ChangeStatus {
+  const { changeId, state, content, approval, lease, readAt } = stored;
+  // Guard: a proposal's lease is judged as of the read.
+  const lapsed = lease.hasLapsed(readAt);
+  const human = approval?.human ?? NOT_ASKED;
   const head = { change_id: changeId, change_type: content?.changeType, executed: false, human_confirmation: human };
-  const ended = (why: string, more: Partial<Status> = {}): Status => ({
+  const ended = (why: string, more: Partial<ChangeStatus> = {}): ChangeStatus => ({
     ...head,
     state: "not_executed",
     note: `${why} Nothing was sent.`,
@@ -57,29 +57,19 @@ export function statusOfProposal(stored: Stored): Status {
     ...more,
   });
   if (state === "proposed") {
-    return now < expiresAt
-      ? { ...head, state, note: "Nothing has been sent.", next_step: "Confirm it with its token." }
-      : ended("The proposal expired.");
+    if (lapsed) return ended("The proposal expired.");
+    return { ...head, state, note: "Nothing has been sent.", next_step: "Confirm it with its token." };
   }
-  if (state === "asked" || state === "waiting") {
-    if (now < (progress?.answerBy ?? 0))
-      return { ...head, state: "asked", note: "Waiting for the person. Nothing has been sent.", next_step: ASK_LATER };
-    return ended("Nobody answered in time.", {
-      human_confirmation: { status: "timed_out", detail: "No answer came." },
-    });
+  if (state === "asked") {
+    if (lapsed) return ended("Nobody answered in time.", { human_confirmation: NO_ANSWER });
+    return { ...head, state, note: "Waiting for the person. Nothing has been sent.", next_step: ASK_LATER };
   }
   if (state === "sending") {
-    if (now < (leaseUntil ?? 0))
-      return {
-        ...head,
-        state,
-        executed: null,
-        note: "Approved, and being checked before it is sent.",
-        next_step: ASK_LATER,
-      };
-    return ended("The server stopped after the approval.");
+    if (lapsed) return ended("The server stopped after the approval.");
+    const note = "Approved, and being checked before it is sent.";
+    return { ...head, state, executed: null, note, next_step: ASK_LATER };
   }
-  const problem = progress?.stoppedBy;
+  const problem = approval?.stoppedBy;
   return ended(problem?.message ?? human.detail, {
     ...problemFields(problem),
     next_step: problem?.next ?? PROPOSE_AGAIN,
@@ -96,8 +86,8 @@ function followUp(record: JournalRecord): string {
 
 function afterAcceptance(
   { kind, result, found }: JournalRecord,
-  current: JsonRecord | undefined,
-): Pick<Status, "note" | "next_step" | "error"> {
+  current: WriteSummary | undefined,
+): Pick<ChangeStatus, "note" | "next_step" | "error"> {
   const accepted = found
     ? "No reply came, but the resource was found: it is the only match created since the send."
     : "Fabric accepted the change.";
@@ -114,7 +104,7 @@ function afterAcceptance(
 }
 
 /** `current` is the resource as Fabric shows it now, if it was read. */
-export function statusOfWrite(entry: Entry, current?: JsonRecord): Status {
+export function statusOfWrite(entry: JournalEntry, current?: WriteSummary): ChangeStatus {
   const { changeId, changeType, planId, state, sentAt, record } = entry;
   const { target, human, result, problem } = record;
   const head = {
@@ -158,10 +148,14 @@ function fitsWhole(steps: unknown): boolean {
   );
 }
 
-async function statusOfPlan(parts: BrokerDeps, plan: Entry, looker: ReadBackContext | undefined): Promise<Status> {
-  const { steps, entries, billing, failed, remaining, blocked } = await planProgress(parts, plan, looker);
+async function statusOfPlan(
+  deps: BrokerDeps,
+  plan: JournalEntry,
+  fabric: ReadBackContext | undefined,
+): Promise<ChangeStatus> {
+  const { steps, entries, billing, failed, remaining, blocked } = await planProgress(deps, plan, fabric);
   const made = entries.filter((entry) => entry.state === "executed").length;
-  const open = entries.some((entry) => entry.state === "sending" || entry.state === "outcome_unknown");
+  const open = entries.some((entry) => isUndecided(entry.state));
   const head = {
     change_id: plan.changeId,
     change_type: PLAN,
@@ -215,34 +209,39 @@ async function statusOfPlan(parts: BrokerDeps, plan: Entry, looker: ReadBackCont
   };
 }
 
-async function statusNow(parts: BrokerDeps, recorded: Entry, looker?: ReadBackContext): Promise<Status> {
-  if (recorded.changeType === PLAN) return statusOfPlan(parts, recorded, looker);
-  if (!looker) return statusOfWrite(recorded);
-  const entry = await reconciled(parts, recorded, looker);
-  return statusOfWrite(entry, await currentState(parts, entry, looker));
+async function statusNow(deps: BrokerDeps, recorded: JournalEntry, fabric?: ReadBackContext): Promise<ChangeStatus> {
+  if (recorded.changeType === PLAN) return statusOfPlan(deps, recorded, fabric);
+  if (!fabric) return statusOfWrite(recorded);
+  const entry = await reconciled(deps, recorded, fabric);
+  return statusOfWrite(entry, await currentState(deps, entry, fabric));
 }
 
-/** With a `looker`, it also looks again for what is unknown, and reads back what was changed. */
-export async function statusOfEntry(parts: BrokerDeps, recorded: Entry, looker?: ReadBackContext): Promise<Status> {
-  if (!looker) return statusNow(parts, recorded);
+/** Given `fabric`, it also looks again for what is unknown, and reads back what was changed. */
+export async function statusOfEntry(
+  deps: BrokerDeps,
+  recorded: JournalEntry,
+  fabric?: ReadBackContext,
+): Promise<ChangeStatus> {
+  if (!fabric) return statusNow(deps, recorded);
   const looking = new AbortController();
-  const signal = AbortSignal.any([looking.signal, looker.signal ?? looking.signal]);
-  const looked = await withinMs(LOOK_LIMIT_MS, statusNow(parts, recorded, { account: looker.account, signal }));
+  const signal = AbortSignal.any([looking.signal, fabric.signal ?? looking.signal]);
+  const looked = await withinMs(LOOK_LIMIT_MS, statusNow(deps, recorded, { account: fabric.account, signal }));
   if (looked) return looked;
   looking.abort();
   // The entry is read again, since a write can have been answered, or its resource found, in the meantime.
-  const status = await statusNow(parts, (await parts.journal.get(recorded, recorded.changeId)) ?? recorded);
+  const status = await statusNow(deps, (await deps.journal.get(recorded, recorded.changeId)) ?? recorded);
   const note = `${status.note} This is from the journal alone: Fabric did not say in time how things stand now.`;
   return { partial: true, ...status, note };
 }
 
-/** The journal has the last word, since it is written before anything leaves. */
+/** The journal is written before anything leaves, so a change with no entry has not been sent. */
 export async function statusOf(
-  parts: BrokerDeps,
-  stored: Stored,
+  deps: BrokerDeps,
+  stored: StoredProposal,
   endpoint: string,
-  looker?: ReadBackContext,
-): Promise<Status> {
-  const entry = await parts.journal.get({ person: stored.person, endpoint }, stored.changeId);
-  return entry ? statusOfEntry(parts, entry, looker) : statusOfProposal(stored);
+  fabric?: ReadBackContext,
+): Promise<ChangeStatus> {
+  // Guard: the journal has the last word on a change.
+  const entry = await deps.journal.get({ person: stored.person, endpoint }, stored.changeId);
+  return entry ? statusOfEntry(deps, entry, fabric) : statusOfProposal(stored);
 }

@@ -1,13 +1,13 @@
 import type { Compiled } from "../../change/change-type.ts";
 import { checkFailed } from "../../change/fields.ts";
 import { operationOf } from "../../fabric/catalogue.ts";
-import { addressOf } from "../../resources/read-back.ts";
+import { addressOf, idsIn } from "../../resources/addresses.ts";
+import { fieldsPatchedBy, withPlannedState } from "../../resources/planned-state.ts";
 import { Failure } from "../../util/failure.ts";
-import type { Step } from "../proposal.ts";
 import { type CompileSetting, compileStep } from "../propose/compile.ts";
-import { fingerprintOf, idsIn } from "../shown.ts";
+import type { Step } from "../propose/proposal.ts";
+import { fingerprintOf } from "../propose/shown.ts";
 import type { DraftStep } from "./draft.ts";
-import { fieldsPatchedBy, withForesight } from "./planned-state.ts";
 import { asReferences, standInsOf } from "./references.ts";
 
 /** Says which step a failure belongs to. */
@@ -61,7 +61,7 @@ export async function compilePlan(
     try {
       const { step, compiled } = await compileStep(type, spec, {
         ...setting,
-        reader: withForesight(setting.account.reader, earlier),
+        reader: withPlannedState(setting.account.reader, earlier),
       });
       const repeated = earlier.find((other) => clash(step, other));
       if (repeated)

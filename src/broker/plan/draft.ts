@@ -3,12 +3,12 @@ import * as z from "zod";
 import type { ChangeType } from "../../change/change-type.ts";
 import { checkSpec, invalidSpec } from "../../change/spec.ts";
 import type { Access } from "../../policy/access.ts";
-import { PLAN } from "../../store/journal.ts";
 import { quoted } from "../../util/escape.ts";
 import { isRecord, type JsonRecord, leavesOf, pathText } from "../../util/json.ts";
 import { problemsOf } from "../../util/validation-problems.ts";
-import type { PlanPlace } from "../proposal.ts";
 import { permittedType } from "../propose/change-types.ts";
+import type { PlanPlace } from "../propose/proposal.ts";
+import { PLAN } from "../propose/proposal.ts";
 import { holdsId, parseReference, RESULT_FIELDS, referenceTo, replaceReferences } from "./references.ts";
 
 const STEP = z.strictObject({

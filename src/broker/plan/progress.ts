@@ -1,16 +1,31 @@
 import { totalsOf } from "../../pricing/price.ts";
-import { at, isRecord, type JsonRecord, textAt } from "../../util/json.ts";
-import { failureOf, wasNotApplied } from "../journal/failed-resource.ts";
+import type { WriteSummary } from "../../resources/write-summary.ts";
+import { failureOf, wasNotApplied } from "../../resources/write-summary.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import type { BrokerDeps } from "../deps.ts";
+import type { JournalEntry } from "../journal/entry.ts";
 import { currentState, type ReadBackContext, reconciled } from "../journal/reconcile.ts";
-import type { BrokerDeps, Entry } from "../proposal.ts";
+import { isUndecided } from "../states.ts";
 import type { GivenStep } from "./draft.ts";
 import { RESULT_FIELDS, referenceTo, replaceReferences, stepsReferredTo } from "./references.ts";
 
 export const stepChangeId = (planId: string, index: number) => `${planId}-${String(index + 1).padStart(2, "0")}`;
 
-export interface PlanProgress {
-  steps: JsonRecord[];
-  entries: Entry[];
+export interface StepStatus {
+  id: string;
+  change_type: string;
+  target: string;
+  state: JournalEntry["state"] | "not_sent";
+  change_id?: string;
+  /** The plan that took this step over. */
+  resumed_as?: string;
+  failure?: string;
+  result?: WriteSummary;
+}
+
+interface PlanProgress {
+  steps: StepStatus[];
+  entries: JournalEntry[];
   /** What the steps that were executed add to the bill. */
   billing: JsonRecord;
   /** The steps that Fabric accepted and that then went wrong, and how. */
@@ -22,25 +37,24 @@ export interface PlanProgress {
 }
 
 /** The resource that stopped a plan by failing, as the plan last saw it. */
-function lastSeenFailed(plan: Entry, stepId: string): JsonRecord | undefined {
-  const failed = plan.record.problem?.details?.failed;
-  const result = at(failed, "result");
-  return textAt(failed, "step") === stepId && isRecord(result) ? result : undefined;
+function lastSeenFailed(plan: JournalEntry, stepId: string): WriteSummary | undefined {
+  const failed = plan.record.problem?.details?.failed as { step: string; result: WriteSummary } | undefined;
+  return failed?.step === stepId ? failed.result : undefined;
 }
 
 /** Where a plan stands, from the journal alone, so that it is as true after a restart as before. */
 export async function planProgress(
-  parts: BrokerDeps,
-  plan: Entry,
-  looker: ReadBackContext | undefined,
+  deps: BrokerDeps,
+  plan: JournalEntry,
+  fabric: ReadBackContext | undefined,
 ): Promise<PlanProgress> {
-  const journalled = await parts.journal.stepsOf(plan);
+  const journalled = await deps.journal.stepsOf(plan);
   const planned = await Promise.all(
     (plan.record.steps ?? []).map(async (step, index) => {
       const recorded = journalled.find((entry) => entry.changeId === stepChangeId(plan.changeId, index));
-      const entry = recorded && looker ? await reconciled(parts, recorded, looker) : recorded;
+      const entry = recorded && fabric ? await reconciled(deps, recorded, fabric) : recorded;
       const successor = journalled.find((other) => other.record.steps?.some(({ id }) => id === step.id));
-      const current = (entry && looker && (await currentState(parts, entry, looker))) ?? lastSeenFailed(plan, step.id);
+      const current = (entry && fabric && (await currentState(deps, entry, fabric))) ?? lastSeenFailed(plan, step.id);
       const result = current ?? entry?.record.result;
       const failure = entry?.state === "executed" ? failureOf(entry.record.kind, result) : undefined;
       return { ...step, entry, resumedAs: successor?.changeId, result, failure };
@@ -53,7 +67,7 @@ export async function planProgress(
   for (const { id, changeType, spec: typed, entry, result, failure, resumedAs } of planned) {
     if (entry && entry.state !== "rejected") {
       for (const field of entry.state === "executed" && !failure ? RESULT_FIELDS : []) {
-        const value = textAt(entry.record.result, field) ?? textAt(result, field);
+        const value = entry.record.result?.[field] ?? result?.[field];
         if (value) results.set(referenceTo(id, field), value);
       }
       continue;
@@ -71,9 +85,7 @@ export async function planProgress(
   );
   const billed = priced.filter(({ entry, failure }) => entry?.state === "executed" && !failure);
   // Whether Equinix bills for a resource that failed cannot be read from Fabric.
-  const maybeBilled = priced.filter(
-    ({ entry, failure }) => failure || entry?.state === "sending" || entry?.state === "outcome_unknown",
-  );
+  const maybeBilled = priced.filter(({ entry, failure }) => failure || isUndecided(entry?.state));
   const idsOf = (steps: typeof planned) => (steps.length ? steps.map((step) => step.id) : undefined);
   return {
     steps: planned.map(({ id, changeType, target, entry, result, failure, resumedAs }) => ({

@@ -1,6 +1,6 @@
 import { leavesOf, mapStrings, type Path } from "../../util/json.ts";
-import type { PlanPlace, Step } from "../proposal.ts";
-import { replaceIds } from "../shown.ts";
+import type { PlanPlace, Step } from "../propose/proposal.ts";
+import { replaceIds } from "../propose/shown.ts";
 
 const REFERENCE = /^@([A-Za-z0-9_-]+)\.(\w+)$/;
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { invalidSpec } from "../../change/spec.ts";
-import { PLAN } from "../../store/journal.ts";
 import { at, leavesOf, setAt } from "../../util/json.ts";
-import { type BrokerDeps, type Caller, ownerOf } from "../proposal.ts";
-import { maskedFor } from "../shown.ts";
+import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
+import { PLAN } from "../propose/proposal.ts";
+import { maskedFor } from "../propose/shown.ts";
 import type { GivenStep, PlanSpec } from "./draft.ts";
 import { planProgress } from "./progress.ts";
 import { stepsReferredTo } from "./references.ts";
@@ -14,18 +14,18 @@ import { stepsReferredTo } from "./references.ts";
  * those it refers to, so a secret never follows a new destination.
  */
 export async function stepsOf(
-  parts: BrokerDeps,
+  deps: BrokerDeps,
   { steps: givenSteps, resume }: PlanSpec,
   caller: Caller,
 ): Promise<GivenStep[]> {
   if (!resume) return givenSteps ?? [];
   const owner = await ownerOf(caller);
   const [entry, found] = await Promise.all([
-    parts.journal.get(owner, resume),
-    parts.proposals.byId(resume, owner.person),
+    deps.journal.get(owner, resume),
+    deps.proposals.byId(resume, owner.person),
   ]);
   if (entry?.state !== "stopped") throw invalidSpec(PLAN, ["resume: must be the change_id of a stopped plan of yours"]);
-  const { remaining, steps: reported } = await planProgress(parts, entry, caller);
+  const { remaining, steps: reported } = await planProgress(deps, entry, caller);
   if (!givenSteps && remaining.length === 0)
     throw invalidSpec(PLAN, ["resume: that plan has no step that can be proposed again"]);
   const takenOver = reported.find((step) => step.resumed_as && givenSteps?.some(({ id }) => id === step.id));

@@ -1,35 +1,35 @@
 import { Writer } from "../../fabric/client/writer.ts";
-import { PLAN } from "../../store/journal.ts";
+import { idsIn } from "../../resources/addresses.ts";
 import { Failure } from "../../util/failure.ts";
-import { textAt } from "../../util/json.ts";
-import { type Approved, problemOf, recheck, sendStep, storeUnavailable, unjournalled } from "../execute/send.ts";
-import type { BrokerDeps, Entry, Problem } from "../proposal.ts";
+import type { BrokerDeps } from "../deps.ts";
+import { problemOf, storeUnavailable, unjournalled } from "../execute/problems.ts";
+import { type Approved, recheck } from "../execute/recheck.ts";
+import { sendStep } from "../execute/send.ts";
+import type { JournalEntry, Problem } from "../journal/entry.ts";
+import { Lease } from "../lease.ts";
 import { dryRun, hasDryRun } from "../propose/dry-run.ts";
-import { idsIn, maskedFor, replaceIds } from "../shown.ts";
+import { PLAN } from "../propose/proposal.ts";
+import { maskedFor, replaceIds } from "../propose/shown.ts";
 import { inStep } from "./compile.ts";
 import { stepChangeId } from "./progress.ts";
 import { asReferences, standInsOf } from "./references.ts";
-import { patiently, type Sent, settled } from "./waiting.ts";
+import { retrying, type SentStep, waitUntilSettled } from "./waiting.ts";
 
 // A plan goes on after a night's sleep of the machine, but nobody expects an order days after approving it.
 const APPROVAL_LASTS_MS = 24 * 3_600_000;
 
-async function runSteps(
-  parts: BrokerDeps,
-  approved: Approved,
-  stillOurs: () => Promise<boolean>,
-): Promise<Problem | undefined> {
+async function runSteps(deps: BrokerDeps, approved: Approved): Promise<Problem | undefined> {
   const { account, owner, signal, proposal, stored } = approved;
   const standIns = standInsOf(proposal.steps);
   const results = new Map<string, string>();
-  const unsettled = new Map<string, Sent>();
+  const unsettled = new Map<string, SentStep>();
 
   for (const [index, planned] of proposal.steps.entries()) {
     const { id = "", needs = [] } = planned.inPlan ?? {};
     try {
       for (const [earlierId, earlier] of unsettled) {
         if (!needs.includes(earlierId)) continue;
-        const group = textAt(await settled(parts, approved, earlier), "redundancy", "group");
+        const group = (await waitUntilSettled(deps, approved, earlier))[0]?.redundancy_group;
         if (group && earlier.step.inPlan) results.set(earlier.step.inPlan.standIns.redundancy_group, group);
         unsettled.delete(earlierId);
       }
@@ -38,36 +38,33 @@ async function runSteps(
       if (missing) throw new Failure("reference_missing", `Fabric gave no value for ${standIns.get(missing)}.`);
 
       const place = { changeId: stepChangeId(stored.changeId, index), planId: stored.changeId };
-      const { entry, createdId } = await patiently(signal, async () => {
-        await recheck(parts, approved, step);
-        if (hasDryRun(step)) await dryRun(parts, step, { account, owner, signal, ...place });
-        return sendStep(parts, approved, step, { ...place, stillOurs });
+      const { entry, createdId } = await retrying(signal, async () => {
+        await recheck(deps, approved, step);
+        if (hasDryRun(step)) await dryRun(deps, step, { account, owner, signal, ...place });
+        return sendStep(deps, approved, step, place);
       });
       const { problem } = entry.record;
+      // Guard: a plan stops at its first failure.
       if (entry.state !== "executed" && problem) return { ...problem, message: `Step ${id}: ${problem.message}` };
       if (createdId && step.inPlan) results.set(step.inPlan.standIns.uuid, createdId);
       unsettled.set(id, { step, entry, createdId });
     } catch (error) {
-      return problemOf(inStep(id, error, proposal.steps), parts, signal);
+      return problemOf(inStep(id, error, proposal.steps), deps, signal);
     }
   }
   return undefined;
 }
 
 /** Journals a plan, then runs its steps until one fails. `finished` resolves when it has ended either way. */
-export async function startPlan(
-  parts: BrokerDeps,
-  approved: Approved,
-  claimedUntil: number,
-): Promise<{ finished: Promise<void> }> {
-  const { proposal, stored, owner, human, account } = approved;
+export async function startPlan(deps: BrokerDeps, approved: Approved): Promise<{ finished: Promise<void> }> {
+  const { proposal, stored, approval, lease: claim, owner, account } = approved;
   const steps = proposal.steps.map((step) => {
     const shown = maskedFor(step, { target: step.target, spec: step.spec });
     return { id: step.inPlan?.id ?? "", changeType: step.changeType, ...asReferences(shown, proposal.steps) };
   });
-  // Its deadline is renewed while it runs. If this process dies, the plan reads as stopped once that has passed.
+  // The entry's lease is renewed while the plan runs. If this process dies, the plan reads as stopped once it lapses.
   const leaseMs = new Writer(account).sendLimitMs;
-  const record = { target: `plan of ${steps.length} steps`, client: proposal.client, human, steps };
+  const record = { target: `plan of ${steps.length} steps`, client: proposal.client, human: approval.human, steps };
   const head = {
     ...owner,
     changeId: stored.changeId,
@@ -76,32 +73,30 @@ export async function startPlan(
     fingerprint: null,
     resourceId: null,
   };
-  const entry: Entry = { ...head, state: "sending", sentAt: Date.now(), deadline: Date.now() + leaseMs, record };
-  await parts.journal.add(entry, "any").catch((error) => {
-    throw unjournalled(parts, error);
+  const entry: JournalEntry = { ...head, state: "sending", sentAt: Date.now(), lease: Lease.lasting(leaseMs), record };
+  await deps.journal.add(entry, "any").catch((error) => {
+    throw unjournalled(deps, error);
   });
 
+  const lease = new Lease(entry.sentAt + APPROVAL_LASTS_MS, () =>
+    deps.journal.renew(stored.changeId, Lease.lasting(leaseMs)).catch((error) => {
+      throw storeUnavailable(deps, error);
+    }),
+  );
   // If the entry landed after the claim lapsed, another replica may already have reported not_executed.
-  const sendsUntil = Date.now() < claimedUntil ? entry.sentAt + APPROVAL_LASTS_MS : 0;
-  async function renew(): Promise<boolean> {
-    if (Date.now() >= sendsUntil) return false;
-    return parts.journal.extend(stored.changeId, Date.now() + leaseMs).catch((error) => {
-      throw storeUnavailable(parts, error);
-    });
-  }
-  parts.journal.runningHere.add(stored.changeId);
-  const heartbeat = setInterval(() => renew().catch(() => {}), leaseMs / 3);
+  // Guard: a plan whose claim lapsed does not start.
+  if (claim.hasLapsed()) lease.forfeit();
+  deps.journal.runningHere.add(stored.changeId);
+  const heartbeat = setInterval(() => lease.isHeld().catch(() => {}), leaseMs / 3);
   // The call that started the plan returns long before it ends, so only a shutdown interrupts it from here on.
-  const finished = runSteps(parts, { ...approved, signal: parts.stopping }, renew)
+  const finished = runSteps(deps, { ...approved, lease, signal: deps.stopping })
     .then((problem) =>
-      parts.journal.settle({ ...entry, state: problem ? "stopped" : "executed", record: { ...record, problem } }),
+      deps.journal.settle({ ...entry, state: problem ? "stopped" : "executed", record: { ...record, problem } }),
     )
-    .catch((error) =>
-      parts.log.error({ err: error, change_id: stored.changeId }, "could not journal the end of a plan"),
-    )
+    .catch((error) => deps.log.error({ err: error, change_id: stored.changeId }, "could not journal the end of a plan"))
     .finally(() => {
       clearInterval(heartbeat);
-      parts.journal.runningHere.delete(stored.changeId);
+      deps.journal.runningHere.delete(stored.changeId);
     });
   return { finished };
 }

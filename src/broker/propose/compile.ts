@@ -8,10 +8,10 @@ import { type Access, allows, refusal } from "../../policy/access.ts";
 import { assertAllowed } from "../../policy/allowed-writes.ts";
 import { checkCost, checkProjects, checkTerm, type GuardRails } from "../../policy/guard-rails.ts";
 import { sumOf } from "../../pricing/price.ts";
-import { openEstate } from "../../resources/index.ts";
+import { compileContext } from "../../resources/compile-context.ts";
 import { Failure } from "../../util/failure.ts";
 import { type JsonRecord, leavesOf, pathText, setAt } from "../../util/json.ts";
-import type { Step } from "../proposal.ts";
+import type { Step } from "./proposal.ts";
 
 export interface CompileSetting {
   account: Account;
@@ -42,10 +42,10 @@ export async function compileStep(
   setting: CompileSetting,
 ): Promise<{ step: Step; compiled: Compiled }> {
   const { account, access, rails, now, signal, reader = account.reader } = setting;
-  const estate = openEstate(reader, { projects: rails.projects, signal, now: () => account.now() });
-  const readRaw = async (call: Call) =>
-    new Writer(account).readRaw(await account.reader.withTokenUuids(call, signal), signal);
-  const compiled = await type.compile(spec, { estate, readRaw, now });
+  // A change type gets this one method of the writer, and none that writes.
+  const writer = new Writer(account);
+  const sources = { account, reader, readRaw: writer.readRaw.bind(writer) };
+  const compiled = await type.compile(spec, compileContext(sources, { projects: rails.projects, signal, now }));
   const {
     target,
     headline,

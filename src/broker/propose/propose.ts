@@ -2,23 +2,25 @@ import type { Compiled } from "../../change/change-type.ts";
 import { parseSpec } from "../../change/spec.ts";
 import { allows, refusal } from "../../policy/access.ts";
 import { Pricer } from "../../pricing/pricer.ts";
-import { type Owner, PLAN } from "../../store/journal.ts";
+import { idsIn } from "../../resources/addresses.ts";
 import { Failure } from "../../util/failure.ts";
 import { sha256 } from "../../util/ids.ts";
-import { type JsonRecord, textAt } from "../../util/json.ts";
+import type { JsonRecord } from "../../util/json.ts";
 import { validationNote } from "../approval/approval-content.ts";
-import { priceOf, totalPriceOf } from "../costs.ts";
-import { twinNotice, twinsOf } from "../journal/duplicate-creates.ts";
+import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
+import { duplicateNotice, duplicatesOf } from "../journal/duplicate-creates.ts";
+import type { Owner } from "../journal/entry.ts";
 import { compilePlan, followsMove, inStep } from "../plan/compile.ts";
 import { draftSteps, parsePlan } from "../plan/draft.ts";
 import { asReferences, standInsOf } from "../plan/references.ts";
 import { stepsOf } from "../plan/resume.ts";
-import { type BrokerDeps, type Caller, ownerOf, type Proposal, type Step } from "../proposal.ts";
-import { idsIn, maskedFor, requestForModel, requestForPerson } from "../shown.ts";
-import { changeIdOf, newToken } from "../token.ts";
 import { PLAN_ACCESS, permittedType } from "./change-types.ts";
 import { type CompileSetting, checkCosts, compileStep } from "./compile.ts";
+import { priceOf, totalPriceOf } from "./costs.ts";
 import { dryRun, hasDryRun } from "./dry-run.ts";
+import { PLAN, type Proposal, type Step } from "./proposal.ts";
+import { maskedFor, requestForModel, requestForPerson } from "./shown.ts";
+import { changeIdOf, newToken } from "./token.ts";
 
 const LIFETIME_SECONDS = 600;
 const MOST_PENDING = 100;
@@ -27,7 +29,7 @@ type CompiledStep = { step: Step; compiled: Compiled };
 
 /** Checks a spec, with no request to Fabric, and gives what compiles it. */
 async function compilerFor(
-  parts: BrokerDeps,
+  deps: BrokerDeps,
   changeType: string,
   given: JsonRecord,
   caller: Caller,
@@ -39,21 +41,21 @@ async function compilerFor(
     return async (setting) => [await compileStep(type, spec, setting)];
   }
   if (!allows(access, PLAN_ACCESS)) throw refusal(access, "A plan", PLAN_ACCESS);
-  const drafts = draftSteps(await stepsOf(parts, parsePlan(given), caller), access);
+  const drafts = draftSteps(await stepsOf(deps, parsePlan(given), caller), access);
   return (setting) => compilePlan(drafts, setting);
 }
 
 /** Dry-runs, prices and explains every step, all at once. */
-async function assess(parts: BrokerDeps, compiledSteps: CompiledStep[], owner: Owner, caller: Caller): Promise<Step[]> {
+async function assess(deps: BrokerDeps, compiledSteps: CompiledStep[], owner: Owner, caller: Caller): Promise<Step[]> {
   const { account, signal } = caller;
   const drafts = compiledSteps.map(({ step }) => step);
   const standIns = standInsOf(drafts);
-  const pricer = new Pricer(account.reader, parts.pricing, signal);
+  const pricer = new Pricer(account.reader, deps.pricing, signal);
   return Promise.all(
     compiledSteps.map(async ({ step, compiled }) => {
       const canTry = hasDryRun(step) && !followsMove(step, drafts) && !idsIn(step.call).some((id) => standIns.has(id));
       const [echo, price, more] = await Promise.all([
-        canTry ? dryRun(parts, step, { account, owner, signal }) : undefined,
+        canTry ? dryRun(deps, step, { account, owner, signal }) : undefined,
         compiled.price?.(pricer),
         compiled.explain?.(),
       ]).catch((error) => {
@@ -99,27 +101,28 @@ function contentForModel({ changeType, steps }: Proposal): JsonRecord {
 
 /** Checks, compiles, dry-runs and prices a change, and stores it under a token. It writes nothing to Fabric. */
 export async function propose(
-  parts: BrokerDeps,
+  deps: BrokerDeps,
   changeType: string,
   given: JsonRecord,
   caller: Caller,
 ): Promise<JsonRecord> {
   const { account, access, signal } = caller;
-  const compile = await compilerFor(parts, changeType, given, caller);
+  const compile = await compilerFor(deps, changeType, given, caller);
   const now = await account.now(signal);
-  const compiled = await compile({ account, access, signal, now, rails: parts.settings });
+  const compiled = await compile({ account, access, signal, now, rails: deps.settings });
   const owner = await ownerOf(caller);
-  const steps = await assess(parts, compiled, owner, caller);
-  checkCosts(parts.settings, steps);
+  const steps = await assess(deps, compiled, owner, caller);
+  checkCosts(deps.settings, steps);
 
   const hashOf = (part: (step: Step) => unknown) => sha256(JSON.stringify(asReferences(steps.map(part), steps)));
   const hashes = { requestSha256: hashOf(requestForPerson), specSha256: hashOf((step) => step.spec) };
+  const resumes = changeType === PLAN ? parsePlan(given).resume || undefined : undefined;
   const content: Proposal = {
     changeType,
     steps,
     client: caller.client,
     endpoint: owner.endpoint,
-    resumes: changeType === PLAN ? textAt(given, "resume") : undefined,
+    resumes,
     compiledAt: now,
     ...hashes,
   };
@@ -133,8 +136,8 @@ export async function propose(
     expiresAt: createdAt + LIFETIME_SECONDS * 1000,
     content,
   };
-  const twins = await twinsOf(parts, owner, steps);
-  if (!(await parts.proposals.add(stored, token, MOST_PENDING))) {
+  const duplicates = await duplicatesOf(deps, owner, steps);
+  if (!(await deps.proposals.add(stored, token, MOST_PENDING))) {
     throw new Failure("too_many_proposals", `${MOST_PENDING} proposals are already waiting.`, {
       next: "Confirm some, or let them expire.",
     });
@@ -144,8 +147,8 @@ export async function propose(
     change_id: changeId,
     change_type: changeType,
     ...contentForModel(content),
-    twins: twins.length ? twins.map(twinNotice) : undefined,
-    twin_note: twins.length
+    twins: duplicates.length ? duplicates.map(duplicateNotice) : undefined,
+    twin_note: duplicates.length
       ? "The same create was sent before. Confirming may make a second one, so tell the person."
       : undefined,
     confirm_token: token,

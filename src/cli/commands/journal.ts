@@ -1,8 +1,8 @@
+import type { JournalEntry } from "../../broker/journal/entry.ts";
 import { lineOfEntry } from "../../broker/journal/history.ts";
-import type { Entry, JournalRecord } from "../../broker/proposal.ts";
+import { Journal } from "../../broker/journal/journal.ts";
 import { databaseLocation } from "../../server/data-dir.ts";
 import type { Settings } from "../../server/settings/settings.ts";
-import { Journal } from "../../store/journal.ts";
 import { openDatabase } from "../../store/open.ts";
 import { quoted, visible } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
@@ -11,10 +11,10 @@ import { alignedLines } from "../table.ts";
 
 const FLAGS = { "env-file": SETTING_FLAGS["env-file"], limit: { type: "string" }, json: { type: "boolean" } } as const;
 
-async function readEntries(settings: Settings, changeId: string | undefined, limit: number): Promise<Entry[]> {
+async function readEntries(settings: Settings, changeId: string | undefined, limit: number): Promise<JournalEntry[]> {
   const database = await openDatabase(databaseLocation(settings), { mustExist: true });
   try {
-    const journal = new Journal<JournalRecord>(database);
+    const journal = new Journal(database);
     if (!changeId) return await journal.list("everyone", { limit });
     const entry = await journal.get("everyone", changeId);
     return entry ? [entry, ...(await journal.stepsOf(entry)).reverse()] : [];
@@ -23,7 +23,7 @@ async function readEntries(settings: Settings, changeId: string | undefined, lim
   }
 }
 
-function inFull(entry: Entry) {
+function inFull(entry: JournalEntry) {
   const { human, request, price, result, problem, steps } = entry.record;
   return {
     ...lineOfEntry(entry),
@@ -38,7 +38,7 @@ function inFull(entry: Entry) {
   };
 }
 
-function table(entries: Entry[]): string[] {
+function table(entries: JournalEntry[]): string[] {
   const rows = entries.map((entry) => {
     const { at, change_id, state, change_type, uuid = "-", target } = lineOfEntry(entry);
     return [

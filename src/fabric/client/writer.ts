@@ -42,6 +42,7 @@ export class Writer {
     assertWrite(call);
     // An operation that does not know the flag may ignore it and perform the write.
     if (!operationOf(call.operation).dryRun) throw new Error(`${call.operation} has no dry run.`);
+    // Guard: a dry run says that it is one.
     const trial = { ...call, query: { ...call.query, dryRun: true } };
     return bodyOf(trial, await this.#transport.retrying(trial, signal));
   }
@@ -66,6 +67,7 @@ export class Writer {
       const body = jsonOf(reply);
       // A page of HTML with status 200 came from a gateway, and says nothing about the write.
       if (isSuccess(reply) && (body !== undefined || reply.text.trim() === "")) return { kind: "accepted", body };
+      // Guard: a 5xx is not a refusal.
       const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 408;
       return {
         kind: refused ? "rejected" : "unknown",
@@ -73,6 +75,7 @@ export class Writer {
       };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
+      // Guard: a reset is not a refusal.
       const mayHaveArrived = unanswered && error instanceof NoAnswer && error.started;
       return { kind: mayHaveArrived ? "unknown" : "rejected", failure: error };
     } finally {

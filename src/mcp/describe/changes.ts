@@ -1,7 +1,7 @@
 import { changeTypeNamed, changeTypesFor, PLAN_ACCESS } from "../../broker/propose/change-types.ts";
+import { PLAN } from "../../broker/propose/proposal.ts";
 import { accessTo } from "../../change/change-type.ts";
 import { type Access, allows, refusal } from "../../policy/access.ts";
-import { PLAN } from "../../store/journal.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { publishedSchema } from "../../util/published-schema.ts";
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Caller } from "../../broker/proposal.ts";
+import type { Caller } from "../../broker/deps.ts";
 import { MUTATE, OPERATE, PROVISION } from "../../change/change-type.ts";
 import type { Requirement } from "../../policy/access.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";
-import { askerFor, resultOrQuestion } from "../elicitation.ts";
+import { elicitationFor, resultOrQuestion } from "../elicitation.ts";
 import { proposeSchema } from "../propose-schema.ts";
 import { defineTool, type Tool, type ToolContext } from "../tool.ts";
 
@@ -55,7 +55,7 @@ export const tools: Tool[] = [
     input: z.strictObject({ confirm_token: z.string().max(200) }),
     async run({ confirm_token }, context) {
       const broker = await context.session.services.broker();
-      return resultOrQuestion(await broker.confirm(confirm_token, callerOf(context), askerFor(context)));
+      return resultOrQuestion(await broker.confirm(confirm_token, callerOf(context), elicitationFor(context)));
     },
   }),
   defineTool({

@@ -1,8 +1,8 @@
-import type { Section } from "../../broker/approval/approval-content.ts";
 import type { ReviewedChange } from "../../broker/approval/browser-approvals.ts";
+import type { ReviewSection } from "../../broker/approval/review.ts";
 import type { ChangeLine } from "../../broker/journal/history.ts";
-import type { ChangeState, Status } from "../../broker/journal/status.ts";
-import { listAt, textAt } from "../../util/json.ts";
+import type { ChangeStatus } from "../../broker/journal/status.ts";
+import type { ChangeState } from "../../broker/states.ts";
 import { Facts, Foreign, Form, Page, Time, type Viewer } from "./layout.tsx";
 
 const STATES: Record<ChangeState, string> = {
@@ -16,7 +16,7 @@ const STATES: Record<ChangeState, string> = {
   stopped: "Stopped part-way",
 };
 
-function ReviewSection({ section: { heading, tone, exact, lines } }: { section: Section }) {
+function Section({ section: { heading, tone, exact, lines } }: { section: ReviewSection }) {
   return (
     <section class={tone && `note ${tone}`}>
       <h2>{heading}</h2>
@@ -29,9 +29,9 @@ function ReviewSection({ section: { heading, tone, exact, lines } }: { section: 
   );
 }
 
-function Outcome({ outcome, path }: { outcome: Status; path: string }) {
-  const uuid = textAt(outcome, "result", "uuid");
-  const steps = listAt(outcome, "steps").map((step) => `${textAt(step, "id")}: ${textAt(step, "state")}`);
+function Outcome({ outcome, path }: { outcome: ChangeStatus; path: string }) {
+  const uuid = outcome.result?.uuid;
+  const steps = (outcome.steps ?? []).map(({ id, state }) => `${id}: ${state}`);
   return (
     <div class={outcome.error ? "note error" : "note"} role="status">
       <Foreign text={outcome.note} />
@@ -47,7 +47,7 @@ function Outcome({ outcome, path }: { outcome: Status; path: string }) {
           <Foreign text={uuid} />
         </code>
       )}
-      {textAt(outcome, "result", "handle") && (
+      {outcome.result?.handle && (
         <p>
           <strong>Copy this service token now.</strong> It is a credential, and is not shown again.
         </p>
@@ -75,9 +75,9 @@ export function ReviewPage({ viewer, path, change: { review, outcome, expiresAt 
       )}
       {outcome && <Outcome outcome={outcome} path={path} />}
       {outcome && <p class="soft">This is what you were shown.</p>}
-      {review.lead && <ReviewSection section={{ heading: "In short", lines: review.lead }} />}
+      {review.lead && <Section section={{ heading: "In short", lines: review.lead }} />}
       {review.sections.map((section) => (
-        <ReviewSection section={section} />
+        <Section section={section} />
       ))}
       {!outcome && !obstacle && (
         <Form viewer={viewer} action={path}>
@@ -112,7 +112,7 @@ function Changes({ lines, none }: { lines: ChangeLine[]; none: string }) {
           </div>
           <Facts
             facts={{
-              Status: STATES[state],
+              ChangeStatus: STATES[state],
               Change: `${change_type}, ${change_id}`,
               ...(uuid && { Resource: <Foreign text={uuid} /> }),
               ...(client && { Client: <Foreign text={client} /> }),

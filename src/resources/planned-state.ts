@@ -1,18 +1,26 @@
-import { assembled } from "../../change/field-map.ts";
-import { moves } from "../../change/patch.ts";
-import type { Call } from "../../fabric/catalogue.ts";
-import type { Reader } from "../../fabric/client/reader.ts";
-import { masked } from "../../fabric/secrets.ts";
-import { scanPages } from "../../query/pager.ts";
-import { addressOf, collectionAt } from "../../resources/read-back.ts";
-import { STREAM_QUOTAS } from "../../resources/streams/quotas.ts";
-import { at, isRecord, type JsonRecord, listAt, numberAt, rowsOf, textAt } from "../../util/json.ts";
-import type { Step } from "../proposal.ts";
-import { idsIn } from "../shown.ts";
-import { standInsOf } from "./references.ts";
+import type { ChangeType, Compiled } from "../change/change-type.ts";
+import { assembled } from "../change/field-map.ts";
+import { moves } from "../change/patch.ts";
+import type { Call } from "../fabric/catalogue.ts";
+import type { Reader } from "../fabric/client/reader.ts";
+import type * as Reply from "../fabric/generated/replies.ts";
+import { asList, asNumber } from "../fabric/reply.ts";
+import { masked } from "../fabric/secrets.ts";
+import { scanPages } from "../query/pager.ts";
+import { at, isRecord, type JsonRecord, rowsOf } from "../util/json.ts";
+import { addressOf, collectionAt, idsIn } from "./addresses.ts";
+import { STREAM_QUOTAS } from "./streams/quotas.ts";
+import { idInReply } from "./write-summary.ts";
+
+/** A step of a plan. `standIns` are the made-up ids of what it will make. */
+interface PlannedWrite extends Pick<Compiled, "call" | "before" | "after">, Pick<ChangeType, "kind" | "resource"> {
+  inPlan?: { standIns: { uuid: string; redundancy_group: string } };
+}
+
+const patchesOf = ({ body }: Call) => asList(body as readonly { path: string; value?: unknown }[] | undefined);
 
 /** What a step will have made, as far as its request says: the list it joins, and its rows there. */
-function foreseen({ kind, call, resource, inPlan }: Step): { list: string; rows: JsonRecord[] }[] {
+function rowsMadeBy({ kind, call, resource, inPlan }: PlannedWrite): { list: string; rows: JsonRecord[] }[] {
   const address = addressOf(call);
   const body = masked(isRecord(call.body) ? call.body : {});
   if (kind === "attach") {
@@ -35,27 +43,30 @@ function foreseen({ kind, call, resource, inPlan }: Step): { list: string; rows:
 }
 
 /** The paths that a step patches, if it updates a connection or a router. Those take one field a step. */
-export function fieldsPatchedBy({ call }: Step): string[] {
+export function fieldsPatchedBy({ call }: PlannedWrite): string[] {
   const takesOneField = call.operation === "updateConnectionByUuid" || call.operation === "updateCloudRouterByUuid";
-  return takesOneField ? listAt(call.body).map((patch) => textAt(patch, "path") ?? "") : [];
+  return takesOneField ? patchesOf(call).map(({ path }) => path) : [];
 }
 
 /** A row as a step will leave it: a connection or router with its patch, or a stream with its count. */
-function leftBy(row: JsonRecord, step: Step): JsonRecord {
+function leftBy(row: JsonRecord, step: PlannedWrite): JsonRecord {
   const [id] = idsIn(addressOf(step.call));
-  if (!id || textAt(row, "uuid")?.toLowerCase() !== id) return row;
+  if (!id || idInReply(row)?.toLowerCase() !== id) return row;
   if (fieldsPatchedBy(step).length)
     return assembled(
-      listAt(step.call.body).map((patch) => [textAt(patch, "path") ?? "", at(patch, "value")]),
+      patchesOf(step.call).map(({ path, value }) => [path, value]),
       row,
     );
-  const counter = textAt(STREAM_QUOTAS, step.resource, "counter");
+  const counter = Object.entries(STREAM_QUOTAS).find(([resource]) => resource === step.resource)?.[1].counter;
   if (!counter || (step.kind !== "create" && !moves(step, "attached"))) return row;
-  return { ...row, [counter]: (numberAt(row, counter) ?? 0) + (step.kind === "detach" ? -1 : 1) };
+  return {
+    ...row,
+    [counter]: (asNumber((row as Reply.Stream)[counter as "assetsCount"]) ?? 0) + (step.kind === "detach" ? -1 : 1),
+  };
 }
 
 /** A reader that shows the estate as the earlier steps of a plan will leave it, so that a later step is checked against that. */
-export function withForesight(reader: Pick<Reader, "read">, earlier: Step[]): Pick<Reader, "read"> {
+export function withPlannedState(reader: Pick<Reader, "read">, earlier: PlannedWrite[]): Pick<Reader, "read"> {
   const source = withPlannedRows(reader, earlier);
   const planned = (row: JsonRecord) => earlier.reduce(leftBy, row);
   return {
@@ -68,9 +79,9 @@ export function withForesight(reader: Pick<Reader, "read">, earlier: Step[]): Pi
 }
 
 /** A reader that also shows what the earlier steps will make. */
-function withPlannedRows(reader: Pick<Reader, "read">, earlier: Step[]): Pick<Reader, "read"> {
-  const made = earlier.flatMap(foreseen);
-  const standIns = standInsOf(earlier);
+function withPlannedRows(reader: Pick<Reader, "read">, earlier: PlannedWrite[]): Pick<Reader, "read"> {
+  const made = earlier.flatMap(rowsMadeBy);
+  const standIns = new Set(earlier.flatMap(({ inPlan }) => Object.values(inPlan?.standIns ?? {})));
   return {
     async read(call: Call, signal?: AbortSignal) {
       const address = addressOf(call);

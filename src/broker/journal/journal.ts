@@ -1,34 +1,19 @@
 import type { Selectable } from "kysely";
-import type { BrokerTables, JournalState } from "./broker-tables.ts";
-import type { Database, Db } from "./database.ts";
+import type { BrokerTables } from "../../store/broker-tables.ts";
+import type { Database, Db } from "../../store/database.ts";
+import { Lease } from "../lease.ts";
+import { PLAN } from "../propose/proposal.ts";
+import { canMove } from "../states.ts";
+import type { JournalEntry, Owner } from "./entry.ts";
 
-/** The journal belongs to a person at an API endpoint, across grants and processes. */
-export interface Owner {
-  person: string;
-  endpoint: string;
-}
-
-export interface JournalEntry<Record> extends Owner {
-  changeId: string;
-  planId: string | null;
-  changeType: string;
-  state: JournalState;
-  fingerprint: string | null;
-  resourceId: string | null;
-  sentAt: number;
-  deadline: number;
-  record: Record;
-}
-
-export const PLAN = "plan";
-const TWIN_WINDOW_MS = 24 * 3_600_000;
+const DUPLICATE_WINDOW_MS = 24 * 3_600_000;
 
 type Row = Selectable<BrokerTables["journal"]>;
 
-/** Its sender may be another process, so only the deadline shows that it has died. */
-const isOverdue = (row: Row, readAt: number) => row.state === "sending" && row.deadline < readAt;
+/** Its sender may be another process, so only the lease shows that it has died. */
+const isOverdue = (row: Row, readAt: number) => row.state === "sending" && new Lease(row.deadline).hasLapsed(readAt);
 
-function entryOf<Record>(row: Row, readAt: number): JournalEntry<Record> {
+function entryOf(row: Row, readAt: number): JournalEntry {
   return {
     changeId: row.change_id,
     planId: row.plan_id,
@@ -39,7 +24,7 @@ function entryOf<Record>(row: Row, readAt: number): JournalEntry<Record> {
     fingerprint: row.fingerprint,
     resourceId: row.resource_id,
     sentAt: row.sent_at,
-    deadline: row.deadline,
+    lease: new Lease(row.deadline),
     record: JSON.parse(row.record),
   };
 }
@@ -49,14 +34,16 @@ function rowsOf(db: Db, owner: Owner | "everyone") {
   return owner === "everyone" ? all : all.where("person", "=", owner.person).where("endpoint", "=", owner.endpoint);
 }
 
-function twinRows(db: Db, owner: Owner, fingerprint: string) {
+function duplicateRows(db: Db, owner: Owner, fingerprint: string) {
   return rowsOf(db, owner)
     .where("fingerprint", "=", fingerprint)
     .where("state", "!=", "rejected")
-    .where((where) => where.or([where("state", "!=", "executed"), where("sent_at", ">", Date.now() - TWIN_WINDOW_MS)]));
+    .where((where) =>
+      where.or([where("state", "!=", "executed"), where("sent_at", ">", Date.now() - DUPLICATE_WINDOW_MS)]),
+    );
 }
 
-export class Journal<Record> {
+export class Journal {
   /** The plans that this process is running. It knows them to be alive, even when a sleep has made them overdue. */
   readonly runningHere = new Set<string>();
   readonly #database: Database;
@@ -66,19 +53,23 @@ export class Journal<Record> {
   }
 
   /**
-   * Writes an entry durably, unless it has twins that `allowedTwins` does not name: those are returned instead.
-   * The look and the write are one step, so two twins cannot pass each other.
+   * Writes an entry durably, unless it has duplicates that `shownDuplicates` does not name: those are returned instead.
+   * The look and the write are one step, so two duplicates cannot pass each other.
    */
-  add(entry: JournalEntry<Record>, allowedTwins: readonly string[] | "any"): Promise<JournalEntry<Record>[]> {
-    const { changeId, planId, person, endpoint, changeType, state, fingerprint, resourceId, sentAt, deadline, record } =
+  add(entry: JournalEntry, shownDuplicates: readonly string[] | "any"): Promise<JournalEntry[]> {
+    const { changeId, planId, person, endpoint, changeType, state, fingerprint, resourceId, sentAt, lease, record } =
       entry;
+    // Guard: the look for duplicates and the entry are one step.
     return this.#database.exclusively(`journal ${fingerprint ?? changeId}`, async (db) => {
-      const twins = fingerprint && allowedTwins !== "any" ? await this.#entries(twinRows(db, entry, fingerprint)) : [];
-      const unseen = twins.filter((twin) => !allowedTwins.includes(twin.changeId));
+      const duplicates =
+        fingerprint && shownDuplicates !== "any" ? await this.#entries(duplicateRows(db, entry, fingerprint)) : [];
+      const unseen = duplicates.filter((duplicate) => !shownDuplicates.includes(duplicate.changeId));
+      // Guard: a duplicate that no form showed stops the write.
       if (unseen.length) return unseen;
       const names = { change_id: changeId, plan_id: planId, change_type: changeType, resource_id: resourceId };
       await db
         .insertInto("journal")
+        // Guard: the primary key allows one entry a change.
         .values({
           ...names,
           person,
@@ -86,7 +77,7 @@ export class Journal<Record> {
           state,
           fingerprint,
           sent_at: sentAt,
-          deadline,
+          deadline: lease.until,
           record: JSON.stringify(record),
         })
         .execute();
@@ -94,30 +85,32 @@ export class Journal<Record> {
     });
   }
 
-  /** Records how an entry ended. A known outcome is never overwritten, but a plan can add why it was stopped. */
-  async settle({ changeId, state, resourceId, record }: JournalEntry<Record>): Promise<void> {
+  /** Records how an entry ended, if the table of transitions allows it: a known outcome is never overwritten. */
+  async settle({ changeId, state, resourceId, record }: JournalEntry): Promise<void> {
+    const before = (["sending", "outcome_unknown", "stopped"] as const).filter((from) => canMove(from, state));
     await this.#database.db
       .updateTable("journal")
       .set({ state, resource_id: resourceId, record: JSON.stringify(record) })
       .where("change_id", "=", changeId)
-      .where("state", "in", ["sending", "outcome_unknown", "stopped"])
+      .where("state", "in", before)
       .execute();
   }
 
-  /** Extends a running plan's deadline. Gives `false` once another process has marked it as stopped. */
-  async extend(changeId: string, deadline: number): Promise<boolean> {
+  /** Renews a running plan's lease. Gives `false` once another process has marked it as stopped. */
+  async renew(changeId: string, lease: Lease): Promise<boolean> {
     const { numUpdatedRows } = await this.#database.db
       .updateTable("journal")
-      .set({ deadline })
+      .set({ deadline: lease.until })
       .where("change_id", "=", changeId)
       .where("state", "=", "sending")
       .executeTakeFirst();
+    // Guard: a plan that was reported as stopped cannot renew.
     return numUpdatedRows === 1n;
   }
 
   /** Earlier creates with the same spec that are recent, in flight or of unknown outcome. */
-  async twins(owner: Owner, fingerprint: string): Promise<JournalEntry<Record>[]> {
-    return this.#entries(twinRows(this.#database.db, owner, fingerprint));
+  async duplicates(owner: Owner, fingerprint: string): Promise<JournalEntry[]> {
+    return this.#entries(duplicateRows(this.#database.db, owner, fingerprint));
   }
 
   /** Those of these resources that a journalled create is known to have made, whoever sent it. */
@@ -130,11 +123,11 @@ export class Journal<Record> {
     return rows.map((row) => row.resource_id);
   }
 
-  async get(owner: Owner | "everyone", changeId: string): Promise<JournalEntry<Record> | undefined> {
+  async get(owner: Owner | "everyone", changeId: string): Promise<JournalEntry | undefined> {
     return (await this.#entries(rowsOf(this.#database.db, owner).where("change_id", "=", changeId)))[0];
   }
 
-  async stepsOf(plan: JournalEntry<Record>): Promise<JournalEntry<Record>[]> {
+  async stepsOf(plan: JournalEntry): Promise<JournalEntry[]> {
     return this.#entries(rowsOf(this.#database.db, plan).where("plan_id", "=", plan.changeId));
   }
 
@@ -142,20 +135,20 @@ export class Journal<Record> {
   async list(
     owner: Owner | "everyone",
     { since = 0, limit }: { since?: number; limit: number },
-  ): Promise<JournalEntry<Record>[]> {
+  ): Promise<JournalEntry[]> {
     return this.#entries(rowsOf(this.#database.db, owner).where("sent_at", ">=", since).limit(limit));
   }
 
-  /** Deadlines are judged as of before the read, since one can be renewed while the rows are on their way. */
-  async #entries(query: { execute(): Promise<Row[]> }): Promise<JournalEntry<Record>[]> {
+  /** Leases are judged as of before the read, since one can be renewed while the rows are on their way. */
+  async #entries(query: { execute(): Promise<Row[]> }): Promise<JournalEntry[]> {
     const readAt = Date.now();
     const rows = await Promise.all((await query.execute()).map((row) => this.#stoppedIfOverdue(row, readAt)));
-    return rows.map((row) => entryOf<Record>(row, readAt));
+    return rows.map((row) => entryOf(row, readAt));
   }
 
   /**
    * An overdue plan may be dead, or only asleep or cut off from the database. It is marked as stopped before anyone is
-   * told so, and then cannot be extended. Until that happens, it can go on.
+   * told so, and then cannot renew its lease. Until that happens, it can go on.
    */
   async #stoppedIfOverdue(row: Row, readAt: number): Promise<Row> {
     if (row.change_type !== PLAN || !isOverdue(row, readAt) || this.runningHere.has(row.change_id)) return row;
@@ -165,7 +158,7 @@ export class Journal<Record> {
       .set({ state: "stopped" })
       .where("change_id", "=", row.change_id)
       .where("state", "=", "sending")
-      .where("deadline", "<", readAt)
+      .where("deadline", "<=", readAt)
       .execute();
     return rowsOf(db, "everyone").where("change_id", "=", row.change_id).executeTakeFirstOrThrow();
   }

@@ -1,6 +1,6 @@
-import { type Price, type Total, totalsOf, unpriced } from "../pricing/price.ts";
-import { quoted } from "../util/escape.ts";
-import type { JsonRecord } from "../util/json.ts";
+import { type Price, type Total, totalsOf, unpriced } from "../../pricing/price.ts";
+import { quoted } from "../../util/escape.ts";
+import type { JsonRecord } from "../../util/json.ts";
 import type { Step } from "./proposal.ts";
 
 export const priceOf = (step: Step): Price =>

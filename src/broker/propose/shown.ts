@@ -1,8 +1,9 @@
-import { KEPT } from "../change/spec.ts";
-import { toWire } from "../fabric/catalogue.ts";
-import { HIDDEN, masked, secretsIn } from "../fabric/secrets.ts";
-import { ANY_UUID, sha256 } from "../util/ids.ts";
-import { leavesOf, mapStrings, pathText, setAt } from "../util/json.ts";
+import { KEPT } from "../../change/spec.ts";
+import { toWire } from "../../fabric/catalogue.ts";
+import { HIDDEN, masked, secretsIn } from "../../fabric/secrets.ts";
+import { identifyingFields } from "../../resources/find-created.ts";
+import { ANY_UUID, sha256 } from "../../util/ids.ts";
+import { mapStrings, pathText, setAt } from "../../util/json.ts";
 import type { Step } from "./proposal.ts";
 
 export interface ShownRequest {
@@ -36,21 +37,8 @@ export const requestForPerson = (step: Step) => withKept(wireOf(step), step);
 /** The request as the model and the journal see it. */
 export const requestForModel = (step: Step) => withKept(masked(wireOf(step)), step);
 
-const TIMESTAMP = /^\d{4}-\d\d-\d\dT/;
-
 export function replaceIds<T>(value: T, replacements: ReadonlyMap<string, string>): T {
   return mapStrings(value, (text) => text.replace(ANY_UUID, (uuid) => replacements.get(uuid) ?? uuid)) as T;
-}
-
-export function idsIn(value: unknown): string[] {
-  return JSON.stringify(value).toLowerCase().match(ANY_UUID) ?? [];
-}
-
-/** What tells one created resource from another. Contacts, order details and an expiry counted from now do not. */
-export function identifyingFields(body: unknown) {
-  return [...leavesOf(body)].filter(
-    ([path, value]) => !["notifications", "order"].includes(String(path[0])) && !TIMESTAMP.test(String(value)),
-  );
 }
 
 /** The same for two creates that ask for the same thing, however they spell it. It covers no secret. */

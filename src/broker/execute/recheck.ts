@@ -1,0 +1,56 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Account } from "../../fabric/client/account.ts";
+import type { Access } from "../../policy/access.ts";
+import { Failure } from "../../util/failure.ts";
+import type { BrokerDeps } from "../deps.ts";
+import type { Owner } from "../journal/entry.ts";
+import type { Lease } from "../lease.ts";
+import { permittedType } from "../propose/change-types.ts";
+import { checkCosts, compileStep } from "../propose/compile.ts";
+import type { Proposal, Step } from "../propose/proposal.ts";
+import type { Approval, StoredProposal } from "../propose/proposal-store.ts";
+import { maskedFor } from "../propose/shown.ts";
+import { PROPOSE_AGAIN, storeUnavailable } from "./problems.ts";
+
+/** A proposal that has been accepted and claimed. Nothing is sent without one. */
+export interface Approved {
+  stored: StoredProposal;
+  proposal: Proposal;
+  approval: Approval;
+  /** The claim on the proposal or, once a plan is running, the plan's own lease. */
+  lease: Lease;
+  owner: Owner;
+  account: Account;
+  signal: AbortSignal;
+}
+
+/** What a grant allows at this moment. Throws once it has ended. */
+export async function accessNow(deps: BrokerDeps, grantId: string): Promise<Access> {
+  const access = await deps.standing(grantId).catch((error) => {
+    throw storeUnavailable(deps, error);
+  });
+  if (access) return access;
+  throw new Failure("grant_ended", "The client's access was revoked or has ended.", { next: "Sign in again." });
+}
+
+/** Compiles a step again, against the account, the grant and the limits as they are now. It must come out as it was shown. */
+export async function recheck(
+  deps: BrokerDeps,
+  { stored, proposal, account, signal }: Approved,
+  step: Step,
+): Promise<void> {
+  const access = await accessNow(deps, stored.grantId);
+  checkCosts(deps.settings, proposal.steps);
+  const setting = { account, access, rails: deps.settings, now: proposal.compiledAt, signal };
+  const { step: now } = await compileStep(permittedType(step.changeType, access), step.spec, setting);
+
+  const moved = (message: string, details = {}) =>
+    new Failure("before_moved", message, { next: PROPOSE_AGAIN, details: maskedFor(now, details) });
+  // Guard: a resource that has changed stops an update.
+  const isAsShown = isDeepStrictEqual([now.before, now.restsOn], [step.before, step.restsOn]);
+  if (!isAsShown || !isDeepStrictEqual(now.call, step.call)) {
+    throw moved("The resource has changed since this was proposed.", { before_now: now.before });
+  }
+  const unseen = step.inPlan?.actsOnPlanned ? [] : now.warnings.filter((warning) => !step.warnings.includes(warning));
+  if (unseen.length) throw moved("There is a warning now that the person was not shown.", { new_warnings: unseen });
+}

@@ -1,0 +1,92 @@
+import type { ChangeType } from "../../change/change-type.ts";
+import type { Price } from "../../pricing/price.ts";
+import type { WriteSummary } from "../../resources/write-summary.ts";
+import type { BrokerTables } from "../../store/broker-tables.ts";
+import type { FailureCode } from "../../util/failure-codes.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import type { HumanConfirmation } from "../approval/human-confirmation.ts";
+import type { Lease } from "../lease.ts";
+import type { Step } from "../propose/proposal.ts";
+import { fingerprintOf, maskedFor, requestForModel } from "../propose/shown.ts";
+
+/** The journal belongs to a person at an API endpoint, across grants and processes. */
+export interface Owner {
+  person: string;
+  endpoint: string;
+}
+
+/** A failure as it is stored. */
+export interface Problem {
+  code: FailureCode;
+  message: string;
+  next?: string;
+  details?: JsonRecord;
+}
+
+export const AFTER_FAILURE =
+  "Tell the person, and find out why with fabric_check_health. Do not repeat the change before that: this server has not removed what failed, and cannot tell whether Equinix bills for it.";
+
+interface PlannedStep {
+  id: string;
+  changeType: string;
+  target: string;
+  /** Masked, with its references as they were typed. */
+  spec: JsonRecord;
+}
+
+/** The body of a journal entry. This is a stored format, and it holds no secret. */
+export interface JournalRecord {
+  target: string;
+  client?: string;
+  human: HumanConfirmation;
+  resource?: string;
+  kind?: ChangeType["kind"];
+  request?: { method: string; path: string; body?: unknown };
+  price?: Price;
+  result?: WriteSummary;
+  problem?: Problem;
+  /** No reply came, and the resource was found afterwards. */
+  found?: boolean;
+  /** For a create: by Fabric's clock, whatever is older than this existed before it. Earlier releases did not record it. */
+  notCreatedBefore?: number;
+  steps?: PlannedStep[];
+}
+
+export interface JournalEntry extends Owner {
+  changeId: string;
+  planId: string | null;
+  changeType: string;
+  state: BrokerTables["journal"]["state"];
+  fingerprint: string | null;
+  resourceId: string | null;
+  sentAt: number;
+  /** Once it lapses, a write that is still `sending` reads as `outcome_unknown`, and a plan as `stopped`. */
+  lease: Lease;
+  record: JournalRecord;
+}
+
+/** The journal entry for a step that is approval to leave, or may have. */
+export function entryFor(
+  step: Step,
+  head: Owner & Pick<JournalEntry, "changeId" | "planId" | "lease">,
+  approval: Pick<JournalRecord, "human" | "client">,
+): JournalEntry {
+  const { changeType, resource, kind, price } = step;
+  const record = {
+    ...approval,
+    resource,
+    kind,
+    target: maskedFor(step, step.target),
+    request: requestForModel(step),
+    price,
+  };
+  return {
+    ...head,
+    changeType,
+    state: "sending",
+    fingerprint: fingerprintOf(step),
+    resourceId: null,
+    sentAt: Date.now(),
+    record,
+  };
+}
