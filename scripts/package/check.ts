@@ -17,7 +17,7 @@ import { npm } from "./npm.ts";
 const SHIPPED = [
   "LICENSE",
   "dist/LICENSES.txt",
-  "docs/settings.md",
+  "docs/reference/settings.md",
   ".claude-plugin/marketplace.json",
   "plugin/.mcp.json",
 ];

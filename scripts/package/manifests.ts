@@ -1,6 +1,6 @@
 import manifest from "../../package.json" with { type: "json" };
 import { DESKTOP_VARIABLES, ENTRY_NAME, HOSTS } from "../../src/cli/install/hosts.ts";
-import { SETTING_NAMES, SETTINGS, type Setting } from "../../src/server/settings/settings.ts";
+import { SETTING_NAMES, SETTINGS, type Setting } from "../../src/server/settings/declarations.ts";
 
 const { name, version, description, license } = manifest;
 const TITLE = "Equinix Fabric (independent)";

@@ -2,12 +2,12 @@ import type { Endpoint } from "../fabric/client/account.ts";
 import type { Level } from "../policy/access.ts";
 import type { Database } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";
-import { admitting } from "./admission.ts";
-import { CredentialVault, type Holding } from "./credentials.ts";
+import { allowListOf } from "./allow-list.ts";
+import { CredentialVault, type StoredCredential } from "./credentials.ts";
 import { type Identify, identifyAtEquinix } from "./equinix-identity.ts";
 import { type ApprovedClient, Grants } from "./grants.ts";
 import { LIFETIME } from "./lifetimes.ts";
-import { dropSurplusClients, keepClient } from "./records.ts";
+import { dropSurplusClients, extendRegistration } from "./records.ts";
 import { SignIns } from "./sign-ins.ts";
 
 interface AuthorityOptions {
@@ -27,7 +27,7 @@ export interface Authority {
   /** The levels that a person may pick. */
   levels: readonly Level[];
   /** Gives the id of the grant. */
-  approve(holding: Holding, client: ApprovedClient, level: Level): Promise<string>;
+  approve(credential: StoredCredential, client: ApprovedClient, level: Level): Promise<string>;
   /** Removes what has expired, and the credentials that nothing needs any more. */
   sweep(): Promise<void>;
 }
@@ -35,17 +35,17 @@ export interface Authority {
 export function createAuthority(options: AuthorityOptions): Authority {
   const { database, sealer, endpoint, levels } = options;
   const { db } = database;
-  const admits = admitting(options.allowedUsers);
+  const isAllowed = allowListOf(options.allowedUsers);
   const vault = new CredentialVault(database, sealer, endpoint, options.concurrency);
-  const grants = new Grants(db, vault, admits);
+  const grants = new Grants(db, vault, isAllowed);
   return {
     identify: identifyAtEquinix(db, endpoint, vault),
-    signIns: new SignIns(db, vault, admits),
+    signIns: new SignIns(db, vault, isAllowed),
     grants,
     levels,
-    async approve(holding, client, level) {
-      await keepClient(db, client.id);
-      return grants.approve(holding, client, level);
+    async approve(credential, client, level) {
+      await extendRegistration(db, client.id);
+      return grants.approve(credential, client, level);
     },
     async sweep() {
       const now = Date.now();

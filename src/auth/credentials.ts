@@ -11,7 +11,7 @@ export interface Identity {
 }
 
 /** A stored credential, as a grant or a sign-in finds it. */
-export interface Holding {
+export interface StoredCredential {
   person: string;
   credential_id: string;
   sealed: string;
@@ -38,8 +38,8 @@ export class CredentialVault {
     this.#concurrency = concurrency;
   }
 
-  /** `refer` adds the row that needs the credential, before a sweep could take it for unused. */
-  async keep({ person, credentials }: Identity, refer: (db: Db, credentialId: string) => Promise<unknown>) {
+  /** `addReference` inserts the row that uses the credential. It runs under the same lock, so no sweep erases it first. */
+  async store({ person, credentials }: Identity, addReference: (db: Db, credentialId: string) => Promise<unknown>) {
     const id = this.#idOf(credentials);
     const sealed = this.#sealer.seal(credentials, this.#ownerOf(person));
     await this.#database.exclusively(LOCK, async (db) => {
@@ -48,7 +48,7 @@ export class CredentialVault {
         .values({ id, sealed })
         .onConflict((conflict) => conflict.column("id").doUpdateSet({ sealed }))
         .execute();
-      await refer(db, id);
+      await addReference(db, id);
     });
   }
 
@@ -58,7 +58,7 @@ export class CredentialVault {
   }
 
   /** Gives `undefined` for a credential that was sealed under another secret or for another endpoint. */
-  accountOf({ person, sealed }: Holding): Account | undefined {
+  accountOf({ person, sealed }: StoredCredential): Account | undefined {
     const key = `${person} ${sealed}`;
     const known = this.#accounts.get(key);
     if (known) return known;
@@ -68,10 +68,10 @@ export class CredentialVault {
     return account;
   }
 
-  /** Erases a credential that Equinix refused and ends what rests on it, so that no replica sends it again. */
-  async retire({ credential_id, sealed }: Holding): Promise<void> {
+  /** Erases a credential that Equinix refused, and ends its sign-ins and grants, so that no replica sends it again. */
+  async retire({ credential_id, sealed }: StoredCredential): Promise<void> {
     await this.#database.exclusively(LOCK, async (db) => {
-      // A sign-in since then has shown that it works again, and has sealed it anew.
+      // If `sealed` has changed, a later sign-in showed that the credential works, so it is kept.
       const erased = await db
         .deleteFrom("credentials")
         .where("id", "=", credential_id)

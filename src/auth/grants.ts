@@ -4,8 +4,8 @@ import type { Account } from "../fabric/client/account.ts";
 import type { Level } from "../policy/access.ts";
 import type { AuthTables } from "../store/auth-tables.ts";
 import type { Db } from "../store/database.ts";
-import type { Admits } from "./admission.ts";
-import type { CredentialVault, Holding } from "./credentials.ts";
+import type { AllowList } from "./allow-list.ts";
+import type { CredentialVault, StoredCredential } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";
 import { recordKey } from "./records.ts";
 import type { TokenRefusal } from "./refused-tokens.ts";
@@ -14,7 +14,7 @@ export type Grant = AuthTables["grants"];
 
 /** A grant that is in force, and the Equinix account that it calls as. */
 export interface GrantHolder {
-  grant: Grant & Holding;
+  grant: Grant & StoredCredential;
   account: Account;
 }
 
@@ -42,13 +42,13 @@ const withCredential = (db: Db) =>
 export class Grants {
   readonly #db: Db;
   readonly #vault: CredentialVault;
-  readonly #admits: Admits;
+  readonly #isAllowed: AllowList;
   readonly #byToken: CompiledQuery<TokenRow>;
 
-  constructor(db: Db, vault: CredentialVault, admits: Admits) {
+  constructor(db: Db, vault: CredentialVault, isAllowed: AllowList) {
     this.#db = db;
     this.#vault = vault;
-    this.#admits = admits;
+    this.#isAllowed = isAllowed;
     // Every call runs this, so its SQL is built once. Its answer is never kept.
     this.#byToken = withCredential(db)
       .innerJoin("oauth_records", "oauth_records.grant_id", "grants.id")
@@ -58,9 +58,10 @@ export class Grants {
   }
 
   /** Records a person's approval, and gives the grant's id. It ends what the same installation had at another level. */
-  async approve({ person, credential_id }: Holding, client: ApprovedClient, level: Level): Promise<string> {
+  async approve({ person, credential_id }: StoredCredential, client: ApprovedClient, level: Level): Promise<string> {
     const now = Date.now();
-    // A registered client is one installation, which comes back every hour. A published id is shared by all of them.
+    // A registered client is one installation that asks again every hour, so its grant is reused.
+    // A published id is shared by every installation of a host, so each approval is a new grant.
     if (!isPublished(client.id)) {
       const earlier = await this.#db
         .selectFrom("grants")
@@ -96,7 +97,7 @@ export class Grants {
     return id;
   }
 
-  /** Who an access token stands for at this moment, or why it stands for nobody. */
+  /** The holder of an access token, or why the token is refused. */
   async authenticate(token: string, audience: string): Promise<GrantHolder | TokenRefusal> {
     const { rows } = await this.#db.executeQuery<TokenRow>({
       ...this.#byToken,
@@ -147,7 +148,7 @@ export class Grants {
     return revoked.length;
   }
 
-  /** Ends everything that rests on a credential which Equinix has refused. */
+  /** Ends every grant and sign-in that uses a credential which Equinix has refused. */
   retire({ grant }: GrantHolder): Promise<void> {
     return this.#vault.retire(grant);
   }
@@ -156,7 +157,7 @@ export class Grants {
     // Revoking is judged without a clock, which could differ between replicas.
     if (row.revoked_at !== null) return "grant_revoked";
     if (row.expires_at <= Date.now() || row.sealed === null) return "grant_ended";
-    if (!this.#admits(row.person)) return "user_not_allowed";
+    if (!this.#isAllowed(row.person)) return "user_not_allowed";
     const grant = { ...row, sealed: row.sealed };
     const account = this.#vault.accountOf(grant);
     return account ? { grant, account } : "credential_unreadable";

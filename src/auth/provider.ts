@@ -5,6 +5,7 @@ import type { Db } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";
 import { NO_RECORDS, recordsOf } from "./adapter.ts";
 import { tidyClientMetadata } from "./client-metadata.ts";
+import { fetchTrusting } from "./fetch-metadata.ts";
 import { type Grants, isPublished } from "./grants.ts";
 import { inSeconds, LIFETIME } from "./lifetimes.ts";
 
@@ -22,6 +23,8 @@ export interface ProviderOptions {
   resource: string;
   levels: readonly Level[];
   cimd: boolean;
+  /** PEM text, trusted beside Node's own authorities when a client's metadata document is fetched. */
+  extraCertificates: string | undefined;
   db: Db;
   sealer: Sealer;
   grants: Grants;
@@ -63,7 +66,7 @@ function approvalPolicy() {
 }
 
 export function createProvider(options: ProviderOptions): Provider {
-  const { origin, resource, levels, db, sealer } = options;
+  const { origin, resource, levels, extraCertificates, db, sealer } = options;
   const grants = grantRecords(options);
   const special: Record<string, Adapter> = { Grant: grants, Session: NO_RECORDS };
   // The provider insists on a signing key. Tokens are opaque and no ID token is issued, so it signs nothing.
@@ -72,6 +75,7 @@ export function createProvider(options: ProviderOptions): Provider {
   const provider = new Provider(origin, {
     adapter: (kind) => special[kind] ?? recordsOf(kind, db, sealer, grants.destroy),
     routes: OAUTH_ROUTES,
+    ...(extraCertificates && { fetch: fetchTrusting(extraCertificates) }),
     jwks: { keys: [unusedKey] },
     cookies: { keys: [sealer.keyFor("provider cookies").toString("hex")] },
     scopes: [...levels],
@@ -126,7 +130,7 @@ export function createProvider(options: ProviderOptions): Provider {
     },
   });
 
-  // Anyone can register any address, so a faulty link would send a person there unasked (RFC 9700, section 4.11.2).
+  // Anyone can register any address, so redirecting errors would be an open redirect (RFC 9700, section 4.11.2).
   provider.on("authorization.error", ({ oidc }, error) => {
     const isLoopback = String(oidc.params?.redirect_uri).startsWith("http:");
     if (oidc.route === "authorization" && !isLoopback) error.allow_redirect = false;

@@ -8,7 +8,7 @@ const MOST_UNAPPROVED_CLIENTS = 10_000;
 export const recordKey = (kind: string, id: string) => sha256(`${kind} ${id}`);
 
 /** A registration that somebody has approved outlasts those that nobody has. */
-export async function keepClient(db: Db, clientId: string): Promise<void> {
+export async function extendRegistration(db: Db, clientId: string): Promise<void> {
   await db
     .updateTable("oauth_records")
     .set({ expires_at: Date.now() + LIFETIME.approvedClient })

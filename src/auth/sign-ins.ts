@@ -2,8 +2,8 @@ import type { Db } from "../store/database.ts";
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
 import { sha256 } from "../util/ids.ts";
-import type { Admits } from "./admission.ts";
-import type { CredentialVault, Holding, Identity } from "./credentials.ts";
+import type { AllowList } from "./allow-list.ts";
+import type { CredentialVault, Identity, StoredCredential } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";
 import { randomSecret } from "./random.ts";
 
@@ -11,24 +11,24 @@ import { randomSecret } from "./random.ts";
 export class SignIns {
   readonly #db: Db;
   readonly #vault: CredentialVault;
-  readonly #admits: Admits;
+  readonly #isAllowed: AllowList;
 
-  constructor(db: Db, vault: CredentialVault, admits: Admits) {
+  constructor(db: Db, vault: CredentialVault, isAllowed: AllowList) {
     this.#db = db;
     this.#vault = vault;
-    this.#admits = admits;
+    this.#isAllowed = isAllowed;
   }
 
   /** Gives the value for the browser's cookie. */
   async start(identity: Identity): Promise<string> {
     const { person } = identity;
-    if (!this.#admits(person)) {
+    if (!this.#isAllowed(person)) {
       throw new Failure("not_allowed", `The Equinix user ${quoted(person)} may not use this server.`, {
         next: "Its operator can add that name to EQUINIX_MCP_ALLOWED_USERS.",
       });
     }
     const cookie = randomSecret();
-    await this.#vault.keep(identity, (db, credential_id) =>
+    await this.#vault.store(identity, (db, credential_id) =>
       db
         .insertInto("sign_ins")
         .values({ cookie_hash: sha256(cookie), person, credential_id, expires_at: Date.now() + LIFETIME.signIn })
@@ -37,20 +37,20 @@ export class SignIns {
     return cookie;
   }
 
-  async find(cookie: string): Promise<Holding | undefined> {
-    const holding = await this.#db
+  async find(cookie: string): Promise<StoredCredential | undefined> {
+    const credential = await this.#db
       .selectFrom("sign_ins")
       .innerJoin("credentials", "credentials.id", "sign_ins.credential_id")
       .select(["person", "credential_id", "sealed"])
       .where("cookie_hash", "=", sha256(cookie))
       .where("expires_at", ">", Date.now())
       .executeTakeFirst();
-    const account = holding && this.#admits(holding.person) && this.#vault.accountOf(holding);
+    const account = credential && this.#isAllowed(credential.person) && this.#vault.accountOf(credential);
     if (!account) return undefined;
-    // A sign-in is as good as its credential. When Equinix is merely down, people must still be able to revoke.
+    // A refused credential ends the sign-in. An outage at Equinix does not, since people must still be able to revoke.
     await account.userName().catch(() => {});
-    if (!account.credentialsRefused) return holding;
-    await this.#vault.retire(holding);
+    if (!account.credentialsRefused) return credential;
+    await this.#vault.retire(credential);
     return undefined;
   }
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { isPath, SETTING_NAMES, settingNamed } from "../server/settings/declarations.ts";
 import { holdsPlaceholder, isPlaceholder } from "../server/settings/placeholder.ts";
-import { isPath, SETTING_NAMES, settingNamed } from "../server/settings/settings.ts";
 import { type Environment, pastingFault, settingMeantBy, withHome } from "../server/settings/variables.ts";
 import { messageOf, UsageError } from "../util/failure.ts";
 
@@ -28,7 +28,7 @@ function assignmentIn(line: string, folder: string): [string, string] {
   const value = valueIn(name, written);
   const setting = settingNamed(name);
   if (!setting) {
-    // Other programs' variables may share the file, but a slip in one of ours must not pass for one of theirs.
+    // Other programs' variables may share the file, but a misspelling of one of ours is refused.
     const meant = settingMeantBy(name, SETTING_NAMES);
     if (meant) throw new Error(`${name} is not a setting. Did you mean ${meant}?`);
     return [name, value];

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { type ParseArgsConfig, parseArgs } from "node:util";
 import { ACTING_TOOLSETS } from "../policy/toolsets.ts";
-import { networkOf } from "../server/settings/network.ts";
+import { settingNamed } from "../server/settings/declarations.ts";
+import { companyNetworkOf } from "../server/settings/network.ts";
 import { isPlaceholder } from "../server/settings/placeholder.ts";
-import { parseSettings, type Settings, settingNamed } from "../server/settings/settings.ts";
+import { parseSettings, type Settings } from "../server/settings/settings.ts";
 import { type Environment, isUnfilled, withHome } from "../server/settings/variables.ts";
-import { endpointUrl } from "../server/upstream.ts";
 import { messageOf, UsageError } from "../util/failure.ts";
 
 /** Leaves out each argument that a host did not fill in, with the flag whose value it is. */
@@ -72,7 +72,7 @@ export async function readSettings(flags: SettingFlags, ...environments: Environ
   // A rate card, proxy or certificate file that cannot be used is reported now, not at the first call.
   if (settings.rateCard) await (await import("../server/rate-card-file.ts")).loadPricing(settings);
   if (flags.demo) for (const toolset of ACTING_TOOLSETS) settings.toolsets.add(toolset);
-  else networkOf(settings, endpointUrl(settings));
+  else companyNetworkOf(settings);
   return settings;
 }
 

@@ -6,6 +6,7 @@ import { Failure, UsageError } from "../util/failure.ts";
 import { textAt } from "../util/json.ts";
 import { PRODUCT } from "../util/product.ts";
 import * as stdio from "./commands/stdio.ts";
+import { exitWhenOutputCloses } from "./signals.ts";
 
 interface Command {
   /** Resolves with the exit status when the command is over. */
@@ -38,7 +39,7 @@ const USAGE = `An independent MCP server for Equinix Fabric.
                                               list the changes that were sent
 
   --toolsets LIST   the toolsets to switch on, such as default,mutate
-  --env-file PATH   read settings from a file; docs/settings.md lists them
+  --env-file PATH   read settings from a file; docs/reference/settings.md lists them
   --default-env-file
                     read the env file in the config folder, if there is one
   --demo            use the built-in simulator instead of an Equinix account
@@ -47,6 +48,7 @@ const USAGE = `An independent MCP server for Equinix Fabric.
 async function main(args: string[]): Promise<number> {
   const [first = "", ...rest] = args;
   if (first === "help" || args.includes("--help") || args.includes("-h") || first === "--version") {
+    exitWhenOutputCloses();
     process.stdout.write(first === "--version" ? `${PRODUCT.version}\n` : USAGE);
     return 0;
   }
@@ -54,6 +56,8 @@ async function main(args: string[]): Promise<number> {
   const command = COMMANDS.get(first);
   if (!command)
     throw new UsageError(`Unknown command ${quoted(first)}.${didYouMean(first, COMMANDS.keys())}\n\n${USAGE}`);
+  // `serve` prints one line before its first request, so this cannot cut a write short.
+  exitWhenOutputCloses();
   return (await command()).run(rest);
 }
 

@@ -11,3 +11,11 @@ export function untilStopped(): Promise<unknown> {
   // A terminal that closes can send SIGHUP twice, once itself and once through the shell.
   return new Promise((resolve) => process.once("SIGINT", resolve).once("SIGTERM", resolve).on("SIGHUP", resolve));
 }
+
+/** Ends the program quietly when the reader of its output has gone, with the status that a shell gives for SIGPIPE. */
+export function exitWhenOutputCloses(): void {
+  process.stdout.on("error", (error) => {
+    if (error.code !== "EPIPE") throw error;
+    process.exit(141);
+  });
+}

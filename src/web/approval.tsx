@@ -4,7 +4,7 @@ import { errors, type InteractionResults } from "oidc-provider";
 import type { Authority } from "../auth/authority.ts";
 import { capped, visible } from "../util/escape.ts";
 import type { Log } from "../util/log.ts";
-import { LEAVING_HEADERS, pageHeaders } from "./headers.ts";
+import { pageHeaders, REDIRECTING_PAGE_HEADERS } from "./headers.ts";
 import { ApprovalPage } from "./pages/approval.tsx";
 import { MessagePage } from "./pages/layout.tsx";
 import type { Visit } from "./visits.ts";
@@ -33,21 +33,21 @@ export function approvalRoutes(provider: Provider, { levels, approve }: Authorit
 
   const stop = (c: Context<Visit>, text: string) =>
     c.html(<MessagePage title="Nothing was approved" text={text} viewer={c.var.viewer} />, 400);
-  const over = (c: Context<Visit>) =>
+  const requestGone = (c: Context<Visit>) =>
     stop(c, "This request has expired, was answered, or began in another browser. Start again from your MCP host.");
   const finish = async (c: Context<Visit>, result: InteractionResults) =>
     c.redirect(await provider.interactionResult(c.env.incoming, c.env.outgoing, result), 303);
 
   return new Hono<Visit>()
-    .use(pageHeaders(LEAVING_HEADERS))
+    .use(pageHeaders(REDIRECTING_PAGE_HEADERS))
     .get("/:uid", async (c) => {
       const request = await requestOf(c);
-      if (!request) return over(c);
+      if (!request) return requestGone(c);
       return c.html(<ApprovalPage viewer={c.var.viewer} path={c.req.path} levels={levels} {...request} />);
     })
     .post("/:uid", async (c) => {
       const request = await requestOf(c);
-      if (!request) return over(c);
+      if (!request) return requestGone(c);
       // After a double click the browser follows only the second reply.
       if (request.resumeAt) return c.redirect(request.resumeAt, 303);
       const form = await c.req.parseBody();

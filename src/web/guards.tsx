@@ -12,6 +12,12 @@ export function isCrossSite(c: Context, origin: string): boolean {
   return !ours.includes(from) || (site !== undefined && site !== "same-origin");
 }
 
+/** A text field of the posted form. */
+export async function formField(c: Context, name: string): Promise<string | undefined> {
+  const { [name]: value } = await c.req.parseBody({ all: true });
+  return typeof value === "string" ? value : undefined;
+}
+
 export function forgedPost(c: Context) {
   const text =
     "This form did not come from this server's page, or the page was out of date. Go back, reload it and try again.";

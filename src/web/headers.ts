@@ -10,8 +10,8 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join("; ");
 
-/** For a page whose form ends at a client: browsers hold every redirect after a post to `form-action`. */
-export const LEAVING_HEADERS = {
+/** For a page whose form redirects to a client. It has no `form-action`, which browsers apply to that redirect too. */
+export const REDIRECTING_PAGE_HEADERS = {
   "content-security-policy": POLICY,
   "x-frame-options": "DENY",
   "x-content-type-options": "nosniff",
@@ -20,7 +20,7 @@ export const LEAVING_HEADERS = {
   "cache-control": "no-store",
 };
 
-const HEADERS = { ...LEAVING_HEADERS, "content-security-policy": `${POLICY}; form-action 'self'` };
+const HEADERS = { ...REDIRECTING_PAGE_HEADERS, "content-security-policy": `${POLICY}; form-action 'self'` };
 
 export function pageHeaders(headers = HEADERS): MiddlewareHandler {
   return (c, next) => {

@@ -3,8 +3,8 @@ import type { Authority } from "../auth/authority.ts";
 import { inSeconds, LIFETIME } from "../auth/lifetimes.ts";
 import { randomSecret } from "../auth/random.ts";
 import { Failure } from "../util/failure.ts";
-import { textAt } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
+import { formField } from "./guards.tsx";
 import { type PracticeAccount, SignInPage } from "./pages/sign-in.tsx";
 import type { Visit } from "./visits.ts";
 
@@ -20,14 +20,14 @@ function ownPage(path: string | undefined): string {
   return path && /^\/account(\/[\w-]+)+$/.test(path) ? path : "/account/consents";
 }
 
-interface Options {
+interface SignInDeps {
   authority: Authority;
   practice: PracticeAccount[];
   log: Log;
-  remember(c: Context, cookie: string): void;
+  setVisitCookie(c: Context, cookie: string): void;
 }
 
-export function signInRoutes({ authority: { identify, signIns }, practice, log, remember }: Options) {
+export function signInRoutes({ authority: { identify, signIns }, practice, log, setVisitCookie }: SignInDeps) {
   const pageProps = (c: Context<Visit>) => ({ viewer: c.var.viewer, next: ownPage(c.req.query("next")), practice });
 
   return new Hono<Visit>()
@@ -39,7 +39,7 @@ export function signInRoutes({ authority: { identify, signIns }, practice, log, 
         const identity = await identify(
           picked ? { client_id: picked.clientId, client_secret: picked.clientSecret } : form,
         );
-        remember(c, await signIns.start(identity));
+        setVisitCookie(c, await signIns.start(identity));
         await signIns.end(c.var.cookie);
         log.info({ person: identity.person }, "signed in");
         return c.redirect(pageProps(c).next, 303);
@@ -49,12 +49,15 @@ export function signInRoutes({ authority: { identify, signIns }, practice, log, 
         const status = STATUS.get(error.code) ?? 502;
         if (status === 429) c.header("retry-after", String(inSeconds(LIFETIME.signInAttempts)));
         const problem = `${error.message} ${error.next ?? ""}`;
-        return c.html(<SignInPage {...pageProps(c)} problem={problem} clientId={textAt(form, "client_id")} />, status);
+        return c.html(
+          <SignInPage {...pageProps(c)} problem={problem} clientId={await formField(c, "client_id")} />,
+          status,
+        );
       }
     })
     .post("/sign-out", async (c) => {
       await signIns.end(c.var.cookie);
-      remember(c, randomSecret());
-      return c.redirect(ownPage(textAt(await c.req.parseBody(), "next")), 303);
+      setVisitCookie(c, randomSecret());
+      return c.redirect(ownPage(await formField(c, "next")), 303);
     });
 }

@@ -12,7 +12,7 @@ import { approvalRoutes } from "./approval.tsx";
 import { changeRoutes } from "./changes.tsx";
 import { consentRoutes } from "./consents.tsx";
 import { failedPage, formLimit } from "./guards.tsx";
-import { LEAVING_HEADERS, pageHeaders } from "./headers.ts";
+import { pageHeaders, REDIRECTING_PAGE_HEADERS } from "./headers.ts";
 import { MessagePage } from "./pages/layout.tsx";
 import type { PracticeAccount } from "./pages/sign-in.tsx";
 import { signInRoutes } from "./sign-in.tsx";
@@ -50,14 +50,19 @@ function limitedByAddress({ origin, limit, trustedProxies }: SiteOptions): (what
 export function createSite(options: SiteOptions): Hono<Visit> {
   const { origin, resource, authority, provider, practice, csrfKey, log } = options;
   const { signIns, grants, levels } = authority;
-  const { guarded, signedIn, remember } = visits({ origin, simulated: practice.length > 0, signIns, csrfKey });
+  const { checkCsrf, requireSignIn, setVisitCookie } = visits({
+    origin,
+    simulated: practice.length > 0,
+    signIns,
+    csrfKey,
+  });
   const limited = limitedByAddress(options);
   const site = new Hono<Visit>();
 
   const handleOAuth = provider.callback();
   provider.on("server_error", (_ctx, error) => log.error({ err: error }, "authorization failed"));
   const toProvider = async ({ env: { incoming, outgoing } }: Context<Visit>) => {
-    for (const [name, value] of Object.entries(LEAVING_HEADERS)) outgoing.setHeader(name, value);
+    for (const [name, value] of Object.entries(REDIRECTING_PAGE_HEADERS)) outgoing.setHeader(name, value);
     await handleOAuth(incoming, outgoing);
     return RESPONSE_ALREADY_SENT;
   };
@@ -85,9 +90,9 @@ export function createSite(options: SiteOptions): Hono<Visit> {
     return c.html(<MessagePage title="Connect a client" text={text} />);
   });
   site.post("/account/sign-in", limited("sign-in"));
-  site.use("/account/*", formLimit, guarded);
-  site.route("/account", signInRoutes({ authority, practice, log, remember }));
-  site.use("/account/*", signedIn);
+  site.use("/account/*", formLimit, checkCsrf);
+  site.route("/account", signInRoutes({ authority, practice, log, setVisitCookie }));
+  site.use("/account/*", requireSignIn);
   site.route("/account/approve", approvalRoutes(provider, authority, log));
   site.route("/account/consents", consentRoutes(grants, log));
   site.route("/account/changes", changeRoutes(options.reviews, grants));

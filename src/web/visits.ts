@@ -2,23 +2,22 @@ import { createHmac } from "node:crypto";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context, MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
-import type { Holding } from "../auth/credentials.ts";
+import type { StoredCredential } from "../auth/credentials.ts";
 import { inSeconds, LIFETIME } from "../auth/lifetimes.ts";
 import { randomSecret } from "../auth/random.ts";
 import type { SignIns } from "../auth/sign-ins.ts";
 import { sha256 } from "../util/ids.ts";
-import { textAt } from "../util/json.ts";
-import { forgedPost, isCrossSite } from "./guards.tsx";
+import { forgedPost, formField, isCrossSite } from "./guards.tsx";
 import type { Viewer } from "./pages/layout.tsx";
 
 export interface Visit {
   Bindings: HttpBindings;
   Variables: {
-    /** Every browser gets one, for its forms to be tied to. Signing in replaces it. */
+    /** Every browser gets one, and its CSRF token is made from it. Signing in replaces it. */
     cookie: string;
     viewer: Viewer;
-    /** Set behind `signedIn` only. */
-    holding: Holding;
+    /** Set behind `requireSignIn` only. */
+    holding: StoredCredential;
   };
 }
 
@@ -35,27 +34,27 @@ export function visits({ origin, simulated, signIns, csrfKey }: VisitOptions) {
   // Ports share cookies. On loopback the name keeps two servers apart, and the path keeps it from a host's callback.
   const [name, path] = secure ? ["__Host-fabric", "/"] : [`fabric-${new URL(origin).port}`, "/account"];
 
-  function remember(c: Context, cookie: string): string {
+  function setVisitCookie(c: Context, cookie: string): string {
     setCookie(c, name, cookie, { path, httpOnly: true, secure, sameSite: "Lax", maxAge: inSeconds(LIFETIME.signIn) });
     return cookie;
   }
 
-  const guarded: MiddlewareHandler<Visit> = async (c, next) => {
+  const checkCsrf: MiddlewareHandler<Visit> = async (c, next) => {
     const posted = c.req.method === "POST";
     // A post from another site comes without the cookie, and must not be able to replace it.
-    const cookie = getCookie(c, name) || (posted ? randomSecret() : remember(c, randomSecret()));
+    const cookie = getCookie(c, name) || (posted ? randomSecret() : setVisitCookie(c, randomSecret()));
     const csrf = createHmac("sha256", csrfKey).update(cookie).digest("base64url");
     if (posted) {
-      const form = await c.req.parseBody({ all: true }).catch(() => ({}));
+      const given = await formField(c, "csrf").catch(() => undefined);
       // Hashed, so that the time a comparison takes gives nothing away.
-      if (isCrossSite(c, origin) || sha256(textAt(form, "csrf") ?? "") !== sha256(csrf)) return forgedPost(c);
+      if (isCrossSite(c, origin) || sha256(given ?? "") !== sha256(csrf)) return forgedPost(c);
     }
     c.set("cookie", cookie);
     c.set("viewer", { simulated, csrf });
     return next();
   };
 
-  const signedIn: MiddlewareHandler<Visit> = async (c, next) => {
+  const requireSignIn: MiddlewareHandler<Visit> = async (c, next) => {
     const holding = await signIns.find(c.var.cookie);
     if (!holding) return c.redirect(`/account/sign-in?${new URLSearchParams({ next: c.req.path })}`, 303);
     c.set("holding", holding);
@@ -63,5 +62,5 @@ export function visits({ origin, simulated, signIns, csrfKey }: VisitOptions) {
     return next();
   };
 
-  return { guarded, signedIn, remember };
+  return { checkCsrf, requireSignIn, setVisitCookie };
 }

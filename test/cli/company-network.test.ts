@@ -2,18 +2,18 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { connect } from "node:net";
+import { connect, createServer as createTcpServer } from "node:net";
 import { dirname, join } from "node:path";
 import { createServer as createTlsServer } from "node:tls";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { networkOf } from "../../src/server/settings/network.ts";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { companyNetworkOf } from "../../src/server/settings/network.ts";
 import { parseSettings } from "../../src/server/settings/settings.ts";
 import { runCli } from "../support/cli.ts";
 import { environmentFor, scratchDir, simulate, spawnServer } from "../support/harness.ts";
-import { serve, signIn } from "../support/remote.ts";
+import { authorizationRequest, serve, signIn, Visitor } from "../support/remote.ts";
 
 const PASSWORD = "hunter2#a@b/c%d";
-const networkFor = (variables: any) => networkOf(parseSettings(variables), "https://api.example.com");
+const networkFor = (variables: any) => companyNetworkOf(parseSettings(variables), "https://api.example.com");
 
 test.each([
   ["proxy.example.com:3128", "http://proxy.example.com:3128"],
@@ -106,7 +106,7 @@ async function company() {
     https_proxy: `me:${PASSWORD}@127.0.0.1:${await portOf(proxy)}`,
     NODE_EXTRA_CA_CERTS: join(folder, "ca.pem"),
   };
-  return { simulator, account, network, tunnels, HOME: scratchDir() };
+  return { simulator, account, network, tunnels, port, HOME: scratchDir() };
 }
 
 describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("behind a proxy and a private authority", () => {
@@ -121,6 +121,46 @@ describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("behind a proxy 
       expect(tunnels.includes(true)).toBe(!NO_PROXY);
       expect(stderr()).not.toContain("hunter2");
     }
+  });
+
+  test("a SOCKS proxy gets the password as it was typed", async () => {
+    const { simulator, account, network, port } = await company();
+    const passwords: string[] = [];
+    // RFC 1928 and 1929: the methods, then the user name and password, then the address.
+    const socks = createTcpServer(async (socket) => {
+      await once(socket, "data");
+      const [login] = await once(socket.write(Buffer.of(5, 2)) && socket, "data");
+      passwords.push(login.subarray(3 + login[1]).toString());
+      await once(socket.write(Buffer.of(1, 0)) && socket, "data");
+      socket.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0));
+      relay(socket, port);
+    });
+    const env = { ...account, ...network, https_proxy: `socks5://me:${PASSWORD}@127.0.0.1:${await portOf(socks)}` };
+    const { call } = await spawnServer(simulator, { env });
+    expect((await call("fabric_search", { resource: "metros" })).rows.flat()).toContain("DC");
+    expect(new Set(passwords)).toEqual(new Set([PASSWORD]));
+  });
+
+  test("serve trusts the setting's certificates for a client's metadata, and still refuses a private address", async () => {
+    const { simulator, account, network, port } = await company();
+    const [realFetch, clientId] = [fetch, `https://127.0.0.1:${port}/client.json`];
+    const causes: string[] = [];
+    vi.stubGlobal("fetch", (url: any, init: any) =>
+      realFetch(url, init).catch((error) => {
+        causes.push(error.cause.message);
+        throw error;
+      }),
+    );
+    onTestFinished(() => void vi.unstubAllGlobals());
+    for (const NODE_EXTRA_CA_CERTS of ["", network.NODE_EXTRA_CA_CERTS]) {
+      const { url } = await serve(simulator, {
+        EQUINIX_API_ENDPOINT: account.EQUINIX_API_ENDPOINT!,
+        NODE_EXTRA_CA_CERTS,
+      });
+      expect((await new Visitor(url).visit(authorizationRequest(url, clientId).address)).status).toBe(400);
+    }
+    expect(causes).toEqual([expect.stringMatching(/self.signed/), expect.stringContaining("special-use")]);
+    expect(simulator.requests).toEqual([]);
   });
 
   test("serve signs a person in through it", async () => {

@@ -4,7 +4,8 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readEnvFile } from "../../src/cli/env-file.ts";
 import { parseFlags, SETTING_FLAGS } from "../../src/cli/invocation.ts";
-import { parseSettings, SETTING_NAMES } from "../../src/server/settings/settings.ts";
+import { SETTING_NAMES } from "../../src/server/settings/declarations.ts";
+import { parseSettings } from "../../src/server/settings/settings.ts";
 import { runCli } from "../support/cli.ts";
 import { environmentFor, scratchDir, simulate, spawnServer } from "../support/harness.ts";
 

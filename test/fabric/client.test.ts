@@ -81,6 +81,17 @@ describe("tokens", () => {
     expect(count("token")).toBe(3);
   });
 
+  test("a 429 from the token endpoint stops calls for five minutes at most, whatever it asks for", async () => {
+    const { simulator, reader, count } = await setup();
+    simulator.inject({ operation: "token", status: 429, headers: { "retry-after": "86400" } });
+    await expect(reader.read(PORTS)).rejects.toMatchObject({ code: "rate_limited" });
+    skipAhead(240_000);
+    await expect(reader.read(PORTS)).rejects.toMatchObject({ code: "rate_limited" });
+    expect(count("token")).toBe(1);
+    skipAhead(301_000);
+    await reader.read(PORTS);
+  });
+
   test("a ready token is used as it is", async () => {
     const simulator = await simulate({ connections: 0 });
     const { reader } = accountAt(simulator.url, { token: simulator.issueToken() });

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { networkOf } from "../../server/settings/network.ts";
-import { parseSettings, SETTINGS, variableFor } from "../../server/settings/settings.ts";
+import { SETTINGS } from "../../server/settings/declarations.ts";
+import { companyNetworkOf } from "../../server/settings/network.ts";
+import { parseSettings, variableFor } from "../../server/settings/settings.ts";
 import { withHome } from "../../server/settings/variables.ts";
-import { endpointUrl, hasCredentials } from "../../server/upstream.ts";
+import { hasCredentials } from "../../server/upstream.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { quoted } from "../../util/escape.ts";
 import { UsageError } from "../../util/failure.ts";
@@ -12,7 +13,7 @@ import { readEnvFile } from "../env-file.ts";
 import { ConfigFile } from "../install/config-file.ts";
 import { localEntry, remoteEntry, serverUrlOf } from "../install/entry.ts";
 import { formatOf } from "../install/formats.ts";
-import { ENTRY_NAME, HOSTS, type Host, type Scope } from "../install/hosts.ts";
+import { ENTRY_NAME, HOSTS, type Host, scopeOf } from "../install/hosts.ts";
 import { addToEnvFile, certificateStoreVariables, missingNetworkSettings } from "../install/network-settings.ts";
 import {
   configFolder,
@@ -26,10 +27,10 @@ import { parseFlags, SETTING_FLAGS } from "../invocation.ts";
 const FLAGS = {
   ...SETTING_FLAGS,
   url: { type: "string" },
-  scope: { type: "string", default: "user" },
+  scope: { type: "string" },
   print: { type: "boolean" },
 } as const;
-type Flags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
+type InstallFlags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
 
 interface Registration {
   entry(earlier?: JsonRecord): JsonRecord;
@@ -44,16 +45,11 @@ function hostNamed(name: string | undefined): Host {
   throw new UsageError(`${problem} The clients are ${[...HOSTS.keys()].join(", ")}.`);
 }
 
-function scopeOf(word: string): Scope {
-  if (word === "user" || word === "project") return word;
-  throw new UsageError("--scope must be user or project");
-}
-
 function remote(host: Host, url: string): Registration {
   return { entry: (earlier) => remoteEntry(host, url, earlier), prepare: () => [host.signIn] };
 }
 
-function local(host: Host, { demo, toolsets, "env-file": named }: Flags): Registration {
+function local(host: Host, { demo, toolsets, "env-file": named }: InstallFlags): Registration {
   const envFile = named === undefined ? (demo ? undefined : usualEnvFile()) : resolve(withHome(named));
   const isNew = envFile !== undefined && named === undefined && !existsSync(envFile);
   const shell = demo ? {} : shellSettings();
@@ -67,7 +63,7 @@ function local(host: Host, { demo, toolsets, "env-file": named }: Flags): Regist
     forEntry,
     isNew ? { ...process.env } : variables,
   );
-  if (!demo) networkOf(settings, endpointUrl(settings));
+  if (!demo) companyNetworkOf(settings);
 
   const flags = [
     ...(demo ? ["--demo"] : []),

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -6,13 +6,14 @@ import { isPlaceholder } from "../../server/settings/placeholder.ts";
 import { type Environment, withHome } from "../../server/settings/variables.ts";
 import { isRecord, type JsonRecord, listAt } from "../../util/json.ts";
 import { ConfigFile } from "../install/config-file.ts";
+import { thisProgram } from "../install/entry.ts";
 import { HOSTS, type Host, type Launch } from "../install/hosts.ts";
 import { usualEnvFile } from "../install/settings-file.ts";
 import { SETTING_FLAGS, type SettingFlags } from "../invocation.ts";
-import { type Finding, fail, foreseen, ok, warn } from "./finding.ts";
+import { asFailure, type CheckResult, fail, ok, warn } from "./check-result.ts";
 
 /** A local server as a host starts it. */
-export interface Entry extends Launch {
+export interface HostEntry extends Launch {
   title: string;
   path: string;
   /** The command that writes it again. */
@@ -22,17 +23,8 @@ export interface Entry extends Launch {
   flags: SettingFlags;
 }
 
-/** How a host's config refers to a variable of the host's own environment. The other hosts fill in none. */
-const REFERENCES: Record<string, RegExp> = {
-  "claude-code": /\$\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\}/g,
-  cursor: /\$\{env:(?<name>\w+)\}/g,
-  vscode: /\$\{env:(?<name>\w+)\}/g,
-  gemini: /\$\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\}|\$(?<bare>\w+)/g,
-  opencode: /\{env:(?<name>\w+)\}/g,
-};
-
-function filled(hostName: string, text: unknown): string {
-  const reference = REFERENCES[hostName];
+/** The text with its variables filled in, as the host would do it. */
+function expanded({ variableReference: reference }: Host, text: unknown): string {
   if (!reference) return String(text);
   return String(text)
     .replace(/\$\{workspaceFolder\}/g, () => process.cwd())
@@ -55,20 +47,21 @@ function flagsIn(args: string[]): SettingFlags {
   };
 }
 
-function launchOf(hostName: string, host: Host, written: JsonRecord) {
-  const [command = "", ...args] = [written.command, written.args ?? []].flat().map((word) => filled(hostName, word));
-  const own = written[host.environmentKey ?? "env"];
-  const cwd = typeof written.cwd === "string" ? resolve(filled(hostName, written.cwd)) : process.cwd();
+function launchOf(host: Host, written: JsonRecord) {
+  const [command = "", ...args] = [written.command, written.args ?? []].flat().map((word) => expanded(host, word));
+  const declared = written[host.environmentKey ?? "env"];
+  const own = isRecord(declared) ? declared : {};
+  const cwd = typeof written.cwd === "string" ? resolve(expanded(host, written.cwd)) : process.cwd();
   const flags = flagsIn(args);
   flags["env-file"] &&= resolve(cwd, withHome(flags["env-file"]));
   const variables: Environment = Object.fromEntries([
     // Codex passes on the variables that the entry lists.
     ...listAt(written, "env_vars").map((name) => [name, process.env[String(name)]]),
-    ...Object.entries(isRecord(own) ? own : {}).map(([name, value]) => [name, filled(hostName, value)]),
+    ...Object.entries(own).map(([name, value]) => [name, expanded(host, value)]),
   ]);
   // An entry that names no account of its own is meant for a host that is started from a terminal, and inherits its shell.
   const inherits =
-    hostName in REFERENCES &&
+    host.variableReference !== undefined &&
     !(flags.demo || flags["env-file"] || flags["default-env-file"]) &&
     !Object.keys(variables).some((name) => /^EQUINIX_(?!MCP_|SANDBOX|API_ENDPOINT)/.test(name));
   const env = Object.entries({ ...(inherits && process.env), ...variables }).flatMap(([name, value]) =>
@@ -80,7 +73,7 @@ function launchOf(hostName: string, host: Host, written: JsonRecord) {
     cwd,
     flags,
     env: Object.fromEntries(env),
-    ownVariables: Object.keys(isRecord(own) ? own : {}),
+    ownVariables: Object.keys(own),
   };
 }
 
@@ -92,7 +85,7 @@ function isAsInstalled(
   return (
     command === process.execPath &&
     args[0] === "--" &&
-    args[1] === realpathSync(process.argv[1] ?? "") &&
+    args[1] === thisProgram() &&
     (args[2] ?? "--").startsWith("--") &&
     (flags["env-file"] ?? usualEnvFile()) === usualEnvFile() &&
     ownVariables.every((name) => name === "EQUINIX_MCP_APPROVAL") &&
@@ -106,17 +99,19 @@ function readEntry(
   scope: string,
   path: string,
   trustsProject: boolean,
-): [Finding, Entry?] | undefined {
+): [CheckResult, HostEntry?] | undefined {
   const written = new ConfigFile(path, host.section).entry;
   if (!written) return undefined;
   const registered = ok(host.title, `registered in ${path}`);
   if (!written.command) return [registered];
-  const launch = launchOf(name, host, written);
+  const launch = launchOf(host, written);
   const reinstall = `equinix-fabric-mcp install ${name} --scope ${scope}`;
   const gone = [launch.command, ...launch.args].find((word) => isAbsolute(word) && !existsSync(word));
   if (gone) return [fail(host.title, `${path} points at ${gone}, which is gone`, `Run ${reinstall} again.`)];
 
-  const notStarted = (why: string, fix: string): [Finding] => [warn(host.title, `${path} was not tried: ${why}`, fix)];
+  const notStarted = (why: string, fix: string): [CheckResult] => [
+    warn(host.title, `${path} was not tried: ${why}`, fix),
+  ];
   if (written.enabled === false || written.disabled === true)
     return notStarted("it is switched off", "Switch it on to use it.");
   if (written.envFile || /\$\{input:|\{file:/.test(JSON.stringify(written)))
@@ -133,17 +128,17 @@ function readEntry(
 }
 
 /** What each host's config says of this server, and the entries that can be started. */
-export function findEntries(trustsProject: boolean): { findings: Finding[]; entries: Entry[] } {
+export function findEntries(trustsProject: boolean): { checks: CheckResult[]; entries: HostEntry[] } {
   const found = [...HOSTS].flatMap(([name, host]) => {
     const { user, project } = host.files;
     const files = Object.entries({ user: user(), project: project?.() === user() ? undefined : project?.() });
-    return files.map(([scope, path]): [Finding, Entry?] | undefined => {
+    return files.map(([scope, path]): [CheckResult, HostEntry?] | undefined => {
       try {
         return path ? readEntry(name, host, scope, path, trustsProject) : undefined;
       } catch (error) {
-        return [warn(host.title, foreseen(error).message, "Mend the file, if you use this host.")];
+        return [warn(host.title, asFailure(error).message, "Mend the file, if you use this host.")];
       }
     });
   });
-  return { findings: found.flatMap((one) => one?.[0] ?? []), entries: found.flatMap((one) => one?.[1] ?? []) };
+  return { checks: found.flatMap((one) => one?.[0] ?? []), entries: found.flatMap((one) => one?.[1] ?? []) };
 }

@@ -1,9 +1,9 @@
 import type { Dispatcher } from "undici";
-import { type CompanyNetwork, poolsThrough } from "../../fabric/client/dispatcher.ts";
+import { type CompanyNetwork, poolsThrough, through } from "../../fabric/client/dispatcher.ts";
 import { quoted } from "../../util/escape.ts";
 import { messageOf } from "../../util/failure.ts";
 import { at, listAt, textAt } from "../../util/json.ts";
-import { type Finding, fail, ok } from "./finding.ts";
+import { type CheckResult, fail, ok } from "./check-result.ts";
 
 const TIMEOUT_MS = 10_000;
 const PROXY_FIX = "Have the proxy pass every path on to the server, /.well-known/ included, with its headers.";
@@ -18,10 +18,9 @@ function fixForStatus(status: number): string {
 }
 
 /** Follows the steps that a host takes before a sign-in. It sends no credentials and stays on the URL's origin. */
-async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Finding> {
+async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<CheckResult> {
   const { origin } = new URL(url);
-  // Node's types describe its own copy of undici, and its fetch takes this one's agents all the same.
-  const options = { dispatcher, redirect: "manual" } as unknown as RequestInit;
+  const options: RequestInit = { ...through(dispatcher), redirect: "manual" };
   const jsonAt = async (address: string) => (await fetch(address, options)).json().catch(() => undefined);
   const challenge = await fetch(url, {
     ...options,
@@ -76,7 +75,7 @@ function innermostCause(error: unknown): unknown {
   return cause ? innermostCause(cause) : error;
 }
 
-export async function* checkRemote(url: string, network: CompanyNetwork): AsyncGenerator<Finding> {
+export async function* checkRemote(url: string, network: CompanyNetwork): AsyncGenerator<CheckResult> {
   const limits = { headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS, maxResponseSize: 1024 * 1024 };
   const dispatcher = poolsThrough(network)(limits);
   try {

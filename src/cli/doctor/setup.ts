@@ -2,13 +2,12 @@ import { statSync } from "node:fs";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { ACTING_TOOLSETS } from "../../policy/toolsets.ts";
 import { sqliteLocation } from "../../server/data-dir.ts";
-import { networkOf } from "../../server/settings/network.ts";
+import { companyNetworkOf } from "../../server/settings/network.ts";
 import type { Settings } from "../../server/settings/settings.ts";
-import { endpointUrl } from "../../server/upstream.ts";
 import { openDatabase } from "../../store/open.ts";
 import { messageOf } from "../../util/failure.ts";
 import { textAt } from "../../util/json.ts";
-import { type Finding, fail, ok, warn } from "./finding.ts";
+import { type CheckResult, fail, ok, warn } from "./check-result.ts";
 
 /** The settings to check, and where they came from. */
 export interface Setup {
@@ -19,7 +18,7 @@ export interface Setup {
   shellOnly: string[];
 }
 
-export async function* checkSettings({ settings, source, envFile, shellOnly }: Setup): AsyncGenerator<Finding> {
+export async function* checkSettings({ settings, source, envFile, shellOnly }: Setup): AsyncGenerator<CheckResult> {
   yield ok("Settings", `valid, from ${[envFile, source].filter(Boolean).join(" and ")}`);
   if (envFile && process.platform !== "win32" && statSync(envFile).mode & 0o077)
     yield warn("Env file", "other users of this machine can read it", `Run chmod 600 on ${envFile}.`);
@@ -29,7 +28,7 @@ export async function* checkSettings({ settings, source, envFile, shellOnly }: S
       `outside a host, this shell overrides ${shellOnly.join(", ")}`,
       "A host may not see the shell's values. Put them in the file, or unset them.",
     );
-  const { proxy, noProxy } = networkOf(settings, endpointUrl(settings));
+  const { proxy, noProxy } = companyNetworkOf(settings);
   if (proxy) {
     const { protocol, host, username } = new URL(proxy);
     yield ok(

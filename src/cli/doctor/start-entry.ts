@@ -6,14 +6,14 @@ import { textAt } from "../../util/json.ts";
 import { PRODUCT } from "../../util/product.ts";
 import { certificateStoreVariables } from "../install/network-settings.ts";
 import { unfilledSettings } from "../invocation.ts";
-import type { Entry } from "./entries.ts";
-import { type Finding, fail, ok, warn } from "./finding.ts";
+import { type CheckResult, fail, ok, warn } from "./check-result.ts";
+import type { HostEntry } from "./entries.ts";
 
 const START_TIMEOUT_MS = 30_000;
 const CREDENTIALS = "Credentials";
 
 /** The end of what a server printed. It may be another release, or a wrapper, that prints a URL with its password. */
-function lastWords(stderr: string): string {
+function endOfOutput(stderr: string): string {
   const lines = stderr.split("\n").filter((line) => line.trim() && !line.startsWith('{"level"'));
   return capped(
     lines
@@ -32,7 +32,7 @@ async function searchMetros(client: Client) {
 }
 
 /** Starts the entry as a desktop host does, with its own variables and only the basic ones of this shell. */
-async function checkEntry({ title, path, reinstall, command, args, env, cwd, flags }: Entry): Promise<Finding> {
+async function checkEntry({ title, path, reinstall, command, args, env, cwd, flags }: HostEntry): Promise<CheckResult> {
   const transport = new StdioClientTransport({ command, args, env, cwd, stderr: "pipe" });
   let stderr = "";
   transport.stderr?.on("data", (chunk) => {
@@ -61,7 +61,7 @@ async function checkEntry({ title, path, reinstall, command, args, env, cwd, fla
   } catch (error) {
     return fail(
       title,
-      `its entry does not work: ${lastWords(stderr) || messageOf(error)}`,
+      `its entry does not work: ${endOfOutput(stderr) || messageOf(error)}`,
       `Mend ${flags["env-file"] ?? path}, or run ${reinstall} again.`,
     );
   } finally {
@@ -70,7 +70,7 @@ async function checkEntry({ title, path, reinstall, command, args, env, cwd, fla
 }
 
 /** One at a time, so that credentials which are refused are sent once. */
-export async function* startEntries(entries: Entry[]): AsyncGenerator<Finding> {
+export async function* startEntries(entries: HostEntry[]): AsyncGenerator<CheckResult> {
   for (const entry of entries) {
     const unfilled = unfilledSettings(entry.env);
     if (unfilled.length)
@@ -79,8 +79,8 @@ export async function* startEntries(entries: Entry[]): AsyncGenerator<Finding> {
         `nothing fills in ${unfilled.join(", ")}, which counts as unset`,
         `Write the value out in the env file, and remove it from ${entry.path}.`,
       );
-    const finding = await checkEntry(entry);
-    yield finding;
-    if (finding.subject === CREDENTIALS) return;
+    const check = await checkEntry(entry);
+    yield check;
+    if (check.subject === CREDENTIALS) return;
   }
 }

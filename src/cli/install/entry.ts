@@ -1,14 +1,16 @@
 import { realpathSync } from "node:fs";
+import { secureUrl } from "../../server/loopback.ts";
 import { MCP_PATH } from "../../server/remote/router.ts";
-import { isLoopback } from "../../server/settings/settings.ts";
 import { UsageError } from "../../util/failure.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";
 import type { Host } from "./hosts.ts";
 
+export const thisProgram = () => realpathSync(process.argv[1] ?? "");
+
 /** The MCP endpoint that `--url` means. An origin alone gets the usual path. */
 export function serverUrlOf(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (!url || !(url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url.hostname))))
+  const url = secureUrl(text);
+  if (!url)
     throw new UsageError(
       "--url must be an https URL (plain http only on loopback), such as https://mcp.example.com/fabric",
     );
@@ -20,7 +22,7 @@ export function serverUrlOf(text: string): string {
 /** Keeps what a person added to an earlier local entry, such as a guard rail in its variables. */
 export function localEntry(host: Host, flags: string[], variables: JsonRecord, earlier: JsonRecord = {}): JsonRecord {
   // Hosts start servers with a PATH of their own. Without `--`, Node would take --env-file for itself.
-  const launch = { command: process.execPath, args: ["--", realpathSync(process.argv[1] ?? ""), ...flags] };
+  const launch = { command: process.execPath, args: ["--", thisProgram(), ...flags] };
   const kept = earlier.command ? earlier : {};
   const key = host.environmentKey ?? "env";
   const environment = { ...variables, ...(isRecord(kept[key]) && kept[key]) };

@@ -1,12 +1,18 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { UsageError } from "../../util/failure.ts";
 import { type JsonRecord, listAt } from "../../util/json.ts";
 
 /** The server's name in a host. Some hosts put it before each tool's name and allow 60 characters in all. */
 export const ENTRY_NAME = "equinix-fabric";
 
-export type Scope = "user" | "project";
+export type ConfigScope = "user" | "project";
+
+export function scopeOf(word = "user"): ConfigScope {
+  if (word === "user" || word === "project") return word;
+  throw new UsageError("--scope must be user or project");
+}
 
 export interface Launch {
   command: string;
@@ -25,6 +31,8 @@ export interface Host {
   remote?(url: string): JsonRecord;
   /** The key of a local server's variables, if it is not `env`. */
   environmentKey?: string;
+  /** How its config refers to a variable of the host's own environment. Absent if it fills in none. */
+  variableReference?: RegExp;
   /** Written unless the entry already says otherwise. */
   defaults?: JsonRecord;
   /** It cannot show the confirmation form, so changes are approved in a browser. */
@@ -32,7 +40,7 @@ export interface Host {
   /** How a person starts the sign-in to a remote server. */
   signIn: string;
   /** What the host wants before it starts a server. */
-  trust?: Partial<Record<Scope, string>>;
+  trust?: Partial<Record<ConfigScope, string>>;
 }
 
 const inHome = (...steps: string[]) => join(homedir(), ...steps);
@@ -80,6 +88,7 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
   Object.entries<Host>({
     "claude-code": {
       title: "Claude Code",
+      variableReference: /\$\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\}/g,
       files: {
         user: () => join(process.env.CLAUDE_CONFIG_DIR || homedir(), ".claude.json"),
         project: () => resolve(".mcp.json"),
@@ -101,6 +110,7 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
     },
     cursor: {
       title: "Cursor",
+      variableReference: /\$\{env:(?<name>\w+)\}/g,
       files: { user: () => inHome(".cursor", "mcp.json"), project: () => resolve(".cursor", "mcp.json") },
       section: "mcpServers",
       local: typedStdio,
@@ -109,6 +119,7 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
     },
     vscode: {
       title: "VS Code",
+      variableReference: /\$\{env:(?<name>\w+)\}/g,
       files: {
         user: () => join(applicationData(), "Code", "User", "mcp.json"),
         project: () => resolve(".vscode", "mcp.json"),
@@ -137,6 +148,7 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
     },
     gemini: {
       title: "Gemini CLI",
+      variableReference: /\$\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\}|\$(?<bare>\w+)/g,
       files: {
         user: () => join(process.env.GEMINI_CLI_HOME || homedir(), ".gemini", "settings.json"),
         project: () => resolve(".gemini", "settings.json"),
@@ -150,6 +162,7 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
     },
     opencode: {
       title: "OpenCode",
+      variableReference: /\{env:(?<name>\w+)\}/g,
       files: { user: () => openCodeFile(join(xdgConfig(), "opencode")), project: () => openCodeFile(".") },
       section: "mcp",
       local: ({ command, args }) => ({ type: "local", command: [command, ...args] }),

@@ -1,11 +1,11 @@
 // A host started from the desktop has none of the shell's variables, so it would lack the way through a company network.
+
 import { isUtf8 } from "node:buffer";
 import { appendFileSync, readFileSync, statSync } from "node:fs";
-import { SETTINGS, variableFor } from "../../server/settings/settings.ts";
+import { NETWORK_SETTINGS } from "../../server/settings/declarations.ts";
+import { variableFor } from "../../server/settings/settings.ts";
 import type { Environment } from "../../server/settings/variables.ts";
 import { assignment, shellSettings, usualEnvFile } from "./settings-file.ts";
-
-export const NETWORK_SETTINGS = [SETTINGS.httpsProxy, SETTINGS.httpProxy, SETTINGS.noProxy, SETTINGS.extraCaCerts];
 
 /** The shell's choice of certificate store. Node reads it as it starts, so it works only in an entry's own variables. */
 export function certificateStoreVariables(): Environment {

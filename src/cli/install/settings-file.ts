@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
-import { isPath, SETTINGS, type Setting, variableFor } from "../../server/settings/settings.ts";
+import { isPath, SETTINGS, type Setting } from "../../server/settings/declarations.ts";
+import { variableFor } from "../../server/settings/settings.ts";
 import { type Environment, withHome } from "../../server/settings/variables.ts";
 import { UsageError } from "../../util/failure.ts";
 import { PRODUCT } from "../../util/product.ts";
@@ -45,7 +46,7 @@ export function createEnvFile(path: string, settings: Environment): void {
     ({ names }) => !names.some((name) => settings[name]),
   );
   const lines = [
-    `# Settings for ${PRODUCT.name}. Restart the host after a change. docs/settings.md lists them all.`,
+    `# Settings for ${PRODUCT.name}. Restart the host after a change. docs/reference/settings.md lists them all.`,
     ...toFillIn.map(({ names }) => `${names[0]}=`),
     ...Object.entries(settings).map(assignment),
     "",

@@ -1,36 +1,36 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-interface Dated {
+interface DatedReply {
   status: number;
   headers: Record<string, unknown>;
 }
 
 /** How far Fabric's clock can be ahead of this machine's, in milliseconds. Negative is behind. */
-interface Offset {
+interface ClockOffset {
   least: number;
   most: number;
 }
 
-const NO_OFFSET: Offset = { least: 0, most: 0 };
-// Two clocks drift apart, so what earlier replies showed loosens by this share of the time since.
+const NO_OFFSET: ClockOffset = { least: 0, most: 0 };
+// Clocks drift, so the bounds from earlier replies widen by this fraction of the time that has passed.
 const DRIFT = 1e-4;
 const LONGEST_WAIT_MS = 2000;
 
 /** A proxy's error page has the proxy's time, and a cached reply the time when it was stored. */
-function isFreshFromFabric({ status, headers }: Dated): boolean {
+function isFreshFromFabric({ status, headers }: DatedReply): boolean {
   return status >= 200 && status < 300 && /json/i.test(String(headers["content-type"])) && !Number(headers.age);
 }
 
 /** Fabric's time, learned from the `Date` header of its replies, since this machine's clock can be minutes off. */
 export class FabricClock {
-  #known: (Offset & { at: number }) | undefined;
+  #known: (ClockOffset & { at: number }) | undefined;
 
   get isSet(): boolean {
     return this.#known !== undefined;
   }
 
   /** This machine's clock is finer than the header, so it is believed until a reply contradicts it. */
-  get offset(): Offset {
+  get offset(): ClockOffset {
     const { least, most } = this.#known ?? NO_OFFSET;
     return least <= 0 && most >= 0 ? NO_OFFSET : { least: Math.floor(least), most: Math.ceil(most) };
   }
@@ -58,7 +58,7 @@ export class FabricClock {
   }
 
   /** The header was written between the request and now, and rounded down to a second. Each reply narrows the offset. */
-  learn(reply: Dated, askedAt: number): void {
+  learn(reply: DatedReply, askedAt: number): void {
     const stated = Date.parse(String(reply.headers.date));
     if (Number.isNaN(stated) || !isFreshFromFabric(reply)) return;
     const at = Date.now();

@@ -1,7 +1,8 @@
 import tls from "node:tls";
-import type { Agent, Dispatcher } from "undici";
+import type { Dispatcher } from "undici";
 // undici's index also loads fetch, WebSocket, caches and mocks, which would slow the first call.
 import connect from "undici/lib/api/api-connect.js";
+import Agent from "undici/lib/dispatcher/agent.js";
 import EnvHttpProxyAgent from "undici/lib/dispatcher/env-http-proxy-agent.js";
 import Pool from "undici/lib/dispatcher/pool.js";
 
@@ -26,11 +27,32 @@ function trusting(extraCertificates: string): tls.SecureContext {
   return tls.createSecureContext({ ca: [...(getCACertificates?.() ?? tls.rootCertificates), extraCertificates] });
 }
 
+/** undici would send a SOCKS proxy the user name and password still percent-encoded, unless it is given them. */
+function socksCredentials(proxy: string) {
+  if (!proxy.startsWith("socks")) return {};
+  const { username, password } = new URL(proxy);
+  return { username: decodeURIComponent(username), password: decodeURIComponent(password) };
+}
+
 /** Gives a maker of socket pools that go through `network`. */
 export function poolsThrough({ proxy = "", noProxy = "", extraCertificates }: CompanyNetwork) {
   const trust = extraCertificates ? { secureContext: trusting(extraCertificates) } : undefined;
   // Empty text keeps undici from reading the environment. Plain http means loopback, which no proxy should see.
-  const route = { httpProxy: "", httpsProxy: proxy, noProxy, connect: trust, proxyTls: trust };
+  const route = {
+    httpProxy: "",
+    httpsProxy: proxy,
+    noProxy,
+    connect: trust,
+    proxyTls: trust,
+    ...socksCredentials(proxy),
+  };
   const clientFactory = (origin: URL, options: object) => new ProxyPool(origin, options);
   return (options: Agent.Options): Dispatcher => new EnvHttpProxyAgent({ ...options, ...route, clientFactory });
 }
+
+/** A socket pool that uses no proxy. */
+export const directPool = (extraCertificates: string) =>
+  new Agent({ connect: { secureContext: trusting(extraCertificates) } });
+
+/** The option that sends a `fetch` through a pool. Node's types name its own copy of undici, but it takes ours too. */
+export const through = (dispatcher: Dispatcher) => ({ dispatcher }) as unknown as RequestInit;

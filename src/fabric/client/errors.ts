@@ -85,7 +85,7 @@ export class Intercepted extends Failure {
 
 /** The failure for a reply to a Fabric call that was not a success. */
 export function failureOf(operation: string, reply: Reply, sent: Found): Failure {
-  // Equinix's errors are JSON. A page with one of these statuses would pass for a verdict on the token, role or id.
+  // Equinix's errors are JSON. A gateway's page with these statuses must not be read as a bad token, role or id.
   const isPage = reply.text.trim() !== "" && jsonOf(reply) === undefined;
   const intercepted = [407, 408].includes(reply.status) || (isPage && [401, 403, 404].includes(reply.status));
   return intercepted ? new Intercepted(operation, reply) : new FabricError(operation, reply, sent);

@@ -13,7 +13,8 @@ export interface AccessToken {
 }
 
 const OPERATION = "the token request";
-const RATE_LIMIT_PAUSE_MS = 60_000;
+// After a 429 no token is asked for, and so no call works. A Retry-After of hours must not stop the server for that long.
+const RATE_LIMIT_PAUSE_MS = { usual: 60_000, longest: 5 * 60_000 };
 
 const EQUINIX_ERROR_FIELDS = ["error_message", "error_domain", "errorMessage", "errorDomain"];
 
@@ -84,8 +85,10 @@ export class Tokens {
       const error = new FabricError(OPERATION, reply, sent, refused ? "credentials_refused" : undefined);
       // Five failures in a row lock the Equinix user, so refused credentials are never sent again.
       if (refused) this.#refusal = { error, until: Number.POSITIVE_INFINITY };
-      if (reply.status === 429)
-        this.#refusal = { error, until: Date.now() + (error.retryAfterMs ?? RATE_LIMIT_PAUSE_MS) };
+      if (reply.status === 429) {
+        const { usual, longest } = RATE_LIMIT_PAUSE_MS;
+        this.#refusal = { error, until: Date.now() + Math.min(error.retryAfterMs ?? usual, longest) };
+      }
       throw error;
     }
     const answer = jsonOf(reply);

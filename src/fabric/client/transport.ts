@@ -20,7 +20,7 @@ export function secretsOf(call: Call): Found {
   return secretsIn([toWire(call).path, call.body]);
 }
 
-function isPassing(error: unknown): error is NoAnswer | FabricError {
+function isRetryable(error: unknown): error is NoAnswer | FabricError {
   if (error instanceof NoAnswer) return error.worthRetrying;
   return error instanceof FabricError && [429, 500, 502, 503, 504].includes(error.status);
 }
@@ -104,9 +104,9 @@ export class Transport {
         return await this.once(call, signal);
       } catch (error) {
         signal?.throwIfAborted();
-        const asked = error instanceof FabricError ? (error.retryAfterMs ?? 0) : 0;
-        if (attempt === RETRIES || !isPassing(error) || asked > LONGEST_WAIT_MS) throw error;
-        const wait = asked + Math.random() * FIRST_BACKOFF_MS * 2 ** attempt;
+        const retryAfterMs = error instanceof FabricError ? (error.retryAfterMs ?? 0) : 0;
+        if (attempt === RETRIES || !isRetryable(error) || retryAfterMs > LONGEST_WAIT_MS) throw error;
+        const wait = retryAfterMs + Math.random() * FIRST_BACKOFF_MS * 2 ** attempt;
         if (error instanceof FabricError && error.status === 429) this.#throttle.slowDown(wait);
         this.#lastRetry = { at: performance.now(), reason: retryReason(error) };
         await sleep(wait, undefined, { signal }).catch(() => signal?.throwIfAborted());

@@ -19,11 +19,11 @@ import { LegacyTransport } from "./legacy.ts";
 import { challenge, readJson, refuse } from "./refusals.ts";
 import { LegacySession } from "./relay.ts";
 
-export interface EndpointOptions {
+export interface McpEndpointOptions {
   /** The endpoint's own public URL, which tokens must be issued for. */
   resource: string;
   grants: Grants;
-  offers: Record<Level, EnabledTools>;
+  toolsByLevel: Record<Level, EnabledTools>;
   services: Services;
   simulated: boolean;
   limit: RateLimit;
@@ -32,17 +32,17 @@ export interface EndpointOptions {
 }
 
 /** A caller, and when their request arrived by `performance.now()`: checking it counts against its deadline. */
-type Arrival = GrantHolder & { arrivedAt: number };
+type TimedGrantHolder = GrantHolder & { arrivedAt: number };
 
 const BEARER = /^Bearer +(\S+)$/i;
 
 /** Streamable HTTP behind OAuth, in both protocol eras. It keeps nothing that another replica would need. */
 export class McpEndpoint {
-  readonly #options: EndpointOptions;
+  readonly #options: McpEndpointOptions;
   readonly #metadataUrl: string;
   readonly #logRefusal: (refusal: TokenRefusal) => Promise<void>;
   readonly #legacy = new LegacyTransport();
-  readonly #callers = new WeakMap<Request, Arrival>();
+  readonly #callers = new WeakMap<Request, TimedGrantHolder>();
   readonly #modern = createMcpHandler(
     ({ requestInfo }) => {
       const caller = requestInfo && this.#callers.get(requestInfo);
@@ -52,7 +52,7 @@ export class McpEndpoint {
     { legacy: "reject" },
   );
 
-  constructor(options: EndpointOptions) {
+  constructor(options: McpEndpointOptions) {
     this.#options = options;
     this.#logRefusal = refusalLogger(options.services.log);
     this.#metadataUrl = getOAuthProtectedResourceMetadataUrl(new URL(options.resource));
@@ -87,7 +87,7 @@ export class McpEndpoint {
     const response = caller.account.credentialsRefused
       ? undefined
       : await this.#serve(request, { ...caller, arrivedAt });
-    // A stream has begun and says for itself what happened.
+    // A stream that has begun reports the refusal itself, so it is not replaced with a 401.
     const streams = () => response?.headers.get("content-type")?.includes("event-stream");
     if (response && (!caller.account.credentialsRefused || streams())) return response;
     await grants.retire(caller);
@@ -99,7 +99,7 @@ export class McpEndpoint {
     return challenge(this.#metadataUrl, "Equinix no longer accepts the credentials of this sign-in.");
   }
 
-  async #serve(request: Request, caller: Arrival): Promise<Response> {
+  async #serve(request: Request, caller: TimedGrantHolder): Promise<Response> {
     if (request.method !== "POST") return refuse(405, "This server takes POST only.", { allow: "POST" });
     const read = await readJson(request);
     if ("refusal" in read) return read.refusal;
@@ -119,13 +119,13 @@ export class McpEndpoint {
     return this.#modern.fetch(request, { parsedBody: body });
   }
 
-  #serverFor(caller: Arrival, era: Exchange["era"], relay?: QuestionRelay): Server {
-    const { offers, services, simulated, grants } = this.#options;
+  #serverFor(caller: TimedGrantHolder, era: Exchange["era"], relay?: QuestionRelay): Server {
+    const { toolsByLevel, services, simulated, grants } = this.#options;
     const { grant, account, arrivedAt } = caller;
     const session = { services, account, grantId: grant.id, person: grant.person, client: grant.client_name };
     const server = createMcpServer({
       era,
-      offer: offers[grant.level],
+      offer: toolsByLevel[grant.level],
       simulated,
       session: () => session,
       relay,
@@ -133,7 +133,8 @@ export class McpEndpoint {
     });
     // A streamed call can learn of a refusal after its response has left.
     server.onclose = () => {
-      if (account.credentialsRefused) grants.retire(caller).catch((err) => services.log.error({ err }, "not retired"));
+      if (account.credentialsRefused)
+        grants.retire(caller).catch((err) => services.log.error({ err }, "refused credentials could not be erased"));
     };
     return server;
   }

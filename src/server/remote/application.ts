@@ -12,12 +12,13 @@ import type { Log } from "../../util/log.ts";
 import { once } from "../../util/once.ts";
 import type { PracticeAccount } from "../../web/pages/sign-in.tsx";
 import { createServices } from "../services.ts";
+import { companyNetworkOf } from "../settings/network.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Metrics } from "./metrics.ts";
 import { createRouter, MCP_PATH } from "./router.ts";
 
 /** What the application runs on. Whoever opened these closes them. */
-interface Surroundings {
+interface ApplicationDeps {
   origin: string;
   database: Database;
   sealer: Sealer;
@@ -28,18 +29,18 @@ interface Surroundings {
   isStopping(): boolean;
 }
 
-/** One offer for each level that a grant can have. A bound lowered since the grant was made still holds. */
-function offersOf({ toolsets, level: bound }: Settings) {
-  const at = (level: Level) => enabledToolsFor({ toolsets, level: reaches(bound, level) ? level : bound });
+/** The tools for each level that a grant can have. A grant above EQUINIX_MCP_LEVEL gets the tools of that setting. */
+function toolsByLevelOf({ toolsets, level: highest }: Settings) {
+  const at = (level: Level) => enabledToolsFor({ toolsets, level: reaches(highest, level) ? level : highest });
   return { fabricViewer: at("fabricViewer"), fabricOperator: at("fabricOperator"), fabricManager: at("fabricManager") };
 }
 
 /** Joins authorization, the broker, the MCP endpoint and the pages into one request handler. */
-export function createApplication(settings: Settings, surroundings: Surroundings) {
-  const { origin, database, sealer, endpoint, log, metrics, practice, isStopping } = surroundings;
+export function createApplication(settings: Settings, deps: ApplicationDeps) {
+  const { origin, database, sealer, endpoint, log, metrics, practice, isStopping } = deps;
   const mailbox = new Mailbox(database.db);
-  const offers = offersOf(settings);
-  const warning = toolCountWarning(offers.fabricManager.definitions.length);
+  const toolsByLevel = toolsByLevelOf(settings);
+  const warning = toolCountWarning(toolsByLevel.fabricManager.definitions.length);
   if (warning) log.warn(warning);
   const audit = (record: CallRecord) => {
     log.info(record, "call");
@@ -48,6 +49,7 @@ export function createApplication(settings: Settings, surroundings: Surroundings
 
   const resource = `${origin}${MCP_PATH}`;
   const { cimd, concurrency, allowedUsers, trustedProxies } = settings;
+  const { extraCertificates } = companyNetworkOf(settings);
   const levels = levelsInUse(settings);
   const authority = createAuthority({ levels, concurrency, allowedUsers, database, sealer, endpoint });
   const { grants } = authority;
@@ -57,14 +59,14 @@ export function createApplication(settings: Settings, surroundings: Surroundings
     storage: async () => ({ proposals: database, journal: database, sealer }),
     async standing(grantId) {
       const caller = await grants.inForce(grantId);
-      return caller && offers[caller.grant.level].access;
+      return caller && toolsByLevel[caller.grant.level].access;
     },
     reviewPages: { open: async (changeId) => ({ url: `${origin}/account/changes/${changeId}` }) },
   });
   const mcp = new McpEndpoint({
     resource,
     grants,
-    offers,
+    toolsByLevel,
     services,
     simulated: practice.length > 0,
     limit: perMinute(settings.callsPerMinute),
@@ -82,7 +84,17 @@ export function createApplication(settings: Settings, surroundings: Surroundings
       origin,
       resource,
       authority,
-      provider: createProvider({ origin, resource, levels, cimd, db: database.db, sealer, grants, errorPage }),
+      provider: createProvider({
+        origin,
+        resource,
+        levels,
+        cimd,
+        extraCertificates,
+        db: database.db,
+        sealer,
+        grants,
+        errorPage,
+      }),
       reviews: async () => (await services.broker()).reviews,
       practice,
       csrfKey: sealer.keyFor("forms"),

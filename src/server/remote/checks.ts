@@ -1,5 +1,6 @@
 import { UsageError } from "../../util/failure.ts";
-import { isLoopback, type Settings } from "../settings/settings.ts";
+import { isLoopback } from "../loopback.ts";
+import type { Settings } from "../settings/settings.ts";
 
 /** Refuses settings under which a shared server would be unsafe, all at once. */
 export function checkServeSettings(settings: Settings, host: string): void {

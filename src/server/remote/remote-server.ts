@@ -1,5 +1,5 @@
 import { getRequestListener } from "@hono/node-server";
-// Its marker for a reply that is already sent only works if it is made before the global Response is swapped.
+// Loaded early because its RESPONSE_ALREADY_SENT must be made before Hono replaces the global Response.
 import "@hono/node-server/utils/response";
 import { CredentialVault } from "../../auth/credentials.ts";
 import { openDatabase } from "../../store/open.ts";
@@ -56,7 +56,7 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
   const { server, port } = await listen(options.port, host);
   onClose(() => server.close());
   const origin = settings.publicUrl ?? new URL(`http://${host.includes(":") ? `[${host}]` : host}:${port}`).origin;
-  const surroundings = {
+  const deps = {
     origin,
     database,
     sealer,
@@ -66,7 +66,7 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
     practice,
     isStopping: () => !server.listening,
   };
-  const { url, fetch, services, sweep } = createApplication(settings, surroundings);
+  const { url, fetch, services, sweep } = createApplication(settings, deps);
   server.on("request", getRequestListener(fetch, { overrideGlobalObjects: ownsProcess }));
   onClose(() => stopListening(server, GRACE_MS, services.drain()));
 

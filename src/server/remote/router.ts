@@ -1,11 +1,11 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { refuse } from "../../mcp/http/refusals.ts";
-import { isLoopback } from "../settings/settings.ts";
+import { isLoopback } from "../loopback.ts";
 
 export const MCP_PATH = "/fabric";
 
-interface Routes {
+interface RouterDeps {
   origin: string;
   /** Rejects while the database cannot be reached. */
   checkDatabase(): Promise<unknown>;
@@ -17,9 +17,9 @@ interface Routes {
 const hostnameOf = (host: string) => host.replace(/:\d+$/, "").toLowerCase();
 
 /** Sends each request to the probes, the MCP endpoint or the pages, once its Host and Origin have passed. */
-export function createRouter({ origin, checkDatabase, isStopping, mcp, site }: Routes) {
+export function createRouter({ origin, checkDatabase, isStopping, mcp, site }: RouterDeps) {
   const { hostname } = new URL(origin);
-  // A page that rebinds its own name to this address still sends that name.
+  // Stops DNS rebinding: a page that points its own host name at this address still sends that name as Host.
   const isOurs = (host: string) => hostnameOf(host) === hostname || isLoopback(hostnameOf(host));
   const mayCall = (from: string | undefined) =>
     from === undefined || from === origin || (isLoopback(hostname) && isOurs(from.replace(/^https?:\/\//, "")));

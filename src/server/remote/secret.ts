@@ -7,7 +7,8 @@ import type { Database, Db } from "../../store/database.ts";
 import { UsageError } from "../../util/failure.ts";
 import type { Log } from "../../util/log.ts";
 import { dataDirOf } from "../data-dir.ts";
-import { SETTINGS, type Settings } from "../settings/settings.ts";
+import { SETTINGS } from "../settings/declarations.ts";
+import type { Settings } from "../settings/settings.ts";
 
 const HOW_TO_GO_ON =
   "Restore it, or set EQUINIX_MCP_SECRET to the secret that was in use. To go on with a new key, write one there (openssl rand -base64 32): the journal is kept, and everyone signs in again.";

@@ -1,10 +1,9 @@
 import { readFileSync } from "node:fs";
 import type { CompanyNetwork } from "../../fabric/client/account.ts";
 import { messageOf, UsageError } from "../../util/failure.ts";
+import { endpointUrl } from "../upstream.ts";
 import { holdsPlaceholder } from "./placeholder.ts";
 import type { Settings } from "./settings.ts";
-
-export type NetworkSettings = Pick<Settings, "httpsProxy" | "httpProxy" | "noProxy" | "extraCaCerts">;
 
 // A password can hold anything, so the address is what follows the last `@`.
 const PROXY = /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:([^:]*)(?::(.*))?@)?([^@]*)$/is;
@@ -56,11 +55,9 @@ function certificatesIn(path: string): string {
   );
 }
 
-/** The way to `url`. Plain http means loopback, so there a setting that is meant for other programs stops nothing. */
-export function networkOf(
-  { httpsProxy, httpProxy, noProxy, extraCaCerts }: NetworkSettings,
-  url: string,
-): CompanyNetwork {
+/** The proxy and certificates for reaching `url`. Plain http is loopback, which needs neither, so they go unchecked. */
+export function companyNetworkOf(settings: Settings, url = endpointUrl(settings)): CompanyNetwork {
+  const { httpsProxy, httpProxy, noProxy, extraCaCerts } = settings;
   if (!url.startsWith("https:")) return {};
   return {
     proxy: httpsProxy ? proxyUrl("HTTPS_PROXY", httpsProxy) : httpProxy && proxyUrl("HTTP_PROXY", httpProxy),

@@ -29,7 +29,7 @@ export function spellingsOf(name: string, environment: Environment): string[] {
     .sort((a, b) => Number(b === preferred) - Number(a === preferred));
 }
 
-/** The setting that a name is a slip for. Other programs' variables, such as GOPROXY, are none. */
+/** The setting that a name is a misspelling of. Only EQUINIX_ names are matched, so GOPROXY is not taken for NO_PROXY. */
 export function settingMeantBy(name: string, known: string[]): string | undefined {
   const typed = name.toUpperCase();
   if (known.includes(typed)) return undefined;

@@ -34,7 +34,7 @@ function Destination({ address }: { address: string }) {
   );
 }
 
-interface Props {
+interface ApprovalProps {
   viewer: Viewer;
   path: string;
   client: ApprovedClient;
@@ -42,7 +42,7 @@ interface Props {
   levels: readonly Level[];
 }
 
-export function ApprovalPage({ viewer, path, client, redirectUri, levels }: Props) {
+export function ApprovalPage({ viewer, path, client, redirectUri, levels }: ApprovalProps) {
   return (
     <Page title="Let this client use your Fabric account?" viewer={viewer} returnTo={path}>
       <Facts

@@ -7,7 +7,7 @@ export interface PracticeAccount {
   clientSecret: string;
 }
 
-interface Props {
+interface SignInProps {
   viewer: Viewer;
   next: string;
   practice: PracticeAccount[];
@@ -15,7 +15,7 @@ interface Props {
   clientId?: string;
 }
 
-export function SignInPage({ viewer, next, practice, problem, clientId }: Props) {
+export function SignInPage({ viewer, next, practice, problem, clientId }: SignInProps) {
   const action = `/account/sign-in?${new URLSearchParams({ next })}`;
   return (
     <Page title="Sign in" viewer={viewer}>

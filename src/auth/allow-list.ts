@@ -1,7 +1,7 @@
 /** Whether a person may use this server. It is asked on every request, so taking a name off the list ends their access. */
-export type Admits = (person: string) => boolean;
+export type AllowList = (person: string) => boolean;
 
-export function admitting(allowedUsers: readonly string[] = ["*"]): Admits {
+export function allowListOf(allowedUsers: readonly string[] = ["*"]): AllowList {
   const allowed = new Set(allowedUsers.map((name) => name.toLowerCase()));
   return (person) => allowed.has("*") || allowed.has(person.toLowerCase());
 }
