@@ -2,13 +2,13 @@ import { percentile, type Series, valuesOf } from "../resources/metrics/model.ts
 
 const LATEST_SAMPLES = 3;
 const SLOW_FACTOR = 1.25;
-// Between near metros a quarter more is within the noise.
+// Between nearby metros a rise of 25% is only noise, so a slow path must also have risen by this much.
 const LEAST_RISE_MS = 2;
 const STALE_MS = 2 * 3_600_000;
 
 export interface Latency {
   nowMs: number;
-  /** The lower quartile, which an incident has to fill most of the window to move. */
+  /** The lower quartile of the samples. An incident raises it only by lasting for most of the window. */
   baselineMs: number;
   /** When the present run of slow samples began. */
   slowSince?: number;

@@ -18,12 +18,12 @@ import { readTraffic, usageShown } from "../telemetry.ts";
 
 const HOUR_MS = 3_600_000;
 const BASELINE_MS = 24 * HOUR_MS;
-// The published average is of another period, so it takes a wider margin.
-const ABOVE_PUBLISHED = 1.5;
-const MOST_EXAMINED = 10;
+// The published average covers another period than our samples, so a path must be well above it to count as slow.
+const SLOW_FACTOR_OVER_PUBLISHED = 1.5;
+const MOST_CONNECTIONS_EXAMINED = 10;
 const MOST_PATHS = 60;
 
-interface Path {
+interface MetroPath {
   from: string;
   to: string;
   connections: Connection[];
@@ -58,7 +58,9 @@ async function readPings(job: Job, connections: Connection[]) {
 }
 
 async function examineConnections(job: Job, all: Connection[]) {
-  const connections = all.toSorted((a, b) => (b.bandwidthMbps ?? 0) - (a.bandwidthMbps ?? 0)).slice(0, MOST_EXAMINED);
+  const connections = all
+    .toSorted((a, b) => (b.bandwidthMbps ?? 0) - (a.bandwidthMbps ?? 0))
+    .slice(0, MOST_CONNECTIONS_EXAMINED);
   const window = { from: job.now - HOUR_MS, to: job.now };
   const [pings, ...traffic] = await Promise.all([
     readPings(job, connections),
@@ -96,7 +98,7 @@ function inferenceFrom(state: string, congestion: (boolean | string)[]): string 
 
 async function examinePath(
   job: Job,
-  { from, to, connections }: Path,
+  { from, to, connections }: MetroPath,
   metros: Promise<Metro[] | undefined>,
   inDepth: boolean,
 ) {
@@ -108,7 +110,7 @@ async function examinePath(
     .flatMap(({ measured }) => measured ?? [])
     .sort((a, b) => Number(b.slowSince !== undefined) - Number(a.slowSince !== undefined) || b.nowMs - a.nowMs);
   const hasRisen = worse?.slowSince !== undefined;
-  const isHigh = worse && published !== undefined && isSlow(worse.nowMs, published, ABOVE_PUBLISHED);
+  const isHigh = worse && published !== undefined && isSlow(worse.nowMs, published, SLOW_FACTOR_OVER_PUBLISHED);
   const state =
     hasRisen || isHigh
       ? "slow"
@@ -170,7 +172,7 @@ async function getLatency(job: Job, { to: otherMetro, ...scope }: Scope & { to?:
   );
   const pairOf = (...codes: (string | undefined)[]) => codes.sort().join("-");
   const inUse = groupBy(remote, ({ a, z }) => pairOf(a.metro, z.metro));
-  const paths: Path[] =
+  const paths: MetroPath[] =
     from && to
       ? [{ from, to, connections: inUse.get(pairOf(from, to)) ?? [] }]
       : [...inUse.values()].map((connections) => ({

@@ -78,8 +78,6 @@ export function protocolOf(row: Reply.RoutingProtocolData): RoutingProtocol {
   return Object.assign(item, { interfaces, sessions });
 }
 
-export const sessionsOf = (row: Reply.RoutingProtocolData) => (itemOf(row).dead ? [] : protocolOf(row).sessions);
-
 /** A connection's BGP in one word: its worst session. */
 export function standingOf(sessions: BgpSession[] | undefined): SessionState | "no_bgp" | "unreadable" {
   if (!sessions) return "unreadable";

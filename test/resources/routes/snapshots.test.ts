@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { refreshOf, refreshTimesOf } from "../../../src/resources/probes/model.ts";
 import { routeOf, snapshotTimeOf } from "../../../src/resources/routes/model.ts";
+import { exampleRows } from "../../support/example-rows.ts";
+import { HAS_DOCUMENTS } from "../../support/openapi.ts";
 
 const day = (number: number) => `2026-01-0${number}T00:00:00Z`;
 
@@ -26,4 +28,14 @@ test("only a refresh of that table, on that connection, that succeeded, dates it
   expect(refreshTimesOf(refreshes, "received", "ours")).toEqual([day(1)]);
   expect(refreshTimesOf(refreshes, "advertised", "ours")).toEqual([]);
   expect(refreshTimesOf(refreshes, "active", "router")).toEqual([day(4)]);
+});
+
+test.skipIf(!HAS_DOCUMENTS)("Equinix's example routes have a prefix, a next hop and a time", () => {
+  for (const row of exampleRows(
+    "searchCloudRouterRoutes",
+    "searchConnectionReceivedRoutes",
+    "searchConnectionAdvertisedRoutes",
+  )) {
+    expect(routeOf(row)).toMatchObject({ text: row.prefix, nextHop: row.nextHop, updatedAt: expect.any(String) });
+  }
 });

@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { openEstate } from "../../../src/resources/index.ts";
 import { protocolOf } from "../../../src/resources/routing-protocols/model.ts";
 import { protocolsOf, sessionsOf } from "../../../src/resources/routing-protocols/search.ts";
+import { exampleRows } from "../../support/example-rows.ts";
+import { HAS_DOCUMENTS } from "../../support/openapi.ts";
 
 const BGP = {
   uuid: "bgp",
@@ -72,4 +74,12 @@ test("a connection's protocols and sessions leave out a deleted protocol", async
     { protocolUuid: "bgp", family: 4, state: "up" },
     { protocolUuid: "bgp", family: 6, state: "disabled" },
   ]);
+});
+
+test.skipIf(!HAS_DOCUMENTS)("Equinix's example protocols have their peers", () => {
+  for (const row of exampleRows("getConnectionRoutingProtocols")) {
+    expect(protocolOf(row).sessions.map(({ peerIp }) => peerIp)).toEqual(
+      [row.bgpIpv4, row.bgpIpv6].flatMap((one) => one?.customerPeerIp ?? []),
+    );
+  }
 });
