@@ -1,23 +1,31 @@
-import type { OperationId } from "../fabric/catalogue.ts";
+import { type BodyOf, uncheckedCall } from "../fabric/call.ts";
+import type { Call, OperationId } from "../fabric/catalogue.ts";
 import { requestProblems } from "../fabric/validation.ts";
 import { capped } from "../util/escape.ts";
 import { at, isRecord, type JsonRecord, leavesOf, type Path, pathText } from "../util/json.ts";
-import { bodyFrom, type FieldMap, placesIn } from "./field-map.ts";
+import type { DeepPartial } from "./body-paths.ts";
+import { bodyFrom, type FieldMap, type FieldMapOf, placesIn } from "./field-map.ts";
 import { type Complain, emails } from "./fields.ts";
 import { rawBody } from "./raw-body.ts";
 import { invalidSpec } from "./spec.ts";
 
 /** How an order's spec and Fabric's body correspond. Both directions follow from it. */
-export interface OrderBody {
-  operation: OperationId;
-  map: FieldMap;
+export interface OrderBody<Id extends OperationId, Spec = unknown> {
+  operation: Id;
+  map: FieldMapOf<BodyOf<Id>, Spec>;
   /** What the body says unless the spec says otherwise. */
+  fixed?: DeepPartial<BodyOf<Id>>;
+}
+
+export interface AnyOrder<Id extends OperationId = OperationId> {
+  operation: Id;
+  map: FieldMap;
   fixed?: JsonRecord;
 }
 
 export const extra = rawBody.optional().describe("Other fields of Fabric's request body, in its own spelling");
 
-export const extraNote = ({ operation }: OrderBody) =>
+export const extraNote = ({ operation }: AnyOrder) =>
   `extra is merged into Fabric's body, lists by position, and holds what has no field here. fabric_describe with topic ${operation} lists it all.`;
 
 export const recipientsField = emails.optional().describe("Required, unless extra has notifications");
@@ -60,14 +68,16 @@ function joined(base: unknown, more: unknown): unknown {
   return Object.fromEntries(Object.keys({ ...base, ...more }).map((key) => [key, joined(base[key], more[key])]));
 }
 
-/** Fabric's body for an order. `extra` only adds to it, and is held to Equinix's document. */
-export async function orderBody(changeType: string, order: OrderBody, spec: JsonRecord): Promise<JsonRecord> {
-  const body = bodyFrom(order.map, spec, order.fixed);
-  if (!spec.extra) return body;
-  const undocumented = (await requestProblems({ operation: order.operation, body: spec.extra }))
-    .filter((problem) => !problem.endsWith(": required"))
-    .map((problem) => problem.replace(/(^| is unknown in )body\b/, "$1extra"));
-  const problems = [...undocumented, ...extraProblems(spec.extra, body, order.map, "extra")];
-  if (problems.length) throw invalidSpec(changeType, problems);
-  return joined(body, spec.extra) as JsonRecord;
+/** The call that places an order. `extra` only adds to its body, and is held to Equinix's document. */
+export async function orderCall<Id extends OperationId>(changeType: string, order: AnyOrder<Id>, spec: JsonRecord) {
+  const { operation, map, fixed } = order;
+  const body = bodyFrom(map, spec, fixed);
+  if (spec.extra) {
+    const undocumented = (await requestProblems(uncheckedCall({ operation, body: spec.extra })))
+      .filter((problem) => !problem.endsWith(": required"))
+      .map((problem) => problem.replace(/(^| is unknown in )body\b/, "$1extra"));
+    const problems = [...undocumented, ...extraProblems(spec.extra, body, map, "extra")];
+    if (problems.length) throw invalidSpec(changeType, problems);
+  }
+  return uncheckedCall({ operation, body: joined(body, spec.extra) }) as Call<Id> & { body: BodyOf<Id> };
 }

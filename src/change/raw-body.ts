@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { type BodyOf, uncheckedCall } from "../fabric/call.ts";
 import type { Call, OperationId } from "../fabric/catalogue.ts";
 import { requestProblems } from "../fabric/validation.ts";
 import { ALLOWED_WRITES, assertAllowed } from "../policy/allowed-writes.ts";
@@ -6,7 +7,7 @@ import { projectIdOf } from "../query/item.ts";
 import type { Resource } from "../query/resource.ts";
 import { at, type JsonRecord, listAt, textAt } from "../util/json.ts";
 import { splitPath } from "../util/paths.ts";
-import { type ChangeType, type CompileContext, type Compiled, defineChange } from "./change-type.ts";
+import { type CompileContext, type Compiled, defineChange } from "./change-type.ts";
 import * as field from "./fields.ts";
 import { invalidSpec } from "./spec.ts";
 import { about, type ChangeDetails, named, type Subject, settled, together } from "./subject.ts";
@@ -28,27 +29,30 @@ export async function assertValid(changeType: string, call: Call, { partial = fa
   if (problems.length) throw invalidSpec(changeType, problems);
 }
 
-interface Declared {
+interface RawChange<Noun extends string, Id extends OperationId> {
   /** Singular, as in the change type's name. */
-  resource: string;
+  resource: Noun;
   summary: string;
-  operation: OperationId;
+  operation: Id;
   notes?: string[];
 }
 
-interface RawCreate extends Declared {
-  example: JsonRecord;
+interface RawCreate<Noun extends string, Id extends OperationId> extends RawChange<Noun, Id> {
+  example: NoInfer<BodyOf<Id>> & JsonRecord;
   /** The existing resources that a body uses. */
-  uses?(body: JsonRecord): [Resource, string | undefined][];
-  assess?(body: JsonRecord): ChangeDetails;
+  uses?(body: BodyOf<Id>): Reference[];
+  assess?(body: BodyOf<Id>): ChangeDetails;
 }
 
-export function usedBy({ estate }: CompileContext, uses: [Resource, string | undefined][]): Promise<Subject[]> {
-  return Promise.all(uses.flatMap(([kind, id]) => (id ? settled(estate, kind, id) : [])));
-}
+export type Reference = readonly [Resource, id: string | undefined];
 
+/** The projects and checks of resources that a change uses and does not alter. */
 export function using(subjects: Subject[]): ChangeDetails {
   return { projects: subjects.map(({ project }) => project), checks: subjects.flatMap(({ checks }) => checks) };
+}
+
+export function allSettled({ estate }: CompileContext, references: Reference[]): Promise<Subject[]> {
+  return Promise.all(references.flatMap(([resource, id]) => (id ? settled(estate, resource, id) : [])));
 }
 
 /** Some bodies can name a project in two fields, and which of them Fabric heeds is not documented. */
@@ -57,8 +61,9 @@ export function projectsNamedIn(body: JsonRecord, ifNone: undefined[] = []): (st
   return named.length ? named : ifNone;
 }
 
-export function rawCreate({ resource, summary, operation, notes = [], example, uses, assess }: RawCreate): ChangeType {
-  const name = `${resource}_create`;
+export function rawCreate<Noun extends string, Id extends OperationId>(declared: RawCreate<Noun, Id>) {
+  const { resource, summary, operation, notes = [], example, uses, assess } = declared;
+  const name = `${resource}_create` as const;
   return defineChange({
     name,
     summary,
@@ -68,8 +73,9 @@ export function rawCreate({ resource, summary, operation, notes = [], example, u
     example: { body: example },
     notes: [bodyNote(operation), ...notes],
     async compile({ body }, context) {
-      const call = { operation, body };
+      const call = uncheckedCall({ operation, body });
       await assertValid(name, call);
+      const valid = body as BodyOf<Id>;
       const noun = `new ${resource.replaceAll("_", " ")}`;
       return together(
         {
@@ -78,8 +84,8 @@ export function rawCreate({ resource, summary, operation, notes = [], example, u
           projects: projectsNamedIn(body, [undefined]),
         },
         { checks: ["The body fits Equinix's API document."] },
-        using(await usedBy(context, uses?.(body) ?? [])),
-        assess?.(body),
+        using(await allSettled(context, uses?.(valid) ?? [])),
+        assess?.(valid),
       );
     },
   });
@@ -96,25 +102,18 @@ export function rawPatched(subject: Subject, operation: OperationId, body: Patch
     before[path] = was ?? undefined;
     after[path] = op === "add" ? listAt(after[path] ?? was).concat(value) : value;
   }
-  return { ...about(subject), call: { operation, path: subject.read.path, body }, before, after };
+  return { ...about(subject), call: uncheckedCall({ operation, path: subject.read.path, body }), before, after };
 }
 
-interface RawUpdate extends Declared {
+interface RawUpdate<Noun extends string> extends RawChange<Noun, OperationId> {
   example: Patches;
   subject(uuid: string, context: CompileContext): Promise<Subject>;
-  assess?(update: Compiled, context: CompileContext): ChangeDetails | false | Promise<ChangeDetails>;
+  assess?(update: Compiled, context: CompileContext, patches: Patches): ChangeDetails | false | Promise<ChangeDetails>;
 }
 
-export function rawUpdate({
-  resource,
-  summary,
-  operation,
-  notes = [],
-  example,
-  subject,
-  assess,
-}: RawUpdate): ChangeType {
-  const name = `${resource}_update`;
+export function rawUpdate<Noun extends string>(declared: RawUpdate<Noun>) {
+  const { resource, summary, operation, notes = [], example, subject, assess } = declared;
+  const name = `${resource}_update` as const;
   return defineChange({
     name,
     summary,
@@ -124,14 +123,14 @@ export function rawUpdate({
     example: { uuid: field.exampleId(1), body: example },
     notes: [patchNote(operation), ...notes],
     async compile({ uuid, body }, context) {
-      await assertValid(name, { operation, body });
+      await assertValid(name, uncheckedCall({ operation, body }));
       const update = rawPatched(await subject(uuid, context), operation, body);
-      return together(update, await assess?.(update, context));
+      return together(update, await assess?.(update, context, body));
     },
   });
 }
 
-export const among =
+export const settledIn =
   (resource: Resource) =>
   (uuid: string, { estate }: CompileContext) =>
     settled(estate, resource, uuid);

@@ -1,10 +1,12 @@
 import * as z from "zod";
-import type { PricingSettings } from "../pricing/pricer.ts";
-import { Pricer } from "../pricing/pricer.ts";
-import { connectionProduct, type Product, portProduct, routerProduct } from "../pricing/products.ts";
+import { Pricer, type PricingSettings } from "../pricing/pricer.ts";
+import type { Product } from "../pricing/product.ts";
 import { badArgument } from "../query/columns.ts";
 import { distinct } from "../query/resource.ts";
+import { connectionProduct } from "../resources/connections/price.ts";
+import { portProduct } from "../resources/ports/price.ts";
 import { PORTS } from "../resources/ports/search.ts";
+import { routerProduct } from "../resources/routers/price.ts";
 import { metroOf } from "./inventory.ts";
 import type { Job } from "./job.ts";
 
@@ -36,7 +38,7 @@ const SHAPES = {
 };
 const ACCESS_POINTS = { port: "COLO", router: "CLOUD_ROUTER", device: "VD", provider: "SP" };
 
-const misshapen = () =>
+const notOneProduct = () =>
   badArgument(
     "quote must describe one thing: a connection {metro, bandwidth_mbps, z_metro?, from?, to?, term_months?}, " +
       "a router {metro, router_package, term_months?} or a port {ibx, port_mbps}.",
@@ -46,7 +48,7 @@ async function productOf(job: Job, quote: Quote): Promise<Product> {
   const fits = Object.entries(SHAPES).some(
     ([key, others]) => key in quote && Object.keys(quote).every((field) => field === key || others.includes(field)),
   );
-  if (!fits) throw misshapen();
+  if (!fits) throw notOneProduct();
   const { bandwidth_mbps: bandwidthMbps, from = "port", to = "provider", term_months: termMonths, ibx } = quote;
   if (quote.port_mbps && ibx) {
     // Port prices are by billing account.
@@ -56,7 +58,7 @@ async function productOf(job: Job, quote: Quote): Promise<Product> {
   }
   const [metro, zMetro = metro] = await Promise.all([metroOf(job, quote.metro), metroOf(job, quote.z_metro)]);
   if (metro && quote.router_package) return routerProduct({ metro, packageCode: quote.router_package, termMonths });
-  if (!metro || !bandwidthMbps) throw misshapen();
+  if (!metro || !bandwidthMbps) throw notOneProduct();
   const [a, z] = [
     { type: ACCESS_POINTS[from], metro },
     { type: ACCESS_POINTS[to], metro: zMetro },

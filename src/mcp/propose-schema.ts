@@ -1,14 +1,13 @@
-import { accessTo, MUTATE } from "../change/change-type.ts";
 import { CHANGE_TYPES } from "../resources/change-types.ts";
 import { at, type JsonRecord, listAt, textAt } from "../util/json.ts";
 import { publishedSchema } from "../util/published-schema.ts";
 
-const FIRST_THREE = CHANGE_TYPES.filter((type) => accessTo(type).includes(MUTATE));
+const MUTATE_TYPES = CHANGE_TYPES.filter((type) => type.inMutate);
 const ONE_ENDPOINT = "Exactly one *_uuid.";
 const NOTES: Record<string, string> = {
   a_side: `${ONE_ENDPOINT} A tagged port needs link_protocol.`,
   z_side: `${ONE_ENDPOINT} A service profile needs metro_code.`,
-  access_point: `${ONE_ENDPOINT}`,
+  access_point: ONE_ENDPOINT,
   extra: "More of Fabric's body.",
   redundancy: "A SECONDARY names its primary_uuid.",
 };
@@ -22,7 +21,7 @@ export const isRequired = (schema: JsonRecord, field: string) =>
 
 /** Hosts drop a tool whose schema is a union and strip one over 5,000 bytes, so the three specs share one object. */
 function mergedSpecs(open: boolean): JsonRecord {
-  const schemas = FIRST_THREE.map((type) => ({ name: type.name, schema: publishedSchema(type.spec) }));
+  const schemas = MUTATE_TYPES.map((type) => ({ name: type.name, schema: publishedSchema(type.spec) }));
   const properties: Record<string, JsonRecord> = {};
   for (const { schema } of schemas) {
     for (const [name, field] of Object.entries(at(schema, "properties") as Record<string, JsonRecord>)) {
@@ -59,7 +58,7 @@ function mergedSpecs(open: boolean): JsonRecord {
 
 /** `creates` describes the three common specs. `others` leaves room for the types that fabric_describe documents. */
 export function proposeSchema({ creates, others }: { creates: boolean; others: boolean }): JsonRecord {
-  const names = FIRST_THREE.map((type) => type.name);
+  const names = MUTATE_TYPES.map((type) => type.name);
   const change_type = others
     ? { type: "string", description: 'fabric_describe "changes" lists them all.' }
     : { type: "string", enum: names };

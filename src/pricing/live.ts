@@ -1,36 +1,26 @@
+import { callTo } from "../fabric/call.ts";
 import type { Reader } from "../fabric/client/reader.ts";
-import { type JsonRecord, listAt, numberAt, rowsOf, textAt } from "../util/json.ts";
+import type * as Reply from "../fabric/generated/replies.ts";
+import { asList, asNumber, asText } from "../fabric/reply.ts";
+import { at, rowsOf } from "../util/json.ts";
+import { splitPath } from "../util/paths.ts";
 import { type Price, type Priced, sumOf, unpriced } from "./price.ts";
-import type { Product } from "./products.ts";
+import type { Product } from "./product.ts";
 
-// Fabric's examples send these two as lists.
-const LIST_PROPERTIES = ["/connection/bandwidth", "/router/package/code"];
-// What a row repeats of the search. A row about another product must not price this one.
-const ECHOED = [
-  ...LIST_PROPERTIES,
-  "/type",
-  "/connection/type",
-  "/port/bandwidth",
-  "/port/serviceCode",
-  "/ipBlock/prefixLength",
-];
-
-function charge(row: JsonRecord, type: string): number | null {
-  const amounts = listAt(row, "charges").flatMap((entry) =>
-    textAt(entry, "type") === type ? (numberAt(entry, "price") ?? []) : [],
-  );
+function charge(row: Reply.Price, type: string): number | null {
+  const amounts = asList(row.charges).flatMap((entry) => (entry.type === type ? (asNumber(entry.price) ?? []) : []));
   return amounts.length ? sumOf(amounts) : null;
 }
 
-function quoteIn(row: JsonRecord, product: Product): Priced[] {
+function quoteIn(row: Reply.Price, product: Product): Priced[] {
   const monthly = charge(row, "MONTHLY_RECURRING");
-  const currency = textAt(row, "currency");
-  const differs = ECHOED.some((property) => {
-    const [asked, echoed] = [product.search?.[property], textAt(row, ...property.split("/").slice(1))];
+  const currency = asText(row.currency);
+  const differs = ["/type" as const, ...(product.echoed ?? [])].some((property) => {
+    const [asked, echoed] = [product.search?.[property], asText(at(row, ...splitPath(property)) as Reply.Scalar)];
     return asked !== undefined && echoed !== undefined && echoed !== String(asked);
   });
   // A row with no term applies to any.
-  const otherTerm = (numberAt(row, "termLength") ?? product.termMonths) !== product.termMonths;
+  const otherTerm = (asNumber(row.termLength) ?? product.termMonths) !== product.termMonths;
   if (monthly === null || !currency || differs || otherTerm) return [];
   const non_recurring = charge(row, "NON_RECURRING");
   return [
@@ -45,10 +35,10 @@ export async function livePrice(reader: Pick<Reader, "read">, product: Product, 
     .filter(([, value]) => value !== undefined)
     .map(([property, value]) => ({
       property,
-      operator: LIST_PROPERTIES.includes(property) ? "IN" : "=",
+      operator: Array.isArray(value) ? ("IN" as const) : ("=" as const),
       values: [String(value)],
     }));
-  const reply = await reader.read({ operation: "searchPrices", body: { filter: { and } } }, signal);
+  const reply = await reader.read(callTo("searchPrices", { body: { filter: { and } } }), signal);
 
   const quotes = rowsOf(reply).flatMap((row) => quoteIn(row, product));
   const [highest, ...others] = quotes.sort((a, b) => b.monthly_recurring - a.monthly_recurring);

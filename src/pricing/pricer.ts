@@ -2,7 +2,7 @@ import type { Reader } from "../fabric/client/reader.ts";
 import { Failure } from "../util/failure.ts";
 import { livePrice } from "./live.ts";
 import { type Price, unpriced } from "./price.ts";
-import { type Product, productKey } from "./products.ts";
+import { type Product, productKey } from "./product.ts";
 import type { RateCard } from "./rate-card.ts";
 
 export interface PricingSettings {

@@ -1,10 +1,9 @@
-import { LineCounter, parseDocument } from "yaml";
+import { isNode, LineCounter, parseDocument } from "yaml";
 import * as z from "zod";
 import { messageOf, UsageError } from "../util/failure.ts";
-import { numberAt } from "../util/json.ts";
 import { problemsOf } from "../util/validation-problems.ts";
 import { type Price, unpriced } from "./price.ts";
-import type { Product } from "./products.ts";
+import type { Product } from "./product.ts";
 
 // Every value is read as text, so that 1.200 and 1,200 are refused instead of guessed at.
 const amount = z
@@ -62,7 +61,7 @@ export function parseRateCard(text: string, fileName: string): RateCard {
     parsed.error.issues.flatMap((issue) => {
       const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
       const node = document.getIn(path, true) ?? document.getIn(path.slice(0, -1), true);
-      const { line } = lineCounter.linePos(numberAt(node, "range", 0) ?? 0);
+      const { line } = lineCounter.linePos((isNode(node) && node.range?.[0]) || 0);
       return problemsOf(new z.ZodError([issue]), RATE_CARD, content).map((problem) => `line ${line}: ${problem}`);
     }),
   );

@@ -1,19 +1,14 @@
 import * as z from "zod";
 import { type Price, times, totalsOf } from "../../pricing/price.ts";
 import type { PricingSettings } from "../../pricing/pricer.ts";
-import {
-  type PricedEnd,
-  type Product,
-  portProduct,
-  productKey,
-  productOfConnection,
-  routerProduct,
-  unknownProduct,
-} from "../../pricing/products.ts";
+import { type Product, productKey, unknownProduct } from "../../pricing/product.ts";
 import { badArgument } from "../../query/columns.ts";
 import type { Item } from "../../query/item.ts";
 import type { Connection, End } from "../../resources/connections/model.ts";
+import { type PricedEnd, productOfConnection } from "../../resources/connections/price.ts";
+import { portProduct } from "../../resources/ports/price.ts";
 import { PROJECTS } from "../../resources/projects/search.ts";
+import { routerProduct } from "../../resources/routers/price.ts";
 import { groupBy } from "../../util/lists.ts";
 import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
@@ -38,7 +33,7 @@ interface Line {
   label?: "paid_by_other_party" | "never_provisioned";
 }
 
-function knownOfEnds({ ports = [], networks = [] }: Holdings) {
+function endDetailsFrom({ ports = [], networks = [] }: Holdings) {
   const buyouts = new Map(
     ports.map(({ uuid, buyout, packageCode }) => [uuid, buyout ?? packageCode?.startsWith("UNLIMITED")]),
   );
@@ -47,7 +42,7 @@ function knownOfEnds({ ports = [], networks = [] }: Holdings) {
 }
 
 function linesOf({ all, scoped }: Inventory): Line[] {
-  const known = knownOfEnds(all);
+  const known = endDetailsFrom(all);
   const ofConnection = (item: Connection): Line =>
     item.direction === "INCOMING"
       ? { item, label: "paid_by_other_party" }
@@ -124,7 +119,7 @@ function largestOf(billed: Billed[]) {
   );
 }
 
-/** One unit of work a product, as all the items of one product share a price search. */
+/** Items of the same product share a price search, so each product is one unit of work. */
 async function priceLines(job: Job, lines: Line[], settings: PricingSettings): Promise<Billed[]> {
   const pricer = pricerFor(job, settings);
   const products = groupBy(

@@ -1,15 +1,17 @@
 import * as z from "zod";
-import { callTo } from "../../fabric/call.ts";
-import { endsOf } from "../../network/links.ts";
 import { badArgument } from "../../query/columns.ts";
-import { pageOf } from "../../query/pager.ts";
-import { CONNECTIONS } from "../../resources/connections/search.ts";
 import type { Port } from "../../resources/ports/model.ts";
 import { PORTS } from "../../resources/ports/search.ts";
-import { freeRanges, tagsIn, takenBy, VALID_TAGS } from "../../resources/ports/vlans.ts";
+import {
+  checkTag,
+  freeRanges,
+  isQinq,
+  linkProtocolOf,
+  tagsIn,
+  takenOn,
+  VALID_TAGS,
+} from "../../resources/ports/vlans.ts";
 import { quoted } from "../../util/escape.ts";
-import { Failure } from "../../util/failure.ts";
-import { listAt, textAt } from "../../util/json.ts";
 import { named, sample } from "../findings.ts";
 import { defineInsight, text } from "../insight-tool.ts";
 import type { Job } from "../job.ts";
@@ -24,9 +26,7 @@ interface Question {
   s_tag?: number;
 }
 
-const isQinq = (port: Port) => port.encapsulation === "QINQ";
-
-async function readPort(job: Job, nameOrId: string) {
+async function readPort(job: Job, nameOrId: string, outerTag: number | undefined) {
   const port = await job.estate.find(PORTS, nameOrId);
   const name = quoted(port.name ?? port.uuid);
   if (port.dead) throw badArgument(`The port ${name} is ${port.status}.`, "Name a port that is in use.");
@@ -36,60 +36,29 @@ async function readPort(job: Job, nameOrId: string) {
       "Leave it out.",
     );
   }
-  const call = callTo("getVlans", { path: { portUuid: port.uuid } });
-  const { rows, total = 0 } = pageOf(call, await job.estate.read(call));
-  if (total <= rows.length) return { port, reservations: rows };
-
-  // Fabric documents no way to ask for the rest, and its example shows such a list.
-  job.note(`Fabric listed ${rows.length} of the ${total} reservations of ${name}, so the free ranges may be too wide.`);
-  const connections = await job.estate.all(CONNECTIONS, { where: { port_uuid: port.uuid } });
-  const ends = connections.flatMap(endsOf).filter(({ portUuid, vlan }) => portUuid === port.uuid && vlan);
-  return {
-    port,
-    reservations: [...rows, ...ends.map(({ vlan, innerVlan }) => ({ vlanSTag: vlan, vlanCTag: innerVlan }))],
-  };
+  const { taken, listed, total } = await takenOn(job.estate, port, outerTag);
+  if (listed < total)
+    job.note(`Fabric listed ${listed} of the ${total} reservations of ${name}, so the free ranges may be too wide.`);
+  return { port, taken };
 }
 
-/** As a connection's spec takes it. Under a wholly free outer tag, any inner tag will do. */
-function linkProtocolOf(port: Port, tag: number, outerTag: number | undefined) {
-  if (!isQinq(port)) return { type: "dot1q", vlan_tag: tag };
-  return { type: "qinq", vlan_s_tag: outerTag ?? tag, vlan_c_tag: tag };
-}
-
-async function isAccepted(job: Job, port: Port, link: ReturnType<typeof linkProtocolOf>): Promise<boolean> {
-  const values = {
-    "port/uuid": port.uuid,
-    "linkProtocol/vlanTag": link.vlan_tag,
-    "linkProtocol/vlanSTag": link.vlan_s_tag,
-    "linkProtocol/vlanCTag": link.vlan_c_tag,
-  };
-  // Fabric takes the port as the Z side, whichever side it will be.
-  const and = Object.entries(values).flatMap(([name, value]) =>
-    value === undefined ? [] : { property: `/zSide/accessPoint/${name}`, operator: "=", values: [String(value)] },
-  );
-  try {
-    const reply = await job.estate.read({ operation: "validateConnections", body: { filter: { and } } });
-    return !listAt(reply, "additionalInfo").some((info) =>
-      /\b(not |un)available|in use/i.test(textAt(info, "value") ?? ""),
-    );
-  } catch (error) {
-    if (!(error instanceof Failure && error.code === "fabric_refused")) throw error;
-    job.note(error.message);
-    return false;
-  }
+async function isAccepted(job: Job, port: Port, tag: number, outerTag: number | undefined): Promise<boolean> {
+  const { isFree, refusal } = await checkTag(job.estate, port, tag, outerTag);
+  if (refusal) job.note(refusal);
+  return isFree;
 }
 
 async function findVlan(job: Job, { ports: names, lowest = VALID_TAGS[0], s_tag }: Question) {
-  const found = await Promise.all([...new Set(names)].map((name) => readPort(job, name)));
+  const found = await Promise.all([...new Set(names)].map((name) => readPort(job, name, s_tag)));
   const ports = [...new Map(found.map(({ port }) => [port.uuid, port])).values()];
   if (s_tag !== undefined && !ports.some(isQinq))
     throw badArgument("s_tag is for QINQ ports, and none of these is one.");
-  const taken = found.flatMap(({ port, reservations }) => takenBy(reservations, isQinq(port) ? s_tag : undefined));
+  const taken = found.flatMap((each) => each.taken);
 
   const refused: number[] = [];
   let choice: { tag: number; validated: boolean } | undefined;
   for (const tag of tagsIn(freeRanges(taken, lowest))) {
-    const checks = Promise.all(ports.map((port) => isAccepted(job, port, linkProtocolOf(port, tag, s_tag))));
+    const checks = Promise.all(ports.map((port) => isAccepted(job, port, tag, s_tag)));
     const verdicts = await job.attempt("Fabric's check of the tag", checks);
     if (verdicts?.includes(false)) refused.push(tag);
     else choice = { tag, validated: verdicts !== undefined };

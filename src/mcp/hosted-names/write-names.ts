@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { OrderBody } from "../../change/extra.ts";
+import type { AnyOrder } from "../../change/extra.ts";
 import { assembled, type FieldMap } from "../../change/field-map.ts";
 import type { ApiFamily } from "../../policy/toolsets.ts";
 import { ACTION_FIELDS } from "../../resources/connections/action.ts";
@@ -14,7 +14,7 @@ import { TOKEN_SETTINGS } from "../../resources/service-tokens/update.ts";
 import { ALERT_FIELDS } from "../../resources/streams/alert-rule-changes.ts";
 import { assetType, STREAM_FIELDS } from "../../resources/streams/stream-changes.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import { carried, carriedOrder, carriedPatch, tokenSpec } from "./body-to-spec.ts";
+import { specOfBody, specOfOrder, specOfPatch, specOfToken } from "./body-to-spec.ts";
 
 /** One argument of a hosted tool, and the part of the spec that it gives. */
 export interface Argument {
@@ -39,11 +39,11 @@ const into = (field: string, schema: z.ZodType = text): Argument => ({
 });
 const optional = (field: string, schema: z.ZodType = text) => into(field, schema.optional());
 const request = (spec: (body: unknown) => JsonRecord): Argument => ({ schema: body, spec });
-const mapped = (map: FieldMap, implied?: JsonRecord) => request((given) => carried(given, map, implied));
-const order = (declared: OrderBody) => request((given) => carriedOrder(given, declared));
+const mapped = (map: FieldMap, fixed?: JsonRecord) => request((given) => specOfBody(given, map, fixed));
+const order = (declared: AnyOrder) => request((given) => specOfOrder(given, declared));
 const operations = (map: FieldMap): Argument => ({
   schema: patch,
-  spec: (list: JsonRecord[]) => carriedPatch(list, map),
+  spec: (list: JsonRecord[]) => specOfPatch(list, map),
 });
 const patchOf = (op: string, path: string, value: unknown) => ({ body: [{ op, path, value }] });
 
@@ -154,7 +154,7 @@ export const NAMED_WRITES: Partial<Record<ApiFamily, Record<string, NamedWrite>>
     }),
   },
   service_tokens: {
-    create_service_token: write("service_token_create", { service_token_request: request(tokenSpec) }),
+    create_service_token: write("service_token_create", { service_token_request: request(specOfToken) }),
     update_service_token: write("service_token_update", {
       service_token_uuid: uuid,
       operations: operations(TOKEN_SETTINGS),

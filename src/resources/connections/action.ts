@@ -1,22 +1,25 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
-import { bodyFrom, type FieldMap, under } from "../../change/field-map.ts";
+import { bodyFrom, type FieldMapOf, under } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { using } from "../../change/raw-body.ts";
 import { about, type ChangeDetails, found, type Subject, settled, together } from "../../change/subject.ts";
+import { type BodyOf, callTo } from "../../fabric/call.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asNumber } from "../../fabric/reply.ts";
+import { phaseOf } from "../../fabric/status.ts";
 import { CONNECTION_ACTIONS } from "../../policy/allowed-writes.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { capped, literal, quoted } from "../../util/escape.ts";
-import { at, numberAt, textAt } from "../../util/json.ts";
 import { PORTS } from "../ports/search.ts";
-import { connectionHeadline, connectionOf } from "./model.ts";
+import { type Connection, connectionHeadline } from "./model.ts";
+import { connectionPrice } from "./price.ts";
 import { CONNECTIONS } from "./search.ts";
 import { ACCESS_POINT, SIDE_FIELDS, sideOf } from "./sides.ts";
-import { connectionPrice } from "./update.ts";
 
 const { port_uuid, link_protocol } = SIDE_FIELDS;
 
-export const ACTION_FIELDS: FieldMap = {
+export const ACTION_FIELDS: FieldMapOf<BodyOf<"createConnectionAction">> = {
   type: "/type",
   description: "/description",
   ...under("z_side", "/data/zSide/accessPoint", ACCESS_POINT),
@@ -31,14 +34,13 @@ const ACTION_WORDS: Record<(typeof CONNECTION_ACTIONS)[number], string> = {
   CONNECTION_PROVIDER_BANDWIDTH_REQUEST: "Refresh provider bandwidth of",
 };
 
-function pendingUpdate({ row, words }: Subject): ChangeDetails {
-  const { change } = connectionOf(row);
+function pendingUpdate({ view, words }: Subject<Connection>): ChangeDetails {
+  const { change, pendingPatches: patches = [] } = view;
   if (!change?.pending || !/UPDATE/.test(change.type ?? ""))
     throw field.checkFailed(`The ${words} has no update that waits for acceptance.`);
-  const patches = [at(row, "change", "data") ?? []].flat();
-  const term = patches.find((patch) => textAt(patch, "path") === "/order/termLength");
+  const term = patches.find((patch) => patch?.path === "/order/termLength");
   return {
-    termMonths: numberAt(term, "value"),
+    termMonths: asNumber(term?.value as Reply.Scalar),
     // As a warning, so that another update in its place stops the write.
     warnings: [`Accepts this waiting update, which can change the bill: ${capped(literal(patches), 1000)}.`],
     price: async () => unpriced("The cost depends on the update that was asked for."),
@@ -73,17 +75,15 @@ export const connectionAction = defineChange({
       found(estate, CONNECTIONS, uuid),
       z_side?.port_uuid && settled(estate, PORTS, z_side.port_uuid),
     ]);
-    const connection = connectionOf(subject.row);
+    const connection = subject.view;
     const status = quoted(connection.status ?? "unknown");
-    // On one that is on its way out, an acceptance or a retry could be taken for its deletion's.
-    if (
-      connection.dead ||
-      /DEPROVISION|DELET/.test(`${connection.status} ${connection.change?.pending && connection.change.type}`)
-    )
+    // Fabric could take an acceptance or a retry to be about the deletion, and so complete it.
+    const isDeletionPending = connection.change?.pending && /DEPROVISION|DELET/.test(connection.change.type ?? "");
+    if (connection.dead || phaseOf(connection.status) === "deleting" || isDeletionPending)
       throw field.checkFailed(`The ${subject.words} is deleted or being deleted: its status is ${status}.`);
     const body = bodyFrom(ACTION_FIELDS, { type, description, z_side });
     const action = together(
-      { ...about(subject), call: { operation: "createConnectionAction" as const, path: subject.read.path, body } },
+      { ...about(subject), call: callTo("createConnectionAction", { path: { connectionId: uuid }, body }) },
       { checks: [`The ${subject.words} exists, and its status is ${status}.`] },
       {
         headline: connectionHeadline(`${ACTION_WORDS[type]} ${connection.bandwidthMbps ?? "unknown"} Mbps`, connection),

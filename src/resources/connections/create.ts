@@ -1,16 +1,16 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
-import { extra, extraNote, needsRecipients, type OrderBody, orderBody, recipientsField } from "../../change/extra.ts";
+import { extra, extraNote, needsRecipients, type OrderBody, orderCall, recipientsField } from "../../change/extra.ts";
 import { recipients, under } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { callTo } from "../../fabric/call.ts";
 import { type Price, unpriced } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";
-import { connectionProduct } from "../../pricing/products.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
-import { leavesOf, pathText, textAt } from "../../util/json.ts";
+import { leavesOf, pathText } from "../../util/json.ts";
 import { once } from "../../util/once.ts";
+import { connectionProduct } from "./price.ts";
+import { CONNECTIONS } from "./search.ts";
 import { accessPointType, type EndpointFacts, endpointFacts, SIDE, SIDE_FIELDS, sideOf } from "./sides.ts";
 
 /** These share a port by VLAN, so they cannot do without a link protocol. */
@@ -31,7 +31,7 @@ const OTHER_TYPES = [
   "IPX_VC",
 ] as const;
 
-export const NEW_CONNECTION: OrderBody = {
+export const NEW_CONNECTION: OrderBody<"createConnection", Spec> = {
   operation: "createConnection",
   map: {
     type: "/type",
@@ -108,9 +108,8 @@ type Spec = z.output<typeof spec>;
 
 /** Fabric pairs connections by a group that it gave the primary. */
 async function groupOf(primaryUuid: string, estate: Estate): Promise<string> {
-  const primary = await estate.read(callTo("getConnectionByUuid", { path: { connectionId: primaryUuid } }));
-  const group = textAt(primary, "redundancy", "group");
-  if (textAt(primary, "redundancy", "priority") === "SECONDARY") {
+  const { redundancyGroup: group, redundancyPriority } = await estate.get(CONNECTIONS, primaryUuid);
+  if (redundancyPriority === "SECONDARY") {
     throw field.checkFailed(
       "redundancy.primary_uuid names a secondary connection.",
       "Give the UUID of the pair's primary.",
@@ -185,10 +184,10 @@ export const connectionCreate = defineChange({
     const group = primary ? await groupOf(primary, estate) : value.redundancy?.group;
     const ends = once(() => Promise.all([endpointFacts(a_side, estate), endpointFacts(z_side, estate)]));
     const redundancy = { ...value.redundancy, group };
-    const body = await orderBody("connection_create", NEW_CONNECTION, { ...value, redundancy });
+    const call = await orderCall("connection_create", NEW_CONNECTION, { ...value, redundancy });
     const size = mbps === undefined ? value.type : `${mbps} Mbps`;
     return {
-      call: { operation: "createConnection", body },
+      call,
       target: `new connection ${quoted(value.name)}`,
       projects: [value.project_id],
       termMonths: term_months,

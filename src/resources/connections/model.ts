@@ -1,6 +1,7 @@
 import type { Headline } from "../../change/change-type.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asFlag, asList, asNumber, asText } from "../../fabric/reply.ts";
 import { type Item, itemOf } from "../../query/item.ts";
-import { at, flagAt, listAt, numberAt, textAt } from "../../util/json.ts";
 
 export type EndKind = "port" | "router" | "profile" | "device" | "network" | "interconnect" | "token" | "other";
 
@@ -40,75 +41,79 @@ export interface Connection extends Item {
   redundancyPriority?: string;
   termMonths?: number;
   accountNumber?: string;
+  /** The patches of a change that is still pending, as Fabric gives them. */
+  pendingPatches?: Reply.ConnectionChangeOperation[];
   a: End;
   z: End;
 }
 
-const HOLDERS: [kind: EndKind, field: string, type: string][] = [
-  ["router", "router", "CLOUD_ROUTER"],
-  ["network", "network", "NETWORK"],
-  ["profile", "profile", "SP"],
-  ["device", "virtualDevice", "VD"],
-  ["interconnect", "interconnect", "XF_IC"],
-  ["port", "port", "COLO"],
-];
+/** Each kind of end, the access point's field that holds it, and Fabric's type for it. */
+const END_KINDS = [
+  { kind: "router", field: "router", type: "CLOUD_ROUTER" },
+  { kind: "network", field: "network", type: "NETWORK" },
+  { kind: "profile", field: "profile", type: "SP" },
+  { kind: "device", field: "virtualDevice", type: "VD" },
+  { kind: "interconnect", field: "interconnect", type: "XF_IC" },
+  { kind: "port", field: "port", type: "COLO" },
+] as const;
 
 /** Fabric hides some switch names behind asterisks, and two of those are not the same switch. */
-export function deviceOf(port: unknown): string | undefined {
-  const name = textAt(port, "device", "name");
+export function deviceOf(port: Pick<Reply.Port, "device"> | undefined): string | undefined {
+  const name = asText(port?.device?.name);
   return name && /^\*+$/.test(name) ? undefined : name;
 }
 
-export function endOf(side: unknown): End {
-  const point = at(side, "accessPoint");
-  const type = textAt(point, "type");
-  const token = textAt(side, "serviceToken", "uuid");
-  const [kind = token ? "token" : "other", field] =
-    HOLDERS.find(([, name, usual]) => usual === type && at(point, name)) ??
-    HOLDERS.find(([, name]) => at(point, name)) ??
-    [];
-  const holder = field ? at(point, field) : at(side, "serviceToken");
-  const port = at(point, "port");
-  const link = at(point, "linkProtocol");
+export function endOf(side: Reply.ConnectionSide | undefined): End {
+  const point = side?.accessPoint;
+  const type = asText(point?.type);
+  const token = asText(side?.serviceToken?.uuid);
+  const present = END_KINDS.filter(({ field }) => point?.[field]);
+  const match = present.find((candidate) => candidate.type === type) ?? present[0];
+  const holder: Pick<Reply.SimplifiedPort, "uuid" | "name" | "location"> | undefined = match
+    ? point?.[match.field]
+    : side?.serviceToken;
+  const [port, link] = [point?.port, point?.linkProtocol];
   return {
-    kind,
+    kind: match?.kind ?? (token ? "token" : "other"),
     type,
-    uuid: textAt(holder, "uuid"),
-    name: textAt(holder, "name"),
-    metro: textAt(point, "location", "metroCode") ?? textAt(holder, "location", "metroCode"),
-    ibx: textAt(point, "location", "ibx") ?? textAt(port, "location", "ibx"),
-    portUuid: textAt(port, "uuid"),
+    uuid: asText(holder?.uuid),
+    name: asText(holder?.name),
+    metro: asText(point?.location?.metroCode) ?? asText(holder?.location?.metroCode),
+    ibx: asText(point?.location?.ibx) ?? asText(port?.location?.ibx),
+    portUuid: asText(port?.uuid),
     device: deviceOf(port),
-    encapsulation: textAt(link, "type"),
-    vlan: numberAt(link, "vlanTag") ?? numberAt(link, "vlanSTag"),
-    innerVlan: numberAt(link, "vlanCTag"),
-    sellerRegion: textAt(point, "sellerRegion"),
+    encapsulation: asText(link?.type),
+    vlan: asNumber(link?.vlanTag) ?? asNumber(link?.vlanSTag),
+    innerVlan: asNumber(link?.vlanCTag),
+    sellerRegion: asText(point?.sellerRegion),
     token,
   };
 }
 
-export function connectionOf(row: unknown): Connection {
+export function connectionOf(row: Reply.Connection): Connection {
   const item = itemOf(row);
-  const operation = at(row, "operation");
-  const equinixStatus = textAt(operation, "equinixStatus");
+  const operation = row.operation;
+  const equinixStatus = asText(operation?.equinixStatus);
   return Object.assign(item, {
-    bandwidthMbps: numberAt(row, "bandwidth"),
+    bandwidthMbps: asNumber(row.bandwidth),
     equinixStatus,
-    providerStatus: textAt(operation, "providerStatus"),
-    operationalStatus: textAt(operation, "operationalStatus"),
-    maintenanceStatus: textAt(operation, "maintenanceStatus"),
-    errors: listAt(operation, "errors").map((error) => ({
-      code: textAt(error, "errorCode"),
-      message: textAt(error, "errorMessage"),
+    providerStatus: asText(operation?.providerStatus),
+    operationalStatus: asText(operation?.operationalStatus),
+    maintenanceStatus: asText(operation?.maintenanceStatus),
+    errors: asList(operation?.errors).map((error) => ({
+      code: asText(error.errorCode),
+      message: asText(error.errorMessage),
     })),
-    direction: textAt(row, "direction"),
-    remote: flagAt(row, "isRemote"),
-    redundancyGroup: textAt(row, "redundancy", "group"),
-    redundancyPriority: textAt(row, "redundancy", "priority"),
-    termMonths: numberAt(row, "order", "termLength"),
-    accountNumber: textAt(row, "account", "accountNumber"),
-    a: endOf(at(row, "aSide")),
-    z: endOf(at(row, "zSide")),
+    direction: asText(row.direction),
+    remote: asFlag(row.isRemote),
+    redundancyGroup: asText(row.redundancy?.group),
+    redundancyPriority: asText(row.redundancy?.priority),
+    termMonths: asNumber(row.order?.termLength),
+    accountNumber: asText(row.account?.accountNumber),
+    // The document declares one patch, and Fabric can send a list.
+    pendingPatches: item.change?.pending ? [row.change?.data ?? []].flat() : undefined,
+    a: endOf(row.aSide),
+    z: endOf(row.zSide),
   });
 }
 

@@ -11,14 +11,20 @@ import {
   tokenId,
   withRules,
 } from "../../change/fields.ts";
-import { callTo } from "../../fabric/call.ts";
-import type { Call } from "../../fabric/catalogue.ts";
 import { isForbidden, isNotFound } from "../../fabric/client/errors.ts";
 import type { AccessPoint, ConnectionSide } from "../../fabric/generated/requests.ts";
 import type { Estate } from "../../query/estate.ts";
+import type { Item } from "../../query/item.ts";
+import type { Resource } from "../../query/resource.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
-import { textAt } from "../../util/json.ts";
+import { DEVICES } from "../devices/search.ts";
+import { INTERCONNECTS } from "../interconnects/search.ts";
+import { NETWORKS } from "../networks/search.ts";
+import { PORTS } from "../ports/search.ts";
+import { ROUTERS } from "../routers/search.ts";
+import { SERVICE_PROFILES } from "../service-profiles/search.ts";
+import { SERVICE_TOKENS } from "../service-tokens/search.ts";
 import { LINK_PROTOCOL, linkProtocol } from "./link-protocol.ts";
 
 interface EndpointKind {
@@ -27,7 +33,7 @@ interface EndpointKind {
   type?: string;
   /** The other fields of a side that go with it. */
   takes: string[];
-  read(uuid: string): Call;
+  resource: Resource<Item & { metro?: string; scope?: string }>;
 }
 
 const ENDPOINTS = {
@@ -35,43 +41,43 @@ const ENDPOINTS = {
     noun: "port",
     type: "COLO",
     takes: ["link_protocol", "metro_code"],
-    read: (portId) => callTo("getPortByUuid", { path: { portId } }),
+    resource: PORTS,
   },
   service_profile_uuid: {
     noun: "service profile",
     type: "SP",
     takes: ["link_protocol", "metro_code", "authentication_key", "seller_region", "peering_type", "profile_type"],
-    read: (serviceProfileId) => callTo("getServiceProfileByUuid", { path: { serviceProfileId } }),
+    resource: SERVICE_PROFILES,
   },
   cloud_router_uuid: {
     noun: "Cloud Router",
     type: "CLOUD_ROUTER",
     takes: ["metro_code"],
-    read: (routerId) => callTo("getCloudRouterByUuid", { path: { routerId } }),
+    resource: ROUTERS,
   },
   network_uuid: {
     noun: "network",
     type: "NETWORK",
     takes: ["metro_code", "role"],
-    read: (networkId) => callTo("getNetworkByUuid", { path: { networkId } }),
+    resource: NETWORKS,
   },
   service_token_uuid: {
     noun: "service token",
     type: undefined,
     takes: [],
-    read: (serviceTokenId) => callTo("getServiceTokenByUuid", { path: { serviceTokenId } }),
+    resource: SERVICE_TOKENS,
   },
   virtual_device_uuid: {
     noun: "virtual device",
     type: "VD",
     takes: ["link_protocol", "metro_code", "interface_type", "interface_id"],
-    read: (uuid) => callTo("getVirtualDevice", { path: { uuid } }),
+    resource: DEVICES,
   },
   interconnect_uuid: {
     noun: "interconnect",
     type: "XF_IC",
     takes: ["link_protocol", "metro_code"],
-    read: (interconnectId) => callTo("getInterconnectByUuid", { path: { interconnectId } }),
+    resource: INTERCONNECTS,
   },
 } satisfies Record<string, EndpointKind>;
 
@@ -111,7 +117,7 @@ export function sideOf<Shape extends Partial<typeof SIDE_FIELDS> & z.ZodRawShape
   });
 }
 
-function endpointOf(side: Side) {
+function endpointOf(side: Side): EndpointKind & { uuid: string } {
   for (const field of ENDPOINT_FIELDS) {
     const uuid = side[field];
     if (uuid) return { ...ENDPOINTS[field], uuid };
@@ -174,18 +180,19 @@ export interface EndpointFacts {
  * except under a project list, where the look-up is also the check.
  */
 export async function endpointFacts(side: Side, estate: Estate): Promise<EndpointFacts> {
-  const { noun, read, uuid } = endpointOf(side);
-  const row = await estate.read(read(uuid)).catch((error) => {
-    const isAnothers = side.service_token_uuid ? isNotFound(error) || isForbidden(error) : side.service_profile_uuid;
-    if (!(error instanceof Failure) || (estate.scope.projects && !isAnothers)) throw error;
+  const { noun, resource, uuid } = endpointOf(side);
+  const view = await estate.get(resource, uuid).catch((error) => {
+    const belongsToOthers = side.service_token_uuid
+      ? isNotFound(error) || isForbidden(error)
+      : side.service_profile_uuid;
+    if (!(error instanceof Failure) || (estate.scope.projects && !belongsToOthers)) throw error;
+    return undefined;
   });
-  const name = textAt(row, "name");
+  const name = view?.name;
   // A profile is in many metros, and the spec picks one. Anything else is where Fabric says it is.
-  const metro = side.service_profile_uuid
-    ? side.metro_code
-    : (textAt(row, "location", "metroCode") ?? textAt(row, "metroCode"));
+  const metro = side.service_profile_uuid ? side.metro_code : view?.metro;
   if (metro && side.metro_code && metro !== side.metro_code)
     throw checkFailed(`The ${noun} is in ${quoted(metro)}, and metro_code says ${side.metro_code}.`);
   const words = `${noun} ${name ? quoted(name) : "(its name could not be read)"}${metro ? ` in ${metro}` : ""}`;
-  return { words, name: name ?? `unknown ${noun}`, metro, networkScope: side.network_uuid && textAt(row, "scope") };
+  return { words, name: name ?? `unknown ${noun}`, metro, networkScope: view?.scope };
 }

@@ -1,34 +1,35 @@
 import * as z from "zod";
 import { defineChange, type Explanation } from "../../change/change-type.ts";
-import { emailsFor, type FieldMap, objectOf } from "../../change/field-map.ts";
+import { emailsFor, type FieldMapOf, objectOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { termPhrase, updateAction } from "../../change/headline.ts";
 import { moves, patchedOnce } from "../../change/patch.ts";
-import { about, type ChangeDetails, found, named, settled, together } from "../../change/subject.ts";
+import { about, type ChangeDetails, named, settled, together } from "../../change/subject.ts";
+import type { BodyOf } from "../../fabric/call.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
-import { differenceOf, type Price } from "../../pricing/price.ts";
-import type { Pricer } from "../../pricing/pricer.ts";
-import { productOfConnection } from "../../pricing/products.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { differenceOf } from "../../pricing/price.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
-import { at, textAt } from "../../util/json.ts";
 import { DEVICES } from "../devices/search.ts";
-import { NETWORKS } from "../networks/search.ts";
-import { portOf } from "../ports/model.ts";
 import { PORTS } from "../ports/search.ts";
-import { packageOf, ROUTERS } from "../routers/search.ts";
-import { SERVICE_PROFILES } from "../service-profiles/search.ts";
+import {
+  allowsResizing,
+  type BandwidthLimits,
+  packageAllows,
+  packageBehind,
+  profileBehind,
+  profileOffers,
+} from "./bandwidth.ts";
 import { interruption, partnersOf } from "./interruption.ts";
-import { type Connection, connectionHeadline, connectionOf, type End, endName, routerEnd } from "./model.ts";
+import { type Connection, connectionHeadline, type End, endName } from "./model.ts";
+import { connectionPrice } from "./price.ts";
 import { CONNECTIONS } from "./search.ts";
 
-const DEVICE: FieldMap = {
-  uuid: "/virtualDevice/uuid",
-  interface_type: "/interface/type",
-  interface_id: "/interface/id",
-};
+/** A patch spells the link protocol in the plural, unlike an order or a reply. */
+type Patchable = BodyOf<"createConnection"> & { aSide: { accessPoint: { linkProtocols: unknown } } };
 
-const CONNECTION_SETTINGS: FieldMap = {
+const CONNECTION_SETTINGS: FieldMapOf<Patchable, Spec> = {
   name: "/name",
   bandwidth_mbps: "/bandwidth",
   notification_emails: emailsFor("ALL"),
@@ -38,9 +39,13 @@ const CONNECTION_SETTINGS: FieldMap = {
     path: "/aSide/accessPoint/linkProtocols",
     shownAt: "/aSide/accessPoint/linkProtocol",
     toFabric: (vlanTag) => ({ vlanTag }),
-    fromFabric: (link) => at(link, "vlanTag"),
+    fromFabric: (link: Reply.SimplifiedLinkProtocol) => link.vlanTag,
   },
-  a_virtual_device: objectOf("/aSide/accessPoint", DEVICE, { virtualDevice: { type: "EDGE" } }),
+  a_virtual_device: objectOf(
+    "/aSide/accessPoint",
+    { uuid: "/virtualDevice/uuid", interface_type: "/interface/type", interface_id: "/interface/id" },
+    { virtualDevice: { type: "EDGE" } },
+  ),
 };
 
 const spec = field.withRules(
@@ -66,24 +71,14 @@ const spec = field.withRules(
 );
 type Spec = z.output<typeof spec>;
 
-/** The monthly price of a connection that exists, or would. */
-export async function connectionPrice(connection: Connection, estate: Estate, pricer: Pricer): Promise<Price> {
-  const { a, z } = connection;
-  const network = z.kind === "network" && z.uuid ? await ifReadable(found(estate, NETWORKS, z.uuid)) : undefined;
-  const product = (metro: string | undefined) =>
-    productOfConnection(connection, (end) => (end === a ? { metro } : { networkScope: textAt(network?.row, "scope") }));
-  // A port's UUID tells Fabric its package too, which its metro does not.
-  return pricer.price(product(a.kind === "port" ? undefined : a.metro), async () => product(a.metro));
-}
-
-async function profileAllows(estate: Estate, { z }: Connection, mbps: number): Promise<ChangeDetails> {
-  const profile = z.kind === "profile" && z.uuid && (await ifReadable(estate.get(SERVICE_PROFILES, z.uuid)));
+function checkProfile(limits: BandwidthLimits, mbps: number): ChangeDetails {
+  const { profile } = limits;
   if (!profile) return {};
-  const [words, offered] = [named("service profile", profile), profile.supportedBandwidthsMbps];
-  if (profile.allowsBandwidthUpgrade === false)
+  const words = named("service profile", profile);
+  if (!allowsResizing(limits))
     throw field.checkFailed(`The ${words} does not allow a change of bandwidth.`, "Order a new connection instead.");
-  if (offered.length && !profile.allowsCustomBandwidth && !offered.includes(mbps))
-    throw field.checkFailed(`The ${words} offers ${offered.join(", ")} Mbps, and not ${mbps}.`);
+  if (!profileOffers(limits, mbps))
+    throw field.checkFailed(`The ${words} offers ${profile.supportedBandwidthsMbps.join(", ")} Mbps, and not ${mbps}.`);
   return {
     checks: [`The ${words} allows ${mbps} Mbps.`],
     effects: profile.approvesBandwidthItself
@@ -92,13 +87,11 @@ async function profileAllows(estate: Estate, { z }: Connection, mbps: number): P
   };
 }
 
-async function packageAllows(estate: Estate, connection: Connection, mbps: number): Promise<ChangeDetails> {
-  const router = routerEnd(connection)?.uuid;
-  const code = router && (await ifReadable(estate.get(ROUTERS, router)))?.packageCode;
-  const most = code ? (await ifReadable(packageOf(estate, code)))?.maxConnectionMbps : undefined;
-  if (most === undefined) return {};
-  if (mbps > most) {
-    const message = `The router's ${code} package allows ${most} Mbps a connection, and not ${mbps}.`;
+function checkPackage(limits: BandwidthLimits, mbps: number): ChangeDetails {
+  const { code, maxConnectionMbps } = limits.routerPackage ?? {};
+  if (maxConnectionMbps === undefined) return {};
+  if (!packageAllows(limits, mbps)) {
+    const message = `The router's ${code} package allows ${maxConnectionMbps} Mbps a connection, and not ${mbps}.`;
     throw field.checkFailed(message, "Propose a router_update with a larger package first.");
   }
   return { checks: [`The router's ${code} package allows ${mbps} Mbps.`] };
@@ -115,12 +108,19 @@ async function unevenPartners(estate: Estate, connection: Connection, mbps: numb
 }
 
 async function newBandwidth(estate: Estate, connection: Connection, mbps: number): Promise<ChangeDetails> {
-  const limits = await Promise.all([profileAllows(estate, connection, mbps), packageAllows(estate, connection, mbps)]);
+  const [profile, routerPackage] = await Promise.all([
+    ifReadable(profileBehind(estate, connection)),
+    ifReadable(packageBehind(estate, connection)),
+  ]);
   const warnings = [
     ...(mbps < (connection.bandwidthMbps ?? 0) ? [`Traffic above ${mbps} Mbps will be dropped.`] : []),
     "It cannot be resized again, or back, for 24 hours.",
   ];
-  return together<ChangeDetails>({ warnings, explain: () => unevenPartners(estate, connection, mbps) }, ...limits);
+  return together<ChangeDetails>(
+    { warnings, explain: () => unevenPartners(estate, connection, mbps) },
+    checkProfile({ profile }, mbps),
+    checkPackage({ routerPackage }, mbps),
+  );
 }
 
 /** The A side that the spec moves the connection to. */
@@ -128,12 +128,11 @@ async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): 
   const uuid = a_port_uuid ?? a_virtual_device?.uuid;
   if (!uuid) return {};
   const asset = await settled(estate, a_port_uuid ? PORTS : DEVICES, uuid);
-  const end: End = a_port_uuid
-    ? { kind: "port", type: "COLO", portUuid: uuid, metro: portOf(asset.row).metro }
-    : { kind: "device", type: "VD", metro: textAt(asset.row, "metroCode") };
+  const { name, metro } = asset.view;
+  const end: End = a_port_uuid ? { kind: "port", type: "COLO", portUuid: uuid } : { kind: "device", type: "VD" };
   const { projects, checks } = about(asset);
   return {
-    end: { ...end, uuid, name: textAt(asset.row, "name") },
+    end: { ...end, uuid, name, metro },
     projects,
     checks,
     effects: [`Moves the A side to ${asset.words}.`],
@@ -158,7 +157,7 @@ export const connectionUpdate = defineChange({
       newEnd(estate, value),
     ]);
     const update = patchedOnce(subject, "updateConnectionByUuid", CONNECTION_SETTINGS, value);
-    const now = connectionOf(subject.row);
+    const now = subject.view;
     const { bandwidth_mbps: bandwidthMbps = now.bandwidthMbps ?? 0, term_months: termMonths = now.termMonths } = value;
     const next = { ...now, bandwidthMbps, termMonths, a: end ?? now.a };
     const findings = await Promise.all([

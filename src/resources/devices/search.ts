@@ -1,17 +1,17 @@
 import { callTo } from "../../fabric/call.ts";
-import { itemOf } from "../../query/item.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asText } from "../../fabric/reply.ts";
+import { type Item, itemOf } from "../../query/item.ts";
 import { count, plainResource, type } from "../../query/plain-resource.ts";
-import { getBy, property } from "../../query/resource.ts";
-import { textAt } from "../../util/json.ts";
+import { getBy, property, type Resource } from "../../query/resource.ts";
 
-export const DEVICES = plainResource(
+const listed = plainResource(
   {
     name: "devices",
     noun: "Network Edge device",
     keywords: "virtual firewall",
     list: () => callTo("getVirtualDevices", {}),
     get: getBy("getVirtualDevice", "uuid"),
-    view: (row) => ({ ...itemOf(row), type: textAt(row, "deviceTypeCode") }),
   },
   {
     type,
@@ -22,3 +22,12 @@ export const DEVICES = plainResource(
   },
   ["project_id"],
 );
+
+export const DEVICES: Resource<Item & { metro?: string }> = {
+  ...listed,
+  view: (row: Reply.EdgeVirtualDeviceDetailsResponse) => ({
+    ...itemOf(row),
+    type: asText(row.deviceTypeCode),
+    metro: asText(row.metroCode),
+  }),
+};

@@ -1,7 +1,10 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asText } from "../../fabric/reply.ts";
+import { type Item, itemOf } from "../../query/item.ts";
 import { count, metro, plainResource, USUAL_FILTERS } from "../../query/plain-resource.ts";
-import { getBy, property, searchBy } from "../../query/resource.ts";
+import { getBy, property, type Resource, searchBy } from "../../query/resource.ts";
 
-export const INTERCONNECTS = plainResource(
+const listed = plainResource(
   {
     name: "interconnects",
     noun: "interconnect",
@@ -11,3 +14,8 @@ export const INTERCONNECTS = plainResource(
   },
   { metro, package: property("/package/code", "code"), allocated_mbps: count("/usedBandwidth") },
 );
+
+export const INTERCONNECTS: Resource<Item & { metro?: string }> = {
+  ...listed,
+  view: (row: Reply.Interconnect) => ({ ...itemOf(row), metro: asText(row.location?.metroCode) }),
+};

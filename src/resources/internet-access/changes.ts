@@ -1,21 +1,20 @@
-import type { ChangeType } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
 import { moves } from "../../change/patch.ts";
-import { among, rawCreate, rawUpdate, usedBy, using } from "../../change/raw-body.ts";
+import { allSettled, type Reference, rawCreate, rawUpdate, settledIn, using } from "../../change/raw-body.ts";
 import { type ChangeDetails, noPriceFor, together } from "../../change/subject.ts";
-import { ipBlockProduct } from "../../pricing/products.ts";
-import type { Resource } from "../../query/resource.ts";
-import { at, listAt, numberAt, textAt } from "../../util/json.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asList, asText } from "../../fabric/reply.ts";
 import { CONNECTIONS } from "../connections/search.ts";
+import { ipBlockProduct } from "./price.ts";
 import { INTERNET_ACCESS, IP_BLOCKS } from "./search.ts";
 
 const project = { projectId: field.exampleId(9) };
 const BILLED = noPriceFor("Internet Access");
 
-const blocksIn = (routes: unknown[]) =>
-  routes.map((route): [Resource, string | undefined] => [IP_BLOCKS, textAt(route, "ipBlock", "uuid")]);
+const blocksIn = (routes?: readonly Reply.InternetAccessCustomerRoute[]) =>
+  asList(routes).map(({ ipBlock }): Reference => [IP_BLOCKS, asText(ipBlock?.uuid)]);
 
-export const CHANGES: ChangeType[] = [
+export const CHANGES = [
   rawCreate({
     resource: "internet_access",
     summary: "Order an Internet Access service over connections from ports or Network Edge devices.",
@@ -36,11 +35,8 @@ export const CHANGES: ChangeType[] = [
       project,
     },
     uses: ({ routingProtocol }) => [
-      ...listAt(routingProtocol, "connections").map((each): [Resource, string | undefined] => [
-        CONNECTIONS,
-        textAt(each, "uuid"),
-      ]),
-      ...blocksIn(listAt(routingProtocol, "customerRoutes")),
+      ...asList(routingProtocol.connections).map(({ uuid }): Reference => [CONNECTIONS, uuid]),
+      ...blocksIn(routingProtocol.customerRoutes),
     ],
     assess: () => ({ ...BILLED, warnings: ["The IP blocks below become reachable from the internet."] }),
   }),
@@ -52,10 +48,12 @@ export const CHANGES: ChangeType[] = [
     notes: [
       'To attach a block: {"op":"add","path":"/routingProtocol/customerRoutes","value":{"ipBlock":{"uuid":"…"}}}.',
     ],
-    subject: among(INTERNET_ACCESS),
-    async assess(update, context) {
-      const routes = listAt(update.call.body).flatMap((patch) => (at(patch, "op") === "add" ? at(patch, "value") : []));
-      const blocks = await usedBy(context, blocksIn(routes));
+    subject: settledIn(INTERNET_ACCESS),
+    async assess(update, context, patches) {
+      const routes = patches.flatMap(({ op, value }) =>
+        op === "add" ? (value as Reply.InternetAccessCustomerRoute) : [],
+      );
+      const blocks = await allSettled(context, blocksIn(routes));
       const warnings = blocks.map(({ words }) => `The ${words} becomes reachable from the internet.`);
       return together<ChangeDetails>(
         { warnings },
@@ -70,7 +68,7 @@ export const CHANGES: ChangeType[] = [
     operation: "submitIpBlock",
     example: { type: "IPV4_IP_BLOCK", prefixLength: 29, location: { metroCode: "DC" }, project },
     assess(body) {
-      const [prefixLength, metro] = [numberAt(body, "prefixLength"), textAt(body, "location", "metroCode")];
+      const [prefixLength, metro] = [body.prefixLength, body.location?.metroCode];
       if (body.prefix || !prefixLength || !metro)
         return noPriceFor("a block of your own, or one with no length or metro");
       const type = body.type === "IPV6_IP_BLOCK" ? "IPv6" : "IPv4";

@@ -1,5 +1,6 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asList, asNumber, asText, asTexts } from "../../fabric/reply.ts";
 import { type Item, itemOf } from "../../query/item.ts";
-import { listAt, numberAt, textAt } from "../../util/json.ts";
 
 export interface Metro extends Item {
   code: string;
@@ -12,20 +13,20 @@ export interface Metro extends Item {
   connected: { code: string; latencyMs?: number; maxMbps?: number }[];
 }
 
-export function metroOf(row: unknown): Metro {
-  const code = textAt(row, "code") ?? "";
+export function metroOf(row: Reply.Metro): Metro {
+  const code = asText(row.code) ?? "";
   return Object.assign(itemOf(row), {
     uuid: code,
     code,
-    region: textAt(row, "region"),
-    country: textAt(row, "country"),
-    asn: numberAt(row, "equinixAsn"),
-    localMaxMbps: numberAt(row, "localVCBandwidthMax"),
-    geoScopes: listAt(row, "geoScopes").map(String),
-    connected: listAt(row, "connectedMetros").map((other) => ({
-      code: textAt(other, "code") ?? "",
-      latencyMs: numberAt(other, "avgLatency"),
-      maxMbps: numberAt(other, "remoteVCBandwidthMax"),
+    region: asText(row.region),
+    country: asText(row.country),
+    asn: asNumber(row.equinixAsn),
+    localMaxMbps: asNumber(row.localVCBandwidthMax),
+    geoScopes: asTexts(row.geoScopes),
+    connected: asList(row.connectedMetros).map((other) => ({
+      code: asText(other.code) ?? "",
+      latencyMs: asNumber(other.avgLatency),
+      maxMbps: asNumber(other.remoteVCBandwidthMax),
     })),
   });
 }

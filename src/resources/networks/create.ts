@@ -1,11 +1,29 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
-import { extra, extraNote, needsRecipients, type OrderBody, orderBody, recipientsField } from "../../change/extra.ts";
+import { extra, extraNote, needsRecipients, type OrderBody, orderCall, recipientsField } from "../../change/extra.ts";
 import { recipients } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { quoted } from "../../util/escape.ts";
 
-export const NEW_NETWORK: OrderBody = {
+const networkOrder = field.withRules(
+  z.strictObject({
+    type: field.choice(["EVPLAN", "EPLAN", "IPWAN", "EVPTREE", "EPTREE"]),
+    name: field.shortName,
+    scope: field.choice(["LOCAL", "REGIONAL", "GLOBAL"]),
+    region: field.choice(["AMER", "EMEA", "APAC"]).optional(),
+    metro_code: field.metroCode.optional(),
+    notification_emails: recipientsField,
+    project_id: field.projectId.optional(),
+    extra,
+  }),
+  ({ scope, region, metro_code, ...rest }, complain) => {
+    needsRecipients(rest, complain);
+    if (scope === "REGIONAL" && !region) complain("region", "is required for a REGIONAL network");
+    if (scope === "GLOBAL") field.onlyThese({ region, metro_code }, [], "to a GLOBAL network", complain);
+  },
+);
+
+export const NEW_NETWORK: OrderBody<"createNetwork", z.output<typeof networkOrder>> = {
   operation: "createNetwork",
   map: {
     type: "/type",
@@ -24,23 +42,7 @@ export const networkCreate = defineChange({
   resource: "network",
   kind: "create",
   inMutate: true,
-  spec: field.withRules(
-    z.strictObject({
-      type: field.choice(["EVPLAN", "EPLAN", "IPWAN", "EVPTREE", "EPTREE"]),
-      name: field.shortName,
-      scope: field.choice(["LOCAL", "REGIONAL", "GLOBAL"]),
-      region: field.choice(["AMER", "EMEA", "APAC"]).optional(),
-      metro_code: field.metroCode.optional(),
-      notification_emails: recipientsField,
-      project_id: field.projectId.optional(),
-      extra,
-    }),
-    ({ scope, region, metro_code, ...rest }, complain) => {
-      needsRecipients(rest, complain);
-      if (scope === "REGIONAL" && !region) complain("region", "is required for a REGIONAL network");
-      if (scope === "GLOBAL") field.onlyThese({ region, metro_code }, [], "to a GLOBAL network", complain);
-    },
-  ),
+  spec: networkOrder,
   example: {
     type: "IPWAN",
     name: "emea-wan",
@@ -55,7 +57,7 @@ export const networkCreate = defineChange({
   async compile(spec) {
     const { type, name, scope, project_id } = spec;
     return {
-      call: { operation: "createNetwork", body: await orderBody("network_create", NEW_NETWORK, spec) },
+      call: await orderCall("network_create", NEW_NETWORK, spec),
       target: `new network ${quoted(name)}`,
       headline: { action: `Create ${scope} ${type} network`, name },
       projects: [project_id],

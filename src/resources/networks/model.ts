@@ -1,5 +1,6 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asNumber, asText } from "../../fabric/reply.ts";
 import { type Item, itemOf } from "../../query/item.ts";
-import { numberAt, textAt } from "../../util/json.ts";
 
 export interface Network extends Item {
   equinixStatus?: string;
@@ -9,14 +10,14 @@ export interface Network extends Item {
   connectionCount?: number;
 }
 
-export function networkOf(row: unknown): Network {
+export function networkOf(row: Reply.Network): Network {
   const item = itemOf(row);
-  const equinixStatus = textAt(row, "operation", "equinixStatus");
+  const equinixStatus = asText(row.operation?.equinixStatus);
   return Object.assign(item, {
     equinixStatus,
-    scope: textAt(row, "scope"),
-    metro: textAt(row, "location", "metroCode"),
-    region: textAt(row, "location", "region"),
-    connectionCount: numberAt(row, "connectionsCount"),
+    scope: asText(row.scope),
+    metro: asText(row.location?.metroCode),
+    region: asText(row.location?.region),
+    connectionCount: asNumber(row.connectionsCount),
   });
 }

@@ -1,20 +1,20 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
-import { extraNote, orderBody } from "../../change/extra.ts";
+import { extraNote, orderCall } from "../../change/extra.ts";
 import { currentValue, merged } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { moves, patched } from "../../change/patch.ts";
 import { assertValid, bodyNote, rawBody } from "../../change/raw-body.ts";
 import { about, type ChangeDetails, listed, named, type Subject, settled, together } from "../../change/subject.ts";
+import { type BodyOf, callTo } from "../../fabric/call.ts";
 import { refused } from "../../policy/allowed-writes.ts";
 import { times, unpriced } from "../../pricing/price.ts";
-import { portProduct } from "../../pricing/products.ts";
 import type { Estate } from "../../query/estate.ts";
-import { listAt } from "../../util/json.ts";
 import { interruption } from "../connections/interruption.ts";
 import { CONNECTIONS } from "../connections/search.ts";
-import { ENCAPSULATION, encapsulationSpec, NEW_PORT, PORT_SETTINGS, portOrder } from "./fields.ts";
+import { ENCAPSULATION, NEW_PORT, PORT_SETTINGS, portOrder, portSettings } from "./fields.ts";
 import { portOf } from "./model.ts";
+import { portProduct } from "./price.ts";
 import { PORTS } from "./search.ts";
 
 const SHORTEST_TERM_MONTHS = 12;
@@ -26,7 +26,7 @@ const PHYSICAL_ORDER: ChangeDetails = {
 const MOST_CHECKED = 10;
 
 async function portInterruption(estate: Estate, port: Subject): Promise<ChangeDetails> {
-  const carried = await estate.all(CONNECTIONS, { where: { port_uuid: portOf(port.row).uuid } });
+  const carried = await estate.all(CONNECTIONS, { where: { port_uuid: port.view.uuid } });
   const each = carried
     .slice(0, MOST_CHECKED)
     .map((connection) => interruption(estate, connection, "its port is reconfigured"));
@@ -61,9 +61,9 @@ export const CHANGES = [
       extraNote(NEW_PORT),
     ],
     async compile(spec) {
-      const body = await orderBody("port_create", NEW_PORT, spec);
+      const call = await orderCall("port_create", NEW_PORT, spec);
       // Priced from the whole body, since `extra` can also name a package or add physical ports.
-      const port = portOf(body);
+      const port = portOf(call.body);
       const count = Math.max(spec.count ?? 1, port.physicalPortCount ?? 1);
       const serviceType = port.serviceType ?? (spec.encapsulation.type === "UNTAGGED" ? "EPL" : "MSP");
       const product = portProduct({
@@ -74,7 +74,7 @@ export const CHANGES = [
       });
       const place = spec.ibx ?? spec.metro_code;
       return {
-        call: { operation: "createPort", body },
+        call,
         target: `new port in ${place}`,
         headline: { action: `Order ${count} × ${spec.speed_mbps} Mbps port in ${place}` },
         effects: [`Orders ${count} × ${spec.speed_mbps} Mbps in ${place}.`],
@@ -89,14 +89,11 @@ export const CHANGES = [
     summary: "Change a port's name, encapsulation or link aggregation.",
     resource: "port",
     kind: "update",
-    spec: field.update(
-      { uuid: field.id },
-      { name: field.text, encapsulation: encapsulationSpec, lag_enabled: z.boolean() },
-    ),
+    spec: portSettings,
     example: { uuid: field.exampleId(1), name: "dc-core-a" },
     async compile(spec, { estate }) {
       const port = await settled(estate, PORTS, spec.uuid);
-      if (spec.lag_enabled === false && (portOf(port.row).physicalPortCount ?? 1) > 1)
+      if (spec.lag_enabled === false && (port.view.physicalPortCount ?? 1) > 1)
         throw refused("Breaking up a LAG that has several members");
       // Fabric takes the encapsulation whole, so its tag protocol goes back unless the type changes.
       const whole = spec.encapsulation && merged(currentValue(ENCAPSULATION, port.row), spec.encapsulation);
@@ -118,12 +115,13 @@ export const CHANGES = [
     },
     notes: [bodyNote("addToLag")],
     async compile({ port_uuid, body }, { estate }) {
-      const call = { operation: "addToLag" as const, path: { portId: port_uuid }, body };
+      const members: BodyOf<"addToLag"> = body;
+      const call = callTo("addToLag", { path: { portId: port_uuid }, body: members });
       await assertValid("lag_member_create", call);
-      const count = listAt(body, "data").length;
+      const count = members.data?.length ?? 0;
       if (count === 0) throw field.checkFailed("body.data must hold at least one physical port.");
       const subject = await settled(estate, PORTS, port_uuid);
-      const { physicalPortMbps: bandwidthMbps, ...port } = portOf(subject.row);
+      const { physicalPortMbps: bandwidthMbps, ...port } = subject.view;
       if (port.lag === false)
         throw field.checkFailed(`The ${subject.words} is not a LAG.`, "Propose a port_update with lag_enabled first.");
       return together(

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { extra, type OrderBody } from "../../change/extra.ts";
-import { type FieldMap, listOf, numberAsText, objectOf } from "../../change/field-map.ts";
+import { type FieldMapOf, listOf, numberAsText, objectOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
+import type { BodyOf } from "../../fabric/call.ts";
 
 const encapsulation = field.choice(["DOT1Q", "QINQ", "UNTAGGED"]);
 const optionalText = field.text.optional();
@@ -11,9 +12,13 @@ export const ENCAPSULATION = objectOf("/encapsulation", {
   tag_protocol_id: { path: "/tagProtocolId", fromFabric: Number },
 });
 
-export const PORT_SETTINGS: FieldMap = { name: "/name", encapsulation: ENCAPSULATION, lag_enabled: "/lagEnabled" };
+export const PORT_SETTINGS: FieldMapOf<BodyOf<"createPort">, z.output<typeof portSettings>> = {
+  name: "/name",
+  encapsulation: ENCAPSULATION,
+  lag_enabled: "/lagEnabled",
+};
 
-const ORDER_FIELDS: FieldMap = {
+const ORDER_FIELDS: FieldMapOf<BodyOf<"createPort">, z.output<typeof portOrder>> = {
   metro_code: "/location/metroCode",
   ibx: "/demarcationPointIbx",
   speed_mbps: "/physicalPortsSpeed",
@@ -56,7 +61,7 @@ const ORDER_FIELDS: FieldMap = {
   project_id: "/project/projectId",
 };
 
-export const NEW_PORT: OrderBody = {
+export const NEW_PORT: OrderBody<"createPort"> = {
   operation: "createPort",
   map: ORDER_FIELDS,
   fixed: { type: "XF_PORT", connectivitySourceType: "COLO" },
@@ -65,7 +70,12 @@ export const NEW_PORT: OrderBody = {
 const tagProtocolId = z.int().min(0).max(65_535);
 const tagProtocolText = z.string().regex(/^(0x[\da-f]{4}|\d{1,5})$/i, "must be a number such as 0x8100");
 
-export const encapsulationSpec = z.strictObject({ type: encapsulation, tag_protocol_id: tagProtocolId.optional() });
+const encapsulationSpec = z.strictObject({ type: encapsulation, tag_protocol_id: tagProtocolId.optional() });
+
+export const portSettings = field.update(
+  { uuid: field.id },
+  { name: field.text, encapsulation: encapsulationSpec, lag_enabled: z.boolean() },
+);
 
 export const portOrder = field.withRules(
   z.strictObject({

@@ -1,5 +1,6 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asFlag, asList, asNumber, asText } from "../../fabric/reply.ts";
 import { type Item, itemOf } from "../../query/item.ts";
-import { flagAt, listAt, numberAt, textAt } from "../../util/json.ts";
 import { deviceOf } from "../connections/model.ts";
 
 export interface Port extends Item {
@@ -31,10 +32,10 @@ export interface Port extends Item {
 }
 
 /** Fabric can give a port's status on its physical members alone. A member that is down counts whatever the port says. */
-function operationalStatusOf(row: unknown): string | undefined {
-  const statusOf = (port: unknown) => textAt(port, "operation", "operationalStatus");
+function operationalStatusOf(row: Reply.Port): string | undefined {
+  const statusOf = (port: Reply.Port | Reply.PhysicalPort) => asText(port.operation?.operationalStatus);
   const own = statusOf(row);
-  const members = listAt(row, "physicalPorts")
+  const members = asList(row.physicalPorts)
     .filter((member) => !itemOf(member).dead)
     .map(statusOf);
   if (own === "DOWN" || members.length === 0) return own;
@@ -42,29 +43,29 @@ function operationalStatusOf(row: unknown): string | undefined {
   return own ?? (members.every((status) => status === "UP") ? "UP" : undefined);
 }
 
-export function portOf(row: unknown): Port {
+export function portOf(row: Reply.Port): Port {
   return Object.assign(itemOf(row), {
-    metro: textAt(row, "location", "metroCode"),
-    ibx: textAt(row, "location", "ibx") ?? textAt(row, "demarcationPointIbx"),
-    bandwidthMbps: numberAt(row, "bandwidth"),
-    usedMbps: numberAt(row, "usedBandwidth"),
-    availableMbps: numberAt(row, "availableBandwidth"),
-    encapsulation: textAt(row, "encapsulation", "type")?.toUpperCase(),
+    metro: asText(row.location?.metroCode),
+    ibx: asText(row.location?.ibx) ?? asText(row.demarcationPointIbx),
+    bandwidthMbps: asNumber(row.bandwidth),
+    usedMbps: asNumber(row.usedBandwidth),
+    availableMbps: asNumber(row.availableBandwidth),
+    encapsulation: asText(row.encapsulation?.type)?.toUpperCase(),
     device: deviceOf(row),
-    devicePriority: textAt(row, "device", "redundancy", "priority"),
-    redundancyGroup: textAt(row, "redundancy", "group") ?? textAt(row, "device", "redundancy", "group"),
-    redundancyPriority: textAt(row, "redundancy", "priority"),
+    devicePriority: asText(row.device?.redundancy?.priority),
+    redundancyGroup: asText(row.redundancy?.group) ?? asText(row.device?.redundancy?.group),
+    redundancyPriority: asText(row.redundancy?.priority),
     operationalStatus: operationalStatusOf(row),
-    maintenanceStatus: textAt(row, "operation", "maintenanceStatus"),
-    connectionCount: numberAt(row, "operation", "connectionCount") ?? numberAt(row, "connectionsCount"),
-    packageCode: textAt(row, "package", "code") ?? textAt(row, "settings", "packageType"),
-    buyout: flagAt(row, "settings", "buyout"),
-    lag: flagAt(row, "lagEnabled") ?? flagAt(row, "lag", "enabled"),
-    physicalPortCount: listAt(row, "physicalPorts").length || numberAt(row, "physicalPortsCount"),
-    physicalPortMbps: numberAt(row, "physicalPortsSpeed"),
-    serviceType: textAt(row, "serviceType"),
-    serviceCode: textAt(row, "serviceCode"),
-    connectivitySource: textAt(row, "connectivitySourceType"),
-    accountNumber: textAt(row, "account", "accountNumber"),
+    maintenanceStatus: asText(row.operation?.maintenanceStatus),
+    connectionCount: asNumber(row.operation?.connectionCount) ?? asNumber(row.connectionsCount),
+    packageCode: asText(row.package?.code) ?? asText(row.settings?.packageType),
+    buyout: asFlag(row.settings?.buyout),
+    lag: asFlag(row.lagEnabled) ?? asFlag(row.lag?.enabled),
+    physicalPortCount: asList(row.physicalPorts).length || asNumber(row.physicalPortsCount),
+    physicalPortMbps: asNumber(row.physicalPortsSpeed),
+    serviceType: asText(row.serviceType),
+    serviceCode: asText(row.serviceCode),
+    connectivitySource: asText(row.connectivitySourceType),
+    accountNumber: asText(row.account?.accountNumber),
   });
 }

@@ -1,4 +1,4 @@
-import { callTo } from "../../fabric/call.ts";
+import { callTo, uncheckedCall } from "../../fabric/call.ts";
 import { getBy, ITEM_COLUMNS, ITEM_PROPERTIES, type Resource } from "../../query/resource.ts";
 import { type Port, portOf } from "./model.ts";
 
@@ -10,7 +10,7 @@ export const PORTS: Resource<Port> = {
   // The search needs a project, and its `and` inside an `or`. The plain list gives every port in one reply.
   list: (clauses) =>
     clauses.some((clause) => "property" in clause && clause.property === ITEM_PROPERTIES.project_id)
-      ? { operation: "searchPorts", body: { filter: { or: [{ and: clauses }] } } }
+      ? uncheckedCall({ operation: "searchPorts", body: { filter: { or: [{ and: clauses }] } } })
       : callTo("getPorts", {}),
   dialect: { properties: { ...ITEM_PROPERTIES, metro: "/location/metroCode" } },
   get: getBy("getPortByUuid", "portId"),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
-import { extra, extraNote, needsRecipients, type OrderBody, orderBody, recipientsField } from "../../change/extra.ts";
+import { extra, extraNote, needsRecipients, type OrderBody, orderCall, recipientsField } from "../../change/extra.ts";
 import { emailsFor, type FieldMapOf, recipients } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { termPhrase, updateAction } from "../../change/headline.ts";
@@ -8,10 +8,10 @@ import { moves, patchedOnce } from "../../change/patch.ts";
 import { type ChangeDetails, named, settled, together } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import { differenceOf } from "../../pricing/price.ts";
-import { routerProduct } from "../../pricing/products.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { CONNECTIONS } from "../connections/search.ts";
+import { routerProduct } from "./price.ts";
 import { packageOf, ROUTERS } from "./search.ts";
 
 const settings = {
@@ -21,13 +21,31 @@ const settings = {
   term_months: field.termMonths.optional(),
 };
 
-const ROUTER_SETTINGS: FieldMapOf<BodyOf<"createCloudRouter">> = {
+const routerOrder = field.withRules(
+  z.strictObject({
+    ...settings,
+    notification_emails: recipientsField,
+    metro_code: field.metroCode,
+    account_number: field.accountNumber.optional().describe("Required, unless a marketplace subscription pays"),
+    marketplace_subscription_uuid: field.id.optional(),
+    purchase_order_number: field.text.optional(),
+    project_id: field.projectId.optional(),
+    extra,
+  }),
+  (spec, complain) => {
+    needsRecipients(spec, complain);
+    if (spec.account_number === undefined && !spec.marketplace_subscription_uuid)
+      complain("account_number", "required");
+  },
+);
+
+const ROUTER_SETTINGS: FieldMapOf<BodyOf<"createCloudRouter">, z.output<z.ZodObject<typeof settings>>> = {
   name: "/name",
   package: "/package/code",
   notification_emails: emailsFor("ALL"),
   term_months: "/order/termLength",
 };
-export const NEW_ROUTER: OrderBody = {
+export const NEW_ROUTER: OrderBody<"createCloudRouter", z.output<typeof routerOrder>> = {
   operation: "createCloudRouter",
   fixed: { type: "XF_ROUTER" },
   map: {
@@ -75,23 +93,7 @@ export const CHANGES = [
     summary: "Order a Cloud Router.",
     resource: "router",
     kind: "create",
-    spec: field.withRules(
-      z.strictObject({
-        ...settings,
-        notification_emails: recipientsField,
-        metro_code: field.metroCode,
-        account_number: field.accountNumber.optional().describe("Required, unless a marketplace subscription pays"),
-        marketplace_subscription_uuid: field.id.optional(),
-        purchase_order_number: field.text.optional(),
-        project_id: field.projectId.optional(),
-        extra,
-      }),
-      (spec, complain) => {
-        needsRecipients(spec, complain);
-        if (spec.account_number === undefined && !spec.marketplace_subscription_uuid)
-          complain("account_number", "required");
-      },
-    ),
+    spec: routerOrder,
     example: {
       name: "dc-router-2",
       metro_code: "DC",
@@ -104,7 +106,7 @@ export const CHANGES = [
       extraNote(NEW_ROUTER),
     ],
     compile: async (spec) => ({
-      call: { operation: "createCloudRouter", body: await orderBody("router_create", NEW_ROUTER, spec) },
+      call: await orderCall("router_create", NEW_ROUTER, spec),
       target: `new router ${quoted(spec.name)}`,
       headline: { action: `Order ${spec.package} Cloud Router in ${spec.metro_code}`, name: spec.name },
       projects: [spec.project_id],

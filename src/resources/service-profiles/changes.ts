@@ -1,34 +1,38 @@
 import * as z from "zod";
-import { type ChangeType, type CompileContext, defineChange } from "../../change/change-type.ts";
+import { type CompileContext, defineChange } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
 import {
+  allSettled,
   assertValid,
   bodyNote,
   projectsNamedIn,
+  type Reference,
   rawBody,
   rawCreate,
   rawUpdate,
-  usedBy,
   using,
 } from "../../change/raw-body.ts";
 import { assertNoneLost, replacedBody } from "../../change/replace.ts";
 import { type ChangeDetails, named, ready, type Subject, together } from "../../change/subject.ts";
-import { callTo } from "../../fabric/call.ts";
+import { callTo, uncheckedCall } from "../../fabric/call.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asList, asText } from "../../fabric/reply.ts";
 import { masked } from "../../fabric/secrets.ts";
 import { itemOf } from "../../query/item.ts";
-import type { Resource } from "../../query/resource.ts";
-import { type JsonRecord, listAt, textAt } from "../../util/json.ts";
 import { DEVICES } from "../devices/search.ts";
 import { PORTS } from "../ports/search.ts";
 
-/** The lists of a profile that hold resources, and what tells their entries apart. */
-const RESOURCE_LISTS = {
-  ports: "uuid",
-  virtualDevices: "uuid",
-  environments: "uuid",
-  metros: "code",
-  accessPointTypeConfigs: "type",
-};
+/** The lists of a profile that hold resources, each as the ids that tell its entries apart. */
+function resourceListsOf(profile: Reply.ServiceProfile) {
+  const uuids = (list?: readonly { uuid?: Reply.Scalar }[]) => asList(list).map(({ uuid }) => asText(uuid) ?? "");
+  return {
+    ports: uuids(profile.ports),
+    virtualDevices: uuids(profile.virtualDevices),
+    environments: uuids(profile.environments),
+    metros: asList(profile.metros).map(({ code }) => asText(code) ?? ""),
+    accessPointTypeConfigs: asList(profile.accessPointTypeConfigs).map(({ type }) => asText(type) ?? ""),
+  };
+}
 
 // The estate caches profiles as reference data, and a cached one would hide a "before" that has moved.
 async function freshProfile(serviceProfileId: string, { readRaw }: CompileContext): Promise<Subject> {
@@ -38,19 +42,17 @@ async function freshProfile(serviceProfileId: string, { readRaw }: CompileContex
   return ready({ view, row, read, words: named("service profile", view), project: view.projectId, checks: [] });
 }
 
-const idsAt = (row: unknown, list: string, key = "uuid") => listAt(row, list).map((entry) => textAt(entry, key) ?? "");
+function assetsIn(profile: Reply.ServiceProfile): Reference[] {
+  const { ports, virtualDevices } = resourceListsOf(profile);
+  return [...ports.map((id) => [PORTS, id] as const), ...virtualDevices.map((id) => [DEVICES, id] as const)];
+}
 
-const assetsIn = (body: JsonRecord) => [
-  ...idsAt(body, "ports").map((id): [Resource, string] => [PORTS, id]),
-  ...idsAt(body, "virtualDevices").map((id): [Resource, string] => [DEVICES, id]),
-];
-
-const published = (visibility: unknown): ChangeDetails => ({
+const warningIfPublic = (visibility: unknown): ChangeDetails => ({
   warnings:
     visibility === "PUBLIC" ? ["A PUBLIC profile can be seen, and connected to, by every Equinix customer."] : [],
 });
 
-export const CHANGES: ChangeType[] = [
+export const CHANGES = [
   rawCreate({
     resource: "service_profile",
     summary: "Create a service profile, through which others can order connections to you.",
@@ -66,7 +68,7 @@ export const CHANGES: ChangeType[] = [
       projectId: field.exampleId(9),
     },
     uses: assetsIn,
-    assess: (body) => published(body.visibility),
+    assess: (body) => warningIfPublic(body.visibility),
   }),
   rawUpdate({
     resource: "service_profile",
@@ -75,7 +77,7 @@ export const CHANGES: ChangeType[] = [
     example: [{ op: "replace", path: "/description", value: "For partners in Ashburn" }],
     notes: ["Ports, devices, metros and bandwidths change with service_profile_replace."],
     subject: freshProfile,
-    assess: ({ after }) => published(after?.["/visibility"]),
+    assess: ({ after }) => warningIfPublic(after?.["/visibility"]),
   }),
   defineChange({
     name: "service_profile_replace",
@@ -93,12 +95,12 @@ export const CHANGES: ChangeType[] = [
     ],
     async compile({ uuid, body }, context) {
       const operation = "putServiceProfileByUuid";
-      await assertValid("service_profile_replace", { operation, body }, { partial: true });
-      const [profile, assets] = await Promise.all([freshProfile(uuid, context), usedBy(context, assetsIn(body))]);
+      await assertValid("service_profile_replace", uncheckedCall({ operation, body }), { partial: true });
+      const [profile, assets] = await Promise.all([freshProfile(uuid, context), allSettled(context, assetsIn(body))]);
       const { compiled, current, body: next } = await replacedBody(profile, context, { operation, changes: body });
-      for (const [list, key] of Object.entries(RESOURCE_LISTS))
-        assertNoneLost(list, idsAt(current, list, key), idsAt(next, list, key));
-      return together(compiled, using(assets), published(body.visibility), { projects: projectsNamedIn(body) });
+      const kept: Record<string, string[]> = resourceListsOf(next);
+      for (const [list, ids] of Object.entries(resourceListsOf(current))) assertNoneLost(list, ids, kept[list]);
+      return together(compiled, using(assets), warningIfPublic(body.visibility), { projects: projectsNamedIn(body) });
     },
   }),
 ];

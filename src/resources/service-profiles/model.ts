@@ -1,5 +1,7 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asFlag, asList, asNumber, asNumbers, asText } from "../../fabric/reply.ts";
 import { type Item, itemOf } from "../../query/item.ts";
-import { at, flagAt, isRecord, listAt, numberAt, numbersAt, textAt } from "../../util/json.ts";
+import { isRecord } from "../../util/json.ts";
 
 export interface ServiceProfile extends Item {
   visibility?: string;
@@ -17,27 +19,24 @@ export interface ServiceProfile extends Item {
   keyLabel?: string;
 }
 
-export function serviceProfileOf(row: unknown): ServiceProfile {
-  const configs = listAt(row, "accessPointTypeConfigs");
-  const config = configs.find((candidate) => at(candidate, "type") === "COLO") ?? configs[0];
+export function serviceProfileOf(row: Reply.ServiceProfile): ServiceProfile {
+  const configs = asList(row.accessPointTypeConfigs);
+  const config = configs.find((candidate) => candidate.type === "COLO") ?? configs[0];
   return Object.assign(itemOf(row), {
-    visibility: textAt(row, "visibility"),
-    provider: textAt(row, "account", "organizationName") ?? textAt(row, "account", "accountName"),
-    metros: listAt(row, "metros").map((metro) => {
-      const regions = at(metro, "sellerRegions");
-      return {
-        code: textAt(metro, "code") ?? "",
-        maxMbps: numberAt(metro, "vcBandwidthMax"),
-        sellerRegions: isRecord(regions) ? Object.keys(regions) : [],
-      };
-    }),
-    supportedBandwidthsMbps: numbersAt(config, "supportedBandwidths"),
-    allowsCustomBandwidth: flagAt(config, "allowCustomBandwidth"),
-    allowsBandwidthUpgrade: flagAt(config, "allowBandwidthUpgrade"),
-    approvesBandwidthItself: flagAt(config, "allowBandwidthAutoApproval"),
-    allowsRemote: flagAt(config, "allowRemoteConnections"),
-    requiresRedundancy: flagAt(config, "connectionRedundancyRequired"),
-    requiresKey: flagAt(config, "authenticationKey", "required"),
-    keyLabel: textAt(config, "authenticationKey", "label"),
+    visibility: asText(row.visibility),
+    provider: asText(row.account?.organizationName) ?? asText(row.account?.accountName),
+    metros: asList(row.metros).map((metro) => ({
+      code: asText(metro.code) ?? "",
+      maxMbps: asNumber(metro.vcBandwidthMax),
+      sellerRegions: isRecord(metro.sellerRegions) ? Object.keys(metro.sellerRegions) : [],
+    })),
+    supportedBandwidthsMbps: asNumbers(config?.supportedBandwidths),
+    allowsCustomBandwidth: asFlag(config?.allowCustomBandwidth),
+    allowsBandwidthUpgrade: asFlag(config?.allowBandwidthUpgrade),
+    approvesBandwidthItself: asFlag(config?.allowBandwidthAutoApproval),
+    allowsRemote: asFlag(config?.allowRemoteConnections),
+    requiresRedundancy: asFlag(config?.connectionRedundancyRequired),
+    requiresKey: asFlag(config?.authenticationKey?.required),
+    keyLabel: asText(config?.authenticationKey?.label),
   });
 }

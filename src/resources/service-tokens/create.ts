@@ -1,17 +1,50 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
-import { extra, extraNote, type OrderBody, orderBody } from "../../change/extra.ts";
-import { bodyFrom, recipients, specFrom } from "../../change/field-map.ts";
+import { extra, extraNote, type OrderBody, orderCall } from "../../change/extra.ts";
+import { firstOf, recipients } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { quoted } from "../../util/escape.ts";
-import { at } from "../../util/json.ts";
 import { DAY_MS } from "../../util/time.ts";
-import { ACCESS_POINT, endpointFacts, SIDE_FIELDS, sideOf } from "../connections/sides.ts";
+import { ASSET, endpointFacts, SIDE_FIELDS, sideOf } from "../connections/sides.ts";
 
 const { port_uuid, virtual_device_uuid, network_uuid, interface_type, interface_id, link_protocol } = SIDE_FIELDS;
 
-export const newToken = (issuerSide: "a_side" | "z_side"): OrderBody => ({
+const tokenOrder = field.withRules(
+  z.strictObject({
+    type: field.choice(["VC_TOKEN", "EPL_TOKEN"]),
+    name: field.text.optional(),
+    issuer_side: field.choice(["a_side", "z_side"]),
+    access_point: sideOf({
+      port_uuid,
+      virtual_device_uuid,
+      network_uuid,
+      interface_type,
+      interface_id,
+      link_protocol,
+    }),
+    description: field.text.optional(),
+    expiry_days: z.int().min(1).max(90).optional(),
+    expiration_date_time: field.dateTime.optional(),
+    connection_type: field
+      .choice(["EVPL_VC", "EPL_VC", "EVPLAN_VC", "EPLAN_VC", "IPWAN_VC", "IP_VC", "EVPTREE_VC", "EPTREE_VC"])
+      .optional(),
+    allow_remote_connection: z.boolean().optional(),
+    allow_custom_bandwidth: z.boolean().optional(),
+    bandwidth_limit_mbps: field.bandwidth.optional(),
+    supported_bandwidths_mbps: z.array(field.bandwidth).min(1).max(50).optional(),
+    notification_emails: field.emails.optional(),
+    project_id: field.projectId.optional(),
+    extra,
+  }),
+  ({ expiry_days, expiration_date_time }, complain) => {
+    if (expiry_days) field.onlyThese({ expiration_date_time }, [], "beside expiry_days", complain);
+  },
+);
+
+export const newToken = (
+  issuerSide: "a_side" | "z_side",
+): OrderBody<"createServiceToken", z.output<typeof tokenOrder>> => ({
   operation: "createServiceToken",
   map: {
     type: "/type",
@@ -23,17 +56,12 @@ export const newToken = (issuerSide: "a_side" | "z_side"): OrderBody => ({
     allow_custom_bandwidth: "/connection/allowCustomBandwidth",
     bandwidth_limit_mbps: "/connection/bandwidthLimit",
     supported_bandwidths_mbps: "/connection/supportedBandwidths",
-    access_point: {
-      path: `/connection/${issuerSide === "a_side" ? "aSide" : "zSide"}/accessPointSelectors`,
-      toFabric: (point) => [bodyFrom(ACCESS_POINT, point)],
-      fromFabric: (selectors) => specFrom(ACCESS_POINT, at(selectors, 0)),
-    },
+    access_point: firstOf(`/connection/${issuerSide === "a_side" ? "aSide" : "zSide"}/accessPointSelectors`, ASSET),
     project_id: "/project/projectId",
     notification_emails: recipients("NOTIFICATION"),
   },
 });
 
-const expiryDays = z.int().min(1).max(90);
 const expiryAfter = (days: number, now: number) => new Date(now + days * DAY_MS).toISOString();
 
 export const ISSUER_PAYS = {
@@ -47,37 +75,7 @@ export const serviceTokenCreate = defineChange({
   resource: "service_token",
   kind: "create",
   inMutate: true,
-  spec: field.withRules(
-    z.strictObject({
-      type: field.choice(["VC_TOKEN", "EPL_TOKEN"]),
-      name: field.text.optional(),
-      issuer_side: field.choice(["a_side", "z_side"]),
-      access_point: sideOf({
-        port_uuid,
-        virtual_device_uuid,
-        network_uuid,
-        interface_type,
-        interface_id,
-        link_protocol,
-      }),
-      description: field.text.optional(),
-      expiry_days: expiryDays.optional(),
-      expiration_date_time: field.dateTime.optional(),
-      connection_type: field
-        .choice(["EVPL_VC", "EPL_VC", "EVPLAN_VC", "EPLAN_VC", "IPWAN_VC", "IP_VC", "EVPTREE_VC", "EPTREE_VC"])
-        .optional(),
-      allow_remote_connection: z.boolean().optional(),
-      allow_custom_bandwidth: z.boolean().optional(),
-      bandwidth_limit_mbps: field.bandwidth.optional(),
-      supported_bandwidths_mbps: z.array(field.bandwidth).min(1).max(50).optional(),
-      notification_emails: field.emails.optional(),
-      project_id: field.projectId.optional(),
-      extra,
-    }),
-    ({ expiry_days, expiration_date_time }, complain) => {
-      if (expiry_days) field.onlyThese({ expiration_date_time }, [], "beside expiry_days", complain);
-    },
-  ),
+  spec: tokenOrder,
   example: {
     type: "VC_TOKEN",
     name: "partner-access",
@@ -98,14 +96,14 @@ export const serviceTokenCreate = defineChange({
   ],
   async compile(spec, { estate, now }) {
     const issuerPays = spec.issuer_side === "a_side";
-    const body = await orderBody("service_token_create", newToken(spec.issuer_side), {
+    const call = await orderCall("service_token_create", newToken(spec.issuer_side), {
       ...spec,
       expiration_date_time: spec.expiry_days ? expiryAfter(spec.expiry_days, now) : spec.expiration_date_time,
       allow_remote_connection: spec.allow_remote_connection ?? false,
       allow_custom_bandwidth: spec.allow_custom_bandwidth ?? false,
     });
     return {
-      call: { operation: "createServiceToken", body },
+      call,
       target: spec.name ? `new service token ${quoted(spec.name)}` : "new service token",
       headline: { action: `Issue ${issuerPays ? "an A-side" : "a Z-side"} service token`, name: spec.name },
       projects: [spec.project_id],
@@ -113,7 +111,7 @@ export const serviceTokenCreate = defineChange({
       explain: async () => ({
         effects: [
           `Whoever holds the token can connect to your ${(await endpointFacts(spec.access_point, estate)).words}.`,
-          ...(body.notifications ? ["Fabric emails the token to the addresses below."] : []),
+          ...(call.body.notifications ? ["Fabric emails the token to the addresses below."] : []),
         ],
       }),
     };

@@ -1,5 +1,6 @@
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asFlag, asList, asNumber, asNumbers, asText } from "../../fabric/reply.ts";
 import { type Item, itemOf } from "../../query/item.ts";
-import { at, flagAt, numberAt, numbersAt, textAt } from "../../util/json.ts";
 import { type End, endOf } from "../connections/model.ts";
 
 /** Its `uuid` is the handle. A new, usable token is INACTIVE, and `status` is EXPIRED once its date has passed. */
@@ -14,19 +15,19 @@ export interface ServiceToken extends Item {
   end: End;
 }
 
-export function serviceTokenOf(row: unknown): ServiceToken {
+export function serviceTokenOf(row: Reply.ServiceToken): ServiceToken {
   const item = itemOf(row);
-  const expiresAt = textAt(row, "expirationDateTime");
-  const [a, z] = ["aSide", "zSide"].map((side) => at(row, "connection", side, "accessPointSelectors", 0));
+  const expiresAt = asText(row.expirationDateTime);
+  const [a, z] = [row.connection?.aSide, row.connection?.zSide].map((side) => asList(side?.accessPointSelectors)[0]);
   const end = endOf({ accessPoint: a ?? z });
-  end.name ??= textAt(a ?? z, "port", "portName");
+  end.name ??= asText((a ?? z)?.port?.portName);
   return Object.assign(item, {
     expiresAt,
     issuerSide: a ? ("a_side" as const) : z ? ("z_side" as const) : undefined,
-    connectionType: textAt(row, "connection", "type"),
-    bandwidthLimitMbps: numberAt(row, "connection", "bandwidthLimit"),
-    supportedBandwidthsMbps: numbersAt(row, "connection", "supportedBandwidths"),
-    allowsRemote: flagAt(row, "connection", "allowRemoteConnection"),
+    connectionType: asText(row.connection?.type),
+    bandwidthLimitMbps: asNumber(row.connection?.bandwidthLimit),
+    supportedBandwidthsMbps: asNumbers(row.connection?.supportedBandwidths),
+    allowsRemote: asFlag(row.connection?.allowRemoteConnection),
     end,
   });
 }

@@ -1,4 +1,5 @@
 import { callTo } from "../../fabric/call.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
 import { getBy, ITEM_COLUMNS, type Resource, searchBy } from "../../query/resource.ts";
 import { isTokenHandle, isUuid } from "../../util/ids.ts";
 import { endName } from "../connections/model.ts";
@@ -15,7 +16,7 @@ export const SERVICE_TOKENS: Resource<ServiceToken> = {
   dialect: { properties: { name: "/name", type: "/type", project_id: "/project/projectId" } },
   get: getBy("getServiceTokenByUuid", "serviceTokenId"),
   isId: (text) => isUuid(text) || isTokenHandle(text),
-  view(row, now) {
+  view(row: Reply.ServiceToken, now) {
     const token = serviceTokenOf(row);
     // Fabric can leave a token ACTIVE or INACTIVE past its date.
     return !token.dead && Date.parse(token.expiresAt ?? "") < now ? { ...token, status: "EXPIRED" } : token;

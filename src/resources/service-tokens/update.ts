@@ -1,17 +1,33 @@
 import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
-import type { FieldMap } from "../../change/field-map.ts";
+import type { FieldMapOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { moves, patched } from "../../change/patch.ts";
 import { settled, together } from "../../change/subject.ts";
+import type { BodyOf } from "../../fabric/call.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
+import { asList } from "../../fabric/reply.ts";
 import { refused } from "../../policy/allowed-writes.ts";
-import { listAt } from "../../util/json.ts";
 import { DAY_MS } from "../../util/time.ts";
 import { ISSUER_PAYS } from "./create.ts";
-import { serviceTokenOf } from "./model.ts";
 import { SERVICE_TOKENS } from "./search.ts";
 
-export const TOKEN_SETTINGS: FieldMap = {
+const settings = field.update(
+  { uuid: field.tokenId },
+  {
+    name: field.text,
+    description: field.text,
+    expiration_date_time: field.dateTime,
+    notification_emails: field.emails,
+    bandwidth_limit_mbps: field.bandwidth.min(1),
+    supported_bandwidths_mbps: z.array(field.bandwidth).min(1).max(50),
+  },
+);
+
+/** A patch names the addresses directly, and not a notification in the list. */
+type Patchable = BodyOf<"createServiceToken"> | { notifications: { emails: unknown } };
+
+export const TOKEN_SETTINGS: FieldMapOf<Patchable, z.output<typeof settings>> = {
   name: "/name",
   description: "/description",
   expiration_date_time: "/expirationDateTime",
@@ -19,8 +35,8 @@ export const TOKEN_SETTINGS: FieldMap = {
     path: "/notifications/emails",
     shownAt: "/notifications",
     // A patch holds the addresses alone, and a reply a list of notifications.
-    fromFabric: (entries) =>
-      listAt(entries).flatMap((entry) => (typeof entry === "string" ? entry : listAt(entry, "emails"))),
+    fromFabric: (entries: (string | Reply.SimplifiedNotification)[]) =>
+      asList(entries).flatMap((entry) => (typeof entry === "string" ? entry : asList(entry.emails))),
   },
   bandwidth_limit_mbps: "/connection/bandwidthLimit",
   supported_bandwidths_mbps: "/connection/supportedBandwidths",
@@ -31,17 +47,7 @@ export const serviceTokenUpdate = defineChange({
   summary: "Change a service token's name, expiry, bandwidths or recipients.",
   resource: "service_token",
   kind: "update",
-  spec: field.update(
-    { uuid: field.tokenId },
-    {
-      name: field.text,
-      description: field.text,
-      expiration_date_time: field.dateTime,
-      notification_emails: field.emails,
-      bandwidth_limit_mbps: field.bandwidth.min(1),
-      supported_bandwidths_mbps: z.array(field.bandwidth).min(1).max(50),
-    },
-  ),
+  spec: settings,
   example: { uuid: "st-00000000000000000000", description: "For the partner's second site" },
   notes: ["uuid is the token's handle, as fabric_search shows it. The expiry must be at least a day away."],
   async compile(spec, { estate, now }) {
@@ -51,7 +57,7 @@ export const serviceTokenUpdate = defineChange({
     const token = await settled(estate, SERVICE_TOKENS, spec.uuid);
     const update = patched(token, "updateServiceTokenByUuid", TOKEN_SETTINGS, spec);
     const canCost =
-      serviceTokenOf(token.row).issuerSide !== "z_side" &&
+      token.view.issuerSide !== "z_side" &&
       moves(update, "expiration_date_time", "bandwidth_limit_mbps", "supported_bandwidths_mbps");
     return together(
       update,

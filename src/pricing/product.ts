@@ -1,0 +1,28 @@
+import type * as Reply from "../fabric/generated/replies.ts";
+import type { PathThroughLists } from "../util/types.ts";
+
+type Fact = string | number | boolean | undefined;
+
+/** The price search filters on the properties of its own rows. */
+export type PriceProperty = PathThroughLists<Reply.Price>;
+
+/** Something that can be priced. Each resource's price.ts describes its own. */
+export interface Product {
+  /** The product in plain words. */
+  basis: string;
+  termMonths: number;
+  /** The price search's filters. One in a list is sent with IN, as Fabric's examples do. Absent if too little is known. */
+  search?: { [Property in PriceProperty]?: Fact | [Fact] };
+  /** The filters that a row repeats. A row that gives another value is about another product. */
+  echoed?: PriceProperty[];
+  /** The rate card section that could price it, and what its rows may match on. */
+  card?: { section: "connections" | "routers" | "ports"; facts: Record<string, Fact> };
+}
+
+export const termText = (months: number) => (months > 1 ? `${months}-month term` : "on demand");
+
+/** Something that cannot be priced, because Fabric leaves out one of its facts. */
+export const unknownProduct = (fact: string): Product => ({ basis: `Fabric does not give its ${fact}`, termMonths: 1 });
+
+/** Products with one key share a price search. */
+export const productKey = ({ search, termMonths, basis }: Product) => JSON.stringify([search, termMonths, basis]);

@@ -1,0 +1,43 @@
+import type { Estate } from "../../query/estate.ts";
+import type { Router, RouterPackage } from "../routers/model.ts";
+import { packageOf, ROUTERS } from "../routers/search.ts";
+import type { ServiceProfile } from "../service-profiles/model.ts";
+import { SERVICE_PROFILES } from "../service-profiles/search.ts";
+import { type Connection, routerEnd } from "./model.ts";
+
+/** What limits the bandwidth that a connection can be changed to. */
+export interface BandwidthLimits {
+  profile?: ServiceProfile;
+  routerPackage?: RouterPackage;
+}
+
+/** The sizes that Equinix bills by. */
+const TIERS_MBPS = [10, 50, 200, 500, 1000, 2000, 5000, 10_000, 25_000, 50_000];
+
+export async function profileBehind(estate: Estate, { z }: Connection) {
+  return z.kind === "profile" && z.uuid ? estate.get(SERVICE_PROFILES, z.uuid) : undefined;
+}
+
+/** `routers` saves a read for a caller that has listed them. */
+export async function packageBehind(estate: Estate, connection: Connection, routers?: readonly Router[]) {
+  const uuid = routerEnd(connection)?.uuid;
+  if (!uuid) return undefined;
+  const router = routers ? routers.find((each) => each.uuid === uuid) : await estate.get(ROUTERS, uuid);
+  return router?.packageCode ? packageOf(estate, router.packageCode) : undefined;
+}
+
+export const allowsResizing = ({ profile }: BandwidthLimits) => profile?.allowsBandwidthUpgrade !== false;
+
+export function profileOffers({ profile }: BandwidthLimits, mbps: number): boolean {
+  const listed = profile?.supportedBandwidthsMbps ?? [];
+  return listed.length === 0 || profile?.allowsCustomBandwidth || listed.includes(mbps);
+}
+
+export const packageAllows = ({ routerPackage }: BandwidthLimits, mbps: number) =>
+  mbps <= (routerPackage?.maxConnectionMbps ?? Infinity);
+
+/** The smallest size on offer of at least `leastMbps`. The sizes that the provider lists come before Equinix's tiers. */
+export function smallestOffered(limits: BandwidthLimits, leastMbps: number): number | undefined {
+  const listed = limits.profile?.supportedBandwidthsMbps.toSorted((a, b) => a - b) ?? [];
+  return [...listed, ...TIERS_MBPS].find((mbps) => mbps >= leastMbps && profileOffers(limits, mbps));
+}

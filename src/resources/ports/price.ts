@@ -1,0 +1,51 @@
+import type { Product } from "../../pricing/product.ts";
+
+interface PortShape {
+  bandwidthMbps: number;
+  metro?: string;
+  ibx?: string;
+  accountNumber?: string | number;
+  packageCode?: string;
+  buyout?: boolean;
+  serviceType?: string;
+  /** CX for a Fabric port, which is what none means too; IX for an Internet Exchange port. */
+  serviceCode?: string;
+  connectivitySource?: string;
+  lag?: boolean;
+}
+
+export function portProduct(port: PortShape): Product {
+  const { bandwidthMbps, metro, ibx, accountNumber, packageCode, serviceCode = "CX" } = port;
+  const sizeAndPlace = `${bandwidthMbps} Mbps, in ${ibx ?? metro ?? "an unknown place"}`;
+  const anyPort: Product["search"] = {
+    "/type": "VIRTUAL_PORT_PRODUCT",
+    "/port/location/ibx": ibx,
+    "/port/type": "XF_PORT",
+    "/port/bandwidth": bandwidthMbps,
+    "/port/connectivitySource/type": port.connectivitySource ?? "COLO",
+  };
+  // A port of another service has prices of its own, and the rate card's ports are Fabric ports.
+  if (serviceCode !== "CX") {
+    return {
+      basis: `${serviceCode} port, ${sizeAndPlace}`,
+      termMonths: 1,
+      search: ibx ? { ...anyPort, "/port/serviceCode": serviceCode } : undefined,
+      echoed: ["/port/bandwidth", "/port/serviceCode"],
+    };
+  }
+  const search: Product["search"] = {
+    ...anyPort,
+    "/account/accountNumber": accountNumber,
+    "/port/serviceType": port.serviceType ?? "MSP",
+    "/port/lag/enabled": port.lag ?? false,
+    "/port/package/code": packageCode,
+    "/port/settings/buyout": packageCode ? undefined : (port.buyout ?? false),
+  };
+  return {
+    basis: `${packageCode ? `${packageCode} port` : "port"}, ${sizeAndPlace}`,
+    termMonths: 1,
+    search: ibx && accountNumber ? search : undefined,
+    echoed: ["/port/bandwidth"],
+    card: { section: "ports", facts: { bandwidth_mbps: bandwidthMbps, metro, package: packageCode } },
+  };
+}
