@@ -24,9 +24,6 @@ export function isAttached(row: unknown): boolean {
   return status !== undefined && !["deleted", "failed"].includes(phaseOf(status));
 }
 
-export const rowFor = <Row>(rows: Row[], uuid: string) =>
-  rows.find((row) => textAt(row, "uuid")?.toLowerCase() === uuid.toLowerCase() && isAttached(row));
-
 export function attachmentAt(estate: Estate, read: Call): Promise<unknown> {
   return estate.read(read).catch((error) => {
     if (!isNotFound(error)) throw error;

@@ -12,8 +12,10 @@ export type BodyPath<T, Levels extends unknown[] = []> = Levels["length"] extend
 /** The fields of a spec, with dots for nested ones, such as `redundancy.group`. */
 export type SpecField<T> = T extends readonly unknown[]
   ? never
-  : T extends object
-    ? { [Key in keyof T & string]-?: Key | `${Key}.${SpecField<T[Key]>}` }[keyof T & string]
-    : never;
+  : string extends keyof T
+    ? never
+    : T extends object
+      ? { [Key in keyof T & string]-?: Key | `${Key}.${SpecField<T[Key]>}` }[keyof T & string]
+      : never;
 
 export type DeepPartial<T> = T extends object ? { [Key in keyof T]?: DeepPartial<T[Key]> } : T;

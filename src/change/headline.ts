@@ -1,14 +1,5 @@
-import { type Connection, type End, endName } from "../resources/connections/model.ts";
-import type { Compiled, Headline } from "./change-type.ts";
+import type { Compiled } from "./change-type.ts";
 import { moves } from "./patch.ts";
-
-const nameOf = (end: End) => endName(end) ?? "unknown";
-
-export const connectionHeadline = (action: string, { name, a, z }: Connection): Headline => ({
-  action,
-  name,
-  ends: [nameOf(a), nameOf(z)],
-});
 
 type Phrase = (before: unknown, after: unknown) => string;
 

@@ -3,8 +3,11 @@ import type { PathThroughLists } from "../util/types.ts";
 
 type Fact = string | number | boolean | undefined;
 
-/** The price search filters on the properties of its own rows. */
-export type PriceProperty = PathThroughLists<Reply.Price>;
+/** The price search filters on the properties of its own rows, and on two that no row shows. */
+export type PriceProperty =
+  | PathThroughLists<Reply.Price>
+  | "/connection/aSide/accessPoint/port/uuid"
+  | "/connection/zSide/accessPoint/network/scope";
 
 /** Something that can be priced. Each resource's price.ts describes its own. */
 export interface Product {

@@ -16,7 +16,7 @@ import { type Holdings, type Inventory, type Scope, scopeShown, takeInventory } 
 import type { Job } from "../job.ts";
 import { ESTIMATE_NOTE, pricerFor, QUOTE, quotePrice } from "../quote.ts";
 
-export const COST_GROUPS = ["project", "metro", "type"] as const;
+const COST_GROUPS = ["project", "metro", "type"] as const;
 
 const LARGEST = 10;
 const MOST_GROUPS = 100;

@@ -49,6 +49,7 @@ export const CONNECTIONS: Resource<Connection> = {
     },
     alsoFound: { router_uuid: { property: "/zSide/accessPoint/type", operator: "=", values: ["CLOUD_ROUTER"] } },
   },
+  searchQuirks: { operation: "searchConnections", misreadsProject: true },
   deadRows: {
     or: [
       { property: "/state", operator: "=", values: ["DEPROVISIONED", "CANCELLED"] },

@@ -11,6 +11,7 @@ const listed = plainResource(
     noun: "Network Edge device",
     keywords: "virtual firewall",
     list: () => callTo("getVirtualDevices", {}),
+    collections: ["networkEdgeDevices"],
     get: getBy("getVirtualDevice", "uuid"),
   },
   {

@@ -3,6 +3,7 @@ import { extra, type OrderBody } from "../../change/extra.ts";
 import { type FieldMapOf, listOf, numberAsText, objectOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import type { BodyOf } from "../../fabric/call.ts";
+import type { SimplifiedPort } from "../../fabric/generated/requests.ts";
 
 const encapsulation = field.choice(["DOT1Q", "QINQ", "UNTAGGED"]);
 const optionalText = field.text.optional();
@@ -12,7 +13,7 @@ export const ENCAPSULATION = objectOf("/encapsulation", {
   tag_protocol_id: { path: "/tagProtocolId", fromFabric: Number },
 });
 
-export const PORT_SETTINGS: FieldMapOf<BodyOf<"createPort">, z.output<typeof portSettings>> = {
+export const PORT_SETTINGS: FieldMapOf<SimplifiedPort, z.output<typeof portSettings>> = {
   name: "/name",
   encapsulation: ENCAPSULATION,
   lag_enabled: "/lagEnabled",

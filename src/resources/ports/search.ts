@@ -13,6 +13,12 @@ export const PORTS: Resource<Port> = {
       ? uncheckedCall({ operation: "searchPorts", body: { filter: { or: [{ and: clauses }] } } })
       : callTo("getPorts", {}),
   dialect: { properties: { ...ITEM_PROPERTIES, metro: "/location/metroCode" } },
+  searchQuirks: {
+    operation: "searchPorts",
+    plainList: callTo("getPorts", {}),
+    reshapeFilter: (filter) =>
+      Array.isArray(filter.or) && filter.or.length ? filter : { or: [filter.and ? filter : { and: [filter] }] },
+  },
   get: getBy("getPortByUuid", "portId"),
   view: portOf,
   columns: {

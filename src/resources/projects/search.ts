@@ -11,6 +11,8 @@ export const PROJECTS: Resource = {
   name: "projects",
   noun: "project",
   list: () => callTo("getAllProjects", {}),
+  collections: ["projects"],
+  idColumns: /^project_id$|\bprojectId$/,
   isId: isProjectId,
   view(row: Reply.ProjectsProjectV2Response) {
     const item = itemOf(row);

@@ -15,6 +15,7 @@ export const SERVICE_PROFILES: Resource<ServiceProfile> = {
     equalsOnly: true,
   },
   get: getBy("getServiceProfileByUuid", "serviceProfileId"),
+  idColumns: /^profile_uuid$/,
   view: serviceProfileOf,
   columns: {
     ...ITEM_COLUMNS,

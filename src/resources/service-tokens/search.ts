@@ -15,6 +15,8 @@ export const SERVICE_TOKENS: Resource<ServiceToken> = {
   list: (clauses) => (clauses.length ? search(clauses) : callTo("getServiceTokens", {})),
   dialect: { properties: { name: "/name", type: "/type", project_id: "/project/projectId" } },
   get: getBy("getServiceTokenByUuid", "serviceTokenId"),
+  // As the subject of an event spells it.
+  collections: ["tokens"],
   isId: (text) => isUuid(text) || isTokenHandle(text),
   view(row: Reply.ServiceToken, now) {
     const token = serviceTokenOf(row);
