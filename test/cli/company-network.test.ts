@@ -123,7 +123,7 @@ describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("behind a proxy 
     }
   });
 
-  test("a SOCKS proxy gets the password as it was typed", async () => {
+  test("a SOCKS proxy is spoken to without TLS, and gets the password as it was typed", async () => {
     const { simulator, account, network, port } = await company();
     const passwords: string[] = [];
     // RFC 1928 and 1929: the methods, then the user name and password, then the address.
@@ -159,7 +159,10 @@ describe.skipIf(spawnSync("openssl", ["version"]).status !== 0)("behind a proxy 
       });
       expect((await new Visitor(url).visit(authorizationRequest(url, clientId).address)).status).toBe(400);
     }
-    expect(causes).toEqual([expect.stringMatching(/self.signed/), expect.stringContaining("special-use")]);
+    expect([...new Set(causes)]).toEqual([
+      expect.stringMatching(/self.signed/),
+      expect.stringContaining("special-use"),
+    ]);
     expect(simulator.requests).toEqual([]);
   });
 

@@ -29,7 +29,6 @@ function trusting(extraCertificates: string): tls.SecureContext {
 
 /** undici would send a SOCKS proxy the user name and password still percent-encoded, unless it is given them. */
 function socksCredentials(proxy: string) {
-  if (!proxy.startsWith("socks")) return {};
   const { username, password } = new URL(proxy);
   return { username: decodeURIComponent(username), password: decodeURIComponent(password) };
 }
@@ -37,14 +36,15 @@ function socksCredentials(proxy: string) {
 /** Gives a maker of socket pools that go through `network`. */
 export function poolsThrough({ proxy = "", noProxy = "", extraCertificates }: CompanyNetwork) {
   const trust = extraCertificates ? { secureContext: trusting(extraCertificates) } : undefined;
+  // Given `proxyTls`, undici would speak TLS to a SOCKS proxy.
+  const toProxy = proxy.startsWith("socks") ? socksCredentials(proxy) : { proxyTls: trust };
   // Empty text keeps undici from reading the environment. Plain http means loopback, which no proxy should see.
   const route = {
     httpProxy: "",
     httpsProxy: proxy,
     noProxy,
     connect: trust,
-    proxyTls: trust,
-    ...socksCredentials(proxy),
+    ...toProxy,
   };
   const clientFactory = (origin: URL, options: object) => new ProxyPool(origin, options);
   return (options: Agent.Options): Dispatcher => new EnvHttpProxyAgent({ ...options, ...route, clientFactory });

@@ -103,6 +103,8 @@ export class Endpoint {
       method,
       path,
       body,
+      // Closes the socket after the reply. undici's SOCKS agent would otherwise keep it, whatever the pool's options say.
+      reset: options.freshSocket,
       headers: { accept: "application/json", "user-agent": USER_AGENT, ...options.headers },
     };
     const askedAt = Date.now();
