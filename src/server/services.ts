@@ -1,5 +1,5 @@
 import type { Broker, Storage } from "../broker/broker.ts";
-import type { BrokerDeps } from "../broker/proposal.ts";
+import type { BrokerDeps } from "../broker/deps.ts";
 import type { Services } from "../mcp/session.ts";
 import { once } from "../util/once.ts";
 import { loadPricing } from "./rate-card-file.ts";

@@ -42,10 +42,10 @@ export async function checkCredentials(account: Account, estate: Estate): Promis
   }
 }
 
-/** Runs the search that `fabric_search` would, on every family. */
+/** Runs the search that `fabric_search` would on every family, the essential ones first. */
 export async function checkFamilies(estate: Estate): Promise<CheckResult[]> {
   const outcomes = await Promise.all(
-    RESOURCE_NAMES.map((resource) =>
+    [...new Set([...ESSENTIAL, ...RESOURCE_NAMES])].map((resource) =>
       search(estate, { resource, limit: 1 }).then(
         (rows) => ({ resource, total: rows.render(0).total, error: undefined }),
         (error) => ({ resource, total: undefined, error: asFailure(error) }),

@@ -1,2 +1,0 @@
-export { connectionProduct } from "../resources/connections/price.ts";
-export { routerProduct } from "../resources/routers/price.ts";
