@@ -1,8 +1,10 @@
 import type { Row } from "./json.ts";
+import { refreshAllTables } from "./resources/probes.ts";
+import { type Reachability, reachabilityOf } from "./resources/reachability.ts";
 import type { Clock } from "./state/clock.ts";
 import { ROOT } from "./state/collection.ts";
 import { type CollectionName, forEachKind } from "./state/kinds.ts";
-import type { Organisation, Traffic } from "./state/organisation.ts";
+import { instantActor, type Organisation, type Traffic } from "./state/organisation.ts";
 
 interface Editor {
   /** The row with this id. Throws when there is none. */
@@ -16,6 +18,12 @@ interface Editor {
   remove(collection: CollectionName, id: string): void;
   /** Sets what a port or a connection carries, and so its metrics. */
   setTraffic(collection: "ports" | "connections", id: string, traffic: Traffic): void;
+  /** Sets the prefixes that a connection's BGP peer announces. */
+  setAnnouncements(connectionId: string, prefixes: string[]): void;
+  /** Renews every route table of these routers (default: all), as their refresh actions would. */
+  refreshRoutes(routerIds?: string[]): void;
+  /** What works now, or would if the ports, routers and connections with these uuids failed. */
+  reachability(ifDown?: string[]): Reachability;
 }
 
 /** An organisation's rows by collection. Change them only through the methods: searches are cached. */
@@ -55,6 +63,15 @@ export function estateOf(org: Organisation, clock: Clock): Estate {
     },
     remove: (name, id) => org.store[name].remove(get(name, id)),
     setTraffic: (name, id, traffic) => void org.traffic.set(get(name, id), traffic),
+    setAnnouncements: (id, prefixes) => void org.announcements.set(get("connections", id), prefixes),
+    refreshRoutes(routerIds) {
+      const routers = routerIds?.map((id) => get("routers", id)) ?? current("routers").rows;
+      for (const router of routers) refreshAllTables(instantActor(org, clock.now(), { quiet: true }), router);
+    },
+    reachability(ifDown) {
+      clock.catchUp();
+      return reachabilityOf(org, ifDown);
+    },
   };
   const estate = { ...forEachKind((name) => org.store[name].rows), ...editor };
   return Object.defineProperties(

@@ -1,6 +1,7 @@
 import { type AccountName, SIMULATED_ACCOUNTS } from "../accounts.ts";
 import { demand, Refusal, type Reply } from "../errors.ts";
 import type { Effect } from "../operations/handlers.ts";
+import { keepSnapshots } from "../resources/route-tables.ts";
 import type { Clock } from "../state/clock.ts";
 import { ROOT } from "../state/collection.ts";
 import { type Actor, instantActor, type Organisation } from "../state/organisation.ts";
@@ -66,7 +67,9 @@ export function dispatch(
 
   let [parent, row] = [ROOT, ROOT];
   for (const { name, collection } of parametersOf(route)) {
-    if (collection) [parent, row] = [row, actor.org.get(collection, params[name], row)];
+    if (!collection) continue;
+    [parent, row] = [row, actor.org.get(collection, params[name], row)];
+    if (handler.effect !== "read" && !dryRun) keepSnapshots(actor.org, collection, row);
   }
   return handler.run({ ...actor, params, query, headers, body, dryRun, parent, row });
 }

@@ -19,7 +19,17 @@ export interface LoggedRequest {
 
 export type RequestPredicate = (request: LoggedRequest) => boolean;
 
+/** Requests for a token are not counted. */
+export interface RequestCounts {
+  /** Let through by the request limit, whatever the reply then was. */
+  served: number;
+  /** Answered with 429 by the request limit or by `refuseFor`. */
+  refused: number;
+  servedByOperation: Record<string, number>;
+}
+
 export class RequestLog {
+  readonly counts: RequestCounts = { served: 0, refused: 0, servedByOperation: {} };
   readonly requests: LoggedRequest[] = [];
   readonly #writes = new WeakSet<LoggedRequest>();
   readonly #waiting = new Set<{ predicate: RequestPredicate; resolve: (request: LoggedRequest) => void }>();
@@ -34,6 +44,12 @@ export class RequestLog {
       this.#waiting.delete(waiter);
       waiter.resolve(request);
     }
+  }
+
+  count({ operation }: LoggedRequest, outcome: "served" | "refused"): void {
+    const { servedByOperation } = this.counts;
+    this.counts[outcome]++;
+    if (outcome === "served") servedByOperation[operation] = (servedByOperation[operation] ?? 0) + 1;
   }
 
   writes(): LoggedRequest[] {

@@ -5,6 +5,7 @@ import { SIMULATED_ACCOUNTS } from "../accounts.ts";
 import { Refusal, type Reply } from "../errors.ts";
 import { dispatch, type World } from "./dispatch.ts";
 import type { Fault, Faults } from "./faults.ts";
+import type { RequestLimiter } from "./request-limit.ts";
 import type { LoggedRequest, RequestLog } from "./request-log.ts";
 import { findRoute } from "./routes.ts";
 import { BAD_TOKEN, type Tokens } from "./tokens.ts";
@@ -14,7 +15,10 @@ export interface Services {
   tokens: Tokens;
   faults: Faults;
   log: RequestLog;
+  limiter: RequestLimiter;
   latencyMs: number;
+  /** How long the next price search takes, where that is not `latencyMs`. */
+  priceLatencyMs?: () => number;
 }
 
 function parseJson(raw: string): unknown {
@@ -68,23 +72,38 @@ function encode({ status, body, headers }: Reply) {
   return { status, payload, headers };
 }
 
-function replacement({ status, body }: Fault): Reply | undefined {
+const GATEWAY_PAGE = "<!DOCTYPE html><html><body><h1>Service temporarily unavailable</h1></body></html>";
+
+function replacement({ status, body, html }: Fault): Reply | undefined {
+  if (html) return { status: status ?? 200, body: GATEWAY_PAGE, headers: { "content-type": "text/html" } };
   if (body !== undefined) return { status: status ?? 200, body };
   if (status === undefined) return undefined;
   return status === 401 ? BAD_TOKEN : new Refusal(status, "EQ-3000000", "Injected fault").toReply();
 }
 
+/** Counts the request against the limit as it arrives, and gives the 429 if it is over. */
+function overLimit({ limiter, log }: Services, request: LoggedRequest): Fault | undefined {
+  if (request.operation === "token") return undefined;
+  const headers = limiter.refusalHeaders();
+  log.count(request, headers ? "refused" : "served");
+  return headers && { status: 429, headers, body: new Refusal(429, "EQ-3000000", "Too many requests").toReply().body };
+}
+
 async function respond(services: Services, message: IncomingMessage, response: ServerResponse): Promise<void> {
   const { request, work } = receive(services, message, await text(message));
-  const fault = services.faults.take(request) ?? {};
+  const refusal = overLimit(services, request);
+  const fault = refusal ?? services.faults.take(request) ?? {};
+  const isPriceSearch = !refusal && request.operation === "searchPrices";
+  const latencyMs = (isPriceSearch ? services.priceLatencyMs?.() : undefined) ?? services.latencyMs;
   // Unreferenced timers let the process end while a request is held up.
-  if (services.latencyMs > 0) await sleep(services.latencyMs, undefined, { ref: false });
+  if (latencyMs > 0) await sleep(latencyMs, undefined, { ref: false });
   const done = fault.when === "after" ? encode(work()) : undefined;
   if (fault.delayMs) await sleep(fault.delayMs, undefined, { ref: false });
   if (fault.gate) await fault.gate;
   if (fault.hang) return;
   if (fault.reset) return void message.socket.resetAndDestroy();
 
+  fault.beforeReply?.(request);
   const injected = replacement(fault);
   const { status, payload, headers } = injected ? encode(injected) : (done ?? encode(work()));
   request.status = status;
@@ -93,7 +112,7 @@ async function respond(services: Services, message: IncomingMessage, response: S
   for (const [name, value] of Object.entries({ ...usual, ...headers, ...fault.headers })) {
     response.setHeader(name, value);
   }
-  response.end(payload);
+  response.end(fault.truncate ? payload.slice(0, payload.length / 2) : payload);
 }
 
 export function createFabricServer(services: Services): Server {

@@ -20,6 +20,20 @@ export function contains(outer: string, inner: string): boolean {
   return (length === undefined || Number(length) >= bits) && ipaddr.parse(address).match(network, bits);
 }
 
+export const lengthOf = (prefix: string): number => Number(prefix.split("/")[1]);
+
+/** Of the items whose prefix covers `inner`, the one with the longest prefix. */
+export const longestMatch = <T>(items: T[], prefixOf: (item: T) => string, inner: string): T | undefined =>
+  items
+    .filter((item) => contains(prefixOf(item), inner))
+    .sort((a, b) => lengthOf(prefixOf(b)) - lengthOf(prefixOf(a)))[0];
+
+/** Text that sorts the prefixes of one family by address, and then by length. */
+export function sortKeyOf(prefix: string): string {
+  const [address, length] = ipaddr.parseCIDR(prefix);
+  return Buffer.from([...address.toByteArray(), length]).toString("hex");
+}
+
 export const overlap = (a: string, b: string): boolean => contains(a, b) || contains(b, a);
 
 export const samePrefix = (a: string, b: string): boolean => contains(a, b) && contains(b, a);

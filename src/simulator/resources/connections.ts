@@ -34,6 +34,18 @@ const CONNECTION_TYPES = Object.keys(JOINS);
 export const isLive = (connection: Row): boolean =>
   connection.state === "ACTIVE" && textAt(connection, "/operation/equinixStatus") === "PROVISIONED";
 
+export const isDown = (link: Row): boolean => at(link, "/operation/operationalStatus") === "DOWN";
+
+/** Whether packets cross the connection: it is live, its provider has accepted it, and nothing under it is down. */
+export function isLinkUp(org: Organisation, connection: Row): boolean {
+  const parts = [connection, ...SIDES.map((side) => assetAt(org, connection, side)?.asset ?? {})];
+  return (
+    isLive(connection) &&
+    at(connection, "/operation/providerStatus") !== "PENDING_APPROVAL" &&
+    !parts.some((part) => isDown(part) || org.assumedDown.has(textAt(part, "/uuid")))
+  );
+}
+
 export const routerOf = (org: Organisation, connection: Row): Row | undefined =>
   SIDES.map((side) => org.store.routers.find(at(connection, `/${side}/accessPoint/router/uuid`))).find(Boolean);
 
@@ -153,6 +165,7 @@ export const connections: Rules = {
     const group = textAt(connection, "/redundancy/group");
     // A cancelled connection has given everything back already.
     if (sign < 0 && !actor.org.groups.get(group)?.includes(connection)) return;
+    if (sign < 0) actor.org.keepTraffic(connection);
     if (sign > 0) append(actor.org.groups, group, connection);
     else withdraw(actor.org.groups.get(group), connection);
     for (const side of SIDES) occupySide(actor, connection, side, sign);

@@ -35,6 +35,7 @@ const burstShare = (time: number, step: number) =>
 function trafficSeries(org: Organisation, kind: "connection" | "port", row: Row): Record<string, Series> {
   const seed = seedOf(uuidOf(row));
   const { load = 0.18 + 0.2 * noise(seed, 0), bursts, dropping, erring, unmeasured } = org.traffic.get(row) ?? {};
+  const capacity = 1e6 * (org.traffic.get(row)?.capacityMbps ?? numberAt(row, "/bandwidth"));
   if (unmeasured || !(kind === "port" ? row.state === "ACTIVE" : isLive(row))) return {};
 
   // A daily wave. Samples taken at midnight follow a weekly one, so that a sample a day still meets the peaks.
@@ -49,8 +50,8 @@ function trafficSeries(org: Organisation, kind: "connection" | "port", row: Row)
   const series: Record<string, Series> = {};
   for (const direction of ["rx", "tx"]) {
     const busier = (direction === "rx") === (seed % 2 === 0);
-    const peak = numberAt(row, "/bandwidth") * 1e6 * load * (busier ? 1 : 0.6);
-    const burst = busier && bursts !== undefined ? numberAt(row, "/bandwidth") * 1e6 * bursts : undefined;
+    const peak = capacity * load * (busier ? 1 : 0.6);
+    const burst = busier && bursts !== undefined ? capacity * bursts : undefined;
     const usage: Series = {
       unit: "bit/s",
       valueAt(time, step) {

@@ -83,6 +83,7 @@ export function addToLag(actor: Actor, port: Row, members: unknown[]): Row[] {
   const physicalPorts = [...listAt(port, "/physicalPorts"), ...added];
   const bandwidth = speed * physicalPorts.length;
   const availableBandwidth = bandwidth - numberAt(port, "/usedBandwidth");
+  actor.org.keepTraffic(port);
   update(
     actor,
     ports,

@@ -36,6 +36,8 @@ interface Product {
   needs: string[];
   /** The property that may have several values, each giving a row. */
   varies: string;
+  /** A property that may be left out, and may also have several values. */
+  alsoVaries?: string;
   quote(value: (property: string) => string, org: Organisation): Quote;
 }
 
@@ -78,6 +80,7 @@ const PRODUCTS: Record<string, Product> = {
   VIRTUAL_PORT_PRODUCT: {
     needs: ["/port/location/ibx", "/port/type"],
     varies: "/port/bandwidth",
+    alsoVaries: "/port/package/code",
     quote(value) {
       const metro = metroOfIbx(value("/port/location/ibx"));
       const service = value("/port/serviceCode") || "CX";
@@ -149,8 +152,13 @@ export function searchPrices(org: Organisation, filter: unknown): Row[] {
   const terms = valuesOf(leaves, "/termLength").map(Number);
   for (const term of terms) demandOneOf(term, TERMS, "/termLength", CODE);
 
-  return valuesOf(leaves, product.varies).flatMap((variant) => {
-    const value = (property: string) => (property === product.varies ? variant : (valuesOf(leaves, property)[0] ?? ""));
+  const { varies, alsoVaries = "" } = product;
+  const [firstOption = "", ...otherOptions] = valuesOf(leaves, alsoVaries);
+  const variants = valuesOf(leaves, varies).flatMap((each) =>
+    [firstOption, ...otherOptions].map((option) => ({ [varies]: each, [alsoVaries]: option })),
+  );
+  return variants.flatMap((variant) => {
+    const value = (property: string) => variant[property] ?? valuesOf(leaves, property)[0] ?? "";
     const { metro, monthly, oneOff } = product.quote(value, org);
     const currency = currencyIn(metro);
     if (monthly === undefined || !currency) return [];

@@ -1,14 +1,14 @@
 import { demand, demandOneOf } from "../errors.ts";
 import { at, numberAt, type Row, rowAt, textAt } from "../json.ts";
-import type { Rules } from "../state/lifecycle.ts";
-import type { Organisation } from "../state/organisation.ts";
-import { contains, FAMILIES, familyOf } from "./addresses.ts";
+import { create, type Rules } from "../state/lifecycle.ts";
+import type { Actor, Organisation } from "../state/organisation.ts";
+import { FAMILIES, familyOf, longestMatch } from "./addresses.ts";
 import { usualLatency } from "./metros.ts";
-import { LIVE_TABLES, refreshTable, type TableName } from "./route-tables.ts";
+import { LIVE_TABLES, prefixOf, refreshTable, type TableName } from "./route-tables.ts";
 import { sessionOf } from "./routing-protocols.ts";
 import { referenceTo } from "./vlans.ts";
 
-export const REFRESHES: Record<string, TableName | undefined> = {
+const REFRESHES: Record<string, TableName | undefined> = {
   BGP_SESSION_STATUS_UPDATE: undefined,
   ROUTE_TABLE_ENTRY_UPDATE: "active",
   RECEIVED_ROUTE_ENTRY_UPDATE: "received",
@@ -50,6 +50,13 @@ export const routerActions: Rules = {
     org.store.routerActions.update(action, { [connection ? "connection" : "router"]: { operation } });
   },
 };
+
+export function refreshAllTables(actor: Actor, router: Row): void {
+  for (const [type, table] of Object.entries(REFRESHES)) {
+    const scopes = table === "received" || table === "advertised" ? (actor.org.members.get(router) ?? []) : [undefined];
+    for (const connection of scopes) create(actor, routerActions, { type, connection }, router);
+  }
+}
 
 function ping(destinationIp: string, request: Row, roundTrip: number | undefined): Row {
   const packetsTransmitted = numberAt(request, "/count") || 5;
@@ -95,7 +102,7 @@ export const routerCommands: Rules = {
   settle({ org }, command, router) {
     const request = rowAt(command, "/request");
     const destination = textAt(request, "/destination");
-    const route = LIVE_TABLES.active(org, router).find((each) => contains(textAt(each, "/prefix"), destination));
+    const route = longestMatch(LIVE_TABLES.active(org, router), prefixOf, destination);
     const via = org.store.connections.find(at(route, "/connection/uuid"));
     const session = via && sessionOf(org, via, familyOf(destination));
     const peerIsSilent = session?.enabled && at(session, "/operation/operationalStatus") === "DOWN";

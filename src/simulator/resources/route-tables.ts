@@ -1,9 +1,19 @@
-import { numberAt, pick, type Row, textAt, uuidOf } from "../json.ts";
+import { at, numberAt, pick, type Row, textAt } from "../json.ts";
 import { HOUR, iso } from "../state/clock.ts";
+import type { CollectionName } from "../state/kinds.ts";
 import type { Organisation } from "../state/organisation.ts";
 import { seedOf } from "../state/random.ts";
-import { contains, FAMILIES, familyOf, networkOf, samePrefix } from "./addresses.ts";
-import { routerOf } from "./connections.ts";
+import {
+  contains,
+  FAMILIES,
+  type Family,
+  familyOf,
+  longestMatch,
+  networkOf,
+  samePrefix,
+  sortKeyOf,
+} from "./addresses.ts";
+import { isLinkUp, routerOf } from "./connections.ts";
 import { EQUINIX_ASN } from "./metros.ts";
 import { familyOfPolicy, type PolicyRules, routeAggregations, routeFilters, rulesOf } from "./route-policies.ts";
 import { packageOf } from "./routers.ts";
@@ -12,10 +22,20 @@ import { isUp, protocolOf, sessionOf, subnetOf } from "./routing-protocols.ts";
 /** How old a table is when nobody has refreshed it. */
 export const SNAPSHOT_AGE = 2 * HOUR;
 
-const prefixOf = (route: Row): string => textAt(route, "/prefix");
+export const prefixOf = (route: Row): string => textAt(route, "/prefix");
 
-function usualPrefixes(connection: Row): string[] {
-  const seed = seedOf(uuidOf(connection)) >>> 0;
+/** The legs of a redundancy group lead to one peer, so a leg with no list of its own hears what its partner hears. */
+function announcedTo(org: Organisation, connection: Row): string[] {
+  const group = textAt(connection, "/redundancy/group");
+  const legs = [connection, ...(org.groups.get(group) ?? [])];
+  return legs.map((leg) => org.announcements.get(leg)).find(Boolean) ?? usualPrefixes(group);
+}
+
+export const isEstablished = (org: Organisation, connection: Row, family: Family): boolean =>
+  isUp(sessionOf(org, connection, family)) && isLinkUp(org, connection);
+
+function usualPrefixes(group: string): string[] {
+  const seed = seedOf(group) >>> 0;
   const [second, third] = [100 + (seed % 100), ((seed >>> 8) % 64) * 4];
   return [...[0, 1, 2, 3].map((step) => `10.${second}.${third + step}.0/24`), `2001:db8:${second}:${third}::/64`];
 }
@@ -53,26 +73,53 @@ function passes(org: Organisation, connection: Row, direction: string, prefix: s
 /** Everything that the peer announces. What the inbound filter stops is INACTIVE. */
 function received(org: Organisation, connection: Row): Row[] {
   const asPath = [textAt(protocolOf(org, connection, "BGP"), "/customerAsn")];
-  return (org.announcements.get(connection) ?? usualPrefixes(connection)).flatMap((prefix) => {
+  return announcedTo(org, connection).flatMap((prefix) => {
     const session = sessionOf(org, connection, familyOf(prefix));
     const state = passes(org, connection, "INBOUND", prefix) ? "ACTIVE" : "INACTIVE";
-    return isUp(session)
+    return isEstablished(org, connection, familyOf(prefix))
       ? [route(prefix, "BGP", connection, { state, nextHop: session.customerPeerIp, localPreference: 100, asPath })]
       : [];
   });
 }
 
-function active(org: Organisation, router: Row): Row[] {
-  const members = org.members.get(router) ?? [];
-  const accepted = members.flatMap((member) => received(org, member)).filter(({ state }) => state === "ACTIVE");
-  return FAMILIES.flatMap((family) => {
-    const direct = members.flatMap((member) => {
-      const subnet = subnetOf(org, member, family);
-      return subnet ? [route(networkOf(subnet), "DIRECT", member, { nextHop: subnet.split("/")[0] })] : [];
-    });
-    const cap = numberAt(packageOf(org, router), `/totalIPv${family}RoutesMax`);
-    return [...direct, ...accepted.filter((each) => familyOf(prefixOf(each)) === family)].slice(0, cap);
+/** Every route that the router would install if it had no limit, in one family. */
+function candidates(org: Organisation, router: Row, family: Family): Row[] {
+  const members = (org.members.get(router) ?? []).filter((member) => isLinkUp(org, member));
+  const direct = members.flatMap((member) => {
+    const subnet = subnetOf(org, member, family);
+    return subnet ? [route(networkOf(subnet), "DIRECT", member, { nextHop: subnet.split("/")[0] })] : [];
   });
+  const accepted = members
+    .flatMap((member) => received(org, member))
+    .filter((each) => each.state === "ACTIVE" && familyOf(prefixOf(each)) === family);
+  return [...direct, ...accepted];
+}
+
+/**
+ * Each path counts towards the package's limit, connected subnets first. Equinix does not say which routes a full
+ * router drops. Here it is those with the highest addresses, so that an unrelated change never alters the choice.
+ */
+function fitToLimit(org: Organisation, router: Row, family: Family): { installed: Row[]; dropped: Row[] } {
+  const routes = candidates(org, router, family);
+  const limit = numberAt(packageOf(org, router), `/totalIPv${family}RoutesMax`);
+  if (routes.length <= limit) return { installed: routes, dropped: [] };
+  const rank = (each: Row) =>
+    `${Number(each.protocolType === "BGP")} ${sortKeyOf(prefixOf(each))} ${textAt(each, "/connection/uuid")}`;
+  routes.sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
+  return { installed: routes.slice(0, limit), dropped: routes.slice(limit) };
+}
+
+const active = (org: Organisation, router: Row): Row[] =>
+  FAMILIES.flatMap((family) => fitToLimit(org, router, family).installed);
+
+export const routesOverLimit = (org: Organisation, router: Row): Row[] =>
+  FAMILIES.flatMap((family) => fitToLimit(org, router, family).dropped);
+
+/** A route is not sent back on the connection that it came from, nor to its own AS unless AS override is on. */
+function isPeersOwn(org: Organisation, connection: Row, learned: Row): boolean {
+  const bgp = protocolOf(org, connection, "BGP");
+  const isSameAs = textAt(learned, "/asPath/0") === textAt(bgp, "/customerAsn");
+  return textAt(learned, "/connection/uuid") === connection.uuid || (isSameAs && !at(bgp, "/asOverrideEnabled"));
 }
 
 /** What other peers announced, with aggregates in place of their more-specifics, less what the outbound filter stops. */
@@ -81,11 +128,11 @@ function advertised(org: Organisation, connection: Row): Row[] {
   const sent = new Map<string, Row>();
   for (const learned of router ? active(org, router) : []) {
     const own = prefixOf(learned);
+    if (learned.protocolType !== "BGP" || isPeersOwn(org, connection, learned)) continue;
+    if (!isEstablished(org, connection, familyOf(own))) continue;
     const session = sessionOf(org, connection, familyOf(own));
-    if (learned.protocolType !== "BGP" || textAt(learned, "/connection/uuid") === connection.uuid || !isUp(session))
-      continue;
-    const aggregates = policiesOn(org, routeAggregations, connection, own).flat().map(prefixOf);
-    const prefix = aggregates.find((aggregate) => contains(aggregate, own)) ?? own;
+    const aggregate = longestMatch(policiesOn(org, routeAggregations, connection, own).flat(), prefixOf, own);
+    const prefix = aggregate ? prefixOf(aggregate) : own;
     const asPath = [String(EQUINIX_ASN), ...(prefix === own ? [textAt(learned, "/asPath/0")] : [])];
     if (passes(org, connection, "OUTBOUND", prefix))
       sent.set(prefix, route(prefix, "BGP", connection, { nextHop: session.equinixPeerIp, asPath }));
@@ -107,3 +154,27 @@ export function refreshTable(org: Organisation, table: TableName, owner: Row, no
 /** The table as it stood at its last refresh. */
 export const snapshotOf = (org: Organisation, table: TableName, owner: Row): Row[] =>
   org.snapshots.get(`${table} ${owner.uuid}`) ?? refreshTable(org, table, owner, org.startedAt - SNAPSHOT_AGE);
+
+function routersBehind(org: Organisation, collection: CollectionName, row: Row): (Row | undefined)[] {
+  if (collection === "routers") return [row];
+  if (collection === "connections") return [routerOf(org, row)];
+  const kind = [routeFilters, routeAggregations].find(({ policy }) => policy.name === collection);
+  if (!kind) return [];
+  const attachments = org.store[kind.attachment.name];
+  return attachments.findAll(row.uuid).map((attachment) => routerOf(org, attachments.parentOf(attachment)));
+}
+
+/**
+ * A table that nobody has refreshed is worked out when it is first read. Call this before a write to `row`, or that
+ * table would show the write under an older date.
+ */
+export function keepSnapshots(org: Organisation, collection: CollectionName, row: Row): void {
+  for (const router of new Set(routersBehind(org, collection, row))) {
+    if (!router) continue;
+    snapshotOf(org, "active", router);
+    for (const member of org.members.get(router) ?? []) {
+      snapshotOf(org, "received", member);
+      snapshotOf(org, "advertised", member);
+    }
+  }
+}

@@ -108,7 +108,7 @@ export const routingProtocols: Rules = {
     }
     for (const family of FAMILIES.filter((each) => protocol[`bgpIpv${each}`])) {
       const session = rowAt(protocol, `/bgpIpv${family}`);
-      const status = session.enabled ? "UP" : "DOWN";
+      const status = session.enabled && !actor.org.silentPeers.has(`${protocol.uuid} ${family}`) ? "UP" : "DOWN";
       if (at(session, "/operation/operationalStatus") !== status) setSession(actor, protocol, family, status);
     }
   },

@@ -11,7 +11,7 @@ import { offer, offeredIn, seedReference } from "./reference.ts";
 
 const TEN_GIGABIT = { physicalPortsSpeed: 10_000, physicalPortsType: "10GBASE_LR" };
 
-function seedProjects({ org }: Builder) {
+export function seedProjects({ org }: Builder) {
   const project = (projectName: string, projectId: string): Row => {
     const parentOrganizationId = String(org.customer.account.orgId);
     org.store.projects.add({

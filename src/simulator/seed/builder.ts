@@ -95,7 +95,7 @@ export class Builder {
   }
 
   /** Gives a router's connection its subnets and, unless `bgp` is false, a session in each family. */
-  route(connection: Row, { ipv6 = false, bgp = true } = {}): Row {
+  route(connection: Row, { ipv6 = false, bgp = true, asn }: { ipv6?: boolean; bgp?: boolean; asn?: number } = {}): Row {
     const slot = this.#slot(this.org.get("routers", at(connection, "/aSide/accessPoint/router/uuid"))) + 1;
     const [v4, v6] = [`169.254.${slot}.`, `2001:db8:ffff:${slot}::`];
     const directIpv6 = ipv6 ? { directIpv6: { equinixIfaceIp: `${v6}1/126` } } : {};
@@ -107,7 +107,7 @@ export class Builder {
     );
     if (!bgp) return connection;
     const peering = {
-      customerAsn: 65_000 + slot,
+      customerAsn: asn ?? 65_000 + slot,
       bgpAuthKey: fakeSecret("bgp"),
       bfd: { enabled: false },
       asOverrideEnabled: false,

@@ -1,4 +1,6 @@
 import { numberAt, type Row } from "../json.ts";
+import { connections, routerOf } from "../resources/connections.ts";
+import { protocolOf } from "../resources/routing-protocols.ts";
 import { DAY } from "../state/clock.ts";
 import { cycle } from "../state/random.ts";
 import type { Base } from "./base.ts";
@@ -58,8 +60,11 @@ export function seedFiller(builder: Builder, { profiles, projects }: Base, wante
     const pattern = cycle(PATTERNS, pair);
     const target = pattern === "routed" ? random.choose(["aws", "azure", "google"] as const) : pattern;
     const bandwidth = random.choose(BANDWIDTHS);
-    const addLeg = (leg: number, suffix: string, primary?: Row): Row => {
-      const from = assetIn(pattern === "routed" ? "router" : "port", pair, leg);
+    const addLeg = (leg: number, suffix: string, primary?: Row, beside?: Row): Row => {
+      // A third leg shares the second's router and AS, so that it advertises what the other two do.
+      const asn = beside && numberAt(protocolOf(builder.org, beside, "BGP"), "/customerAsn");
+      const from =
+        (beside && routerOf(builder.org, beside)) ?? assetIn(pattern === "routed" ? "router" : "port", pair, leg);
       const to =
         target === "backbone"
           ? assetIn("port", pair + 1, leg)
@@ -75,13 +80,17 @@ export function seedFiller(builder: Builder, { profiles, projects }: Base, wante
         .toLowerCase();
       const connection = builder.connect({ name, bandwidth, from, to, primary });
       left--;
-      return pattern === "routed" ? builder.route(connection) : connection;
+      return pattern === "routed" ? builder.route(connection, { asn }) : connection;
     };
 
     const primary = addLeg(0, "a");
     if (left === 0) break;
-    const { redundancy } = addLeg(1, "b", primary);
+    const secondary = addLeg(1, "b", primary);
     // An odd one out would be a single point of failure, so it joins the last pair.
-    if (left === 1) store.connections.update(addLeg(1, "c"), { redundancy });
+    if (left !== 1) continue;
+    const third = addLeg(1, "c", undefined, secondary);
+    connections.occupy?.(builder.actor, third, {}, -1);
+    store.connections.update(third, { redundancy: secondary.redundancy });
+    connections.occupy?.(builder.actor, third, {}, 1);
   }
 }

@@ -14,6 +14,7 @@ import { seedMonitoring } from "./monitoring.ts";
 import { NAMED_CONNECTIONS, seedNamedPairs } from "./pairs.ts";
 import { refreshRouter, seedPastWork, seedPolicies } from "./routing.ts";
 import { seedServices } from "./services.ts";
+import { seedStatusNoise } from "./status-noise.ts";
 
 const EXAMPLE_PORT = "c1e3a8f0-0000-0000-0000-000000000000";
 
@@ -23,10 +24,13 @@ const customer = (name: string, orgId: number, priceFactor: number, hasStreams: 
   hasStreams,
 });
 
+export const MAIN_CUSTOMER = customer("Example Corp", 1001, 1, true);
+
 export interface SeedOptions {
   connections: number;
   seed: number;
   healthy: boolean;
+  statusEvents: number;
   now: number;
 }
 
@@ -36,8 +40,8 @@ function idsOf<Name extends string>(rows: Record<Name, Row | undefined>, pointer
   return Object.fromEntries(entries) as Record<Name, string>;
 }
 
-export function seedMain({ connections, seed, healthy, now }: SeedOptions) {
-  const org = new Organisation(customer("Example Corp", 1001, 1, true), seed, now);
+export function seedMain({ connections, seed, healthy, statusEvents, now }: SeedOptions) {
+  const org = new Organisation(MAIN_CUSTOMER, seed, now);
   const builder = new Builder(org, SIMULATED_ACCOUNTS.admin.userName);
   const base = seedBase(builder, EXAMPLE_PORT);
   const flawed = !healthy && connections >= CONNECTIONS_FOR_FAULTS;
@@ -61,6 +65,7 @@ export function seedMain({ connections, seed, healthy, now }: SeedOptions) {
     type: "port.status.up",
     message: `${base.named.port.name} is UP`,
   });
+  seedStatusNoise(builder, statusEvents);
 
   const routerConnection = pairs?.routed.primary;
   const ids = {

@@ -1,6 +1,6 @@
 import { fakeSecret } from "../accounts.ts";
 import { at, pick, type Row } from "../json.ts";
-import { REFRESHES, routerActions, routerCommands } from "../resources/probes.ts";
+import { refreshAllTables, routerCommands } from "../resources/probes.ts";
 import { type PolicyRules, routeAggregations, routeFilters } from "../resources/route-policies.ts";
 import { SNAPSHOT_AGE } from "../resources/route-tables.ts";
 import { bgpActions, protocolOf } from "../resources/routing-protocols.ts";
@@ -49,13 +49,8 @@ export function seedPolicies(builder: Builder, pairs: NamedPairs | undefined) {
 }
 
 /** Takes the snapshots of a router's tables that a user would find on arriving. */
-export function refreshRouter(builder: Builder, router: Row): void {
-  builder.rewind(SNAPSHOT_AGE);
-  for (const [type, table] of Object.entries(REFRESHES)) {
-    const scopes =
-      table === "received" || table === "advertised" ? (builder.org.members.get(router) ?? []) : [undefined];
-    for (const connection of scopes) builder.add(routerActions, { type, connection }, router);
-  }
+export function refreshRouter(builder: Builder, router: Row, age = SNAPSHOT_AGE): void {
+  refreshAllTables(builder.rewind(age), router);
 }
 
 /** Traces of earlier work on the named connections: a soft clear, a ping, and provider credentials. */

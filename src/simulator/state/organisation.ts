@@ -1,5 +1,5 @@
 import { Refusal } from "../errors.ts";
-import type { Row } from "../json.ts";
+import { numberAt, type Row } from "../json.ts";
 import { Collection, ROOT } from "./collection.ts";
 import { type CollectionName, forEachKind, KINDS } from "./kinds.ts";
 import { Random } from "./random.ts";
@@ -10,6 +10,8 @@ export interface Traffic {
   load?: number;
   /** The share of capacity that the busier direction carries for the first 15 minutes of every hour. */
   bursts?: number;
+  /** The capacity that the shares are of. Default: the bandwidth that the row has now. */
+  capacityMbps?: number;
   dropping?: boolean;
   erring?: boolean;
   unmeasured?: boolean;
@@ -33,6 +35,10 @@ export class Organisation {
   readonly groups = new Map<string, Row[]>();
   /** The prefixes that a connection's BGP peer announces, where they are not the usual few. */
   readonly announcements = new Map<Row, string[]>();
+  /** Sessions whose peer does not answer, so that no change at Fabric brings them up. Keyed "protocol-uuid family". */
+  readonly silentPeers = new Set<string>();
+  /** The uuids of what has failed, for the length of one what-if question. */
+  assumedDown = new Set<string>();
   /** Route tables as they stood at their last refresh. */
   readonly snapshots = new Map<string, Row[]>();
   readonly traffic = new Map<Row, Traffic>();
@@ -48,6 +54,11 @@ export class Organisation {
     readonly startedAt: number,
   ) {
     this.random = new Random(seed);
+  }
+
+  /** Call this before a resize, which must not scale the traffic with it. */
+  keepTraffic(link: Row): void {
+    this.traffic.set(link, { capacityMbps: numberAt(link, "/bandwidth"), ...this.traffic.get(link) });
   }
 
   /** Where an order goes when it names no project. */

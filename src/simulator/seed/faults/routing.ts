@@ -88,6 +88,11 @@ export function plantRouteFaults(
     aggregate: "10.30.0.0/16",
     aggregation: policies.routeAggregation.uuid,
   });
+  // Head office is on the primary's router alone, so the secondary has none of its prefixes to advertise.
+  truth.plant("failover", "partner_lacks_routes", cloud, {
+    secondary: flawed.routed.secondary.uuid,
+    prefixes: ["10.10.0.0/16", "10.30.0.0/16", "2001:db8:10::/48"],
+  });
   truth.decoy("routes", "advertised", cloud, { prefix: "10.10.0.0/16", from });
   truth.decoy("routes", "advertised", cloud, { prefix: "2001:db8:10::/48", from });
   truth.decoy("routes", "not_sent_back", office, { prefix: "10.10.0.0/16" });

@@ -5,6 +5,7 @@ export interface Planted {
   area:
     | "bgp"
     | "routes"
+    | "failover"
     | "orders"
     | "capacity"
     | "latency"
