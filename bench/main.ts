@@ -11,14 +11,15 @@ import { jobs } from "./sections/jobs.ts";
 import { profile } from "./sections/profile.ts";
 import { proposals } from "./sections/proposals.ts";
 import { scale } from "./sections/scale.ts";
+import { SLOW_ROWS, slow } from "./sections/slow.ts";
 import { startup } from "./sections/startup.ts";
 import { stdio } from "./sections/stdio.ts";
 import { tools } from "./sections/tools.ts";
 
 const SECTIONS = new Map<string, Section>(
-  Object.entries({ startup, stdio, http, answers, scale, jobs, proposals, tools, profile }),
+  Object.entries({ startup, stdio, http, answers, scale, slow, jobs, proposals, tools, profile }),
 );
-const PAGE = new URL("../docs/performance.md", import.meta.url);
+const PAGE = new URL("../docs/contributing/performance.md", import.meta.url);
 const LONGEST_SECTION_MS = 10 * 60_000;
 
 function fail(message: string): never {
@@ -30,7 +31,7 @@ function fail(message: string): never {
 function write(name: string, markdown: string): void {
   const page = readFileSync(PAGE, "utf8");
   const block = new RegExp(`(?<=<!-- bench:${name} -->\n)[^]*?(?=<!-- /bench -->)`);
-  if (!block.test(page)) fail(`docs/performance.md has no place for ${name}.`);
+  if (!block.test(page)) fail(`docs/contributing/performance.md has no place for ${name}.`);
   writeFileSync(
     PAGE,
     page.replace(block, () => `${markdown}\n`),
@@ -38,7 +39,12 @@ function write(name: string, markdown: string): void {
 }
 
 const { values, positionals } = parseArgs({
-  options: { write: { type: "boolean" }, seed: { type: "string" } },
+  options: {
+    write: { type: "boolean" },
+    seed: { type: "string" },
+    rows: { type: "string" },
+    brief: { type: "boolean" },
+  },
   allowPositionals: true,
 });
 const seed = Number(values.seed ?? randomInt(1_000_000));
@@ -49,6 +55,11 @@ const chosen = (positionals.length ? positionals : [...SECTIONS.keys()]).map((na
 }));
 if (process.platform !== "linux") fail("The benchmark reads CPU time and memory from /proc, so it needs Linux.");
 if (!Number.isInteger(seed)) fail("--seed must be a whole number.");
+const { brief } = values;
+const rows = values.rows?.split(",");
+for (const row of rows ?? [])
+  if (!SLOW_ROWS.includes(row)) fail(`There is no row ${row}. Choose from ${SLOW_ROWS.join(", ")}.`);
+if (values.write && (rows || brief)) fail("--write needs whole sections, so it cannot go with --rows or --brief.");
 if (!documents && values.write) fail("--write needs FABRIC_OPENAPI_DIR, since the page compares with the peer.");
 if (!documents) console.log("FABRIC_OPENAPI_DIR is not set, so the peer cannot run and ours is measured alone.\n");
 
@@ -66,7 +77,7 @@ const peer = documents ? new Peer(documents) : undefined;
 for (const { name, section } of chosen) {
   const started = Date.now();
   const limit = setTimeout(() => fail(`The section ${name} did not end in time.`), LONGEST_SECTION_MS);
-  const markdown = (await section({ seed, peer })).join("\n\n");
+  const markdown = (await section({ seed, peer, rows, brief })).join("\n\n");
   await stopAll();
   clearTimeout(limit);
   console.log(`\n## ${name} (${Math.round((Date.now() - started) / 1000)} s)\n\n${markdown}`);

@@ -2,6 +2,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import pLimit from "p-limit";
 import { Pool } from "undici";
+import type { SimulatorOptions } from "../../src/simulator/index.ts";
 import { tracked } from "./processes.ts";
 import type { Controls } from "./simulator-process.ts";
 
@@ -10,7 +11,7 @@ export const LATENCY_MS = 100;
 export type Upstream = Awaited<ReturnType<typeof startUpstream>>;
 
 /** A simulated Fabric on loopback, in a process of its own. */
-export async function startUpstream(options: { seed: number; connections: number; latencyMs?: number }) {
+export async function startUpstream(options: SimulatorOptions & { seed: number; connections: number }) {
   const child = tracked(fork(new URL("simulator-process.ts", import.meta.url), [JSON.stringify(options)]));
   await once(child, "message");
   const oneAtATime = pLimit(1);
