@@ -1,4 +1,4 @@
-import { SETTINGS, type Setting } from "../../src/server/settings/settings.ts";
+import { SETTINGS, type Setting } from "../../src/server/settings/declarations.ts";
 import { code, page, table } from "./markdown.ts";
 
 function rowOf({ names: [name, ...others], fallback, unset, meaning }: Setting): string[] {
