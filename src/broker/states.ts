@@ -1,3 +1,6 @@
+import type { FailureCode } from "../util/failure-codes.ts";
+import type { JsonRecord } from "../util/json.ts";
+
 /**
  * The life of a change: each state, and those that can follow it. The proposal store holds a change until the journal
  * has its entry, and the journal from then on. Both refuse any other move.
@@ -27,3 +30,11 @@ export const canMove = (from: ChangeState, to: ChangeState) => TRANSITIONS[from]
 
 /** Whether a write has left, or is about to, and what came of it is not known. */
 export const isUndecided = (state: ChangeState | undefined) => state === "sending" || state === "outcome_unknown";
+
+/** Why a change did not reach `executed`, as it is stored. */
+export interface Problem {
+  code: FailureCode;
+  message: string;
+  next?: string;
+  details?: JsonRecord;
+}

@@ -8,10 +8,9 @@ import {
   SdkError,
   SdkErrorCode,
 } from "@modelcontextprotocol/server";
+import { CALL_CANCELLED, type HumanConfirmation, type Review } from "../broker/approval/approval.ts";
 import { leadText, reviewText } from "../broker/approval/approval-content.ts";
 import { type Confirmation, type Elicitation, OFFER_BROWSER } from "../broker/approval/confirm.ts";
-import { CALL_CANCELLED, type HumanConfirmation } from "../broker/approval/human-confirmation.ts";
-import type { Review } from "../broker/approval/review.ts";
 import type { Result } from "../query/result.ts";
 import { at, isRecord, textAt } from "../util/json.ts";
 import type { Exchange } from "./exchange.ts";
@@ -104,7 +103,7 @@ export function elicitationFor({ exchange, session, signal, progress }: ToolCont
   return {
     supports: supportOf(relay ? relay.capabilities : server.getClientCapabilities()),
     ...limitsOf((relay ? relay.clientName : server.getClientVersion()?.name) ?? session.client),
-    within: {
+    askNow: {
       form: (review, timeoutMs) =>
         askAndKeepAlive(formOf(review), timeoutMs).then(readAnswer, (error) => readFailure(error, signal)),
       link(url, review, timeoutMs) {

@@ -2,15 +2,13 @@ import type { ChangeType } from "../change/change-type.ts";
 import type { Call } from "../fabric/catalogue.ts";
 import { isNotFound } from "../fabric/client/errors.ts";
 import type { Reader } from "../fabric/client/reader.ts";
-import { readinessOf } from "../fabric/status.ts";
 import type { Estate } from "../query/estate.ts";
-import { itemOf } from "../query/item.ts";
 import { rowsOf } from "../util/json.ts";
 import { collectionAt, readAt } from "./addresses.ts";
 import { idInReply, readinessOfSummary, summaryOf, type WriteSummary } from "./write-summary.ts";
 
 /** A write that has left. */
-export interface SentWrite {
+interface SentWrite {
   kind: ChangeType["kind"];
   resource: string | undefined;
   address: string;
@@ -24,8 +22,6 @@ function readFor({ kind, address, createdId }: SentWrite): Call | undefined {
   if (kind === "create") return createdId ? readAt("GET", `${collectionAt(address)}/${createdId}`) : undefined;
   return kind === "detach" ? undefined : readAt("GET", address.replace(/\/actions$/, ""));
 }
-
-export const settling = (row: unknown) => readinessOf(itemOf(row));
 
 /** What a write made or changed, as Fabric shows it now. */
 export async function readBack(estate: Estate, write: SentWrite): Promise<WriteSummary | undefined> {

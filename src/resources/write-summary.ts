@@ -2,7 +2,7 @@ import type { ChangeType } from "../change/change-type.ts";
 import type * as Reply from "../fabric/generated/replies.ts";
 import { asNumber, asText } from "../fabric/reply.ts";
 import { masked, nothingFound } from "../fabric/secrets.ts";
-import { hasChangeFailed, phaseOf, providerPhaseOf, readinessOf } from "../fabric/status.ts";
+import { hasChangeFailed, isGone, providerPhaseOf, readinessOf } from "../fabric/status.ts";
 import { itemOf } from "../query/item.ts";
 import { isUuid } from "../util/ids.ts";
 import { isRecord, rowsOf } from "../util/json.ts";
@@ -64,8 +64,7 @@ export const readinessOfSummary = ({ state, change_status }: WriteSummary) =>
 
 /** Whether somebody has deleted the resource, or tried to. A detachment is not that, and a cancelled order has failed. */
 export function isDeleted(summary: WriteSummary = {}): boolean {
-  const isGoing = ["deleting", "deleted"].includes(phaseOf(summary.state));
-  return isGoing && readinessOfSummary(summary) === "failed" && summary.state !== "CANCELLED";
+  return isGone(summary.state) && readinessOfSummary(summary) === "failed" && summary.state !== "CANCELLED";
 }
 
 /** An update that fails leaves the resource as it was. */

@@ -44,6 +44,7 @@ test("a resize gives both sizes and both prices, and its worst warning first", a
   expect(ends).toMatch(/^From ".+" to ".+"$/);
   expect(warning).toMatch(/^Warning( 1\/\d)?: Traffic above 50 Mbps will be dropped\.$/);
   const next = broker.forms.at(-1).message.split("\n\n")[1];
+  expect(warnings).not.toHaveLength(0);
   for (const text of warnings) expect(next).toContain(text);
 });
 
@@ -127,6 +128,7 @@ test("a plan's worst warning may be its last step's, and its total admits what i
 
 test("every type of change has three lines that fit", async () => {
   const broker = await brokerSetup(DECLINE);
+  expect(CHANGE_TYPES).not.toHaveLength(0);
   for (const { name } of CHANGE_TYPES) {
     const lead = await leadOf(broker, workingChange(broker.simulator, name));
     expect(lead, name).toEqual([

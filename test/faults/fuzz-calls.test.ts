@@ -31,6 +31,7 @@ async function setUp(options: object = {}) {
 
   /** Gives every failure, each shrunk, and not only the first. */
   async function fuzz(cases: [tool: string, fc.Arbitrary<any>][], count: number) {
+    expect(cases).not.toHaveLength(0);
     const failures = [];
     for (const [salt, [tool, inputs]] of cases.entries()) {
       const property = fc.asyncProperty(inputs, async (args) => void (await survives(tool, args)));

@@ -14,6 +14,7 @@ vi.mock("node:timers/promises", async (original) => ({
 const FIRST_SEED = Number(process.env.FAULTS_SEED ?? 1);
 const SCHEDULES = Number(process.env.FAULTS_SCHEDULES ?? 200);
 const BATCH = 200;
+if (!(SCHEDULES >= 1)) throw new Error("FAULTS_SCHEDULES must be a number of 1 or more.");
 
 /** Plays one schedule and judges it. Gives what happened in it, for counting. */
 async function judged(world: World, seed: number, schedule = play): Promise<string[]> {

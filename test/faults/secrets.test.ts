@@ -124,6 +124,7 @@ describe.each(["stdio", "HTTP"] as const)(
       for (const [tool, args] of await hostedWriteCalls(simulator, propose)) await attempt(tool, args);
       const changes = workingChanges(simulator);
       expect(changes).toHaveLength(CHANGE_TYPES.length);
+      expect(changes).not.toHaveLength(0);
       for (const change of changes) expect(await finish(await propose(change))).toMatchObject({ executed: true });
       await readEverything();
 

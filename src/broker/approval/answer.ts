@@ -1,12 +1,12 @@
 import type { Account } from "../../fabric/client/account.ts";
 import type { BrokerDeps } from "../deps.ts";
 import { execute } from "../execute/execute.ts";
-import type { Problem } from "../journal/entry.ts";
 import { type ChangeStatus, statusOfProposal } from "../journal/status.ts";
 import { Lease } from "../lease.ts";
 import type { Proposal } from "../propose/proposal.ts";
-import type { Approval, StoredProposal } from "../propose/proposal-store.ts";
-import { CALL_CANCELLED, type HumanConfirmation } from "./human-confirmation.ts";
+import type { StoredProposal } from "../propose/proposal-store.ts";
+import type { Problem } from "../states.ts";
+import { type Approval, CALL_CANCELLED, type HumanConfirmation } from "./approval.ts";
 
 // From the claim to the journal entry: long enough for a few slow reads.
 const CLAIM_MS = 120_000;

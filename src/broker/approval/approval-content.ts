@@ -4,13 +4,12 @@ import type { JournalEntry } from "../journal/entry.ts";
 import { asReferences } from "../plan/references.ts";
 import { costLines, totalCostLines } from "../propose/costs.ts";
 import { hasDryRun } from "../propose/dry-run.ts";
-import type { Proposal, Step } from "../propose/proposal.ts";
-import { PLAN } from "../propose/proposal.ts";
+import { PLAN, type Proposal, type Step } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
 import { requestForPerson } from "../propose/shown.ts";
+import type { Review, ReviewSection } from "./approval.ts";
 import { leadOf } from "./lead.ts";
 import { withoutMarkup } from "./line-width.ts";
-import type { Review, ReviewSection } from "./review.ts";
 import { changeLines, shownValue, wordsOf } from "./step-words.ts";
 import { warningsOf } from "./warnings.ts";
 

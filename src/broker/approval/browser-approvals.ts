@@ -3,8 +3,7 @@ import type { BrokerDeps } from "../deps.ts";
 import { type ChangeLine, historyOf } from "../journal/history.ts";
 import { type ChangeStatus, statusOf } from "../journal/status.ts";
 import { takeAnswer } from "./answer.ts";
-import type { HumanConfirmation } from "./human-confirmation.ts";
-import type { Review } from "./review.ts";
+import type { HumanConfirmation, Review } from "./approval.ts";
 
 export interface ReviewedChange {
   grantId: string;

@@ -3,7 +3,7 @@ import type { JsonRecord } from "../../util/json.ts";
 import type { ChangeStatus } from "../journal/status.ts";
 import type { Proposal } from "../propose/proposal.ts";
 import type { ChangeState } from "../states.ts";
-import { NOT_ASKED } from "./human-confirmation.ts";
+import { NOT_ASKED } from "./approval.ts";
 
 /** A confirm's result also gives the state in these coarser words. */
 const PHASES: Record<ChangeState, string> = {

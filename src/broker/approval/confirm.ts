@@ -7,13 +7,12 @@ import { briefWaitMs } from "../execute/execute.ts";
 import { duplicatesOf } from "../journal/duplicate-creates.ts";
 import { statusOf, statusOfEntry } from "../journal/status.ts";
 import type { Proposal } from "../propose/proposal.ts";
-import type { Approval, StoredProposal } from "../propose/proposal-store.ts";
+import type { StoredProposal } from "../propose/proposal-store.ts";
 import { changeIdOf } from "../propose/token.ts";
 import { type Answer, takeAnswer } from "./answer.ts";
+import { type Approval, CALL_CANCELLED, type HumanConfirmation, NOT_ASKED, type Review } from "./approval.ts";
 import { reviewOf } from "./approval-content.ts";
 import { confirmResult, repeatedConfirm, tokenFailure } from "./confirm-result.ts";
-import { CALL_CANCELLED, type HumanConfirmation, NOT_ASKED } from "./human-confirmation.ts";
-import type { Review } from "./review.ts";
 
 /** How the person behind a call can be reached. */
 export interface Elicitation {
@@ -24,7 +23,7 @@ export interface Elicitation {
   /** Whether it is known to decline, unseen, a link that is not https. */
   httpsLinksOnly?: boolean;
   /** Present where a question can be put within the call. Otherwise it is returned, and the client calls again. */
-  within?: {
+  askNow?: {
     form(review: Review, timeoutMs: number): Promise<HumanConfirmation>;
     /** Accepting a link only opens it. The page takes the approval. */
     link(url: string, review: Review, timeoutMs: number): Promise<{ declined: boolean }>;
@@ -53,7 +52,8 @@ function asksInBrowser({ settings: { approval } }: BrokerDeps, { supports, clips
   return supports?.form ? clipsForms === true : approval === "form-or-browser";
 }
 
-class Confirming {
+/** One call of fabric_confirm_change, for a proposal that is intact. */
+class ConfirmCall {
   readonly #deps: BrokerDeps;
   readonly #caller: Caller;
   readonly #stored: StoredProposal;
@@ -69,7 +69,7 @@ class Confirming {
   /** The first call with a token. Whatever answer it carries is ignored, because nothing has been asked. */
   async begin(elicitation: Elicitation): Promise<Confirmation> {
     if (asksInBrowser(this.#deps, elicitation)) return this.#putOnPage(elicitation);
-    const { supports, within } = elicitation;
+    const { supports, askNow } = elicitation;
     const { elicitTimeoutMs } = this.#deps.settings;
     const answerBy = Date.now() + elicitTimeoutMs;
     if (!supports?.form) return this.#withoutForm(supports !== undefined);
@@ -78,8 +78,8 @@ class Confirming {
     const asked: Approval = { human: { status: "pending", detail: "The form is open." }, answerBy, twinsShown };
     const state = randomBytes(24).toString("base64url");
     await this.#spendToken({ approval: asked, issueNonce: state });
-    if (!within) return { review, state };
-    return this.answer({ asked, onPage: false, nonce: state, human: await within.form(review, elicitTimeoutMs) });
+    if (!askNow) return { review, state };
+    return this.answer({ asked, onPage: false, nonce: state, human: await askNow.form(review, elicitTimeoutMs) });
   }
 
   async answer(
@@ -97,11 +97,11 @@ class Confirming {
       account,
       signal,
     });
-    if (!status) throw await this.repeated();
+    if (!status) throw await this.alreadyUsed();
     return { result: confirmResult(status, this.#proposal) };
   }
 
-  async repeated() {
+  async alreadyUsed() {
     return repeatedConfirm(await this.#status(true), this.#proposal);
   }
 
@@ -143,7 +143,7 @@ class Confirming {
   }
 
   async #putOnPage(elicitation: Elicitation): Promise<Confirmation> {
-    const { supports, within } = elicitation;
+    const { supports, askNow } = elicitation;
     const human: HumanConfirmation = {
       status: "pending",
       detail:
@@ -164,7 +164,7 @@ class Confirming {
       });
     }
     if (url && supports?.url) {
-      if (!within) {
+      if (!askNow) {
         // The client calls again, perhaps on another replica, and is told the address then too.
         await this.#deps.proposals.move(this.#stored.changeId, {
           from: "asked",
@@ -176,7 +176,7 @@ class Confirming {
       }
       // The call stays open as long as the link does, since a decline that came after it would be lost.
       let answer: { declined: boolean } | undefined;
-      void within.link(url, review, this.#deps.settings.elicitTimeoutMs).then((given) => {
+      void askNow.link(url, review, this.#deps.settings.elicitTimeoutMs).then((given) => {
         answer = given;
       });
       await this.#watchPage(() => !answer);
@@ -209,7 +209,7 @@ class Confirming {
 
   async #spendToken(question: { approval: Approval; onPage?: boolean; issueNonce?: string }): Promise<void> {
     if (!(await this.#deps.proposals.move(this.#stored.changeId, { from: "proposed", to: "asked", ...question })))
-      throw await this.repeated();
+      throw await this.alreadyUsed();
   }
 
   async #current(): Promise<StoredProposal> {
@@ -251,16 +251,16 @@ export async function confirm(
     throw failure;
   }
 
-  const confirming = new Confirming(deps, caller, stored, content);
+  const call = new ConfirmCall(deps, caller, stored, content);
   const { reply } = elicitation;
-  if (state === "proposed") return confirming.begin(elicitation);
+  if (state === "proposed") return call.begin(elicitation);
   if (reply?.state === LINK_STATE)
-    return reply.declined ? confirming.declineLink(elicitation, approval?.url) : confirming.awaitPage(approval?.url);
+    return reply.declined ? call.declineLink(elicitation, approval?.url) : call.awaitPage(approval?.url);
   // Guard: a question takes one answer.
   const formIsOpen = state === "asked" && !onPage;
   // A replica that approves in the browser takes no answer from a client, whoever asked.
   if (reply && approval && formIsOpen && deps.settings.approval !== "browser") {
-    return confirming.answer({ asked: approval, onPage: false, nonce: reply.state, human: reply.human });
+    return call.answer({ asked: approval, onPage: false, nonce: reply.state, human: reply.human });
   }
-  throw await confirming.repeated();
+  throw await call.alreadyUsed();
 }

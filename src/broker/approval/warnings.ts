@@ -2,6 +2,7 @@ import { quoted } from "../../util/escape.ts";
 import { duplicateNotice } from "../journal/duplicate-creates.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { asReferences } from "../plan/references.ts";
+import { termLines } from "../propose/costs.ts";
 import type { Step } from "../propose/proposal.ts";
 import { wordsOf } from "./step-words.ts";
 
@@ -29,8 +30,7 @@ function duplicateWarning(duplicate: JournalEntry): string {
 }
 
 function stepWarnings(step: Step, index: number): string[] {
-  const term = (step.termMonths ?? 1) > 1 ? [`Commits you to ${step.termMonths} months.`] : [];
-  return [...wordsOf(step).warnings, ...term].map((warning) =>
+  return [...wordsOf(step).warnings, ...termLines(step)].map((warning) =>
     step.inPlan ? `Step ${index + 1}: ${warning}` : warning,
   );
 }

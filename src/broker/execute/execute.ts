@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrokerDeps } from "../deps.ts";
-import type { Problem } from "../journal/entry.ts";
 import { ASK_LATER, type ChangeStatus, statusOf, statusOfProposal, statusOfWrite } from "../journal/status.ts";
 import { startPlan } from "../plan/run.ts";
 import { PLAN } from "../propose/proposal.ts";
+import type { Problem } from "../states.ts";
 import { withinMs } from "../time-limit.ts";
 import { problemOf } from "./problems.ts";
 import { type Approved, recheck } from "./recheck.ts";

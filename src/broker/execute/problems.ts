@@ -1,6 +1,6 @@
 import { Failure } from "../../util/failure.ts";
 import type { BrokerDeps } from "../deps.ts";
-import type { Problem } from "../journal/entry.ts";
+import type { Problem } from "../states.ts";
 
 export const PROPOSE_AGAIN = "Propose it again, so that the person sees how things stand now.";
 

@@ -2,13 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { Account } from "../../fabric/client/account.ts";
 import type { Access } from "../../policy/access.ts";
 import { Failure } from "../../util/failure.ts";
+import type { Approval } from "../approval/approval.ts";
 import type { BrokerDeps } from "../deps.ts";
 import type { Owner } from "../journal/entry.ts";
 import type { Lease } from "../lease.ts";
 import { permittedType } from "../propose/change-types.ts";
 import { checkCosts, compileStep } from "../propose/compile.ts";
 import type { Proposal, Step } from "../propose/proposal.ts";
-import type { Approval, StoredProposal } from "../propose/proposal-store.ts";
+import type { StoredProposal } from "../propose/proposal-store.ts";
 import { maskedFor } from "../propose/shown.ts";
 import { PROPOSE_AGAIN, storeUnavailable } from "./problems.ts";
 

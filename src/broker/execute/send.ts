@@ -6,8 +6,7 @@ import { idInReply, namesResource, summaryOf } from "../../resources/write-summa
 import { Failure } from "../../util/failure.ts";
 import type { BrokerDeps } from "../deps.ts";
 import { duplicateNotice } from "../journal/duplicate-creates.ts";
-import type { JournalEntry } from "../journal/entry.ts";
-import { entryFor } from "../journal/entry.ts";
+import { entryFor, type JournalEntry } from "../journal/entry.ts";
 import { canBeLookedFor, reconciled } from "../journal/reconcile.ts";
 import { Lease } from "../lease.ts";
 import type { Step } from "../propose/proposal.ts";

@@ -2,25 +2,17 @@ import type { ChangeType } from "../../change/change-type.ts";
 import type { Price } from "../../pricing/price.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
 import type { BrokerTables } from "../../store/broker-tables.ts";
-import type { FailureCode } from "../../util/failure-codes.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import type { HumanConfirmation } from "../approval/human-confirmation.ts";
+import type { HumanConfirmation } from "../approval/approval.ts";
 import type { Lease } from "../lease.ts";
 import type { Step } from "../propose/proposal.ts";
 import { fingerprintOf, maskedFor, requestForModel } from "../propose/shown.ts";
+import type { Problem } from "../states.ts";
 
 /** The journal belongs to a person at an API endpoint, across grants and processes. */
 export interface Owner {
   person: string;
   endpoint: string;
-}
-
-/** A failure as it is stored. */
-export interface Problem {
-  code: FailureCode;
-  message: string;
-  next?: string;
-  details?: JsonRecord;
 }
 
 export const AFTER_FAILURE =

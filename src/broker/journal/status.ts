@@ -1,17 +1,16 @@
 import { HIDDEN } from "../../fabric/secrets.ts";
 import { LARGEST_RESULT_BYTES, LONGEST_STRING } from "../../query/result.ts";
-import type { WriteSummary } from "../../resources/write-summary.ts";
-import { failureOf, isDeleted } from "../../resources/write-summary.ts";
+import { failureOf, isDeleted, type WriteSummary } from "../../resources/write-summary.ts";
 import type { FailureCode } from "../../util/failure-codes.ts";
 import { type JsonRecord, leavesOf } from "../../util/json.ts";
-import { type HumanConfirmation, NOT_ASKED } from "../approval/human-confirmation.ts";
+import { type HumanConfirmation, NOT_ASKED } from "../approval/approval.ts";
 import type { BrokerDeps } from "../deps.ts";
 import { planProgress, type StepStatus } from "../plan/progress.ts";
 import { PLAN } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
-import { type ChangeState, isUndecided } from "../states.ts";
+import { type ChangeState, isUndecided, type Problem } from "../states.ts";
 import { withinMs } from "../time-limit.ts";
-import { AFTER_FAILURE, type JournalEntry, type JournalRecord, type Problem } from "./entry.ts";
+import { AFTER_FAILURE, type JournalEntry, type JournalRecord } from "./entry.ts";
 import { canBeLookedFor, currentState, type ReadBackContext, reconciled } from "./reconcile.ts";
 
 /** Where a change stands, in the words that every result uses. */

@@ -26,9 +26,9 @@ function editsRulesOf(edit: Step, attachment: Step): boolean {
   return policy !== undefined && addressOf(attachment.call).toLowerCase().endsWith(policy.toLowerCase());
 }
 
-/** The second would find the first's work in its way halfway through the plan, so the pair is refused now. */
-function clash(step: Step, earlier: Step): boolean {
-  // Only new rules ahead of their attachment can be previewed truly.
+/** Whether an earlier step would make this one fail halfway through the plan. Such a pair is refused when it is proposed. */
+function clashes(step: Step, earlier: Step): boolean {
+  // A route preview is right only for rules that are created before their policy is attached.
   if (/^(at|de)tach$/.test(earlier.kind) && editsRulesOf(step, earlier)) return true;
   if (/^(at|de)tach$/.test(step.kind) && earlier.kind === "update" && editsRulesOf(earlier, step)) return true;
   if (step.kind === "create") return fingerprintOf(step) === fingerprintOf(earlier);
@@ -63,7 +63,7 @@ export async function compilePlan(
         ...setting,
         reader: withPlannedState(setting.account.reader, earlier),
       });
-      const repeated = earlier.find((other) => clash(step, other));
+      const repeated = earlier.find((other) => clashes(step, other));
       if (repeated)
         throw checkFailed(
           `It repeats or reworks step ${repeated.inPlan?.id}.`,

@@ -7,8 +7,7 @@ import { quoted } from "../../util/escape.ts";
 import { isRecord, type JsonRecord, leavesOf, pathText } from "../../util/json.ts";
 import { problemsOf } from "../../util/validation-problems.ts";
 import { permittedType } from "../propose/change-types.ts";
-import type { PlanPlace } from "../propose/proposal.ts";
-import { PLAN } from "../propose/proposal.ts";
+import { PLAN, type PlanPlace } from "../propose/proposal.ts";
 import { holdsId, parseReference, RESULT_FIELDS, referenceTo, replaceReferences } from "./references.ts";
 
 const STEP = z.strictObject({

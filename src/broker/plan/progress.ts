@@ -1,6 +1,5 @@
 import { totalsOf } from "../../pricing/price.ts";
-import type { WriteSummary } from "../../resources/write-summary.ts";
-import { failureOf, wasNotApplied } from "../../resources/write-summary.ts";
+import { failureOf, type WriteSummary, wasNotApplied } from "../../resources/write-summary.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import type { BrokerDeps } from "../deps.ts";
 import type { JournalEntry } from "../journal/entry.ts";

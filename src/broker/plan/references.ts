@@ -4,7 +4,7 @@ import { replaceIds } from "../propose/shown.ts";
 
 const REFERENCE = /^@([A-Za-z0-9_-]+)\.(\w+)$/;
 
-export type ResultField = keyof PlanPlace["standIns"];
+type ResultField = keyof PlanPlace["standIns"];
 export const RESULT_FIELDS: ResultField[] = ["uuid", "redundancy_group"];
 
 export const referenceTo = (stepId: string, field: ResultField) => `@${stepId}.${field}`;

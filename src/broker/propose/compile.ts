@@ -46,19 +46,8 @@ export async function compileStep(
   const writer = new Writer(account);
   const sources = { account, reader, readRaw: writer.readRaw.bind(writer) };
   const compiled = await type.compile(spec, compileContext(sources, { projects: rails.projects, signal, now }));
-  const {
-    target,
-    headline,
-    effects = [],
-    warnings = [],
-    checks = [],
-    kept = [],
-    before,
-    after,
-    restsOn,
-    level,
-    termMonths,
-  } = compiled;
+  const { target, headline, before, after, restsOn, level, termMonths } = compiled;
+  const { effects = [], warnings = [], checks = [], kept = [] } = compiled;
 
   const call = await withTokenUuids(plain(compiled.call), setting);
   assertAllowed(call);
@@ -70,24 +59,8 @@ export async function compileStep(
   if (rails.projects) await compiled.explain?.();
 
   const { name: changeType, resource, kind } = type;
-  const step = plain({
-    changeType,
-    resource,
-    kind,
-    spec,
-    call,
-    kept,
-    target,
-    headline,
-    effects,
-    warnings,
-    checks,
-    before,
-    after,
-    restsOn,
-    level,
-    termMonths,
-  });
+  const shown = { target, headline, effects, warnings, checks, before, after };
+  const step = plain({ changeType, resource, kind, spec, call, kept, ...shown, restsOn, level, termMonths });
   if (step.before && isDeepStrictEqual(step.before, step.after)) {
     throw new Failure("no_change", `The ${target} is already as this change would leave it.`, {
       next: "Nothing needs doing.",

@@ -6,13 +6,18 @@ import type { Step } from "./proposal.ts";
 export const priceOf = (step: Step): Price =>
   step.price ?? unpriced("Fabric has no charge of its own for this kind of change, as far as is known.");
 
+const NO_STEP_CHARGED = "No step has a charge of its own, as far as is known.";
+
+const totalsIn = (steps: Step[]) => totalsOf(steps.flatMap((step) => step.price ?? []));
+const unpricedIn = (steps: Step[]) =>
+  steps.filter((step) => step.price?.priced === false).map((step) => step.inPlan?.id);
+
 /** A plan's price. It is `priced` only when every billable step is, in one currency. */
 export function totalPriceOf(steps: Step[]): JsonRecord {
-  const totals = totalsOf(steps.flatMap((step) => step.price ?? []));
-  const unpriced_steps = steps.filter((step) => step.price?.priced === false).map((step) => step.inPlan?.id);
+  const totals = totalsIn(steps);
+  const unpriced_steps = unpricedIn(steps);
   if (totals.length === 1 && unpriced_steps.length === 0) return { priced: true, ...totals[0] };
-  if (totals.length === 0 && unpriced_steps.length === 0)
-    return { priced: false, note: "No step has a charge of its own, as far as is known." };
+  if (totals.length === 0 && unpriced_steps.length === 0) return { priced: false, note: NO_STEP_CHARGED };
   return { priced: false, note: "There is no single total: see each step.", priced_so_far: totals, unpriced_steps };
 }
 
@@ -38,19 +43,20 @@ export function shortPrice({ price }: Step): string {
 
 /** What a plan adds to the bill. The unpriced steps come first, so that a line which is cut never looks complete. */
 export function shortTotal(steps: Step[]): string {
-  const prices = steps.flatMap((step) => step.price ?? []);
-  const unknown = prices.filter((price) => !price.priced).length;
+  const unknown = unpricedIn(steps).length;
   const signed = (monthly: number) => (monthly > 0 ? `+${monthly}` : monthly);
   const parts = [
     ...(unknown ? [`price unknown for ${unknown} billable ${unknown === 1 ? "step" : "steps"}`] : []),
-    ...totalsOf(prices).map((total) => shortAmounts(signed(total.monthly_recurring), total)),
+    ...totalsIn(steps).map((total) => shortAmounts(signed(total.monthly_recurring), total)),
   ];
   return parts.join(", and ") || NO_CHARGE;
 }
 
+export const termLines = ({ termMonths = 1 }: Step) => (termMonths > 1 ? [`Commits you to ${termMonths} months.`] : []);
+
 export function costLines(step: Step): string[] {
   const price = priceOf(step);
-  const term = (step.termMonths ?? 1) > 1 ? [`Commits you to ${step.termMonths} months.`] : [];
+  const term = termLines(step);
   if (!price.priced)
     return [step.price ? `Billable, but the price is unknown: ${quoted(price.note, 400)}` : price.note, ...term];
   const source = price.price_source === "live" ? "Fabric's price list" : "the operator's rate card";
@@ -68,15 +74,15 @@ export function costLines(step: Step): string[] {
 }
 
 export function totalCostLines(steps: Step[]): string[] {
-  const totals = totalsOf(steps.flatMap((step) => step.price ?? [])).map((total) => `${amounts(total)}.`);
-  const unknown = steps.filter((step) => step.price?.priced === false).map((step) => step.inPlan?.id);
+  const totals = totalsIn(steps).map((total) => `${amounts(total)}.`);
+  const unknown = unpricedIn(steps);
   const longest = Math.max(...steps.map((step) => step.termMonths ?? 1));
   const lines = [
     ...totals,
     ...(unknown.length ? [`Billable with no known price: step ${unknown.join(", step ")}.`] : []),
   ];
   return [
-    ...(lines.length ? lines : ["No step has a charge of its own, as far as is known."]),
+    ...(lines.length ? lines : [NO_STEP_CHARGED]),
     ...(longest > 1 ? [`The longest commitment is ${longest} months.`] : []),
   ];
 }

@@ -3,28 +3,12 @@ import type { BrokerTables } from "../../store/broker-tables.ts";
 import type { Database } from "../../store/database.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import { sha256 } from "../../util/ids.ts";
-import type { HumanConfirmation } from "../approval/human-confirmation.ts";
-import type { Review } from "../approval/review.ts";
-import type { Problem } from "../journal/entry.ts";
+import type { Approval } from "../approval/approval.ts";
 import { Lease } from "../lease.ts";
 import type { ChangeState, Transition } from "../states.ts";
 import type { Proposal } from "./proposal.ts";
 
 type Row = Selectable<BrokerTables["proposals"]>;
-
-/** The question that is open, or how it ended. This is a stored format. */
-export interface Approval {
-  human: HumanConfirmation;
-  /** When the open question lapses. */
-  answerBy?: number;
-  /** The duplicate creates that the person was shown. */
-  twinsShown?: string[];
-  /** What the review page shows, and where it is. */
-  review?: Review;
-  url?: string;
-  /** Why an accepted change was not sent. */
-  stoppedBy?: Problem;
-}
 
 export interface StoredProposal {
   changeId: string;

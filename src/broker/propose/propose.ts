@@ -53,9 +53,10 @@ async function assess(deps: BrokerDeps, compiledSteps: CompiledStep[], owner: Ow
   const pricer = new Pricer(account.reader, deps.pricing, signal);
   return Promise.all(
     compiledSteps.map(async ({ step, compiled }) => {
-      const canTry = hasDryRun(step) && !followsMove(step, drafts) && !idsIn(step.call).some((id) => standIns.has(id));
+      const canDryRun =
+        hasDryRun(step) && !followsMove(step, drafts) && !idsIn(step.call).some((id) => standIns.has(id));
       const [echo, price, more] = await Promise.all([
-        canTry ? dryRun(deps, step, { account, owner, signal }) : undefined,
+        canDryRun ? dryRun(deps, step, { account, owner, signal }) : undefined,
         compiled.price?.(pricer),
         compiled.explain?.(),
       ]).catch((error) => {

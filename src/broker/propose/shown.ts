@@ -6,7 +6,7 @@ import { ANY_UUID, sha256 } from "../../util/ids.ts";
 import { mapStrings, pathText, setAt } from "../../util/json.ts";
 import type { Step } from "./proposal.ts";
 
-export interface ShownRequest {
+interface ShownRequest {
   method: string;
   path: string;
   body?: unknown;

@@ -1,5 +1,5 @@
+import type { ReviewSection } from "../../broker/approval/approval.ts";
 import type { ReviewedChange } from "../../broker/approval/browser-approvals.ts";
-import type { ReviewSection } from "../../broker/approval/review.ts";
 import type { ChangeLine } from "../../broker/journal/history.ts";
 import type { ChangeStatus } from "../../broker/journal/status.ts";
 import type { ChangeState } from "../../broker/states.ts";

@@ -1,0 +1,49 @@
+import type { Problem } from "../states.ts";
+
+/** What came of asking the person. */
+export interface HumanConfirmation {
+  status:
+    | "accepted"
+    | "declined"
+    | "cancelled"
+    | "timed_out"
+    | "failed"
+    | "unsupported_by_client"
+    | "call_cancelled"
+    | "pending"
+    | "not_asked";
+  detail: string;
+}
+
+export const NOT_ASKED: HumanConfirmation = { status: "not_asked", detail: "Nobody was asked." };
+export const CALL_CANCELLED: HumanConfirmation = { status: "call_cancelled", detail: "The call was cancelled." };
+
+export interface ReviewSection {
+  heading: string;
+  tone?: "warning";
+  /** True where the lines are the request itself, which reads best in a fixed-width font. */
+  exact?: boolean;
+  lines: string[];
+}
+
+/** What a person is asked to approve. The form and the review page both show exactly this. */
+export interface Review {
+  /** Absent from a review that release 0.1.0 stored. */
+  lead?: string[];
+  title: string;
+  sections: ReviewSection[];
+}
+
+/** The question that is open, or how it ended. This is a stored format. */
+export interface Approval {
+  human: HumanConfirmation;
+  /** When the open question lapses. */
+  answerBy?: number;
+  /** The duplicate creates that the person was shown. */
+  twinsShown?: string[];
+  /** What the review page shows, and where it is. */
+  review?: Review;
+  url?: string;
+  /** Why an accepted change was not sent. */
+  stoppedBy?: Problem;
+}
