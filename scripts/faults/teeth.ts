@@ -6,7 +6,7 @@ import { sourcesWithout, without } from "./without-guard.ts";
 
 process.env.FAULTS_SCHEDULES ??= "2000";
 const MARKS = allMarks();
-const BROKEN = /^Invariant broken in ([\w ]+): (.*)/;
+const BROKEN = /^Invariant broken in ([\w ]+): (.*)/gm;
 
 /** The message of the model test's first failure. */
 async function failureWithout(guard: Guard): Promise<string | undefined> {
@@ -34,10 +34,11 @@ for (const guard of chosen) sourcesWithout(guard, MARKS);
 let caught = 0;
 for (const guard of chosen) {
   const failure = await failureWithout(guard);
-  const [, where, invariant] = BROKEN.exec(failure ?? "") ?? [];
+  const [, where, invariant] =
+    [...(failure ?? "").matchAll(BROKEN)].find(([, , each]) => each?.startsWith(guard.breaks)) ?? [];
   const name = guard.backedBy ? `${guard.name} (with: ${Object.keys(guard.backedBy).join("; ")})` : guard.name;
   // Any other failure, such as an edit that does not compile, shows nothing about the invariants.
-  if (invariant?.startsWith(guard.breaks)) {
+  if (invariant) {
     caught++;
     console.log(`caught  ${name}: ${where}, ${invariant.split(/:? (POST|PATCH|plan-|lan|update-)/)[0]}`);
   } else console.log(`MISSED  ${name}: ${failure?.split("\n")[0] ?? "the test passed"}`);

@@ -23,11 +23,9 @@ async function judged(world: World, seed: number, schedule = play): Promise<stri
   const { history, simulator } = world;
   const remains = { journal: await world.journal(), networks: simulator.estate.networks, networksBefore };
   expect(history.writes.map(({ request }) => request)).toEqual(simulator.writes());
-  const [broken] = violations(history, remains);
-  if (broken)
-    expect.fail(
-      `Invariant broken in ${schedule === play ? `seed ${seed}` : "a stall"}: ${broken}\n${scheduler.trace.join("\n")}`,
-    );
+  const where = schedule === play ? `seed ${seed}` : "a stall";
+  const broken = [...violations(history, remains)].map((violation) => `Invariant broken in ${where}: ${violation}`);
+  if (broken.length) expect.fail([...broken, ...scheduler.trace].join("\n"));
   return [
     ...actions,
     ...history.writes.map(({ applied }) => (applied ? "write applied" : "write not applied")),
