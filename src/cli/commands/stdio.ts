@@ -1,11 +1,14 @@
 import { serveLocally } from "../../server/stdio/local-server.ts";
+import { openStdio } from "../../server/stdio/transport.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS } from "../invocation.ts";
 import { untilStopped } from "../signals.ts";
 
 export async function run(args: string[]): Promise<number> {
   const { values } = parseFlags(args, SETTING_FLAGS);
-  const server = serveLocally(await loadSettings(values), values.demo ?? false);
-  await Promise.race([untilStopped(), server.clientGone]);
+  const settings = await loadSettings(values);
+  const { transport, clientGone } = openStdio();
+  const server = serveLocally(settings, values.demo ?? false, transport);
+  await Promise.race([untilStopped(), clientGone]);
   await server.close();
   return 0;
 }

@@ -12,8 +12,6 @@ import {
   unquoted,
 } from "./variables.ts";
 
-export { SETTINGS, type Setting };
-
 type Declarations = typeof SETTINGS;
 export type Settings = {
   -readonly [Key in keyof Declarations]:

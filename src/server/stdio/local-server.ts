@@ -1,3 +1,4 @@
+import type { Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { createMcpServer } from "../../mcp/server.ts";
@@ -5,10 +6,10 @@ import { once } from "../../util/once.ts";
 import type { Settings } from "../settings/settings.ts";
 import { operatorCredentials } from "../upstream.ts";
 import type { LocalSession } from "./local-session.ts";
-import { logEarly, openStdio } from "./transport.ts";
+import { logEarly } from "./transport.ts";
 
 /** Serves one client. The Fabric client and everything behind it load with the first tool call. */
-export function serveLocally(settings: Settings, simulated: boolean) {
+export function serveLocally(settings: Settings, simulated: boolean, transport: Transport): { close(): Promise<void> } {
   // Throws if the credentials are missing, so that the start fails and not the first call.
   if (!simulated) operatorCredentials(settings);
   const offer = enabledToolsFor(settings);
@@ -21,10 +22,8 @@ export function serveLocally(settings: Settings, simulated: boolean) {
     opened = await (await import("./local-session.ts")).openLocalSession(effective, simulated);
     return opened;
   });
-  const { transport, clientGone } = openStdio();
   const served = serveStdio(({ era }) => createMcpServer({ era, offer, simulated, session }), { transport });
   return {
-    clientGone,
     async close() {
       await served.close();
       await opened?.close();
