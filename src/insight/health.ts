@@ -15,16 +15,16 @@ import type { Job } from "./job.ts";
 import { extendToken, retryOrder } from "./suggestions.ts";
 
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
-const ORDERED = ["connections", "ports", "routers", "networks"] as const;
+const CHECKED_LISTS = ["connections", "ports", "routers", "networks"] as const;
 
-interface Checked {
-  list: (typeof ORDERED)[number];
+interface ResourceHealth {
+  list: (typeof CHECKED_LISTS)[number];
   item: Order & Partial<Pick<Connection, "operationalStatus" | "errors">>;
   wait?: Wait;
   label: "ok" | "down" | "stuck" | "in_progress" | "inactive" | "unknown";
 }
 
-function labelOf({ list, item, wait }: Omit<Checked, "label">): Checked["label"] {
+function labelOf({ list, item, wait }: Omit<ResourceHealth, "label">): ResourceHealth["label"] {
   const { status, operationalStatus } = item;
   if (mayBeInService(item) && (operationalStatus === "DOWN" || operationalStatus === "PARTIAL")) return "down";
   if (wait) return wait.stuck ? "stuck" : "in_progress";
@@ -34,16 +34,16 @@ function labelOf({ list, item, wait }: Omit<Checked, "label">): Checked["label"]
   return (list === "connections" || list === "ports") && operationalStatus !== "UP" ? "unknown" : "ok";
 }
 
-function checkStatuses({ scoped }: Inventory, now: number): Checked[] {
-  return ORDERED.flatMap((list) =>
-    (scoped[list] ?? []).map((item: Checked["item"]): Checked => {
+function checkStatuses({ scoped }: Inventory, now: number): ResourceHealth[] {
+  return CHECKED_LISTS.flatMap((list) =>
+    (scoped[list] ?? []).map((item: ResourceHealth["item"]): ResourceHealth => {
       const wait = waitOf(item, now);
       return { list, item, wait, label: labelOf({ list, item, wait }) };
     }),
   );
 }
 
-function unknownFinding({ list, item }: Checked): Finding {
+function unknownFinding({ list, item }: ResourceHealth): Finding {
   return {
     severity: "info",
     kind: "status_unknown",
@@ -53,7 +53,7 @@ function unknownFinding({ list, item }: Checked): Finding {
   };
 }
 
-function stuckFinding({ list, item }: Checked, wait: Wait, last: CloudEvent | undefined): Finding {
+function stuckFinding({ list, item, wait }: Required<ResourceHealth>, last: CloudEvent | undefined): Finding {
   const canRetry = list === "connections" && wait.failed && wait.waitingOn === "us";
   return {
     severity: "warning",
@@ -75,18 +75,18 @@ function stuckFinding({ list, item }: Checked, wait: Wait, last: CloudEvent | un
   };
 }
 
-async function stuckOrders(job: Job, checked: Checked[], withLastEvents: boolean): Promise<Finding[]> {
-  const stuck = checked.flatMap((one) => (one.wait?.stuck ? [{ one, wait: one.wait }] : []));
-  const subjectOf = ({ list, item }: Checked) => `${list}/${item.uuid}`;
+async function stuckOrders(job: Job, checked: ResourceHealth[], withLastEvents: boolean): Promise<Finding[]> {
+  const stuck = checked.flatMap((one) => (one.wait?.stuck ? [{ ...one, wait: one.wait }] : []));
+  const subjectOf = ({ list, item }: ResourceHealth) => `${list}/${item.uuid}`;
   const oldest = stuck.reduce((most, { wait }) => Math.max(most, wait.ageMs ?? OLDEST_EVENT_MS), 0);
   const window = { from: job.now - Math.min(oldest + DAY_MS, OLDEST_EVENT_MS), to: job.now };
-  const subjects = withLastEvents ? stuck.map(({ one }) => subjectOf(one)) : [];
+  const subjects = withLastEvents ? stuck.map(subjectOf) : [];
   const events = await job.attempt("last events", readEvents(job.estate, { subjects }, window));
   const latest = new Map(events?.map((event) => [event.owner, event]));
-  return stuck.map(({ one, wait }) => stuckFinding(one, wait, latest.get(subjectOf(one))));
+  return stuck.map((order) => stuckFinding(order, latest.get(subjectOf(order))));
 }
 
-function downLinks(checked: Checked[], { all }: Inventory): Finding[] {
+function downLinks(checked: ResourceHealth[], { all }: Inventory): Finding[] {
   const services = servicesOf(all.connections.filter(mayBeInService));
   const ports = byUuid(all.ports);
   const partnerUp = new Map<string, boolean | "unknown">();
@@ -133,7 +133,7 @@ export async function examineHealth(job: Job, inventory: Inventory, { withLastEv
   const tokens = job.isFirstPart ? scoped.service_tokens : undefined;
   const expiring = tokens?.map((token) => expiringToken(token, job.now));
   const [stuck, bgp] = await Promise.all([stuckOrders(job, checked, withLastEvents), examineBgp(job, inventory)]);
-  const counted = ORDERED.filter((list) => job.isFirstPart && scoped[list]).map((list) => [
+  const counted = CHECKED_LISTS.filter((list) => job.isFirstPart && scoped[list]).map((list) => [
     list,
     tally(checked.filter((one) => one.list === list).map(({ label }) => label)),
   ]);

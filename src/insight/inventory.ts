@@ -146,7 +146,7 @@ export async function connectionsOn(job: Job, { kind, uuid }: Focus): Promise<Co
   return found.filter((connection) => holdersOf(connection).includes(uuid));
 }
 
-/** The connections that a question about one resource needs. What only the whole list can find gets the whole list. */
+/** The connections that a question about one resource needs. If a narrow search cannot find it, all are read. */
 async function connectionsAround(
   job: Job,
   nameOrId: string,

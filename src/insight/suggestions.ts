@@ -12,6 +12,7 @@ import type * as serviceTokens from "../resources/service-tokens/changes.ts";
 import type * as streams from "../resources/streams/changes.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { DAY_MS } from "../util/time.ts";
+import type { NoUnknownFields } from "../util/types.ts";
 
 // Only their types are imported, so that a read does not load the change types.
 type Declared = (
@@ -35,7 +36,10 @@ type Target = { uuid: string };
 const EXTENSION_MS = 30 * DAY_MS;
 const CRITICAL_SHARE = 0.9;
 
-function proposal<Name extends Declared["name"]>(change_type: Name, spec: NoInfer<SpecOf<Declared, Name>>): Suggestion {
+function proposal<Name extends Declared["name"], const Spec extends SpecOf<Declared, Name> & JsonRecord>(
+  change_type: Name,
+  spec: Spec & NoInfer<NoUnknownFields<Spec, SpecOf<Declared, Name>>>,
+): Suggestion {
   return { change_type, spec };
 }
 
@@ -69,7 +73,7 @@ export const attachToStream = (stream: Target, { uuid, kind }: MonitoredLink) =>
     metrics_enabled: kind !== "router",
   });
 
-/** The change that closes a gap in a link's monitoring, where it takes no secret and touches no other link's alert. */
+/** The change that closes a gap in a link's monitoring, unless it needs a secret or would alter another link's alert. */
 export function closeGap(gap: Gap, stream: Target, link: MonitoredLink, { rule, destination, unwatched }: Coverage) {
   const stream_uuid = stream.uuid;
   if (gap === "metrics_off") return attachToStream(stream, link);
@@ -91,9 +95,7 @@ export function closeGap(gap: Gap, stream: Target, link: MonitoredLink, { rule, 
     warning_threshold: Math.round(full * HOT_SHARE),
     critical_threshold: Math.round(full * CRITICAL_SHARE),
   };
-  if (isUpdate && rule) {
-    return proposal("alert_rule_update", { stream_uuid, uuid: rule.uuid, ...thresholds });
-  }
+  if (isUpdate && rule) return proposal("alert_rule_update", { stream_uuid, uuid: rule.uuid, ...thresholds });
   if (gap !== "no_rule" && gap !== "one_direction") return undefined;
   return proposal("alert_rule_create", {
     stream_uuid,

@@ -3,7 +3,7 @@ import { badArgument } from "../query/columns.ts";
 import { isRefused } from "../query/pager.ts";
 import type { TimeWindow } from "../query/time-window.ts";
 import { OLDEST_EVENT_MS } from "../resources/events/search.ts";
-import { counterMetrics, type LinkKind, usageMetrics } from "../resources/metrics/model.ts";
+import { counterMetrics, type LinkKind, type Series, usageMetrics } from "../resources/metrics/model.ts";
 import { readSeries } from "../resources/metrics/search.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
 import { sessionsOf } from "../resources/routing-protocols/search.ts";
@@ -36,22 +36,13 @@ export function eventWindowOf(job: Job, since: string, until?: string): TimeWind
   return { from: Math.max(from, oldest), to };
 }
 
-async function readLinkMetrics(
-  job: Job,
-  kind: LinkKind,
-  link: Named,
-  names: string[],
-  window: TimeWindow,
-  interval?: string,
-) {
-  const series = await readSeries(job.estate, `${kind}s/${link.uuid}`, names, window, interval);
-  return trafficOf([...series.values()]);
-}
+const trafficIn = (series: Map<string, Series>) => trafficOf([...series.values()]);
 
 /** Percentiles come from the samples, as Fabric does not document the reply of its summaries. */
 export function readTraffic(job: Job, kind: LinkKind, link: Named, window: TimeWindow) {
   const names = [...usageMetrics(kind), ...counterMetrics(kind)];
-  return job.attempt(`${kind} metrics`, readLinkMetrics(job, kind, link, names, window), link);
+  const reading = readSeries(job.estate, `${kind}s/${link.uuid}`, names, window);
+  return job.attempt(`${kind} metrics`, reading.then(trafficIn), link);
 }
 
 /**
@@ -61,7 +52,8 @@ export function readTraffic(job: Job, kind: LinkKind, link: Named, window: TimeW
 export async function readFineUsage(job: Job, kind: LinkKind, link: Named, { from, to }: TimeWindow) {
   const readLast = async (span: number, interval?: string) => {
     const window = { from: Math.max(from, to - span), to };
-    const { usage } = await readLinkMetrics(job, kind, link, usageMetrics(kind), window, interval);
+    const series = await readSeries(job.estate, `${kind}s/${link.uuid}`, usageMetrics(kind), window, interval);
+    const { usage } = trafficIn(series);
     return usage && !isAveraged(usage) ? usage : undefined;
   };
   const week = await readLast(7 * DAY_MS, FINEST_INTERVAL).catch((error) => {

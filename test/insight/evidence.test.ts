@@ -192,7 +192,8 @@ describe("hints", () => {
     for (const tool of ["fabric_check_health", "fabric_check_monitoring"])
       findings.push(...(await call(tool)).findings);
     const proposals = findings.flatMap(({ propose }) => propose ?? []);
-    expect(proposals).not.toEqual([]);
+    // The mutate toolset can make none of the changes that these tools suggest.
+    expect(proposals.length === 0).toBe(toolsets === "default,mutate");
     for (const propose of proposals) expect((await attempt("fabric_propose_change", propose)).error).toBeUndefined();
     expect(findings.map(({ next_step }) => next_step).join()).toContain(`Proposing that here needs ${needed}.`);
   });
