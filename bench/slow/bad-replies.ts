@@ -3,7 +3,8 @@ import { type Case, HEALTH, mustBeWhole, startBoth } from "./case.ts";
 import { ask, follow, isUnfinished, numberIn } from "./follow.ts";
 
 export const slowBgpRead: Case = async (run) => {
-  const { upstream, client } = await startBoth(run, { connections: 2000 });
+  // The read has to outlast the call, and the default timeout would end it first.
+  const { upstream, client } = await startBoth(run, { connections: 2000 }, { EQUINIX_MCP_API_TIMEOUT_MS: "120000" });
   const sessions = await upstream.ask("bgpSessions");
   const faults = upstream.planted.filter(({ area }) => area === "bgp");
   await upstream.ask("stallOneBgpRead");
