@@ -1,1 +1,0 @@
-export type { BrokerDeps } from "./deps.ts";
