@@ -1,4 +1,4 @@
-import type { Schema } from "../../src/fabric/schemas.ts";
+import type { Schema } from "../../src/fabric/schema-types.ts";
 import { at, isRecord, type JsonRecord, listAt, textAt } from "../../src/util/json.ts";
 import { resolved } from "./documents.ts";
 

@@ -1,4 +1,4 @@
-import type { RequestSchemas } from "../../src/fabric/schemas.ts";
+import type { RequestSchemas } from "../../src/fabric/schema-types.ts";
 import { at, type JsonRecord, listAt } from "../../src/util/json.ts";
 import { contentSchema, type DocumentedOperation, querySchema, resolved } from "./documents.ts";
 import { Flattener } from "./flattener.ts";
@@ -35,7 +35,7 @@ export function schemasSource(operations: DocumentedOperation[]): string {
     entries.map(([name, value]) => `  ${JSON.stringify(name)}: ${JSON.stringify(value)},`).join("\n");
   return `// Written by \`npm run catalogue\`. Do not edit.
 import type { OperationId } from "../catalogue.ts";
-import type { RequestSchemas, Schema } from "../schemas.ts";
+import type { RequestSchemas, Schema } from "../schema-types.ts";
 
 export const REQUESTS: Record<OperationId, RequestSchemas> = {
 ${lines(requests)}

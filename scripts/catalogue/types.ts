@@ -1,4 +1,4 @@
-import type { Schema } from "../../src/fabric/schemas.ts";
+import type { Schema } from "../../src/fabric/schema-types.ts";
 import { at, type JsonRecord } from "../../src/util/json.ts";
 import { contentSchema, type DocumentedOperation, querySchema } from "./documents.ts";
 import { Flattener } from "./flattener.ts";

@@ -3,7 +3,8 @@ import { didYouMean } from "../util/did-you-mean.ts";
 import { quoted } from "../util/escape.ts";
 import { isRecord, type JsonRecord, type Path, pathText } from "../util/json.ts";
 import type { Call } from "./catalogue.ts";
-import { choicesOf, requestSchemasOf, type Schema } from "./schemas.ts";
+import type { Schema } from "./schema-types.ts";
+import { choicesOf, requestSchemasOf } from "./schemas.ts";
 
 interface Problem {
   text: string;

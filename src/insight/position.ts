@@ -1,5 +1,4 @@
-import { digestOf } from "../query/cursor.ts";
-import { Failure } from "../util/failure.ts";
+import { decodeCursor, encodeCursor } from "../query/cursor.ts";
 
 /**
  * Where a job goes on. Its work and its findings are each ordered by a key that does not depend on their neighbours,
@@ -16,19 +15,10 @@ export interface Position {
   after?: string;
 }
 
-const sealOf = (query: unknown, text: string) => digestOf(JSON.stringify([query, text]));
-
-export function cursorAt(query: unknown, { now, from, until, after }: Position): string {
-  const text = [now.toString(36), from, until, after].join(".");
-  return `${text}.${sealOf(query, text)}`;
-}
+export const cursorAt = (query: unknown, { now, from, until, after }: Position) =>
+  encodeCursor(query, [now.toString(36), from, until, after]);
 
 export function positionOf(query: unknown, cursor: string): Position {
-  const [now = "", ...keys] = cursor.split(".");
-  const [from, until, after] = keys.map((key) => key || undefined);
-  const position = { now: Number.parseInt(now, 36), from, until, after };
-  if (cursorAt(query, position) === cursor) return position;
-  throw new Failure("invalid_cursor", "The cursor is damaged, or belongs to another question.", {
-    next: "Repeat the arguments that gave it, with next_cursor unchanged; or leave it out to start again.",
-  });
+  const [now = "", from, until, after] = decodeCursor(query, cursor);
+  return { now: Number.parseInt(now, 36), from, until, after };
 }

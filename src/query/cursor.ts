@@ -1,36 +1,39 @@
-import * as z from "zod";
 import { Failure } from "../util/failure.ts";
 import { sha256 } from "../util/ids.ts";
 import { isRecord } from "../util/json.ts";
 
-/** Where a result stopped: after a certain row rather than at a number, so that a changing list loses none. */
-export interface Position {
+export const digestOf = (text: string) => sha256(text).slice(0, 12);
+
+const withSortedKeys = (_: string, value: unknown) =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+/** The parts, which hold no dots, and a checksum that ties them to the query. */
+export function encodeCursor(query: unknown, parts: (string | number | undefined)[]): string {
+  const text = parts.join(".");
+  return `${text}.${digestOf(JSON.stringify([query, text], withSortedKeys))}`;
+}
+
+export function decodeCursor(query: unknown, cursor: string): (string | undefined)[] {
+  const parts = cursor.trim().split(".").slice(0, -1);
+  if (encodeCursor(query, parts) === cursor.trim()) return parts.map((part) => part || undefined);
+  throw new Failure("invalid_cursor", "The cursor is damaged, or belongs to another question.", {
+    next: "Repeat the arguments that gave it, with next_cursor unchanged; or leave it out to start again.",
+  });
+}
+
+/** Where a list stopped: after a certain row rather than at a number, so that a changing list loses none. */
+export interface RowPosition {
   /** A digest of the last row that was shown. */
   after: string;
   /** Where that row was in Fabric's own list, if the list was not scanned. */
   offset?: number;
 }
 
-const CURSOR = z.tuple([z.string(), z.string().length(12), z.coerce.number().int().min(0).optional()]);
+export const cursorFor = (query: unknown, { after, offset }: RowPosition) => encodeCursor(query, [after, offset]);
 
-export const digestOf = (text: string) => sha256(text).slice(0, 12);
-
-function sealOf(query: unknown, { after, offset }: Position): string {
-  const inOrder = (_: string, value: unknown) =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return digestOf(JSON.stringify([query, after, offset], inOrder));
-}
-
-export function cursorFor(query: unknown, position: Position): string {
-  return [sealOf(query, position), position.after, position.offset ?? []].flat().join(".");
-}
-
-export function positionIn(cursor: string, query: unknown): Position {
-  const [seal, after = "", offset] = CURSOR.safeParse(cursor.trim().split(".")).data ?? [];
-  if (seal === sealOf(query, { after, offset })) return { after, offset };
-  throw new Failure("invalid_cursor", "The cursor is damaged, or belongs to another search.", {
-    next: "Repeat the filters, sort and grouping that gave it, with next_cursor unchanged; or leave it out to start again.",
-  });
+export function positionIn(cursor: string, query: unknown): RowPosition {
+  const [after = "", offset = ""] = decodeCursor(query, cursor);
+  return { after, offset: /^\d+$/.test(offset) ? Number(offset) : undefined };
 }
 
 export function lostPosition(): Failure {

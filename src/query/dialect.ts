@@ -1,10 +1,9 @@
-import type { Condition } from "./conditions.ts";
+import { COMPARISONS_BY_SIGN, type Condition } from "./evaluate.ts";
 import type { Clause, Dialect, Leaf } from "./resource.ts";
 
 // Fabric takes 8 expressions of 8 values. Two expressions are kept for counting dead rows.
 const MOST_EXPRESSIONS = 6;
 export const MOST_VALUES = 8;
-const COMPARISONS: Partial<Record<Condition["operator"], string>> = { gt: ">", gte: ">=", lt: "<", lte: "<=" };
 // Text in which LIKE gives no character a meaning that could lose a row, and whose case folds alike everywhere.
 const PLAIN_TEXT = /^[\x20-\x5b\x5d-\x7e]+$/;
 
@@ -21,15 +20,15 @@ type Test = Omit<Leaf, "property"> & { exact: boolean };
 /** A condition in Fabric's words, if it can be said so that no matching row is lost. */
 function testFor({ column: { kind }, operator, values }: Condition, { equalsOnly }: Dialect): Test | undefined {
   if (values.includes(null) || values.length > (equalsOnly ? 1 : MOST_VALUES)) return undefined;
-  if (kind === "time" && !COMPARISONS[operator]) return undefined;
+  const sign = Object.keys(COMPARISONS_BY_SIGN).find((candidate) => COMPARISONS_BY_SIGN[candidate] === operator);
+  if (kind === "time" && !sign) return undefined;
   const texts = values.map((value) => (kind === "time" ? new Date(Number(value)).toISOString() : String(value)));
   if (operator === "eq" && (kind === "code" || kind === "id" || kind === "number")) {
     return { operator: "=", values: kind === "code" ? texts.map((text) => text.toUpperCase()) : texts, exact: true };
   }
   const [text] = texts;
   if (equalsOnly || text === undefined || texts.length > 1) return undefined;
-  const comparison = COMPARISONS[operator];
-  if (comparison && (kind === "number" || kind === "time")) return { operator: comparison, values: texts, exact: true };
+  if (sign && (kind === "number" || kind === "time")) return { operator: sign, values: texts, exact: true };
   if (kind || !(operator === "contains" || operator === "eq") || !PLAIN_TEXT.test(text)) return undefined;
   // A typed space also stands for a hyphen and the like.
   const pattern = `%${text.replaceAll(" ", "%")}%`;

@@ -7,6 +7,7 @@ import { lookUp } from "./lookup.ts";
 import { isListReply, type Page, paged, pageOf, type ReadReply, scanPages, USUAL_PAGE } from "./pager.ts";
 import { ProjectList, withheld } from "./project-list.ts";
 import type { Resource } from "./resource.ts";
+import type { RowSource } from "./row-source.ts";
 import { type Filters, Selection } from "./selection.ts";
 
 export interface EstateScope {
@@ -24,7 +25,7 @@ function windowOf({ body, query }: Call): { offset: number; limit: number | unde
 }
 
 /** One call's view of an account. Nothing that it returns is from outside the operator's project list. */
-export class Estate {
+export class Estate implements RowSource {
   readonly scope: EstateScope;
   readonly resources: readonly Resource[];
   /** Set once a row has been left out because its project could not be established. */
@@ -36,7 +37,7 @@ export class Estate {
     this.resources = resources;
     this.scope = scope;
     this.#read = (call, signal = scope.signal) => reader.read(call, signal);
-    this.#projectList = scope.projects && new ProjectList(scope.projects, this.#read);
+    this.#projectList = scope.projects && new ProjectList(scope.projects, resources, this.#read);
   }
 
   /** What "24h ago" and "expired" are measured from. */
@@ -57,8 +58,8 @@ export class Estate {
     const reply = await this.#read(call);
     if (!list || !needsCheck) return reply;
     if (isListReply(reply)) return this.recounted(call, () => true);
-    const standing = isRecord(reply) ? await list.standingOf(call, reply) : "unknown";
-    if (standing !== "inside") throw withheld(standing, `The answer to ${call.operation}`);
+    const membership = isRecord(reply) ? await list.membershipOf(call, reply) : "unknown";
+    if (membership !== "inside") throw withheld(membership, `The answer to ${call.operation}`);
     return reply;
   }
 
@@ -71,9 +72,9 @@ export class Estate {
   async scan<Kept>(call: Call, map: (row: JsonRecord) => Kept | undefined, firstPage?: Page): Promise<Kept[]> {
     const list = (await this.#projectList?.admit(call)) ? this.#projectList : undefined;
     const checked = async (row: JsonRecord) => {
-      const standing = await list?.standingOf(call, row);
-      this.withheldUnknown ||= standing === "unknown";
-      return standing === "inside" ? map(row) : undefined;
+      const membership = await list?.membershipOf(call, row);
+      this.withheldUnknown ||= membership === "unknown";
+      return membership === "inside" ? map(row) : undefined;
     };
     const digest = (rows: JsonRecord[]) => (list ? Promise.all(rows.map(checked)) : rows.map((row) => map(row)));
     const kept = await scanPages(call, this.#read, digest, { signal: this.scope.signal, firstPage });

@@ -1,6 +1,7 @@
 import { isTokenHandle, tokenHandle } from "../util/ids.ts";
 import { isRecord, type JsonRecord, listAt } from "../util/json.ts";
 import { splitPath } from "../util/paths.ts";
+import { COMPARISONS_BY_SIGN, comparableOf, evaluate, type ValueTest } from "./evaluate.ts";
 import { ITEM_PROPERTIES, valuesAt } from "./resource.ts";
 
 export const isTimeProperty = (property: string) => /(^|\/)time$|Date(Time)?$|ChangedAt$/.test(property);
@@ -32,37 +33,23 @@ export function splitOnProject(filter: unknown): { onProject: JsonRecord; rest: 
   };
 }
 
-/** Whether the pieces between a pattern's wildcards all occur in order. No LIKE is more lenient than this. */
-function holdsPieces(text: string, pattern: string): boolean {
-  let from = 0;
-  return pattern.split(/[%*_\\]/).every((piece) => {
-    const index = text.indexOf(piece, from);
-    from = index + piece.length;
-    return index >= 0;
-  });
-}
-
-/** Negative if `held` is less. NaN if the two cannot be compared with certainty. */
-function apart(property: string, held: string, wanted: string | undefined = ""): number {
-  return isTimeProperty(property) ? Date.parse(held) - Date.parse(wanted) : Number(held || Number.NaN) - Number(wanted);
-}
-
+/** Whether one value of a row certainly fails one of Fabric's expressions. */
 function fails(property: string, operator: string, held: string, wanted: string[]): boolean {
-  const [first, second] = wanted.map((value) => apart(property, held, value));
-  const lower = held.toLowerCase();
-  const isLike = (value: string) => holdsPieces(lower, value.toLowerCase());
+  const kind = isTimeProperty(property) ? "time" : "number";
+  const asText = (test: ValueTest, value: string) => evaluate(comparableOf(held), test, comparableOf(value));
+  const asAmount = (test: ValueTest, value = "") => evaluate(comparableOf(held, kind), test, comparableOf(value, kind));
   const equals = (value: string) =>
-    lower === value.toLowerCase() ||
-    apart(property, held, value) === 0 ||
-    (isTokenHandle(held) && held === tokenHandle(value)) ||
-    (value.endsWith("*") && isLike(value));
+    asText(value.endsWith("*") ? "like" : "same", value) ||
+    asAmount("same", value) ||
+    (isTokenHandle(held) && held === tokenHandle(value));
+  const [first, second] = wanted;
   if (operator === "=" || operator === "IN") return !wanted.some(equals);
   if (operator === "!=" || operator === "NOT IN") return wanted.includes(held);
-  if (operator === "LIKE" || operator === "ILIKE") return !wanted.some(isLike);
-  if (first === undefined) return false;
-  if (operator === "BETWEEN") return first < 0 || (second ?? 0) > 0;
-  if (operator === "NOT BETWEEN") return first >= 0 && (second ?? 1) <= 0;
-  return { ">": first <= 0, ">=": first < 0, "<": first >= 0, "<=": first > 0 }[operator] ?? false;
+  if (operator === "LIKE" || operator === "ILIKE") return !wanted.some((value) => asText("like", value));
+  if (operator === "BETWEEN") return (asAmount("lt", first) || asAmount("gt", second)) === true;
+  if (operator === "NOT BETWEEN") return (asAmount("gte", first) && asAmount("lte", second)) === true;
+  const comparison = Object.hasOwn(COMPARISONS_BY_SIGN, operator) && COMPARISONS_BY_SIGN[operator];
+  return !!comparison && asAmount(comparison, first) === false;
 }
 
 /**

@@ -3,27 +3,16 @@ import { quoted } from "../util/escape.ts";
 import { isTokenHandle, isUuid, tokenHandle } from "../util/ids.ts";
 import { readTime, timeAdvice } from "../util/time.ts";
 import { badArgument } from "./columns.ts";
-import type { Comparable, Condition } from "./conditions.ts";
-import type { Estate } from "./estate.ts";
+import type { Comparable, Condition } from "./evaluate.ts";
+import { isIdOf, resourceOfColumn } from "./references.ts";
+import type { RowSource } from "./row-source.ts";
 import { asCode, folded, mbpsOf, numberOf, providerWord } from "./spelling.ts";
 
 type Test = Omit<Condition, "values">;
 
-/** The columns that hold the id of another resource, which a filter may give by name. */
-const REFERENCES: [column: RegExp, resource: string][] = [
-  [/^(([az]_)?metro|connected_to)$|\bmetroCode$/, "metros"],
-  [/^project_id$|\bprojectId$/, "projects"],
-  [/^port_uuid$/, "ports"],
-  [/^router_uuid$/, "routers"],
-  [/^network_uuid$/, "networks"],
-  [/^profile_uuid$/, "service_profiles"],
-  [/^device_uuid$/, "devices"],
-  [/^stream_uuid$/, "streams"],
-];
-
 const takes = ({ name }: Test, what: string) => badArgument(`The filter on ${quoted(name)} takes ${what}.`);
 
-async function timeValue(estate: Estate, test: Test, text: string): Promise<Comparable> {
+async function timeValue(estate: RowSource, test: Test, text: string): Promise<Comparable> {
   const time = await readTime(text, estate);
   if (!time) throw takes(test, timeAdvice(text));
   const { operator } = test;
@@ -41,16 +30,15 @@ function numberValue(test: Test, text: string): number {
   );
 }
 
-async function wordValues(estate: Estate, { name, column, operator }: Test, text: string): Promise<string[]> {
-  const [, referred] = REFERENCES.find(([pattern]) => pattern.test(name)) ?? [];
-  const resource = referred && operator !== "contains" && estate.resourceNamed(referred);
-  if (resource && !(resource.isId ?? isUuid)(text)) return [folded((await estate.find(resource, text)).uuid)];
+async function wordValues(estate: RowSource, { name, column, operator }: Test, text: string): Promise<string[]> {
+  const resource = operator !== "contains" && resourceOfColumn(estate.resources, name);
+  if (resource && !isIdOf(resource, text)) return [folded((await estate.find(resource, text)).uuid)];
   const other = column.kind === "code" ? asCode(text) : column.namesProvider && providerWord(text);
   return other && other !== text ? [text, other] : [text];
 }
 
 /** What one value of a filter stands for: any of these. A value that cannot mean anything there is refused. */
-export async function valuesFor(estate: Estate, test: Test, value: unknown): Promise<Comparable[]> {
+export async function valuesFor(estate: RowSource, test: Test, value: unknown): Promise<Comparable[]> {
   const { name, column, operator } = test;
   const isEquality = operator === "eq" || operator === "ne";
   if (value === null && isEquality) return [null];

@@ -1,10 +1,10 @@
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
-import { isUuid } from "../util/ids.ts";
 import type { JsonRecord } from "../util/json.ts";
-import type { Estate } from "./estate.ts";
 import type { Item } from "./item.ts";
+import { isIdOf } from "./references.ts";
 import type { Resource } from "./resource.ts";
+import type { RowSource } from "./row-source.ts";
 import { Selection } from "./selection.ts";
 import { folded } from "./spelling.ts";
 
@@ -16,10 +16,10 @@ export function summaryOf(resource: Resource, view: Item, row: JsonRecord): Json
 }
 
 /** The whole row of one resource, by id or by name. A live one wins over dead ones of the same name. */
-export async function lookUp(estate: Estate, resource: Resource, nameOrId: string): Promise<unknown> {
+export async function lookUp(estate: RowSource, resource: Resource, nameOrId: string): Promise<unknown> {
   const { name } = resource;
   const wanted = folded(nameOrId);
-  const isId = (resource.isId ?? isUuid)(wanted);
+  const isId = isIdOf(resource, wanted);
   if (isId && resource.get) return estate.read(resource.get(wanted));
 
   const idColumn = resource.columns.uuid ? "uuid" : "project_id";

@@ -1,68 +1,35 @@
-import { type Call, type OperationId, operationOf } from "../fabric/catalogue.ts";
+import { type Call, operationOf } from "../fabric/catalogue.ts";
 import { isForbidden, isNotFound } from "../fabric/client/errors.ts";
 import { Failure } from "../util/failure.ts";
 import { isTokenHandle, isUuid } from "../util/ids.ts";
 import { at, type JsonRecord, listAt, textAt } from "../util/json.ts";
 import { leavesIn } from "./fabric-filter.ts";
 import { projectIdOf } from "./item.ts";
-import { getBy, ITEM_PROPERTIES } from "./resource.ts";
-
-/** What has a project of its own, by the name of its collection in Fabric's addresses. */
-const OWNERS = new Map(
-  Object.entries({
-    connections: getBy("getConnectionByUuid", "connectionId"),
-    ports: getBy("getPortByUuid", "portId"),
-    routers: getBy("getCloudRouterByUuid", "routerId"),
-    networks: getBy("getNetworkByUuid", "networkId"),
-    serviceTokens: getBy("getServiceTokenByUuid", "serviceTokenId"),
-    // As the subject of an event spells it.
-    tokens: getBy("getServiceTokenByUuid", "serviceTokenId"),
-    routeFilters: getBy("getRouteFilterByUuid", "routeFilterId"),
-    routeAggregations: getBy("getRouteAggregationByUuid", "routeAggregationId"),
-    streams: getBy("getStreamByUuid", "streamId"),
-    timeServices: getBy("getTimeServicesById", "serviceId"),
-    appDomains: getBy("getAppDomainByUuid", "appDomainId"),
-    appLinks: getBy("getAppLinkByUuid", "appLinkId"),
-    appServices: getBy("getAppServiceByUuid", "appServiceId"),
-    appSubscriptions: getBy("getAppSubscriptionByUuid", "appSubscriptionId"),
-  }),
-);
+import { resourceOfCollection } from "./references.ts";
+import { ITEM_PROPERTIES, type Resource } from "./resource.ts";
 
 const REFERENCE_DATA =
   /^\/(fabric\/v4\/(metros|health|prices|serviceProfiles|companyProfiles|logos|tags|\w+Packages)|ne\/v1\/(deviceTypes|metros|prices))\b/;
 const CHILD_PATH = /^\/fabric\/v4\/(\w+|\{asset\})\/\{(\w+)\}\//;
 const ADDRESS = /\/v4\/(\w+)\/([^/?]+)(\/[^?])?/;
 
-/** Lists under one resource whose rows are resources in their own right, which can be in other projects. */
-const MEMBERS: Partial<Record<OperationId, string>> = {
-  getConnectionsByNetworkUuid: "connections",
-  getRouteFilterConnections: "connections",
-  getRouteAggregationConnections: "connections",
-  getTimeServicesConnectionsByServiceId: "connections",
-  getAttachedAppLinksByAppDomainId: "appLinks",
-  getAttachedAppLinksByAppServiceId: "appLinks",
-  getAttachedAppDomainsByAppLinkId: "appDomains",
-  searchAttachedAppDomains: "appDomains",
-  getAttachedAppServicesByAppLinkId: "appServices",
-  searchAttachedAppServices: "appServices",
-  getAttachedAppSubscriptionsByAppServiceId: "appSubscriptions",
-  searchAttachedAppSubscriptionsByAppServiceId: "appSubscriptions",
-};
+// What is attached to a connection or a router is part of that one's own configuration.
+const MEMBER_LIST = /^\/fabric\/v4\/(?!connections|routers)\w+\/\{\w+\}\/(\w+)(?:\/search)?$/;
 
-export type Standing = "inside" | "outside" | "unknown";
+export type Membership = "inside" | "outside" | "unknown";
 
 const NO_PROJECT = "Fabric does not say which project it is in, and EQUINIX_MCP_PROJECTS limits this server";
 
 export const withheldNote = `At least one row is left out and not counted: ${NO_PROJECT}.`;
 
-export function withheld(standing: Exclude<Standing, "inside">, what: string): Failure {
-  const reason = standing === "outside" ? "it is outside the projects in EQUINIX_MCP_PROJECTS" : NO_PROJECT;
+export function withheld(membership: Exclude<Membership, "inside">, what: string): Failure {
+  const reason = membership === "outside" ? "it is outside the projects in EQUINIX_MCP_PROJECTS" : NO_PROJECT;
   return new Failure("refused_by_guard_rail", `${what} is withheld: ${reason}.`, {
     next: "Only the operator can change EQUINIX_MCP_PROJECTS.",
   });
 }
 
-function unknownIfHidden(error: unknown): Standing {
+function unknownIfHidden(error: unknown): Membership {
   if (isNotFound(error) || isForbidden(error)) return "unknown";
   throw error;
 }
@@ -70,10 +37,13 @@ function unknownIfHidden(error: unknown): Standing {
 /** Decides, for one tool call, what belongs to the operator's projects. */
 export class ProjectList {
   readonly #projects: ReadonlySet<string>;
+  /** The resources that have a project of their own, which can be read by id. */
+  readonly #withProject: Resource[];
   readonly #read: (call: Call) => Promise<unknown>;
-  readonly #owners = new Map<string, Promise<Standing>>();
+  readonly #owners = new Map<string, Promise<Membership>>();
 
-  constructor(projects: ReadonlySet<string>, read: (call: Call) => Promise<unknown>) {
+  constructor(projects: ReadonlySet<string>, resources: readonly Resource[], read: (call: Call) => Promise<unknown>) {
+    this.#withProject = resources.filter(({ get, columns }) => get && columns.project_id);
     this.#projects = projects;
     this.#read = read;
   }
@@ -90,15 +60,15 @@ export class ProjectList {
     if (collection !== "{asset}") await this.#require(collection, call.path?.[parameter] ?? "");
     if (call.path?.asset) await this.#require(call.path.asset, call.path.assetId ?? "");
     // A metro's events are the account's alerts on it, each in some project.
-    return call.operation in MEMBERS || (call.operation === "getCloudEventByAssetId" && call.path?.asset === "metros");
+    return !!this.#membersIn(call) || (call.operation === "getCloudEventByAssetId" && call.path?.asset === "metros");
   }
 
   /** By the row's own project, or else by that of the resource which it is about or filed under. */
-  async standingOf(call: Call, row: JsonRecord): Promise<Standing> {
+  async membershipOf(call: Call, row: JsonRecord): Promise<Membership> {
     // A project that is attached to a stream is named by `uuid` alone.
     const own = projectIdOf(row) ?? (row.type === "PROJECT" ? textAt(row, "uuid") : undefined);
     if (own) return this.#ofProject(own);
-    const members = MEMBERS[call.operation];
+    const members = this.#membersIn(call);
     const subject = textAt(row, "subject") ?? textAt(row, "resource", "href");
     const [, collection, id = "", below] = ADDRESS.exec(subject ?? textAt(row, "href") ?? "") ?? [];
     const [owner, ownerId] = members ? [members, textAt(row, "uuid") ?? ""] : [(subject || below) && collection, id];
@@ -114,30 +84,36 @@ export class ProjectList {
         if (isPort) await this.#require("ports", value);
         const isProject = property === ITEM_PROPERTIES.project_id || property === "/equinixproject";
         const [, collection, id = ""] = (property === "/subject" && ADDRESS.exec(value)) || [];
-        const standing = collection ? await this.#ofOwner(collection, id).catch(unknownIfHidden) : undefined;
-        if ((isProject ? this.#ofProject(value) : standing) === "outside")
+        const membership = collection ? await this.#ofOwner(collection, id).catch(unknownIfHidden) : undefined;
+        if ((isProject ? this.#ofProject(value) : membership) === "outside")
           throw withheld("outside", "What the filter names");
       }
     }
   }
 
-  #ofProject(id: string | undefined): Standing {
+  /** For a list under one resource whose rows can be in other projects, such as a network's connections: their collection. */
+  #membersIn({ operation }: Call): string | undefined {
+    const [, collection] = MEMBER_LIST.exec(operationOf(operation).path) ?? [];
+    return collection && resourceOfCollection(this.#withProject, collection) && collection;
+  }
+
+  #ofProject(id: string | undefined): Membership {
     return id === undefined ? "unknown" : this.#projects.has(id.toLowerCase()) ? "inside" : "outside";
   }
 
-  async #ofOwner(collection: string, id: string): Promise<Standing> {
+  async #ofOwner(collection: string, id: string): Promise<Membership> {
     if (collection === "metros") return "inside";
     if (collection === "projects") return this.#ofProject(id);
-    const get = OWNERS.get(collection);
+    const get = resourceOfCollection(this.#withProject, collection)?.get;
     if (!get || !(isUuid(id) || isTokenHandle(id))) return "unknown";
     const key = `${collection}/${id}`;
-    const standing = this.#owners.get(key) ?? this.#read(get(id)).then((row) => this.#ofProject(projectIdOf(row)));
-    this.#owners.set(key, standing);
-    return standing;
+    const membership = this.#owners.get(key) ?? this.#read(get(id)).then((row) => this.#ofProject(projectIdOf(row)));
+    this.#owners.set(key, membership);
+    return membership;
   }
 
   async #require(collection: string, id: string): Promise<void> {
-    const standing = await this.#ofOwner(collection, id);
-    if (standing !== "inside") throw withheld(standing, `Data under this entry of ${collection}`);
+    const membership = await this.#ofOwner(collection, id);
+    if (membership !== "inside") throw withheld(membership, `Data under this entry of ${collection}`);
   }
 }

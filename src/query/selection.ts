@@ -1,12 +1,13 @@
 import type { Call } from "../fabric/catalogue.ts";
 import { DEAD_EQUINIX_STATUSES } from "../fabric/status.ts";
 import type { JsonRecord } from "../util/json.ts";
-import { type Condition, conditionsOf, meets } from "./conditions.ts";
+import { conditionsOf } from "./conditions.ts";
 import { type Pushdown, pushdown } from "./dialect.ts";
-import type { Estate } from "./estate.ts";
+import { type Condition, meets } from "./evaluate.ts";
 import type { Item } from "./item.ts";
 import { isRefused, type Page } from "./pager.ts";
 import { type Clause, ITEM_PROPERTIES, type Resource } from "./resource.ts";
+import type { RowSource } from "./row-source.ts";
 
 export interface Filters {
   /** Part of the name, in any case. */
@@ -50,11 +51,11 @@ export class Selection<View extends Item = Item> {
   readonly appliedHere = new Set<string>();
   /** The `ne` filters that have left no row out so far, as a misspelt word would. */
   readonly idleExclusions: Set<Condition>;
-  readonly #estate: Estate;
+  readonly #estate: RowSource;
   /** Fabric's time, once the first page is here. */
   #now = 0;
 
-  private constructor(estate: Estate, resource: Resource<View>, conditions: Condition[], includeDead = false) {
+  private constructor(estate: RowSource, resource: Resource<View>, conditions: Condition[], includeDead = false) {
     this.#estate = estate;
     this.resource = resource;
     this.conditions = conditions;
@@ -63,7 +64,7 @@ export class Selection<View extends Item = Item> {
     this.idleExclusions = new Set(conditions.filter(excludesWord));
   }
 
-  static async of<View extends Item>(estate: Estate, resource: Resource<View>, filters: Filters) {
+  static async of<View extends Item>(estate: RowSource, resource: Resource<View>, filters: Filters) {
     const { name, metro, projectId, status, where = {}, includeDead } = filters;
     const named = { project_id: projectId, metro, status, name: name === undefined ? name : { contains: name } };
     const conditions = [

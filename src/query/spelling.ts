@@ -21,6 +21,16 @@ export function spellsPart(text: string, typed: string): boolean {
   return false;
 }
 
+/** Whether the pieces between a pattern's wildcards all occur in order. No LIKE is more lenient than this. */
+export function spellsLike(text: string, pattern: string): boolean {
+  let from = 0;
+  return pattern.split(/[%*_\\]/).every((piece) => {
+    const index = text.indexOf(piece, from);
+    from = index + piece.length;
+    return index >= 0;
+  });
+}
+
 /** Fabric's codes join their words with underscores, all but a few. */
 export const asCode = (typed: string) => typed.replace(/[\s-]+/g, "_");
 

@@ -2,8 +2,7 @@ import { badArgument } from "./columns.ts";
 import { MOST_ROWS } from "./pager.ts";
 import type { Cell, Scalar } from "./resource.ts";
 
-/** One row of a result. */
-export interface Entry {
+export interface TableRow {
   key: string;
   cells: Cell[];
   /** Its place in Fabric's own list, where that is known. */
@@ -30,7 +29,7 @@ function compare(a: Cell, b: Cell, { descending, isTime }: SortKey): number {
 }
 
 /** Ties go by key, so that the order is the same for every page. */
-export function sortEntries(entries: Entry[], keys: SortKey[]): void {
+export function sortEntries(entries: TableRow[], keys: SortKey[]): void {
   entries.sort((a, b) => {
     for (const key of keys) {
       const apart = compare(a.cells[key.index], b.cells[key.index], key);
@@ -41,8 +40,8 @@ export function sortEntries(entries: Entry[], keys: SortKey[]): void {
 }
 
 /** Makes one entry serve every row with the same cells, so that a count holds little for each row. */
-export function sharedEntries(): (cells: Cell[]) => Entry {
-  const known = new Map<string, Entry>();
+export function sharedEntries(): (cells: Cell[]) => TableRow {
+  const known = new Map<string, TableRow>();
   return (cells) => {
     const key = JSON.stringify(cells);
     const entry = known.get(key) ?? { key, cells };
@@ -52,10 +51,10 @@ export function sharedEntries(): (cells: Cell[]) => Entry {
 }
 
 /** Counts rows by their cells. A cell that is a list puts its row in a group for each value. */
-export function grouped(entries: Entry[]): { groups: Entry[]; overlap: boolean } {
+export function grouped(entries: TableRow[]): { groups: TableRow[]; overlap: boolean } {
   const counts = new Map<string, { values: Cell[]; count: number }>();
   let overlap = false;
-  const times = new Map<Entry, number>();
+  const times = new Map<TableRow, number>();
   for (const entry of entries) times.set(entry, (times.get(entry) ?? 0) + 1);
   for (const [{ cells }, count] of times) {
     let combinations: (Scalar | undefined)[][] = [[]];

@@ -1,6 +1,6 @@
 // Written by `npm run catalogue`. Do not edit.
 import type { OperationId } from "../catalogue.ts";
-import type { RequestSchemas, Schema } from "../schemas.ts";
+import type { RequestSchemas, Schema } from "../schema-types.ts";
 
 export const REQUESTS: Record<OperationId, RequestSchemas> = {
   "getCloudEventByAssetId": {"query":{"type":"object","properties":{"fromDateTime":{"ref":"StartDateTime"},"toDateTime":{"ref":"EndDateTime"},"offset":{"ref":"Offset"},"limit":{"ref":"Limit"}}},"returns":["spec","source","id","type","subject","time","dataschema","datacontenttype","severitynumber","severitytext","equinixalert","equinixorganization","equinixproject","authtype","authid","traceparent","tracestate","data"]},

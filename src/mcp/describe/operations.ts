@@ -1,8 +1,10 @@
 import { type OperationId, operationOf } from "../../fabric/catalogue.ts";
 import { PAGING } from "../../fabric/generated/paging.ts";
-import { requestSchemasOf, type Schema } from "../../fabric/schemas.ts";
-import { NAMED_PARAMETERS } from "../../query/read/parse-arguments.ts";
+import type { Schema } from "../../fabric/schema-types.ts";
+import { requestSchemasOf } from "../../fabric/schemas.ts";
+import { resourceOfParameter } from "../../query/references.ts";
 import { Verbatim } from "../../query/result.ts";
+import { RESOURCES } from "../../resources/index.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
@@ -20,7 +22,11 @@ export function exampleOf(operation: OperationId): JsonRecord {
   const path = Object.entries(operationOf(operation).parameters ?? {}).map(([name, rule]) => {
     if (typeof rule !== "string") return [name, rule[0]];
     const what = wordsOfId(name).replace(/ ?(uu)?id$/, "");
-    return [name, SAMPLE_CODES[name] ?? `<${what} uuid${NAMED_PARAMETERS[name] ? " or name" : ""}>`.replace("< ", "<")];
+    return [
+      name,
+      SAMPLE_CODES[name] ??
+        `<${what} uuid${resourceOfParameter(RESOURCES, operation, name) ? " or name" : ""}>`.replace("< ", "<"),
+    ];
   });
   return { operation, arguments: { ...Object.fromEntries(path), ...NOTES[operation]?.example } };
 }
@@ -28,7 +34,7 @@ export function exampleOf(operation: OperationId): JsonRecord {
 export function describeRead(operation: OperationId): JsonRecord {
   const { query, returns } = requestSchemasOf(operation);
   const path = Object.entries(operationOf(operation).parameters ?? {}).map(([name, rule]) => {
-    const id = NAMED_PARAMETERS[name] ? "uuid or name" : "uuid";
+    const id = resourceOfParameter(RESOURCES, operation, name) ? "uuid or name" : "uuid";
     return [`${name}*`, typeof rule !== "string" ? rule.join("|") : rule === "id" ? id : rule];
   });
   const others = Object.entries(query?.properties ?? {}).map(([name, schema]) => [

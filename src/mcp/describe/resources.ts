@@ -1,4 +1,4 @@
-import { OPERATORS } from "../../query/conditions.ts";
+import { OPERATORS } from "../../query/evaluate.ts";
 import type { Resource } from "../../query/resource.ts";
 import { Verbatim } from "../../query/result.ts";
 import type { JsonRecord } from "../../util/json.ts";

@@ -1,5 +1,6 @@
 import type { OperationId } from "../../fabric/catalogue.ts";
-import { choicesOf, requestSchemasOf, type Schema } from "../../fabric/schemas.ts";
+import type { Schema } from "../../fabric/schema-types.ts";
+import { choicesOf, requestSchemasOf } from "../../fabric/schemas.ts";
 import { isSecretProperty } from "../../fabric/secrets.ts";
 
 const MOST_CHOICES = 20;

@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { type OperationId, operationOf } from "../../fabric/catalogue.ts";
 import { PAGING } from "../../fabric/generated/paging.ts";
-import { dereferenced, requestSchemasOf, type Schema } from "../../fabric/schemas.ts";
+import type { Schema } from "../../fabric/schema-types.ts";
+import { dereferenced, requestSchemasOf } from "../../fabric/schemas.ts";
 import { badArgument } from "../../query/columns.ts";
 import { runRead } from "../../query/read/run-read.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";

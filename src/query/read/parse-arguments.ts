@@ -1,19 +1,22 @@
+import { uncheckedCall } from "../../fabric/call.ts";
 import { type Call, isOperationId, OPERATION_IDS, type OperationId, operationOf } from "../../fabric/catalogue.ts";
 import { assertRead } from "../../fabric/client/reader.ts";
 import { PAGING } from "../../fabric/generated/paging.ts";
-import { dereferenced, requestSchemasOf, type Schema } from "../../fabric/schemas.ts";
+import type { Schema } from "../../fabric/schema-types.ts";
+import { dereferenced, requestSchemasOf } from "../../fabric/schemas.ts";
 import { assertNoSecretQuery } from "../../fabric/secret-queries.ts";
 import { requestProblems } from "../../fabric/validation.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
-import { isTokenHandle, isUuid } from "../../util/ids.ts";
-import { at, isRecord, type JsonRecord, listAt } from "../../util/json.ts";
+import { at, isRecord, type JsonRecord } from "../../util/json.ts";
 import { invalid } from "../../util/validation-problems.ts";
 import { badArgument } from "../columns.ts";
 import { MOST_FILTER_VALUES } from "../conditions.ts";
 import type { Estate } from "../estate.ts";
 import { isTimeProperty, leavesIn } from "../fabric-filter.ts";
+import { isIdOf, resourceOfParameter } from "../references.ts";
+import type { SearchQuirks } from "../resource.ts";
 import { queryTime, spellOutTimes } from "./request-times.ts";
 
 export const READ_IDS = OPERATION_IDS.filter((id) => operationOf(id).kind === "read");
@@ -21,28 +24,10 @@ export const READ_IDS = OPERATION_IDS.filter((id) => operationOf(id).kind === "r
 // Checking a body takes time and memory for each value in it, and no read needs so many.
 const LONGEST_BODY = 40_000;
 
-/** The path parameters that take a name as well as an id. */
-export const NAMED_PARAMETERS: Record<string, string | undefined> = {
-  connectionId: "connections",
-  portId: "ports",
-  portUuid: "ports",
-  routerId: "routers",
-  networkId: "networks",
-  serviceTokenId: "service_tokens",
-  serviceProfileId: "service_profiles",
-  routeFilterId: "route_filters",
-  routeAggregationId: "route_aggregations",
-  streamId: "streams",
-  serviceId: "time_services",
-  companyProfileId: "company_profiles",
-  appDomainId: "app_domains",
-  appLinkId: "app_links",
-  appServiceId: "app_services",
-};
-
 /** A read, and which of its rows are wanted. Paging is kept apart, since each endpoint takes it in its own way. */
 export interface Reading {
   call: Call;
+  quirks: SearchQuirks | undefined;
   offset: number;
   limit: number | undefined;
 }
@@ -124,27 +109,24 @@ export async function readingOf(estate: Estate, operation: OperationId, given: J
     problems.push(`body.filter: takes at most ${MOST_FILTER_VALUES} values`);
   }
   await tidyFilter(estate, at(body, "filter"));
-  const call = { operation, path, query, body } as Call;
+  const call = uncheckedCall({ operation, path, query: query as Call["query"], body });
   assertNoSecretQuery(call);
-  // A port search with no filter is answered from the plain list.
-  const isPlainPorts = operation === "searchPorts" && isRecord(body) && body.filter === undefined;
-  problems.push(...(await requestProblems(isPlainPorts ? { ...call, body: { ...body, filter: {} } } : call)));
+  const quirks = estate.resources.find(({ searchQuirks }) => searchQuirks?.operation === operation)?.searchQuirks;
+  // A search that needs a filter can go without one if a plain list answers for it.
+  const isPlainList = quirks?.plainList && isRecord(body) && body.filter === undefined;
+  problems.push(...(await requestProblems(isPlainList ? { ...call, body: { ...body, filter: {} } } : call)));
   if (problems.length) {
     throw invalid("invalid_arguments", `The call to ${operation}`, problems, `See fabric_describe on ${operation}.`);
   }
 
   for (const [name, value] of Object.entries(path)) {
-    const resource = NAMED_PARAMETERS[name];
-    if (resource && !isUuid(value) && !isTokenHandle(value))
-      path[name] = (await estate.find(estate.resourceNamed(resource), value)).uuid;
-    if (/^metro(Code)?$/.test(name)) path[name] = value.toUpperCase();
+    const resource = resourceOfParameter(estate.resources, operation, name, path.asset);
+    const id = resource && !isIdOf(resource, value) ? (await estate.find(resource, value)).uuid : value;
+    path[name] = /^metro(Code)?$/.test(name) ? id.toUpperCase() : id;
   }
   if (isRecord(body)) {
     if (PAGING[operation]) delete body.pagination;
-    // The port search refuses an `and` that is not inside an `or`.
-    if (operation === "searchPorts" && body.filter && listAt(body.filter, "or").length === 0) {
-      body.filter = { or: [at(body.filter, "and") ? body.filter : { and: [body.filter] }] };
-    }
+    if (quirks?.reshapeFilter && isRecord(body.filter)) body.filter = quirks.reshapeFilter(body.filter);
   }
-  return { call, offset: Number(offset ?? 0), limit: limit === undefined ? undefined : Number(limit) };
+  return { call, quirks, offset: Number(offset ?? 0), limit: limit === undefined ? undefined : Number(limit) };
 }

@@ -1,4 +1,3 @@
-import { callTo } from "../../fabric/call.ts";
 import type { Call, OperationId } from "../../fabric/catalogue.ts";
 import { PAGING } from "../../fabric/generated/paging.ts";
 import { at, isRecord, type JsonRecord, listAt } from "../../util/json.ts";
@@ -36,16 +35,17 @@ class Listing {
   /** The part of the filter that Fabric is not sent. */
   readonly #unsent: JsonRecord | undefined;
   readonly #asked: Call;
+  readonly #plainList: Call | undefined;
   call: Call;
   /** Set once Fabric's own rows and total are known not to follow the filter. */
   filteredHere = false;
 
-  constructor(estate: Estate, call: Call) {
+  constructor(estate: Estate, { call, quirks }: Reading) {
+    this.#plainList = quirks?.plainList;
     this.#estate = estate;
     this.#filter = NOT_SEARCHES.test(call.operation) ? undefined : at(call.body, "filter");
     this.#asked = call;
-    // Asked for one project, the live connection search gives the rows of others, so that part is never sent.
-    const projects = call.operation === "searchConnections" ? leavesIn(this.#filter).filter(isOnProject) : [];
+    const projects = quirks?.misreadsProject ? leavesIn(this.#filter).filter(isOnProject) : [];
     if (projects.length && isRecord(call.body)) {
       for (const { operator, values } of projects)
         if (operator === "=" || operator === "IN") for (const id of listAt(values)) estate.admitProject(String(id));
@@ -54,7 +54,7 @@ class Listing {
       this.#asked = { ...call, body: { ...call.body, filter: rest } };
       this.filteredHere = true;
     }
-    this.call = call.operation === "searchPorts" && !this.#filter ? callTo("getPorts", {}) : this.#asked;
+    this.call = this.#plainList && !this.#filter ? this.#plainList : this.#asked;
   }
 
   readonly #passes = (row: JsonRecord) =>
@@ -70,7 +70,7 @@ class Listing {
     return listAt(this.#asked.body, "sort").map((key) => cellAt(row, splitPath(String(at(key, "property")))));
   }
 
-  /** The plain list of ports, standing in for their search, takes no sort. */
+  /** A plain list that stands in for a search takes no sort. */
   #inOrder(rows: JsonRecord[]): JsonRecord[] {
     const sort = this.call === this.#asked ? [] : listAt(this.#asked.body, "sort");
     if (sort.length === 0) return rows;
@@ -91,9 +91,8 @@ class Listing {
       this.filteredHere ||= !rows.every(this.#passes);
       return this.filteredHere ? await this.#estate.recounted(page, this.#passes) : reply;
     } catch (error) {
-      // The port search wants a project. The plain list has every port, and its rows hold what can be filtered on.
-      if (this.call.operation !== "searchPorts" || !isRefused(error)) throw error;
-      [this.call, this.filteredHere] = [callTo("getPorts", {}), true];
+      if (!this.#plainList || this.call === this.#plainList || !isRefused(error)) throw error;
+      [this.call, this.filteredHere] = [this.#plainList, true];
       return this.reply(offset, limit);
     }
   }
@@ -153,7 +152,7 @@ export async function runRead(
   cursor?: string,
 ): Promise<Result> {
   const reading = await readingOf(estate, operation, given);
-  const listing = new Listing(estate, reading.call);
+  const listing = new Listing(estate, reading);
   const limit = pageSize(reading);
   const { offset: _, limit: __, ...named } = given;
   const query = [operation, { ...named, body: isRecord(named.body) ? { ...named.body, pagination: undefined } : {} }];

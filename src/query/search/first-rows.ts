@@ -1,13 +1,13 @@
 import type { JsonRecord } from "../../util/json.ts";
-import { digestOf, type Position } from "../cursor.ts";
+import { digestOf, type RowPosition } from "../cursor.ts";
 import type { Estate } from "../estate.ts";
 import type { Item } from "../item.ts";
 import { isRefused, keyOf, type Page } from "../pager.ts";
 import type { Selection, Source } from "../selection.ts";
-import type { Entry } from "../table.ts";
+import type { TableRow } from "../table.ts";
 
 export interface Window {
-  entries: Entry[];
+  entries: TableRow[];
   total: number;
   dead: number;
   more: boolean;
@@ -25,8 +25,8 @@ export async function windowOn(
   estate: Estate,
   selection: Selection,
   { call, firstPage }: Source,
-  entryOf: (view: Item, row: JsonRecord) => Entry,
-  { limit, position }: { limit: number; position?: Position },
+  entryOf: (view: Item, row: JsonRecord) => TableRow,
+  { limit, position }: { limit: number; position?: RowPosition },
 ): Promise<Window | undefined> {
   const { resource, pushed, includesDead } = selection;
   const { total = 0 } = firstPage;
@@ -52,7 +52,7 @@ export async function windowOn(
   const [anchor = {}] = opening.rows;
   if (position && digestOf(entryOf(selection.viewOf(anchor), anchor).key) !== position.after) return undefined;
 
-  const entries: Entry[] = [];
+  const entries: TableRow[] = [];
   const seen = new Set<string>();
   let [page, offset, deadSeen] = [opening, start, 0];
   for (;;) {

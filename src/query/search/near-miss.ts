@@ -1,11 +1,11 @@
-import { isProjectId } from "../../resources/projects/search.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { capped, quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
+import { isUuid } from "../../util/ids.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { isoText } from "../../util/time.ts";
-import { type Condition, heldBy, meets } from "../conditions.ts";
 import type { Estate } from "../estate.ts";
+import { type Condition, heldBy, meets } from "../evaluate.ts";
 import type { Item } from "../item.ts";
 import type { Resource } from "../resource.ts";
 import { Selection } from "../selection.ts";
@@ -84,7 +84,7 @@ function missesOf(resource: Resource, conditions: Condition[], sample: Sample): 
   const times = column.kind === "time" ? seen.map((time) => Date.parse(time)).filter(Number.isFinite) : [];
   if (times.length) return [timeMiss(conditions, times)];
   if (column.kind === "id" || column.kind === "handle") {
-    const isName = column.kind === "id" && typedIn(condition).some((typed) => !isProjectId(typed));
+    const isName = column.kind === "id" && typedIn(condition).some((typed) => !isUuid(typed) && !/^\d+$/.test(typed));
     return [isName ? `${name} takes an id, and not a name.` : `No row has that ${name}.`];
   }
 

@@ -1,14 +1,14 @@
 import { quoted } from "../../util/escape.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { badArgument, columnOf, orderingColumnOf } from "../columns.ts";
-import { cursorFor, digestOf, lostPosition, type Position, positionIn } from "../cursor.ts";
+import { cursorFor, digestOf, lostPosition, positionIn, type RowPosition } from "../cursor.ts";
 import type { Estate } from "../estate.ts";
 import type { Item } from "../item.ts";
 import { keyOf } from "../pager.ts";
 import { withheldNote } from "../project-list.ts";
 import { Rows } from "../result.ts";
 import { type Filters, Selection } from "../selection.ts";
-import { type Entry, grouped, sharedEntries, sortEntries } from "../table.ts";
+import { grouped, sharedEntries, sortEntries, type TableRow } from "../table.ts";
 import { type Window, windowOn } from "./first-rows.ts";
 import { nearMisses } from "./near-miss.ts";
 
@@ -40,7 +40,7 @@ function orderOf(sort: string[]): { name: string; descending: boolean }[] {
   });
 }
 
-function after(entries: Entry[], position: Position | undefined): Entry[] {
+function after(entries: TableRow[], position: RowPosition | undefined): TableRow[] {
   if (!position) return entries;
   const index = entries.findIndex(({ key }) => digestOf(key) === position.after);
   if (index < 0) throw lostPosition();
