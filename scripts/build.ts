@@ -3,13 +3,19 @@ import type { Plugin } from "esbuild";
 import { bundle } from "./bundle.ts";
 import { writeLicences } from "./package/licences.ts";
 
-/** Replaces the tool listing with its value, so that start-up loads no tool. */
+/** Replaces the search for tools with what it finds, so that start-up loads no tool and a call only its own. */
 const precomputedListing: Plugin = {
   name: "precomputed-listing",
   setup(bundler) {
     bundler.onLoad({ filter: /[\\/]mcp[\\/]tool-list\.ts$/ }, async () => {
       const { LISTING } = await import("../src/mcp/tool-list.ts");
-      return { contents: `export const LISTING = JSON.parse(${JSON.stringify(JSON.stringify(LISTING))});` };
+      const files = [...new Set(LISTING.map(({ file }) => file))];
+      return {
+        contents: `
+          export const LISTING = JSON.parse(${JSON.stringify(JSON.stringify(LISTING))});
+          const IMPORTS = {${files.map((file) => `"${file}": () => import("../${file}")`)}};
+          export const importToolFile = (file) => IMPORTS[file]();`,
+      };
     });
   },
 };

@@ -1,5 +1,6 @@
 import { operationOf } from "../../src/fabric/catalogue.ts";
-import { LISTING, type ListedTool } from "../../src/mcp/tool-list.ts";
+import type { ListedTool } from "../../src/mcp/tool.ts";
+import { LISTING } from "../../src/mcp/tool-list.ts";
 import { LEVELS } from "../../src/policy/access.ts";
 import { API_FAMILIES, type Toolset } from "../../src/policy/toolsets.ts";
 import { READ_IDS } from "../../src/query/read/parse-arguments.ts";

@@ -5,7 +5,7 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
-import { refusal } from "../policy/access.ts";
+import { type Access, allows, refusal } from "../policy/access.ts";
 import { openEstate } from "../resources/index.ts";
 import { didYouMean } from "../util/did-you-mean.ts";
 import { quoted } from "../util/escape.ts";
@@ -17,12 +17,21 @@ import type { EnabledTools } from "./enabled-tools.ts";
 import type { Exchange } from "./exchange.ts";
 import { present, presentFailure } from "./format-result.ts";
 import { parseArguments } from "./parse-arguments.ts";
-import type { ServerOptions } from "./server.ts";
-import { Question, type Tool, type ToolContext } from "./tool.ts";
-import { LISTING, type ListedTool } from "./tool-list.ts";
-import { TOOL_GROUPS } from "./tool-modules.ts";
+import type { Session } from "./session.ts";
+import { type ListedTool, Question, type Tool, type ToolContext } from "./tool.ts";
+import { toolsIn } from "./tool-file.ts";
+import { importToolFile, LISTING } from "./tool-list.ts";
 
-function offered(name: string, offer: EnabledTools): ListedTool {
+export interface CallOptions {
+  offer: EnabledTools;
+  simulated: boolean;
+  /** Called for each tool call and not before, so that listing tools needs no account. */
+  session(): Session | Promise<Session>;
+  /** For a server that serves one HTTP request: when that arrived, by `performance.now()`. */
+  arrivedAt?: number;
+}
+
+function enabledToolNamed(name: string, offer: EnabledTools): ListedTool {
   const listed = offer.tools.get(name);
   if (listed) return listed;
   const ways = LISTING.filter(({ definition }) => definition.name === name).flatMap(({ access }) => access);
@@ -33,9 +42,13 @@ function offered(name: string, offer: EnabledTools): ListedTool {
   );
 }
 
-async function declarationOf({ place: [group, index] }: ListedTool): Promise<Tool> {
-  const tool = (await TOOL_GROUPS[group]?.())?.tools[index];
-  if (!tool) throw new Error("The tool listing does not match the declarations.");
+const toolsByFile = new Map<string, Tool[]>();
+
+async function declarationOf({ definition: { name }, file }: ListedTool, access: Access): Promise<Tool> {
+  const tools = toolsByFile.get(file) ?? (await toolsIn(await importToolFile(file)));
+  toolsByFile.set(file, tools);
+  const tool = tools.find((declared) => declared.name === name && allows(access, declared.access));
+  if (!tool) throw new Error(`The tool list names ${name}, but ${file} does not declare it.`);
   return tool;
 }
 
@@ -64,11 +77,11 @@ function unforeseen(error: unknown, tool: Tool | undefined, log: Log): Failure {
   });
 }
 
-/** Runs one call: access, arguments, the tool, the exit, and the audit record. */
+/** Runs one call: access, arguments, the tool, its result, and the audit record. */
 export async function callTool(
   name: string,
   given: JsonRecord,
-  { offer, simulated, session: openSession, arrivedAt = performance.now() }: ServerOptions,
+  { offer, simulated, session: openSession, arrivedAt = performance.now() }: CallOptions,
   exchange: Exchange,
 ): Promise<CallToolResult | InputRequiredResult> {
   const session = await openSession();
@@ -77,14 +90,15 @@ export async function callTool(
   let tool: Tool | undefined;
   let outcome = "unknown_tool";
   try {
-    const listed = offered(name, offer);
-    const declared = await declarationOf(listed);
+    const listed = enabledToolNamed(name, offer);
+    const declared = await declarationOf(listed, offer.access);
     tool = declared;
     const input = parseArguments(tool, listed.definition.inputSchema, given);
     const run = (signal: AbortSignal) =>
       declared.run(input, {
         session,
         access: offer.access,
+        enabledTools: offer.tools,
         estate: openEstate(account.reader, { projects: services.projects, signal, now: () => account.now(signal) }),
         simulated,
         signal,

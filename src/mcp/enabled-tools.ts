@@ -1,6 +1,7 @@
 import type { Tool as Definition } from "@modelcontextprotocol/server";
 import { type Access, allows } from "../policy/access.ts";
-import { LISTING, type ListedTool } from "./tool-list.ts";
+import type { ListedTool } from "./tool.ts";
+import { LISTING } from "./tool-list.ts";
 
 /** What one level is offered on one server. Build it once and reuse it for every request. */
 export interface EnabledTools {

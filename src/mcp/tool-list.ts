@@ -1,15 +1,21 @@
+import { readdirSync } from "node:fs";
 import type { Tool as Definition } from "@modelcontextprotocol/server";
-import type { Requirement } from "../policy/access.ts";
 import { publishedSchema } from "../util/published-schema.ts";
-import type { Tool } from "./tool.ts";
-import { TOOL_GROUPS } from "./tool-modules.ts";
+import type { ListedTool, Tool } from "./tool.ts";
+import { type ToolFile, toolsIn } from "./tool-file.ts";
 
-export interface ListedTool {
-  definition: Definition;
-  access: readonly Requirement[];
-  /** Where the declaration is in `TOOL_GROUPS`. */
-  place: [group: number, index: number];
-}
+// The build replaces this module with what it finds, so that a server can list its tools without loading any.
+
+const SOURCE = new URL("../", import.meta.url);
+const filesIn = (folder: string, ending = ".ts") =>
+  readdirSync(new URL(folder, SOURCE))
+    .filter((name) => name.endsWith(ending))
+    .sort()
+    .map((name) => folder + name);
+const FILES = [...filesIn("insight/tools/"), ...filesIn("mcp/tools/"), ...filesIn("mcp/hosted-names/", "-tools.ts")];
+
+// A host that drops tools keeps the first ones.
+const LISTED_FIRST = ["fabric_search", "fabric_get", "fabric_describe", "fabric_read"];
 
 const ANNOTATIONS: Record<Tool["effect"], Definition["annotations"]> = {
   read: { readOnlyHint: true },
@@ -23,9 +29,23 @@ function definitionOf({ name, title, description, effect, input, publishedInput 
   return { name, title, description, inputSchema, annotations: ANNOTATIONS[effect] };
 }
 
-const groups = await Promise.all(TOOL_GROUPS.map((load) => load()));
+export const importToolFile = (file: string): Promise<ToolFile> => import(new URL(file, SOURCE).href);
 
-/** The build replaces this module with its value, so that a server can list its tools without loading any. */
-export const LISTING: ListedTool[] = groups.flatMap(({ tools }, group) =>
-  tools.map((tool, index) => ({ definition: definitionOf(tool), access: tool.access, place: [group, index] })),
-);
+async function listedIn(file: string): Promise<ListedTool[]> {
+  const tools = await toolsIn(await importToolFile(file));
+  if (tools.length === 0) throw new Error(`src/${file} exports no tool. Export one, or move the file.`);
+  return tools.map((tool) => ({ definition: definitionOf(tool), access: tool.access, file }));
+}
+
+const found: ListedTool[] = [];
+for (const file of FILES) {
+  const listed = await listedIn(file);
+  const clash = found.find((other) => listed.some(({ definition }) => definition.name === other.definition.name));
+  if (clash) throw new Error(`src/${clash.file} and src/${file} both declare ${clash.definition.name}.`);
+  found.push(...listed);
+}
+
+export const LISTING: ListedTool[] = [
+  ...LISTED_FIRST.flatMap((name) => found.filter(({ definition }) => definition.name === name)),
+  ...found.filter(({ definition }) => !LISTED_FIRST.includes(definition.name)),
+];

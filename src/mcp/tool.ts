@@ -1,4 +1,4 @@
-import type { InputRequiredResult } from "@modelcontextprotocol/server";
+import type { Tool as Definition, InputRequiredResult } from "@modelcontextprotocol/server";
 import type * as z from "zod";
 import type { Access, Requirement } from "../policy/access.ts";
 import type { Estate } from "../query/estate.ts";
@@ -7,9 +7,19 @@ import type { JsonRecord } from "../util/json.ts";
 import type { Exchange } from "./exchange.ts";
 import type { Session } from "./session.ts";
 
+/** What is known of a tool before its code is loaded. */
+export interface ListedTool {
+  definition: Definition;
+  access: readonly Requirement[];
+  /** The file that declares it, under `src/`. */
+  file: string;
+}
+
 export interface ToolContext {
   session: Session;
   access: Access;
+  /** The tools that this caller can call, by name. */
+  enabledTools: ReadonlyMap<string, ListedTool>;
   /** Reads for this call: bound to its cancellation and to the operator's project list. */
   estate: Estate;
   simulated: boolean;
@@ -45,6 +55,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> {
   publishedInput?: JsonRecord;
   run(input: z.output<Input>, context: ToolContext): Promise<Result | Question>;
 }
+
+export const CORE_ACCESS: readonly Requirement[] = [{ toolsets: ["core"], level: "fabricViewer" }];
 
 export function defineTool<Input extends z.ZodObject>(tool: Tool<Input>): Tool {
   return tool;

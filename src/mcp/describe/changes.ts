@@ -45,7 +45,7 @@ const PLAN_DESCRIPTION = {
   },
 };
 
-function summariesFor(access: Access): [name: string, summary: string][] {
+export function summariesFor(access: Access): [name: string, summary: string][] {
   const plan: [string, string][] = allows(access, PLAN_ACCESS) ? [[PLAN, PLAN_SUMMARY]] : [];
   return [...changeTypesFor(access).map(({ name, summary }): [string, string] => [name, summary]), ...plan];
 }

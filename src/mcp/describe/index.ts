@@ -1,15 +1,16 @@
 import { OPERATION_IDS, type OperationId, operationOf } from "../../fabric/catalogue.ts";
-import { type Access, allows } from "../../policy/access.ts";
+import type { Access } from "../../policy/access.ts";
 import { READ_IDS } from "../../query/read/parse-arguments.ts";
 import type { Resource } from "../../query/resource.ts";
 import { RESOURCE_NAMES, RESOURCES } from "../../resources/index.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import type { JsonRecord } from "../../util/json.ts";
+import { once } from "../../util/once.ts";
 import { NAMED_READ_LIST } from "../hosted-names/read-names.ts";
-import { LISTING } from "../tool-list.ts";
+import type { ListedTool } from "../tool.ts";
+import { KeywordIndex } from "./keyword-index.ts";
 import { NOTES, summaryOf, wordsOfId } from "./notes.ts";
 import { describeRead, describeWrite, exampleOf } from "./operations.ts";
-import { type Findable, ranked, stemsOf } from "./ranking.ts";
 import { describeResource, searchExampleOf } from "./resources.ts";
 
 type Target = { resource: Resource } | { operation: OperationId };
@@ -34,20 +35,22 @@ function weightOf(operation: OperationId): number {
   return NOTES[operation] ? 1 : /\}$/.test(operationOf(operation).path) ? 0.75 : 0.85;
 }
 
-const FINDABLE: Findable<Target>[] = [
-  ...RESOURCES.map((resource) => ({
-    target: { resource },
-    name: resource.name,
-    about: `${resource.noun} ${resource.keywords ?? ""}`,
-    weight: 1,
-  })),
-  ...READ_IDS.map((operation) => ({
-    target: { operation },
-    name: wordsOfId(operation),
-    about: `${summaryOf(operation)} ${NOTES[operation]?.words ?? ""}`,
-    weight: weightOf(operation),
-  })),
-];
+const readIndex = once(
+  async () =>
+    new KeywordIndex<Target>([
+      ...RESOURCES.map((resource) => ({
+        target: { resource },
+        name: resource.name,
+        about: `${resource.noun} ${resource.keywords ?? ""}`,
+      })),
+      ...READ_IDS.map((operation) => ({
+        target: { operation },
+        name: wordsOfId(operation),
+        about: `${summaryOf(operation)} ${NOTES[operation]?.words ?? ""}`,
+        weight: weightOf(operation),
+      })),
+    ]),
+);
 
 const inFull = (target: Target) =>
   "resource" in target ? describeResource(target.resource) : describeRead(target.operation);
@@ -57,19 +60,20 @@ function inBrief(target: Target): JsonRecord {
   return { tool: "fabric_read", summary: summaryOf(target.operation), example: exampleOf(target.operation) };
 }
 
+/** The names that bear on a topic. One shared word is too little, since every summary names some resource. */
+function namesFor(topic: string, summaries: [name: string, about: string][]): string[] {
+  return new KeywordIndex(summaries.map(([name, about]) => ({ target: name, name, about }))).search(topic, 2);
+}
+
 /** The whole-job tools and probes that are switched on and bear on the topic. */
-function toolsFor(topic: string, access: Access): string[] {
-  const asked = stemsOf(topic);
-  const tools = LISTING.filter(({ access: ways }) => allows(access, ways))
-    .filter(({ access: ways }) =>
-      ways.some(({ toolsets }) => toolsets.includes("insight") || toolsets.includes("probe")),
-    )
-    .map(({ definition: { name, description = "" } }) => ({ target: name, name, about: description, weight: 1 }))
-    .filter(
-      ({ name, about }) =>
-        stemsOf(`${name} ${about}`).filter((stem) => asked.includes(stem)).length >= Math.min(2, asked.length),
-    );
-  return ranked(topic, tools).slice(0, MOST_TOOLS);
+function toolsFor(topic: string, enabledTools: ReadonlyMap<string, ListedTool>): string[] {
+  const tools = [...enabledTools.values()].filter(({ access }) =>
+    access.some(({ toolsets }) => toolsets.includes("insight") || toolsets.includes("probe")),
+  );
+  return namesFor(
+    topic,
+    tools.map(({ definition: { name, description = "" } }) => [name, description]),
+  ).slice(0, MOST_TOOLS);
 }
 
 function byName(topic: string): JsonRecord | undefined {
@@ -85,22 +89,20 @@ function byName(topic: string): JsonRecord | undefined {
 }
 
 /** Explains a resource, an operation or a change type by its name, or else finds the closest by keywords. */
-export async function describe(topic: string, access: Access): Promise<JsonRecord> {
+export async function describe(
+  topic: string,
+  access: Access,
+  enabledTools: ReadonlyMap<string, ListedTool>,
+): Promise<JsonRecord> {
   const named = byName(topic);
   if (named) return named;
-  const { changeTypesMatching, describeChange } = await import("./changes.ts");
+  const { describeChange, summariesFor } = await import("./changes.ts");
   const change = describeChange(topic.toLowerCase(), access);
   if (change) return change;
 
-  // A question is seldom all in one summary, so a change type is also found by any two of its words.
-  const stems = stemsOf(topic);
-  const hits = stems.flatMap((stem) => changeTypesMatching([stem], access));
-  const hitsOf = (name: string) => hits.filter((hit) => hit === name).length;
-  const changes = [...new Set(hits)]
-    .filter((name) => hitsOf(name) >= Math.min(2, stems.length))
-    .sort((a, b) => hitsOf(b) - hitsOf(a));
-  const [best, ...others] = ranked(topic, FINDABLE);
-  const tools = toolsFor(topic, access);
+  const changes = namesFor(topic, summariesFor(access));
+  const [best, ...others] = (await readIndex()).search(topic);
+  const tools = toolsFor(topic, enabledTools);
   const related = {
     whole_job_tools: tools.length ? tools : undefined,
     change_types: changes.length ? changes.slice(0, MOST_CHANGES) : undefined,

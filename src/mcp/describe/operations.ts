@@ -56,8 +56,7 @@ export function describeRead(operation: OperationId): JsonRecord {
       filter: `{and: [{property, operator, values: [text]}]}${joins}. A time can be "24h" or "7d" (ago)`,
       properties: spaced(facts.properties),
       operators: facts.operators.join(", ") || undefined,
-      sort:
-        facts.sortable && (operation === "searchCompanyProfile" ? "{property, direction}" : "[{property, direction}]"),
+      sort: facts.sortable && (facts.sortsOnOne ? "{property, direction}" : "[{property, direction}]"),
       sort_properties: spaced(facts.sortable),
     },
     returns: spaced(returns?.filter((name) => name !== "href")),

@@ -40,6 +40,8 @@ export interface FilterFacts {
   operators: string[];
   joins: string[];
   sortable: string[] | undefined;
+  /** It takes one sort key, and not a list of them. */
+  sortsOnOne: boolean;
 }
 
 export function filterFactsOf(operation: OperationId): FilterFacts | undefined {
@@ -56,5 +58,6 @@ export function filterFactsOf(operation: OperationId): FilterFacts | undefined {
     operators: valuesOf(expressions, "operator"),
     joins: ["and", "or"].filter((join) => inside(expressions, join).length > 0),
     sortable: sort.length ? valuesOf(sort, "property") : undefined,
+    sortsOnOne: !sort.flatMap(choicesOf).some(({ items }) => items),
   };
 }

@@ -44,8 +44,7 @@ function searchArguments(operation: OperationId): Shape {
 
 function bodyFrom(operation: OperationId, { filter, sort, pagination, search_request }: JsonRecord): unknown {
   if (search_request && (filter || pagination)) throw badArgument("Give search_request, or filter and pagination.");
-  // The company profile search alone takes one sort key, and not in a list.
-  const order = operation === "searchCompanyProfile" && Array.isArray(sort) && sort.length === 1 ? sort[0] : sort;
+  const order = Array.isArray(sort) && sort.length === 1 && filterFactsOf(operation)?.sortsOnOne ? sort[0] : sort;
   return isRecord(search_request) ? search_request : { filter, sort: order, pagination };
 }
 

@@ -6,9 +6,7 @@ import { RESOURCE_NAMES } from "../../resources/index.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { isRecord } from "../../util/json.ts";
 import { publishedSchema } from "../../util/published-schema.ts";
-import { defineTool } from "../tool.ts";
-
-export const CORE = [{ toolsets: ["core"], level: "fabricViewer" }] as const;
+import { CORE_ACCESS, defineTool, type Tool } from "../tool.ts";
 
 const resource = z.enum(RESOURCE_NAMES, {
   error: ({ input }) =>
@@ -23,14 +21,14 @@ const words = z
   .transform((items) => (items.length ? items : undefined))
   .optional();
 
-export const fabricSearch = defineTool({
+const fabricSearch = defineTool({
   name: "fabric_search",
   title: "Search Fabric",
   description:
     "Lists or counts resources across all pages. Deleted ones are hidden and counted unless status names them or is ALL. " +
     "fabric_describe gives a resource's columns.",
   effect: "read",
-  access: CORE,
+  access: CORE_ACCESS,
   input: z.strictObject({
     resource,
     name: text.optional().describe("Part of the name"),
@@ -59,12 +57,12 @@ export const fabricSearch = defineTool({
 
 const id = text.describe("UUID, code or whole name");
 
-export const fabricGet = defineTool({
+const fabricGet = defineTool({
   name: "fabric_get",
   title: "Get one Fabric resource",
   description: "Everything about one resource. Several with one name give the candidates.",
   effect: "read",
-  access: CORE,
+  access: CORE_ACCESS,
   input: z.strictObject({ resource, id }),
   // The list of resources is long, and is published once.
   publishedInput: publishedSchema(z.strictObject({ resource: text.describe("As in fabric_search"), id })),
@@ -76,3 +74,5 @@ export const fabricGet = defineTool({
     return { resource: input.resource, ...summary, dead: view.dead || undefined, details: withoutAddresses(row) };
   },
 });
+
+export const tools: Tool[] = [fabricSearch, fabricGet];

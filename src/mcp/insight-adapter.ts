@@ -1,27 +1,18 @@
 import * as z from "zod";
-import { startBudget } from "../../insight/budget.ts";
-import { type InsightTool, text } from "../../insight/insight-tool.ts";
-import { Job } from "../../insight/job.ts";
-import checkCapacity from "../../insight/tools/check-capacity.ts";
-import checkHealth from "../../insight/tools/check-health.ts";
-import checkMonitoring from "../../insight/tools/check-monitoring.ts";
-import checkResilience from "../../insight/tools/check-resilience.ts";
-import drawTopology from "../../insight/tools/draw-topology.ts";
-import estimateCost from "../../insight/tools/estimate-cost.ts";
-import explainRoute from "../../insight/tools/explain-route.ts";
-import findVlan from "../../insight/tools/find-vlan.ts";
-import getLatency from "../../insight/tools/get-latency.ts";
-import listChanges from "../../insight/tools/list-changes.ts";
-import { ACTING_TOOLSETS } from "../../policy/toolsets.ts";
-import type { JsonRecord } from "../../util/json.ts";
-import { publishedSchema } from "../../util/published-schema.ts";
-import { defineTool, type Tool, type ToolContext } from "../tool.ts";
+import { startBudget } from "../insight/budget.ts";
+import { type InsightTool, text } from "../insight/insight-tool.ts";
+import { Job } from "../insight/job.ts";
+import { ACTING_TOOLSETS } from "../policy/toolsets.ts";
+import type { JsonRecord } from "../util/json.ts";
+import { publishedSchema } from "../util/published-schema.ts";
+import { defineTool, type Tool, type ToolContext } from "./tool.ts";
 
 /** Whether this server has the broker, whatever the caller's own level. */
 const hasBroker = ({ access }: ToolContext) =>
   ACTING_TOOLSETS.some((toolset) => toolset !== "probe" && access.toolsets.has(toolset));
 
-function insightTool({ input, published, run, ...rest }: InsightTool): Tool {
+/** An insight tool as an MCP tool: each call runs as a job, with a time budget and a cursor. */
+export function toolOfInsight({ input, published, run, ...rest }: InsightTool): Tool {
   return defineTool({
     ...rest,
     effect: "read",
@@ -48,16 +39,3 @@ function insightTool({ input, published, run, ...rest }: InsightTool): Tool {
     },
   });
 }
-
-export const tools: Tool[] = [
-  checkHealth,
-  checkCapacity,
-  checkResilience,
-  checkMonitoring,
-  estimateCost,
-  explainRoute,
-  findVlan,
-  getLatency,
-  listChanges,
-  drawTopology,
-].map(insightTool);

@@ -1,0 +1,50 @@
+import MiniSearch from "minisearch";
+import { stemmer } from "stemmer";
+
+/** Something that keywords can find: by the words of its name, and by other words about it. */
+export interface Findable<Target> {
+  target: Target;
+  name: string;
+  about: string;
+  /** Below 1 for what is seldom the answer. */
+  weight?: number;
+}
+
+const STOP_WORDS = new Set(
+  (
+    "a all an and any are at be by can cloud do does for from get has have how i in is it its list many me my of on one or " +
+    "our read search show that the there this to uuid id we what where which with"
+  ).split(" "),
+);
+
+function stemsOf(text: string): string[] {
+  const words = (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).filter((word) => !STOP_WORDS.has(word));
+  // Fabric's own names shorten "application".
+  return [...new Set(words.map((word) => stemmer(word.replace(/^application/, "app"))))];
+}
+
+export class KeywordIndex<Target> {
+  readonly #findables: Findable<Target>[];
+  readonly #index = new MiniSearch({ fields: ["text"], tokenize: stemsOf });
+
+  constructor(findables: Findable<Target>[]) {
+    this.#findables = findables;
+    this.#index.addAll(findables.map(({ name, about }, id) => ({ id, text: `${name} ${about}` })));
+  }
+
+  /** The best matches first, without those far behind. Each has `leastWords` of the topic's words, or all of fewer. */
+  search(topic: string, leastWords = 1): Target[] {
+    const asked = stemsOf(topic);
+    // A name counts for less the more of it was not asked for. A long summary is no worse a match, so `b` is 0.
+    const boostDocument = (id: number) => {
+      const { name = "", weight = 1 } = this.#findables[id] ?? {};
+      const unasked = stemsOf(name).filter((stem) => !asked.includes(stem)).length;
+      return weight / (unasked ? 1 + 0.1 * unasked : 0.9);
+    };
+    return this.#index
+      .search(topic, { boostDocument, bm25: { k: 1.2, b: 0, d: 0.5 } })
+      .filter(({ queryTerms }) => queryTerms.length >= Math.min(leastWords, asked.length))
+      .filter(({ score }, _, [best]) => score > (best?.score ?? 0) / 3)
+      .flatMap(({ id }) => this.#findables[id]?.target ?? []);
+  }
+}
