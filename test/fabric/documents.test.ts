@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { CATALOGUE_FILES } from "../../scripts/catalogue/files.ts";
 import { isOperationId } from "../../src/fabric/catalogue.ts";
@@ -19,7 +19,10 @@ import {
   operations,
 } from "../support/openapi.ts";
 
+const GENERATED = "src/fabric/generated";
 const CANARY = "canary-secret";
+// The documents give no example reply for these. Every other resource must have some, or its loop would check nothing.
+const WITHOUT_EXAMPLES = ["company_profiles", "devices", "projects"];
 const TOKEN = "70ce0000-aaaa-bbbb-cccc-000000000001";
 // Listed apart from the product's own rules, so that a gap in those shows.
 const SECRET_FIELDS = new Set(
@@ -57,6 +60,13 @@ function expectClean(result: unknown, what: string): void {
 
 describe.skipIf(!HAS_DOCUMENTS)("Equinix's API documents", () => {
   test("give the catalogue that is checked in", () => {
+    expect(operations().length).toBeGreaterThan(200);
+    expect(RESOURCE_NAMES.length).toBeGreaterThan(20);
+    expect(Object.keys(CATALOGUE_FILES).sort()).toEqual(
+      readdirSync(GENERATED)
+        .map((name) => `${GENERATED}/${name}`)
+        .sort(),
+    );
     for (const [file, render] of Object.entries(CATALOGUE_FILES)) {
       expect(readFileSync(file, "utf8") === render(operations()), `${file} is stale: run npm run catalogue`).toBe(true);
     }
@@ -67,6 +77,7 @@ describe.skipIf(!HAS_DOCUMENTS)("Equinix's API documents", () => {
       .map((file) => readFileSync(file, "utf8"))
       .join("");
     const strings = [...catalogue.matchAll(/"((?:[^"\\]|\\.)*)"/g)].map(([, text]) => text!);
+    expect(strings.length).toBeGreaterThan(1000);
     expect(strings.filter((text) => text.split(" ").length > 3 || /^[0-9a-f]{8}-/.test(text))).toEqual([]);
   });
 
@@ -147,8 +158,7 @@ describe.skipIf(!HAS_DOCUMENTS)("Equinix's API documents", () => {
       }
       await server.client.close();
     }
-    if (/^(connections|ports|routers|networks|service_\w+|metros)$/.test(resource))
-      expect(rows.length).toBeGreaterThan(0);
+    expect(rows.length > 0, "has example rows").toBe(!WITHOUT_EXAMPLES.includes(resource));
   });
 
   test.each(RESOURCE_NAMES)("searches of %s keep to the documents", async (resource) => {
@@ -163,6 +173,8 @@ describe.skipIf(!HAS_DOCUMENTS)("Equinix's API documents", () => {
         where: { [name]: samples[columns[name]!.kind!] ?? { contains: "a" } },
       });
     }
+    const listing = RESOURCES.find(({ name }) => name === resource).list([]).operation;
+    expect(simulator.requests.map(({ operation }) => operation)).toContain(listing);
     expect(simulator.requests.flatMap(contractProblems)).toEqual([]);
     expect(simulator.requests.filter((request) => request.status !== 200)).toEqual([]);
   });
