@@ -13,7 +13,7 @@ const TYPOS: [what: string, folder: string, pattern: RegExp][] = [
   ["a body field in a field map", "resources", /purchase_order_number: "\/order\/(purchaseOrderNumber)"/],
   ["a body field in a list's field map", "resources", /"\/(registeredUsers)"/],
   ["a spec field in a field map", "resources", /\b(metro_code): "\/location\/metroCode"/],
-  ["a reply field", "resources", /\?\.(operationalStatus)\b/],
+  ["a reply field", "resources", /\.(equinixAsn)\b/],
   ["a reply field in a column", "resources", /\("\/(ipv4Address)"\)/],
   ["a path parameter", "resources", /path: \{ (connectionId)\b/],
   ["a suggested spec field", "insight", /"service_token_update",[^;]*?\b(expiration_date_time)\b/],

@@ -2,7 +2,7 @@ import { at, isRecord, type JsonRecord, listAt, type Path, textAt } from "../uti
 import { splitPath } from "../util/paths.ts";
 import type { BodyPath, DeepPartial, SpecField } from "./body-paths.ts";
 
-/** Whether a spec keeps one value of a body, has no field for it, or always says something else there. */
+/** Whether a spec keeps one value of a body, has no field for it, or would say something else there. */
 export type Fit = "kept" | "no_field" | "contradicts";
 
 /** Where a spec's field stands in Fabric's JSON, and how its value is spelled there if that differs. */
@@ -129,8 +129,9 @@ export function fitAt(place: Place, value: unknown, leaf: Path): Fit {
   if (!place.fromFabric) return "kept";
   if (place.fit && leaf.length > 0) return place.fit(value, leaf);
   const converted = place.fromFabric(value);
-  const isKept = typeof value === "object" ? converted !== undefined && leaf.length < 2 : isSameText(converted, value);
-  return isKept ? "kept" : "no_field";
+  if (leaf.length > 0) return leaf.length === 1 && Array.isArray(converted) ? "kept" : "contradicts";
+  if (typeof value === "object") return converted === undefined ? "no_field" : "kept";
+  return isSameText(converted, value) ? "kept" : "contradicts";
 }
 
 /** Whether `specFrom` keeps one leaf of a body. What the body would say anyway, fixed or implied, counts as kept. */

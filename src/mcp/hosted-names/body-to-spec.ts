@@ -12,12 +12,12 @@ function refuseIfAny(problems: string[]): void {
   if (problems.length) throw invalid("invalid_arguments", "The request", problems, next);
 }
 
-const problemAt = (root: string, leaf: Path, reason: string) => `${capped(pathText([root, ...leaf]), 200)}: ${reason}`;
-
 /** Refuses each value that the spec would not keep, so that nothing is dropped unseen. */
 function assertAllKept(given: unknown, root: string, isKept: (leaf: Path) => boolean): void {
   const lost = [...leavesOf(given)].filter(([leaf, value]) => typeof value !== "object" && !isKept(leaf));
-  refuseIfAny(lost.map(([leaf]) => problemAt(root, leaf, "cannot be carried over into a proposal")));
+  refuseIfAny(
+    lost.map(([leaf]) => `${capped(pathText([root, ...leaf]), 200)}: cannot be carried over into a proposal`),
+  );
 }
 
 /** Fabric's body as a spec. `fixed` is what the change type will send without being told. */
@@ -54,14 +54,14 @@ function withLeaf(whole: unknown, [step, ...rest]: Path, value: unknown): unknow
 
 /** Fabric's body for an order as a spec, with what has no field of its own in `extra`. */
 export function specOfOrder(body: unknown, { map, fixed }: AnyOrder): JsonRecord {
-  const contradictions: string[] = [];
   let extra: unknown;
+  let contradicted: unknown = {};
   for (const [leaf, value] of leavesOf(body)) {
     const fit = fitIn(map, body, leaf, fixed);
-    if (fit === "contradicts") contradictions.push(problemAt("request", leaf, "contradicts another field"));
-    if (fit === "no_field") extra = withLeaf(extra, leaf, value);
+    if (fit !== "kept") extra = withLeaf(extra, leaf, value);
+    if (fit === "contradicts") contradicted = withLeaf(contradicted, leaf, true);
   }
-  refuseIfAny([...contradictions, ...extraProblems(extra, {}, map, "request")]);
+  refuseIfAny(extraProblems(extra, contradicted as JsonRecord, map, "request"));
   const spec = specFrom(map, body);
   return extra ? { ...spec, extra } : spec;
 }
