@@ -65,7 +65,7 @@ function progressOf({ context }: Exchange): ToolContext["progress"] {
   };
 }
 
-function unforeseen(error: unknown, tool: Tool | undefined, log: Log): Failure {
+function internalFailure(error: unknown, tool: Tool | undefined, log: Log): Failure {
   const reference = randomBytes(4).toString("hex");
   log.error({ err: error, tool: tool?.name, reference }, "tool failed");
   const mayHaveWritten = tool?.effect === "confirm";
@@ -117,7 +117,7 @@ export async function callTool(
     if (!tool && error instanceof ProtocolError) throw error;
     const foreseen =
       error instanceof Failure ? error : cancelled.aborted && new Failure("cancelled", "The call was cancelled.");
-    const failure = foreseen || unforeseen(error, tool, services.log);
+    const failure = foreseen || internalFailure(error, tool, services.log);
     outcome = failure.code;
     return presentFailure(failure, simulated, offer.access);
   } finally {

@@ -14,8 +14,8 @@ function parsedOr(text: string): unknown {
   }
 }
 
-/** Undoes what hosts do to a top-level argument. Nothing inside an object is touched. */
-function mended(value: unknown, schema: unknown): unknown {
+/** Some hosts send a number, a flag or a list as text. This restores the declared type of a top-level argument. Nothing inside an object is touched. */
+function coerced(value: unknown, schema: unknown): unknown {
   const options = [schema, ...listAt(schema, "anyOf")];
   const takes = (type: string) =>
     options.some((option) => at(option, "type") === type || listAt(option, "type").includes(type));
@@ -41,7 +41,7 @@ function tooLarge(message: string): Failure {
 export function parseArguments(tool: Tool, published: unknown, given: JsonRecord): JsonRecord {
   const present = Object.entries(given).filter(([, value]) => value !== null && value !== "");
   const values = Object.fromEntries(
-    present.map(([name, value]) => [name, mended(value, at(published, "properties", name))]),
+    present.map(([name, value]) => [name, coerced(value, at(published, "properties", name))]),
   );
   if (nestsDeeperThan(values, DEEPEST_NESTING))
     throw tooLarge(`The arguments nest deeper than ${DEEPEST_NESTING} levels.`);

@@ -15,10 +15,10 @@ export interface Pushdown {
   exact: boolean;
 }
 
-type Test = Omit<Leaf, "property"> & { exact: boolean };
+type FabricTest = Omit<Leaf, "property"> & { exact: boolean };
 
 /** A condition in Fabric's words, if it can be said so that no matching row is lost. */
-function testFor({ column: { kind }, operator, values }: Condition, { equalsOnly }: Dialect): Test | undefined {
+function testFor({ column: { kind }, operator, values }: Condition, { equalsOnly }: Dialect): FabricTest | undefined {
   if (values.includes(null) || values.length > (equalsOnly ? 1 : MOST_VALUES)) return undefined;
   const sign = Object.keys(COMPARISONS_BY_SIGN).find((candidate) => COMPARISONS_BY_SIGN[candidate] === operator);
   if (kind === "time" && !sign) return undefined;

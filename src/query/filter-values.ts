@@ -8,29 +8,29 @@ import { isIdOf, resourceOfColumn } from "./references.ts";
 import type { RowSource } from "./row-source.ts";
 import { asCode, folded, mbpsOf, numberOf, providerWord } from "./spelling.ts";
 
-type Test = Omit<Condition, "values">;
+type FilterTerm = Omit<Condition, "values">;
 
-const takes = ({ name }: Test, what: string) => badArgument(`The filter on ${quoted(name)} takes ${what}.`);
+const wrongValue = ({ name }: FilterTerm, what: string) => badArgument(`The filter on ${quoted(name)} takes ${what}.`);
 
-async function timeValue(estate: RowSource, test: Test, text: string): Promise<Comparable> {
+async function timeValue(estate: RowSource, test: FilterTerm, text: string): Promise<Comparable> {
   const time = await readTime(text, estate);
-  if (!time) throw takes(test, timeAdvice(text));
+  if (!time) throw wrongValue(test, timeAdvice(text));
   const { operator } = test;
   if (operator === "eq" || operator === "ne") return time.period;
   return operator === "gt" ? time.after : operator === "lte" ? time.end : time.start;
 }
 
-function numberValue(test: Test, text: string): number {
+function numberValue(test: FilterTerm, text: string): number {
   const isBandwidth = /_mbps$|bandwidth$/i.test(test.name);
   const number = isBandwidth ? mbpsOf(text) : numberOf(text);
   if (Number.isFinite(number)) return number;
-  throw takes(
+  throw wrongValue(
     test,
     `a number${isBandwidth ? ' of Mbps, or a size such as "1G"' : ""}. To compare, write {"gte": 1000}`,
   );
 }
 
-async function wordValues(estate: RowSource, { name, column, operator }: Test, text: string): Promise<string[]> {
+async function wordValues(estate: RowSource, { name, column, operator }: FilterTerm, text: string): Promise<string[]> {
   const resource = operator !== "contains" && resourceOfColumn(estate.resources, name);
   if (resource && !isIdOf(resource, text)) return [folded((await estate.find(resource, text)).uuid)];
   const other = column.kind === "code" ? asCode(text) : column.namesProvider && providerWord(text);
@@ -38,12 +38,12 @@ async function wordValues(estate: RowSource, { name, column, operator }: Test, t
 }
 
 /** What one value of a filter stands for: any of these. A value that cannot mean anything there is refused. */
-export async function valuesFor(estate: RowSource, test: Test, value: unknown): Promise<Comparable[]> {
+export async function valuesFor(estate: RowSource, test: FilterTerm, value: unknown): Promise<Comparable[]> {
   const { name, column, operator } = test;
   const isEquality = operator === "eq" || operator === "ne";
   if (value === null && isEquality) return [null];
   if (typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean") {
-    throw takes(test, "text, a number or a list of them");
+    throw wrongValue(test, "text, a number or a list of them");
   }
   const text = folded(value);
   if (column.kind === "handle") {
@@ -53,7 +53,8 @@ export async function valuesFor(estate: RowSource, test: Test, value: unknown): 
   if (operator === "contains") return wordValues(estate, test, text);
   if (column.kind === "time") return [await timeValue(estate, test, String(value))];
   if (column.kind === "number") return [numberValue(test, text)];
-  if (column.kind && !isEquality) throw takes(test, `eq, ne or contains. Its values have no order for ${operator}`);
-  if (column.kind === "flag" && text !== "true" && text !== "false") throw takes(test, "true or false");
+  if (column.kind && !isEquality)
+    throw wrongValue(test, `eq, ne or contains. Its values have no order for ${operator}`);
+  if (column.kind === "flag" && text !== "true" && text !== "false") throw wrongValue(test, "true or false");
   return wordValues(estate, test, text);
 }

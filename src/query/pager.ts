@@ -137,7 +137,7 @@ export async function scanPages<Kept>(
     const steady = ({ totals }: Pass<Kept>) => totals.every((total) => total === totals[0]);
     if (steady(first) && found.size >= (first.totals[0] ?? 0)) return [...found.values()];
 
-    // Rows were repeated or moved while we read. Pages that break elsewhere catch what fell between the first ones.
+    // Rows moved while we read, so some may have slipped between two pages. A second pass uses another page size.
     const second = await onePass(call, read, digest, Math.ceil(size * 0.83));
     for (const [key, kept] of second.entries) found.set(key, kept);
     if (Math.max(found.size, second.entries.length) >= Math.min(...second.totals)) return [...found.values()];

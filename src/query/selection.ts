@@ -36,7 +36,7 @@ const excludesWord = ({ column: { kind }, operator, values }: Condition) =>
   operator === "ne" && (kind === "code" || kind === undefined) && !values.includes(null);
 
 /** A listing whose first page has been read. */
-export interface Source {
+export interface OpenedList {
   call: Call;
   firstPage: Page;
 }
@@ -50,7 +50,7 @@ export class Selection<View extends Item = Item> {
   /** The filters that Fabric could not apply, or did not. */
   readonly appliedHere = new Set<string>();
   /** The `ne` filters that have left no row out so far, as a misspelt word would. */
-  readonly idleExclusions: Set<Condition>;
+  readonly unusedExclusions: Set<Condition>;
   readonly #estate: RowSource;
   /** Fabric's time, once the first page is here. */
   #now = 0;
@@ -61,7 +61,7 @@ export class Selection<View extends Item = Item> {
     this.conditions = conditions;
     this.includesDead = includeDead || conditions.some(asksForDead);
     this.pushed = pushdown(conditions, resource.dialect);
-    this.idleExclusions = new Set(conditions.filter(excludesWord));
+    this.unusedExclusions = new Set(conditions.filter(excludesWord));
   }
 
   static async of<View extends Item>(estate: RowSource, resource: Resource<View>, filters: Filters) {
@@ -83,28 +83,28 @@ export class Selection<View extends Item = Item> {
   matches(view: View, row: JsonRecord): boolean {
     const missed = this.conditions.find((condition) => !meets(condition, view, row));
     if (missed) this.appliedHere.add(missed.name);
-    for (const condition of this.idleExclusions)
-      if (!meets(condition, view, row)) this.idleExclusions.delete(condition);
+    for (const condition of this.unusedExclusions)
+      if (!meets(condition, view, row)) this.unusedExclusions.delete(condition);
     return !missed;
   }
 
   /** Reads first pages. If Fabric refuses the filter, it asks for everything instead. */
-  async open(): Promise<Source[]> {
+  async open(): Promise<OpenedList[]> {
     const sourceFor = async (clauses: Clause[]) => {
       const call = this.resource.list(clauses);
       return { call, firstPage: await this.#estate.page(call, 0) };
     };
-    const wider = async (error: unknown): Promise<Source[]> => {
+    const retryWithoutFilter = async (error: unknown): Promise<OpenedList[]> => {
       if (!isRefused(error)) throw error;
       const wasFiltered = this.pushed.clauses.length > 0;
       this.pushed = { clauses: [], sent: new Set(), exact: false };
-      if (wasFiltered) return sourceFor([]).then((source) => [source], wider);
+      if (wasFiltered) return sourceFor([]).then((source) => [source], retryWithoutFilter);
       if (!this.resource.mayNeedProject) throw error;
       const property = ITEM_PROPERTIES.project_id;
       const projects = await this.#estate.all(this.#estate.resourceNamed("projects"));
       return Promise.all(projects.map(({ uuid }) => sourceFor([{ property, operator: "=", values: [uuid] }])));
     };
-    const sources = await sourceFor(this.pushed.clauses).then((source) => [source], wider);
+    const sources = await sourceFor(this.pushed.clauses).then((source) => [source], retryWithoutFilter);
     this.#now = await this.#estate.now();
     for (const { name } of this.conditions) if (!this.pushed.sent.has(name)) this.appliedHere.add(name);
     return sources;
@@ -113,7 +113,7 @@ export class Selection<View extends Item = Item> {
   /** What `keep` makes of every matching row, and how many more matched but are dead. */
   async scan<Kept>(
     keep: (view: View, row: JsonRecord) => Kept,
-    opened?: Source[],
+    opened?: OpenedList[],
   ): Promise<{ kept: Kept[]; dead: number }> {
     const DEAD = Symbol();
     const digest = (row: JsonRecord) => {

@@ -29,7 +29,7 @@ function compare(a: Cell, b: Cell, { descending, isTime }: SortKey): number {
 }
 
 /** Ties go by key, so that the order is the same for every page. */
-export function sortEntries(entries: TableRow[], keys: SortKey[]): void {
+export function sortRows(entries: TableRow[], keys: SortKey[]): void {
   entries.sort((a, b) => {
     for (const key of keys) {
       const apart = compare(a.cells[key.index], b.cells[key.index], key);
@@ -40,7 +40,7 @@ export function sortEntries(entries: TableRow[], keys: SortKey[]): void {
 }
 
 /** Makes one entry serve every row with the same cells, so that a count holds little for each row. */
-export function sharedEntries(): (cells: Cell[]) => TableRow {
+export function sharedRows(): (cells: Cell[]) => TableRow {
   const known = new Map<string, TableRow>();
   return (cells) => {
     const key = JSON.stringify(cells);

@@ -71,14 +71,3 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levels === 0 || Object.values(value).some((child) => nestsDeeperThan(child, levels - 1));
 }
-
-export function flagAt(value: unknown, ...path: string[]): boolean | undefined {
-  const found = at(value, ...path);
-  return typeof found === "boolean" ? found : undefined;
-}
-
-export function numbersAt(value: unknown, ...path: string[]): number[] {
-  return listAt(value, ...path)
-    .map(Number)
-    .filter(Number.isFinite);
-}

@@ -21,17 +21,7 @@ export type NoUnknownFields<Given, Allowed> = unknown extends Allowed
         }
       : Given;
 
-/** The paths to the fields of `T`, such as `/package/code`, six levels deep. A path ends at a list. */
-export type PathIn<T, Levels extends unknown[] = []> = Levels["length"] extends 6
-  ? never
-  : T extends readonly unknown[]
-    ? never
-    : T extends object
-      ? { [Key in keyof T & string]-?: `/${Key}` | `/${Key}${PathIn<NonNullable<T[Key]>, [...Levels, 0]>}` }[keyof T &
-          string]
-      : never;
-
-/** Like `PathIn`, but a path goes on into the entries of a list, as the paths in Fabric's filters do. */
+/** The paths to the fields of `T`, such as `/metros/code`, six levels deep. A path goes on into a list's entries. */
 export type PathThroughLists<T, Levels extends unknown[] = []> = Levels["length"] extends 6
   ? never
   : T extends readonly (infer Entry)[]

@@ -19,7 +19,7 @@ const MOST_OTHERS = 4;
 const MOST_TOOLS = 2;
 const MOST_CHANGES = 8;
 
-// What fabric_search and fabric_get already do, they do better.
+// These reads rank lower, since fabric_search and fabric_get give the same rows more simply.
 const COVERED = new Set(
   RESOURCES.flatMap(({ list, get }) => {
     const filtered = list([{ property: "/project/projectId", operator: "=", values: [] }]);

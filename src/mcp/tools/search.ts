@@ -1,10 +1,8 @@
 import * as z from "zod";
-import { lookUp, summaryOf } from "../../query/lookup.ts";
+import { getOne } from "../../query/search/get-one.ts";
 import { LARGEST_LIMIT, search } from "../../query/search/search.ts";
-import { withoutAddresses } from "../../query/strip-hrefs.ts";
 import { RESOURCE_NAMES } from "../../resources/index.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
-import { isRecord } from "../../util/json.ts";
 import { publishedSchema } from "../../util/published-schema.ts";
 import { CORE_ACCESS, defineTool, type Tool } from "../tool.ts";
 
@@ -66,13 +64,7 @@ const fabricGet = defineTool({
   input: z.strictObject({ resource, id }),
   // The list of resources is long, and is published once.
   publishedInput: publishedSchema(z.strictObject({ resource: text.describe("As in fabric_search"), id })),
-  async run(input, { estate }) {
-    const declared = estate.resourceNamed(input.resource);
-    const row = await lookUp(estate, declared, input.id);
-    const view = declared.view(row, await estate.now());
-    const summary = summaryOf(declared, view, isRecord(row) ? row : {});
-    return { resource: input.resource, ...summary, dead: view.dead || undefined, details: withoutAddresses(row) };
-  },
+  run: (input, { estate }) => getOne(estate, input.resource, input.id),
 });
 
 export const tools: Tool[] = [fabricSearch, fabricGet];

@@ -25,7 +25,7 @@ export const READ_IDS = OPERATION_IDS.filter((id) => operationOf(id).kind === "r
 const LONGEST_BODY = 40_000;
 
 /** A read, and which of its rows are wanted. Paging is kept apart, since each endpoint takes it in its own way. */
-export interface Reading {
+export interface ReadRequest {
   call: Call;
   quirks: SearchQuirks | undefined;
   offset: number;
@@ -38,7 +38,7 @@ export function readOperation(name: string): OperationId {
       next: "Find the operation with fabric_describe. Nothing can be deleted, and changes start with fabric_propose_change.",
     });
   }
-  assertRead({ operation: name });
+  assertRead(uncheckedCall({ operation: name }));
   return name;
 }
 
@@ -73,7 +73,7 @@ function countProblems(name: string, value: unknown, least: number): string[] {
 }
 
 /** Turns `{pathParameter, queryParameter, offset, limit, body}` into a checked read. */
-export async function readingOf(estate: Estate, operation: OperationId, given: JsonRecord): Promise<Reading> {
+export async function parseRead(estate: Estate, operation: OperationId, given: JsonRecord): Promise<ReadRequest> {
   if (JSON.stringify(given).length > LONGEST_BODY)
     throw badArgument(
       `The arguments of a read can be at most ${LONGEST_BODY} characters of JSON.`,

@@ -10,8 +10,8 @@ import { type Cell, cellAt } from "../resource.ts";
 import { type Result, Rows } from "../result.ts";
 import { scopeNotes } from "../search/search.ts";
 import { withoutAddresses } from "../strip-hrefs.ts";
-import { sortEntries } from "../table.ts";
-import { type Reading, readingOf } from "./parse-arguments.ts";
+import { sortRows } from "../table.ts";
+import { parseRead, type ReadRequest } from "./parse-arguments.ts";
 
 // The filters of these are inputs to a calculation, and say nothing of the rows.
 const NOT_SEARCHES = /^(validate|searchPrices|searchMetrics)/;
@@ -24,8 +24,7 @@ interface Slice {
   rows: JsonRecord[];
   total: number | undefined;
   more: boolean;
-  /** Whatever else the reply holds. */
-  beside: JsonRecord;
+  otherFields: JsonRecord;
 }
 
 /** The rows of one list read, checked against the filter that was sent. */
@@ -40,7 +39,7 @@ class Listing {
   /** Set once Fabric's own rows and total are known not to follow the filter. */
   filteredHere = false;
 
-  constructor(estate: Estate, { call, quirks }: Reading) {
+  constructor(estate: Estate, { call, quirks }: ReadRequest) {
     this.#plainList = quirks?.plainList;
     this.#estate = estate;
     this.#filter = NOT_SEARCHES.test(call.operation) ? undefined : at(call.body, "filter");
@@ -60,7 +59,7 @@ class Listing {
   readonly #passes = (row: JsonRecord) =>
     !contradicts(row, this.#filter, this.call !== this.#asked) && !contradicts(row, this.#unsent, true);
 
-  /** What a cursor knows a row by: its id, or what of it is steady if it has none, and what it is sorted by. */
+  /** A cursor knows a row by its id and its sort values. A row without an id goes by the fields that do not change. */
   readonly anchorOf = (row: JsonRecord = {}) => {
     const { age: _, changeLog: __, datapoints: ___, summary: ____, ...steady } = row;
     return digestOf(keyOf(steady) + this.#sortCells(row).join());
@@ -75,7 +74,7 @@ class Listing {
     const sort = this.call === this.#asked ? [] : listAt(this.#asked.body, "sort");
     if (sort.length === 0) return rows;
     const entries = rows.map((row) => ({ row, key: keyOf(row), cells: this.#sortCells(row) }));
-    sortEntries(
+    sortRows(
       entries,
       sort.map((key, index) => ({ index, descending: at(key, "direction") !== "ASC" })),
     );
@@ -99,19 +98,19 @@ class Listing {
 
   sliceOf(reply: unknown, offset: number, limit: number): Slice {
     const { rows, total } = pageOf(this.call, reply);
-    const { pagination: _, data: __, sort: ___, ...beside } = isRecord(reply) ? reply : {};
+    const { pagination: _, data: __, sort: ___, ...otherFields } = isRecord(reply) ? reply : {};
     if (PAGING[this.call.operation]) {
       const more = total === undefined ? rows.length >= limit : offset + rows.length < total;
-      return { rows: rows.slice(0, limit), total, more: more || rows.length > limit, beside };
+      return { rows: rows.slice(0, limit), total, more: more || rows.length > limit, otherFields };
     }
     const more = offset + limit < rows.length;
     if ((total ?? 0) > rows.length)
-      beside.partial = `Fabric sent ${rows.length} rows, and this read has no further pages.`;
+      otherFields.partial = `Fabric sent ${rows.length} rows, and this read has no further pages.`;
     return {
       rows: this.#inOrder(rows).slice(offset, offset + limit),
       total: Math.max(total ?? 0, rows.length),
       more,
-      beside,
+      otherFields,
     };
   }
 
@@ -139,7 +138,7 @@ function emptyNote({ operation, body }: Call): string | undefined {
   );
 }
 
-function pageSize({ call, limit }: Reading): number {
+function pageSize({ call, limit }: ReadRequest): number {
   if (!PAGING[call.operation]) return limit ?? Number.POSITIVE_INFINITY;
   return Math.min(limit ?? USUAL_PAGE, largestPage(call.operation) || USUAL_PAGE);
 }
@@ -151,7 +150,7 @@ export async function runRead(
   given: JsonRecord,
   cursor?: string,
 ): Promise<Result> {
-  const reading = await readingOf(estate, operation, given);
+  const reading = await parseRead(estate, operation, given);
   const listing = new Listing(estate, reading);
   const limit = pageSize(reading);
   const { offset: _, limit: __, ...named } = given;
@@ -175,7 +174,7 @@ export async function runRead(
   const data = listAt(withoutAddresses(rows));
   return new Rows(rows.length, (kept) => ({
     operation,
-    ...slice.beside,
+    ...slice.otherFields,
     total: slice.total,
     offset: first,
     data: data.slice(0, kept),

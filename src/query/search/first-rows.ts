@@ -3,10 +3,10 @@ import { digestOf, type RowPosition } from "../cursor.ts";
 import type { Estate } from "../estate.ts";
 import type { Item } from "../item.ts";
 import { isRefused, keyOf, type Page } from "../pager.ts";
-import type { Selection, Source } from "../selection.ts";
+import type { OpenedList, Selection } from "../selection.ts";
 import type { TableRow } from "../table.ts";
 
-export interface Window {
+export interface ShownRows {
   entries: TableRow[];
   total: number;
   dead: number;
@@ -21,23 +21,23 @@ const SMALLEST_LIST = 300;
  * A few rows of a long list, with Fabric's own totals, in place of a scan. Gives nothing unless Fabric was sent every
  * filter and is seen to have applied them: on the first page, the last, the dead rows and each page that is shown.
  */
-export async function windowOn(
+export async function firstRowsOf(
   estate: Estate,
   selection: Selection,
-  { call, firstPage }: Source,
+  { call, firstPage }: OpenedList,
   entryOf: (view: Item, row: JsonRecord) => TableRow,
   { limit, position }: { limit: number; position?: RowPosition },
-): Promise<Window | undefined> {
+): Promise<ShownRows | undefined> {
   const { resource, pushed, includesDead } = selection;
   const { total = 0 } = firstPage;
   if (estate.scope.projects || !pushed.exact || !resource.deadRows || total <= SMALLEST_LIST) return undefined;
   if (position && position.offset === undefined) return undefined;
 
   const allMatch = (page: Page) => page.rows.every((row) => selection.matches(selection.viewOf(row), row));
-  const isSound = (page: Page) => page.total === total && page.rows.length > 0 && allMatch(page);
-  if (!isSound(firstPage)) return undefined;
+  const isConsistent = (page: Page) => page.total === total && page.rows.length > 0 && allMatch(page);
+  if (!isConsistent(firstPage)) return undefined;
   const start = position?.offset ?? 0;
-  const [opening, last, deadRows] = await Promise.all([
+  const [startPage, last, deadRows] = await Promise.all([
     start === 0 ? firstPage : estate.page(call, start),
     estate.page(call, total - SAMPLE, SAMPLE),
     includesDead
@@ -47,16 +47,16 @@ export async function windowOn(
           throw error;
         }),
   ]);
-  if (!isSound(last) || deadRows?.total === undefined || !allMatch(deadRows)) return undefined;
+  if (!isConsistent(last) || deadRows?.total === undefined || !allMatch(deadRows)) return undefined;
   if (!deadRows.rows.every((row) => selection.viewOf(row).dead)) return undefined;
-  const [anchor = {}] = opening.rows;
+  const [anchor = {}] = startPage.rows;
   if (position && digestOf(entryOf(selection.viewOf(anchor), anchor).key) !== position.after) return undefined;
 
   const entries: TableRow[] = [];
   const seen = new Set<string>();
-  let [page, offset, deadSeen] = [opening, start, 0];
+  let [page, offset, deadSeen] = [startPage, start, 0];
   for (;;) {
-    if (!isSound(page)) return undefined;
+    if (!isConsistent(page)) return undefined;
     for (const row of page.rows) {
       // A repeated row means that Fabric's total is not a count of resources.
       if (seen.has(keyOf(row))) return undefined;

@@ -35,14 +35,14 @@ async function sampleOf(estate: Estate, resource: Resource): Promise<Sample> {
 }
 
 const typedIn = ({ values }: Condition) => values.filter((value) => typeof value === "string");
-const listed = (values: unknown[], most: number) =>
+const commaList = (values: unknown[], most: number) =>
   values
     .slice(0, most)
     .map((value) => capped(String(value), 60))
     .join(", ");
 
 /** The values that hold every typed word in any order, however the words are joined. */
-function alike(condition: Condition, seen: string[]): string[] {
+function similarValues(condition: Condition, seen: string[]): string[] {
   const squeezed = (text: string) => folded(text.normalize("NFD")).replace(/[^\p{L}\p{N}]/gu, "");
   const wordsOf = (typed: string) => typed.split(/[\s_.*%-]+/).map((word) => squeezed(providerWord(word) ?? word));
   const spellings = typedIn(condition).map(wordsOf);
@@ -50,7 +50,7 @@ function alike(condition: Condition, seen: string[]): string[] {
 }
 
 /** Says which other column matches what was typed, as `link` does for the status DOWN and `z_name` for the name AWS. */
-function otherColumn(resource: Resource, condition: Condition, { rows }: Sample): string | undefined {
+function otherMatchingColumn(resource: Resource, condition: Condition, { rows }: Sample): string | undefined {
   const typed = typedIn(condition);
   const values = [...typed, ...typed.flatMap((text) => providerWord(text) ?? [])];
   const [found] =
@@ -62,19 +62,19 @@ function otherColumn(resource: Resource, condition: Condition, { rows }: Sample)
   return found && `The column ${found} has a match for ${quoted(typed[0] ?? "")}.`;
 }
 
-function timeMiss(conditions: Condition[], times: number[]): string {
+function explainTimeMiss(conditions: Condition[], times: number[]): string {
   const readings = conditions.map(({ operator, values }) => {
     const shown = values.map((value) =>
       typeof value === "number" ? isoText(value) : value && typeof value === "object" ? isoText(value.from) : value,
     );
-    return `${operator} ${listed(shown, 3)}`;
+    return `${operator} ${commaList(shown, 3)}`;
   });
   const range = `${isoText(Math.min(...times))} to ${isoText(Math.max(...times))}`;
   return `${conditions[0]?.name} was read as ${readings.join(" and ")}, and other rows have ${range}.`;
 }
 
 /** Why no row meets the conditions on one column. */
-function missesOf(resource: Resource, conditions: Condition[], sample: Sample): (string | undefined)[] {
+function explainMiss(resource: Resource, conditions: Condition[], sample: Sample): (string | undefined)[] {
   const [condition] = conditions;
   if (!condition) return [];
   const { name, column } = condition;
@@ -82,17 +82,17 @@ function missesOf(resource: Resource, conditions: Condition[], sample: Sample): 
   const seen = [...new Set(cells.flat().map(String))];
   if (seen.length === 0) return [`No row has a value for ${name}, so it is unknown. See a row with fabric_get.`];
   const times = column.kind === "time" ? seen.map((time) => Date.parse(time)).filter(Number.isFinite) : [];
-  if (times.length) return [timeMiss(conditions, times)];
+  if (times.length) return [explainTimeMiss(conditions, times)];
   if (column.kind === "id" || column.kind === "handle") {
     const isName = column.kind === "id" && typedIn(condition).some((typed) => !isUuid(typed) && !/^\d+$/.test(typed));
     return [isName ? `${name} takes an id, and not a name.` : `No row has that ${name}.`];
   }
 
-  const similar = column.kind ? [] : alike(condition, seen);
-  const elsewhere = otherColumn(resource, condition, sample);
+  const similar = column.kind ? [] : similarValues(condition, seen);
+  const elsewhere = otherMatchingColumn(resource, condition, sample);
   if (similar.length) {
     const hint = condition.operator === "eq" ? ' For part of a name, write {"contains": ...}.' : "";
-    return [`Similar values of ${name}: ${listed(similar, MOST_NAMES)}.${hint}`, elsewhere];
+    return [`Similar values of ${name}: ${commaList(similar, MOST_NAMES)}.${hint}`, elsewhere];
   }
   if (name === "name") {
     const unseen = sample.isWhole ? undefined : "If the name may be spelt otherwise, search for one word of it.";
@@ -101,7 +101,7 @@ function missesOf(resource: Resource, conditions: Condition[], sample: Sample): 
   if (column.kind === "number") seen.sort((a, b) => Number(a) - Number(b));
   const blank = cells.filter((cell) => cell.length === 0).length;
   return [
-    `Values of ${name} in other rows include ${listed(seen, MOST_SHOWN)}.`,
+    `Values of ${name} in other rows include ${commaList(seen, MOST_SHOWN)}.`,
     blank ? `Fabric gives no ${name} for some rows.` : undefined,
     elsewhere,
   ];
@@ -122,5 +122,5 @@ export async function nearMisses(estate: Estate, resource: Resource, conditions:
     .map((name) => conditions.filter((condition) => condition.name === name))
     .filter((own) => !sample.rows.some(({ view, row }) => own.every((condition) => meets(condition, view, row))));
   if (unmet.length === 0) return ["Each filter matches some rows, but no row matches them all."];
-  return unmet.flatMap((own) => missesOf(resource, own, sample)).flatMap((sentence) => sentence || []);
+  return unmet.flatMap((own) => explainMiss(resource, own, sample)).flatMap((sentence) => sentence || []);
 }

@@ -8,8 +8,8 @@ import { keyOf } from "../pager.ts";
 import { withheldNote } from "../project-list.ts";
 import { Rows } from "../result.ts";
 import { type Filters, Selection } from "../selection.ts";
-import { grouped, sharedEntries, sortEntries, type TableRow } from "../table.ts";
-import { type Window, windowOn } from "./first-rows.ts";
+import { grouped, sharedRows, sortRows, type TableRow } from "../table.ts";
+import { firstRowsOf, type ShownRows } from "./first-rows.ts";
 import { nearMisses } from "./near-miss.ts";
 
 export interface Search extends Filters {
@@ -40,7 +40,7 @@ function orderOf(sort: string[]): { name: string; descending: boolean }[] {
   });
 }
 
-function after(entries: TableRow[], position: RowPosition | undefined): TableRow[] {
+function rowsAfter(entries: TableRow[], position: RowPosition | undefined): TableRow[] {
   if (!position) return entries;
   const index = entries.findIndex(({ key }) => digestOf(key) === position.after);
   if (index < 0) throw lostPosition();
@@ -73,7 +73,7 @@ export async function search(estate: Estate, asked: Search): Promise<Rows> {
 
   const selection = await Selection.of(estate, resource, query);
   const sources = await selection.open();
-  const shared = groupBy && sharedEntries();
+  const shared = groupBy && sharedRows();
   const entryOf = (view: Item, row: JsonRecord) => {
     const cells = columns.map((column) => column.read(view, row));
     if (shared) return shared(cells);
@@ -83,7 +83,7 @@ export async function search(estate: Estate, asked: Search): Promise<Rows> {
   };
   const notes: string[] = [];
   let groupCount: number | undefined;
-  async function scanned(): Promise<Window> {
+  async function scanned(): Promise<ShownRows> {
     const { kept, dead } = await selection.scan(entryOf, sources);
     const absent = read.filter(
       (name, index) => !(name in resource.columns) && kept.every(({ cells }) => cells[index] === undefined),
@@ -93,15 +93,15 @@ export async function search(estate: Estate, asked: Search): Promise<Rows> {
     if (overlap)
       notes.push("A row with several values counts in the group of each, so counts add up to more than total.");
     groupCount = groups?.length;
-    if (sortKeys.length) sortEntries(groups ?? kept, sortKeys);
-    const rest = after(groups ?? kept, position);
+    if (sortKeys.length) sortRows(groups ?? kept, sortKeys);
+    const rest = rowsAfter(groups ?? kept, position);
     return { entries: rest.slice(0, limit), total: kept.length, dead, more: rest.length > limit };
   }
   const [source] = sortKeys.length ? [] : sources;
-  const window = source && (await windowOn(estate, selection, source, entryOf, { limit, position }));
+  const window = source && (await firstRowsOf(estate, selection, source, entryOf, { limit, position }));
   const { entries, total, dead, more } = window ?? (await scanned());
   if (total + dead === 0) notes.push(...(await nearMisses(estate, resource, selection.conditions)));
-  for (const { name, values } of total ? selection.idleExclusions : [])
+  for (const { name, values } of total ? selection.unusedExclusions : [])
     notes.push(`ne left nothing out: none of these rows has the ${name} ${quoted(String(values[0]))}.`);
 
   const width = groupBy ? names.length : shown.length;

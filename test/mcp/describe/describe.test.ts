@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { OPERATION_IDS } from "../../src/fabric/catalogue.ts";
-import { CHANGE_TYPES } from "../../src/resources/change-types.ts";
-import { RESOURCE_NAMES } from "../../src/resources/index.ts";
-import { tokensIn } from "../query/support.ts";
-import { connect, EVERY_TOOLSET, simulate } from "../support/harness.ts";
+import { OPERATION_IDS } from "../../../src/fabric/catalogue.ts";
+import { CHANGE_TYPES } from "../../../src/resources/change-types.ts";
+import { RESOURCE_NAMES } from "../../../src/resources/index.ts";
+import { tokensIn } from "../../query/support.ts";
+import { connect, EVERY_TOOLSET, simulate } from "../../support/harness.ts";
 
 const BUDGET = 1500;
 
