@@ -14,7 +14,7 @@ function parsedOr(text: string): unknown {
   }
 }
 
-/** Some hosts send a number, a flag or a list as text. This restores the declared type of a top-level argument. Nothing inside an object is touched. */
+/** Some hosts send a number, a flag or a list as text. This restores the type of a top-level argument only. */
 function coerced(value: unknown, schema: unknown): unknown {
   const options = [schema, ...listAt(schema, "anyOf")];
   const takes = (type: string) =>

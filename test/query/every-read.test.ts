@@ -170,6 +170,7 @@ describe("fabric_read cannot reach a write", () => {
     ];
     for (const [operation, given] of attempts) await server.refused("fabric_read", { operation, arguments: given });
     const sent = new Set(simulator.requests.map((request) => request.operation));
-    expect([...sent]).toEqual(["token", "searchCloudRouters"]);
+    // Text that is no id is looked up as a name, and nothing else is sent.
+    expect([...sent]).toEqual(["token", "searchCloudRouters", "searchLoa", "getMetros"]);
   });
 });
