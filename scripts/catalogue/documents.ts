@@ -2,7 +2,7 @@ import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parse } from "yaml";
-import { sha256 } from "../../src/util/ids.ts";
+import { sha256 } from "../../src/util/hash.ts";
 import { at, isRecord, type JsonRecord, listAt } from "../../src/util/json.ts";
 import { mend } from "./mends.ts";
 

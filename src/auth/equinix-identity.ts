@@ -1,7 +1,7 @@
 import { Account, type Endpoint } from "../fabric/client/account.ts";
 import type { Db } from "../store/database.ts";
 import { Failure } from "../util/failure.ts";
-import { sha256 } from "../util/ids.ts";
+import { sha256 } from "../util/hash.ts";
 import { type JsonRecord, textAt } from "../util/json.ts";
 import type { CredentialVault, Identity } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";

@@ -1,5 +1,5 @@
 import type { Db } from "../store/database.ts";
-import { sha256 } from "../util/ids.ts";
+import { sha256 } from "../util/hash.ts";
 import { LIFETIME } from "./lifetimes.ts";
 
 const MOST_UNAPPROVED_CLIENTS = 10_000;

@@ -1,7 +1,7 @@
 import type { Db } from "../store/database.ts";
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
-import { sha256 } from "../util/ids.ts";
+import { sha256 } from "../util/hash.ts";
 import type { AllowList } from "./allow-list.ts";
 import type { CredentialVault, Identity, StoredCredential } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";

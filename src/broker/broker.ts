@@ -16,7 +16,7 @@ export interface Storage {
   sealer: Sealer;
 }
 
-type BrokerOptions = Pick<BrokerDeps, "settings" | "pricing" | "log" | "standing" | "reviewPages"> & {
+type BrokerOptions = Pick<BrokerDeps, "settings" | "pricing" | "log" | "accessOf" | "reviewPages"> & {
   storage: Storage;
   endpoint: string;
 };

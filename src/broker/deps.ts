@@ -26,7 +26,7 @@ export interface BrokerDeps {
   pricing: PricingSettings;
   log: Log;
   /** What a grant allows now, or nothing once it has ended. */
-  standing(grantId: string): Promise<Access | undefined>;
+  accessOf(grantId: string): Promise<Access | undefined>;
   reviewPages?: ReviewPages;
   /** Aborted when the server starts to shut down. */
   stopping: AbortSignal;

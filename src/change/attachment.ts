@@ -10,7 +10,7 @@ import type { Compiled } from "./change-type.ts";
 import { bodyFrom, type FieldMap } from "./field-map.ts";
 import { checkFailed } from "./fields.ts";
 import { compared } from "./patch.ts";
-import { about, type Subject } from "./subject.ts";
+import { detailsOf, type Subject } from "./subject.ts";
 
 /** One resource's tie to another. `row` is Fabric's record of it, if there is one. */
 export interface Attachment {
@@ -36,7 +36,7 @@ function targetOf({ thing, holder, row }: Attachment) {
     const status = quoted(textAt(row, "attachmentStatus") ?? "");
     throw checkFailed(`The ${target} is still ${status}.`, "Wait until it has settled, then propose again.");
   }
-  return { ...about(thing, holder), target };
+  return { ...detailsOf(thing, holder), target };
 }
 
 /** `settings` maps the spec's fields onto the attachment's body, where it has one. */

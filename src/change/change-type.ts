@@ -4,7 +4,8 @@ import type { Level, Requirement } from "../policy/access.ts";
 import type { Price } from "../pricing/price.ts";
 import type { Pricer } from "../pricing/pricer.ts";
 import type { Estate } from "../query/estate.ts";
-import type { JsonRecord, Path } from "../util/json.ts";
+import type { JsonRecord } from "../util/json.ts";
+import type { Path } from "../util/paths.ts";
 
 export interface CompileContext {
   /** Masked and project-checked. Inside a plan it also shows what the earlier steps will have made. */

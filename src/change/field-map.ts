@@ -1,5 +1,5 @@
-import { at, isRecord, type JsonRecord, listAt, type Path, textAt } from "../util/json.ts";
-import { splitPath } from "../util/paths.ts";
+import { at, isRecord, type JsonRecord, listAt, textAt } from "../util/json.ts";
+import { type Path, splitPath } from "../util/paths.ts";
 import type { BodyPath, DeepPartial, SpecField } from "./body-paths.ts";
 
 /** Whether a spec keeps one value of a body, has no field for it, or would say something else there. */

@@ -10,7 +10,7 @@ import { splitPath } from "../util/paths.ts";
 import { type CompileContext, type Compiled, defineChange } from "./change-type.ts";
 import * as field from "./fields.ts";
 import { invalidSpec } from "./spec.ts";
-import { about, type ChangeDetails, named, type Subject, settled, together } from "./subject.ts";
+import { type ChangeDetails, combineDetails, detailsOf, named, type Subject, settled } from "./subject.ts";
 
 export const rawBody = z.record(z.string(), z.unknown());
 export const rawPatches = z
@@ -77,7 +77,7 @@ export function rawCreate<Noun extends string, Id extends OperationId>(declared:
       await assertValid(name, call);
       const valid = body as BodyOf<Id>;
       const noun = `new ${resource.replaceAll("_", " ")}`;
-      return together(
+      return combineDetails(
         {
           call,
           target: body.name || body.prefix ? named(noun, body) : noun,
@@ -102,7 +102,7 @@ export function rawPatched(subject: Subject, operation: OperationId, body: Patch
     before[path] = was ?? undefined;
     after[path] = op === "add" ? listAt(after[path] ?? was).concat(value) : value;
   }
-  return { ...about(subject), call: uncheckedCall({ operation, path: subject.read.path, body }), before, after };
+  return { ...detailsOf(subject), call: uncheckedCall({ operation, path: subject.read.path, body }), before, after };
 }
 
 interface RawUpdate<Noun extends string> extends RawChange<Noun, OperationId> {
@@ -125,7 +125,7 @@ export function rawUpdate<Noun extends string>(declared: RawUpdate<Noun>) {
     async compile({ uuid, body }, context) {
       await assertValid(name, uncheckedCall({ operation, body }));
       const update = rawPatched(await subject(uuid, context), operation, body);
-      return together(update, await assess?.(update, context, body));
+      return combineDetails(update, await assess?.(update, context, body));
     },
   });
 }

@@ -4,13 +4,15 @@ import type { OperationId } from "../fabric/catalogue.ts";
 import { masked } from "../fabric/secrets.ts";
 import { refused } from "../policy/allowed-writes.ts";
 import { quoted } from "../util/escape.ts";
-import { at, isRecord, type JsonRecord, leavesOf, type Path, pathText } from "../util/json.ts";
+import { at, isRecord, type JsonRecord } from "../util/json.ts";
+import { type Path, pathText } from "../util/paths.ts";
+import { leavesOf } from "../util/walk-json.ts";
 import type { CompileContext, Compiled } from "./change-type.ts";
 import { bodyFrom, type FieldMap, merged } from "./field-map.ts";
 import { checkFailed } from "./fields.ts";
 import { compared } from "./patch.ts";
 import { withoutNulls } from "./spec.ts";
-import { about, listed, type Subject } from "./subject.ts";
+import { detailsOf, listed, type Subject } from "./subject.ts";
 
 // What Fabric sets is left out, and everything else goes back, so that a field newer than our catalogue is not lost.
 const SET_BY_FABRIC =
@@ -70,7 +72,7 @@ async function replaced(subject: Subject, { readRaw }: CompileContext, replace: 
     ([path]) => path.every((step) => typeof step === "string") && at(body, ...path) === undefined,
   );
   const compiled: Compiled = {
-    ...about(subject),
+    ...detailsOf(subject),
     call: uncheckedCall({ operation, path: subject.read.path, body, ifMatch: raw.etag }),
     kept,
     warnings: lost.length

@@ -2,8 +2,10 @@ import * as z from "zod";
 import { HIDDEN } from "../fabric/secrets.ts";
 import { hasHiddenCharacter } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
-import { isRecord, type JsonRecord, leavesOf, pathText } from "../util/json.ts";
+import { isRecord, type JsonRecord } from "../util/json.ts";
+import { pathText } from "../util/paths.ts";
 import { invalid, problemsOf } from "../util/validation-problems.ts";
+import { leavesOf } from "../util/walk-json.ts";
 
 export const KEPT = "<kept>";
 // A person has to be able to read all of it.

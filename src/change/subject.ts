@@ -25,7 +25,7 @@ export interface Subject<View extends Item = Item> {
 export const named = (noun: string, { name, uuid }: { name?: string; uuid?: string }) =>
   `${noun} ${quoted(name ?? (uuid || "with no name"))}`;
 
-export async function found<View extends Item>(
+export async function readSubject<View extends Item>(
   estate: Estate,
   resource: Resource<View>,
   id: string,
@@ -38,7 +38,7 @@ export async function found<View extends Item>(
 }
 
 /** Refuses a resource that cannot take a write now. */
-export function ready<Ready extends Pick<Subject, "view" | "words" | "checks">>(subject: Ready): Ready {
+export function requireSettled<Ready extends Pick<Subject, "view" | "words" | "checks">>(subject: Ready): Ready {
   const { view, words } = subject;
   const status = quoted(view.status ?? "unknown");
   const readiness = readinessOf(view);
@@ -55,7 +55,7 @@ export function ready<Ready extends Pick<Subject, "view" | "words" | "checks">>(
 }
 
 export const settled = async <View extends Item>(estate: Estate, resource: Resource<View>, id: string) =>
-  ready(await found(estate, resource, id));
+  requireSettled(await readSubject(estate, resource, id));
 
 /** A settled resource that lives under another, whose project it shares. */
 export async function settledUnder<Id extends OperationId, View extends Item = Item>(
@@ -67,11 +67,11 @@ export async function settledUnder<Id extends OperationId, View extends Item = I
 ): Promise<Subject<View>> {
   const [owner, row] = await Promise.all([parent, estate.read(read)]);
   const view = parse ? parse(row) : (itemOf(row) as View);
-  return ready({ ...owner, view, row, read, words: `${named(noun, view)} of ${owner.words}` });
+  return requireSettled({ ...owner, view, row, read, words: `${named(noun, view)} of ${owner.words}` });
 }
 
 /** What follows from the resources that a change touches. The first is its target. */
-export function about(target: Subject, ...others: Subject[]) {
+export function detailsOf(target: Subject, ...others: Subject[]) {
   const all = [target, ...others];
   return {
     target: target.words,
@@ -83,7 +83,7 @@ export function about(target: Subject, ...others: Subject[]) {
 export type ChangeDetails = Partial<Omit<Compiled, "call">>;
 
 /** Joins the lists of each part. For anything else the last part wins. */
-export function together<Whole extends ChangeDetails>(
+export function combineDetails<Whole extends ChangeDetails>(
   whole: Whole,
   ...parts: (ChangeDetails | false | undefined)[]
 ): Whole {

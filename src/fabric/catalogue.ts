@@ -22,7 +22,7 @@ declare const BUILT: unique symbol;
 
 /** A request to Fabric. `callTo` makes one, so that its parts are checked against the operation's types. */
 export interface Call<Id extends OperationId = OperationId> {
-  readonly [BUILT]?: true;
+  readonly [BUILT]: true;
   operation: Id;
   path?: Record<string, string>;
   query?: Record<string, Scalar | readonly Scalar[] | undefined>;

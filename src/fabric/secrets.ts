@@ -1,8 +1,9 @@
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
 import { ANY_UUID, isUuid, tokenHandle, UUID_SOURCE } from "../util/ids.ts";
-import { type JsonRecord, mapStrings } from "../util/json.ts";
+import type { JsonRecord } from "../util/json.ts";
 import { splitPath } from "../util/paths.ts";
+import { mapStrings } from "../util/walk-json.ts";
 
 export const HIDDEN = "<hidden>";
 

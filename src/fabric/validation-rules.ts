@@ -1,7 +1,8 @@
 import { type Schema as JsonSchema, validate } from "@cfworker/json-schema";
 import { didYouMean } from "../util/did-you-mean.ts";
 import { quoted } from "../util/escape.ts";
-import { isRecord, type JsonRecord, type Path, pathText } from "../util/json.ts";
+import { isRecord, type JsonRecord } from "../util/json.ts";
+import { type Path, pathText } from "../util/paths.ts";
 import type { Call } from "./catalogue.ts";
 import type { Schema } from "./schema-types.ts";
 import { choicesOf, requestSchemasOf } from "./schemas.ts";

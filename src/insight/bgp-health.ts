@@ -5,11 +5,11 @@ import type { CloudEvent } from "../resources/events/model.ts";
 import { readEvents } from "../resources/events/search.ts";
 import {
   type BgpSession,
-  changesIn,
+  countStateChanges,
   FLAP_WINDOW_MS,
   FLAPPING_CHANGES,
-  standingOf,
-  statusEventsOf,
+  statusEventPrefixesOf,
+  worstStateOf,
 } from "../resources/routing-protocols/model.ts";
 import { groupBy } from "../util/lists.ts";
 import { FAMILIES } from "../util/prefixes.ts";
@@ -62,7 +62,7 @@ async function recentBgpEvents(job: Job, connections: Connection[]) {
   const search = {
     projects: distinct(...connections.map(({ projectId }) => projectId)),
     subjects: connections.filter(({ projectId }) => !projectId).map(({ uuid }) => `connections/${uuid}`),
-    types: FAMILIES.flatMap(statusEventsOf).map((start) => `equinix.fabric.${start}*`),
+    types: FAMILIES.flatMap(statusEventPrefixesOf).map((start) => `equinix.fabric.${start}*`),
   };
   const events = await readEvents(job.estate, search, { from: job.now - FLAP_WINDOW_MS, to: job.now });
   return groupBy(events, ({ owner }) => owner);
@@ -70,7 +70,7 @@ async function recentBgpEvents(job: Job, connections: Connection[]) {
 
 /** How often a session changed lately. Unknown if the session shows a recent change for which Fabric logged no event. */
 function recentChanges({ family, since }: BgpSession, events: CloudEvent[], now: number): number | undefined {
-  const changes = changesIn(events, family);
+  const changes = countStateChanges(events, family);
   return changes === 0 && now - Date.parse(since ?? "") < FLAP_WINDOW_MS ? undefined : changes;
 }
 
@@ -104,7 +104,7 @@ export async function examineBgp(job: Job, { all, covers }: Inventory) {
   }
   const legs = examined.flat().filter(({ connection }) => covers(connection));
   const counts = {
-    router_connections: tally(legs.map(({ sessions }) => standingOf(sessions))),
+    router_connections: tally(legs.map(({ sessions }) => worstStateOf(sessions))),
     bgp_sessions: tally(legs.flatMap(({ sessions = [] }) => sessions.map(({ state }) => state))),
   };
   return { findings, counts };

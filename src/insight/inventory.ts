@@ -1,4 +1,4 @@
-import { endsOf, holdersOf } from "../network/links.ts";
+import { endIdsOf, endsOf } from "../network/links.ts";
 import { MOST_VALUES } from "../query/dialect.ts";
 import { distinct, type Resource } from "../query/resource.ts";
 import { folded } from "../query/spelling.ts";
@@ -47,7 +47,7 @@ const LISTS: { [Name in Extra]: Resource<Views[Name]> } = {
 };
 
 /** A list is absent when it was not asked for or could not be read. */
-export type Holdings = { connections: Connection[] } & { [Name in Extra]?: Views[Name][] };
+export type ResourceLists = { connections: Connection[] } & { [Name in Extra]?: Views[Name][] };
 
 export interface Focus extends Named {
   kind: string;
@@ -56,9 +56,9 @@ export interface Focus extends Named {
 
 export interface Inventory {
   /** Dead rows too, and rows outside the scope, where a link's partner can be. Around one resource, only its links. */
-  all: Holdings;
+  all: ResourceLists;
   /** The live rows in scope. */
-  scoped: Holdings;
+  scoped: ResourceLists;
   covers(member: Member): boolean;
   /** The scope as it was understood. */
   scope: { project_id?: string; metro?: string; resource?: Focus };
@@ -77,7 +77,7 @@ export async function metroOf({ estate }: Job, nameOrCode: string | undefined): 
 
 const uniqueByUuid = <Row extends Named>(rows: Row[]) => [...byUuid(rows).values()];
 
-function namedResources({ connections, ports = [], routers = [], networks = [] }: Holdings): Focus[] {
+function namedResources({ connections, ports = [], routers = [], networks = [] }: ResourceLists): Focus[] {
   const own = Object.entries({ connection: connections, port: ports, router: routers, network: networks }).flatMap(
     ([kind, rows]) => rows.map((row): Focus => ({ kind, ...named(row), dead: row.dead || undefined })),
   );
@@ -87,14 +87,14 @@ function namedResources({ connections, ports = [], routers = [], networks = [] }
 }
 
 /** The resources that have this id or whole name. Live ones win over dead ones. */
-export function matchesIn(all: Holdings, nameOrId: string): Focus[] {
+export function matchesIn(all: ResourceLists, nameOrId: string): Focus[] {
   const matches = namedResources(all).filter(({ uuid, name }) =>
     [folded(uuid), folded(name)].includes(folded(nameOrId)),
   );
   return matches.some(({ dead }) => !dead) ? matches.filter(({ dead }) => !dead) : matches;
 }
 
-export function focusIn(all: Holdings, nameOrId: string): Focus {
+export function focusIn(all: ResourceLists, nameOrId: string): Focus {
   const matches = matchesIn(all, nameOrId);
   if (matches[0] && matches.length === 1) return matches[0];
   if (matches.length) {
@@ -114,7 +114,7 @@ export function focusIn(all: Holdings, nameOrId: string): Focus {
 }
 
 function placeOf(member: Member): { metros: (string | undefined)[]; holders: (string | undefined)[] } {
-  if ("a" in member) return { metros: [member.a.metro, member.z.metro], holders: holdersOf(member) };
+  if ("a" in member) return { metros: [member.a.metro, member.z.metro], holders: endIdsOf(member) };
   if ("end" in member) return { metros: [member.end.metro], holders: [member.end.uuid] };
   return { metros: [member.metro], holders: [] };
 }
@@ -143,14 +143,14 @@ export async function connectionsOn(job: Job, { kind, uuid }: Focus): Promise<Co
     network: { network_uuid: uuid },
   };
   const found = await connectionsWhere(job, filters[kind] ?? {});
-  return found.filter((connection) => holdersOf(connection).includes(uuid));
+  return found.filter((connection) => endIdsOf(connection).includes(uuid));
 }
 
 /** The connections that a question about one resource needs. If a narrow search cannot find it, all are read. */
 async function connectionsAround(
   job: Job,
   nameOrId: string,
-  others: Promise<Omit<Holdings, "connections">>,
+  others: Promise<Omit<ResourceLists, "connections">>,
   withPartners = false,
 ): Promise<Connection[]> {
   const asking = connectionsWhere(job, isUuid(folded(nameOrId)) ? { uuid: nameOrId } : { name: nameOrId });
@@ -188,7 +188,7 @@ export async function takeInventory(job: Job, asked: Scope, needs: Needs): Promi
   const legs = connections.filter(
     (leg) => leg === centre || (centre?.redundancyGroup && leg.redundancyGroup === centre.redundancyGroup),
   );
-  const near = new Set([resource?.uuid, ...legs.flatMap((leg) => [leg.uuid, ...holdersOf(leg)])]);
+  const near = new Set([resource?.uuid, ...legs.flatMap((leg) => [leg.uuid, ...endIdsOf(leg)])]);
   const covers = (member: Member) => {
     const { metros, holders } = placeOf(member);
     return (
@@ -198,7 +198,7 @@ export async function takeInventory(job: Job, asked: Scope, needs: Needs): Promi
     );
   };
   const live = <Row extends Member>(rows: Row[]) => rows.filter((row) => !row.dead && covers(row));
-  const scoped: Holdings = {
+  const scoped: ResourceLists = {
     connections: live(connections),
     ports: ports && live(ports),
     routers: routers && live(routers),

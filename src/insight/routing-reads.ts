@@ -10,7 +10,7 @@ import type { Router } from "../resources/routers/model.ts";
 import { packageOf, ROUTERS } from "../resources/routers/search.ts";
 import type { Route, RouteTableName } from "../resources/routes/model.ts";
 import { routesOf } from "../resources/routes/search.ts";
-import { standingOf } from "../resources/routing-protocols/model.ts";
+import { worstStateOf } from "../resources/routing-protocols/model.ts";
 import { quoted } from "../util/escape.ts";
 import type { Prefix } from "../util/prefixes.ts";
 import type { Named } from "./findings.ts";
@@ -21,7 +21,7 @@ import { readSessions } from "./telemetry.ts";
 /** One of a router's connections. What could not be read is absent. */
 export interface RoutingPeer {
   connection: Connection;
-  bgp: ReturnType<typeof standingOf>;
+  bgp: ReturnType<typeof worstStateOf>;
   received?: Route[];
   /** Whether the question is about what this peer is sent. If not, only its inbound side is read. */
   isAsked: boolean;
@@ -80,7 +80,7 @@ export async function readRouting(job: Job, resource: string, target: Prefix): P
         : receiving.then((received) => (announces({ received }, target) ? readFilters() : undefined)),
       isAsked ? job.attempt("route aggregations", aggregatesOn(estate, uuid, family), connection) : undefined,
     ]);
-    const bgp = standingOf(sessions?.filter((session) => session.family === family));
+    const bgp = worstStateOf(sessions?.filter((session) => session.family === family));
     return { connection, bgp, received, isAsked, advertised, filters, aggregates };
   }
 

@@ -7,7 +7,7 @@ import { counterMetrics, type LinkKind, type Series, usageMetrics } from "../res
 import { readSeries } from "../resources/metrics/search.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
 import { sessionsOf } from "../resources/routing-protocols/search.ts";
-import { rounded } from "../util/lists.ts";
+import { rounded } from "../util/numbers.ts";
 import { DAY_MS, timeAdvice, timeOf } from "../util/time.ts";
 import type { Named } from "./findings.ts";
 import type { Job } from "./job.ts";

@@ -8,14 +8,19 @@ import {
 } from "../resources/connections/bandwidth.ts";
 import type { Connection } from "../resources/connections/model.ts";
 import type { Finding } from "./findings.ts";
-import type { Holdings } from "./inventory.ts";
+import type { ResourceLists } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { resize } from "./suggestions.ts";
 
 type Advice = Pick<Finding, "next" | "propose">;
 
 /** The smallest size of at least `neededMbps` that the provider, the router and the ports allow, or what is in the way. */
-export async function upgradeFor(job: Job, connection: Connection, neededMbps: number, all: Holdings): Promise<Advice> {
+export async function upgradeFor(
+  job: Job,
+  connection: Connection,
+  neededMbps: number,
+  all: ResourceLists,
+): Promise<Advice> {
   const { bandwidthMbps = 0 } = connection;
   if (connection.change?.pending) return { next: "A change to it is already under way." };
   const reading = Promise.all([

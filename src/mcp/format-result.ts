@@ -3,7 +3,8 @@ import type { Access } from "../policy/access.ts";
 import { LARGEST_RESULT_BYTES, LONGEST_STRING, type Result, Rows, Verbatim } from "../query/result.ts";
 import { capped, visible } from "../util/escape.ts";
 import type { Failure } from "../util/failure.ts";
-import { isRecord, type JsonRecord, type Path, pathText } from "../util/json.ts";
+import { isRecord, type JsonRecord } from "../util/json.ts";
+import { type Path, pathText } from "../util/paths.ts";
 import { DATA_FIELDS, HINT_FIELDS, withNeeds } from "./hints.ts";
 
 const LONGEST_KEY = 100;

@@ -1,6 +1,7 @@
 import { Failure } from "../util/failure.ts";
-import { at, type JsonRecord, listAt, nestsDeeperThan } from "../util/json.ts";
+import { at, type JsonRecord, listAt } from "../util/json.ts";
 import { invalid, problemsOf } from "../util/validation-problems.ts";
+import { nestsDeeperThan } from "../util/walk-json.ts";
 import type { Tool } from "./tool.ts";
 
 export const LARGEST_REQUEST_BYTES = 1024 * 1024;

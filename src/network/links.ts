@@ -5,7 +5,7 @@ import { groupBy } from "../util/lists.ts";
 export const endsOf = ({ a, z }: Connection) => [a, z];
 
 /** The ids of what a connection ends on. */
-export const holdersOf = ({ a, z }: Connection) => distinct(a.uuid, a.portUuid, z.uuid, z.portUuid);
+export const endIdsOf = ({ a, z }: Connection) => distinct(a.uuid, a.portUuid, z.uuid, z.portUuid);
 
 export const routerUuidOf = (connection: Connection) => routerEnd(connection)?.uuid;
 

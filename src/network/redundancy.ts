@@ -2,8 +2,8 @@ import { mayBeInService } from "../fabric/status.ts";
 import type { Connection, End } from "../resources/connections/model.ts";
 import type { Port } from "../resources/ports/model.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
-import { sum } from "../util/lists.ts";
-import { endsOf, holdersOf } from "./links.ts";
+import { sum } from "../util/numbers.ts";
+import { endIdsOf, endsOf } from "./links.ts";
 
 /** Narrowest first. A switch is Equinix's, and a virtual device the account's. */
 const ELEMENT_KINDS = ["port", "router", "virtual_device", "switch", "metro"] as const;
@@ -71,7 +71,7 @@ export function legOf(connection: Connection, ports: Ports, sessions: BgpSession
 }
 
 export const dependsOn = ({ connection, elements }: Leg, id: string) =>
-  connection.uuid === id || holdersOf(connection).includes(id) || elements.some((element) => element.id === id);
+  connection.uuid === id || endIdsOf(connection).includes(id) || elements.some((element) => element.id === id);
 
 /** What every leg depends on, narrowest first. */
 export function sharedBy([first, ...others]: Leg[]): Element[] {

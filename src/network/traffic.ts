@@ -1,5 +1,5 @@
 import { DIRECTIONS, type Direction, percentile, type Series, valuesOf } from "../resources/metrics/model.ts";
-import { sum } from "../util/lists.ts";
+import { sum } from "../util/numbers.ts";
 
 export const HOT_SHARE = 0.8;
 const IDLE_SHARE = 0.01;

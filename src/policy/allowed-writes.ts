@@ -1,7 +1,8 @@
 import { type Call, type OperationId, operationOf } from "../fabric/catalogue.ts";
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
-import { at, leavesOf, listAt, textAt } from "../util/json.ts";
+import { at, listAt, textAt } from "../util/json.ts";
+import { leavesOf } from "../util/walk-json.ts";
 
 interface Allowance {
   /** For an action endpoint: the values of `type` that may be sent. */

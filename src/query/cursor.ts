@@ -1,5 +1,5 @@
 import { Failure } from "../util/failure.ts";
-import { sha256 } from "../util/ids.ts";
+import { sha256 } from "../util/hash.ts";
 import { isRecord } from "../util/json.ts";
 
 export const digestOf = (text: string) => sha256(text).slice(0, 12);

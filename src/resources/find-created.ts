@@ -3,7 +3,8 @@ import type { Reader } from "../fabric/client/reader.ts";
 import type * as Reply from "../fabric/generated/replies.ts";
 import { asNumber, asText } from "../fabric/reply.ts";
 import { changeLogOf } from "../query/item.ts";
-import { at, isRecord, leavesOf, rowsOf } from "../util/json.ts";
+import { at, isRecord, rowsOf } from "../util/json.ts";
+import { leavesOf } from "../util/walk-json.ts";
 import { readAt } from "./addresses.ts";
 import { summaryOf, type WriteSummary } from "./write-summary.ts";
 

@@ -1,6 +1,6 @@
 import type { ChangeType, Compiled } from "../change/change-type.ts";
 import { assembled } from "../change/field-map.ts";
-import { moves } from "../change/patch.ts";
+import { changesAny } from "../change/patch.ts";
 import type { Call } from "../fabric/catalogue.ts";
 import type { Reader } from "../fabric/client/reader.ts";
 import type * as Reply from "../fabric/generated/replies.ts";
@@ -58,7 +58,7 @@ function leftBy(row: JsonRecord, step: PlannedWrite): JsonRecord {
       row,
     );
   const counter = Object.entries(STREAM_QUOTAS).find(([resource]) => resource === step.resource)?.[1].counter;
-  if (!counter || (step.kind !== "create" && !moves(step, "attached"))) return row;
+  if (!counter || (step.kind !== "create" && !changesAny(step, "attached"))) return row;
   return {
     ...row,
     [counter]: (asNumber((row as Reply.Stream)[counter as "assetsCount"]) ?? 0) + (step.kind === "detach" ? -1 : 1),

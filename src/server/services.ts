@@ -6,7 +6,7 @@ import { loadPricing } from "./rate-card-file.ts";
 import type { Settings } from "./settings/settings.ts";
 import { endpointUrl } from "./upstream.ts";
 
-interface ServiceOptions extends Pick<BrokerDeps, "log" | "standing" | "reviewPages"> {
+interface ServiceOptions extends Pick<BrokerDeps, "log" | "accessOf" | "reviewPages"> {
   audit?: Services["audit"];
   /** Called when the broker is first needed. */
   storage(): Promise<Storage>;

@@ -1,4 +1,4 @@
-import { sha256 } from "../util/ids.ts";
+import { sha256 } from "../util/hash.ts";
 import type { Db } from "./database.ts";
 
 /** Passes a message from the replica that received it to the one that is waiting for it. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "./hash.ts";
 
 // Any hex in this shape: Fabric's ids do not all carry a UUID version.
 export const UUID_SOURCE = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
@@ -9,10 +9,6 @@ const HANDLE = new RegExp(`^${HANDLE_SOURCE}$`);
 
 export const isUuid = (text: string) => UUID.test(text);
 export const isTokenHandle = (text: string) => HANDLE.test(text);
-
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
 
 /** Stands for a service token, whose UUID is a credential. The same in every process, and one-way. */
 export function tokenHandle(uuid: string): string {

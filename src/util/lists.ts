@@ -15,7 +15,3 @@ export const byUuid = <Row extends { uuid: string }>(rows: readonly Row[] = []) 
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
-
-export const sum = (values: readonly number[]) => values.reduce((total, value) => total + value, 0);
-
-export const rounded = (value: number, digits = 1) => Number(value.toFixed(digits));

@@ -3,7 +3,8 @@ import { didYouMean } from "./did-you-mean.ts";
 import { quoted } from "./escape.ts";
 import { Failure } from "./failure.ts";
 import type { FailureCode } from "./failure-codes.ts";
-import { at, pathText } from "./json.ts";
+import { at } from "./json.ts";
+import { pathText } from "./paths.ts";
 
 const MOST_PROBLEMS = 30;
 

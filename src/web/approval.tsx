@@ -56,9 +56,9 @@ export function approvalRoutes(provider: Provider, { levels, approve }: Authorit
       const level = levels.find((offered) => offered === form.level);
       if (!level) return stop(c, `This server offers only ${levels.join(", ")}.`);
 
-      const { holding } = c.var;
-      const grantId = await approve(holding, request.client, level);
-      log.info({ person: holding.person, client: request.client.name, granted: level }, "client approved");
-      return finish(c, { login: { accountId: holding.person, remember: false }, consent: { grantId } });
+      const { credential } = c.var;
+      const grantId = await approve(credential, request.client, level);
+      log.info({ person: credential.person, client: request.client.name, granted: level }, "client approved");
+      return finish(c, { login: { accountId: credential.person, remember: false }, consent: { grantId } });
     });
 }

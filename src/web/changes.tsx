@@ -65,13 +65,13 @@ export async function reviewResponse(c: Context, { reviews, person, changeId, vi
 export function changeRoutes(openReviews: () => Promise<Reviews>, grants: Grants) {
   return new Hono<Visit>()
     .get("/", async (c) => {
-      const changes = await (await openReviews()).list(c.var.holding.person);
+      const changes = await (await openReviews()).list(c.var.credential.person);
       return c.html(<ChangesPage viewer={c.var.viewer} {...changes} />);
     })
     .on(["GET", "POST"], "/:id", async (c) =>
       reviewResponse(c, {
         reviews: await openReviews(),
-        person: c.var.holding.person,
+        person: c.var.credential.person,
         changeId: c.req.param("id"),
         viewer: c.var.viewer,
         accountOf: async (grantId) => (await grants.inForce(grantId))?.account,

@@ -13,13 +13,13 @@ function noticeOf(revoked: string | undefined): string | undefined {
 export function consentRoutes(grants: Grants, log: Log) {
   return new Hono<Visit>()
     .get("/", async (c) => {
-      const { viewer, holding } = c.var;
+      const { viewer, credential } = c.var;
       const notice = noticeOf(c.req.query("revoked"));
-      return c.html(<ConsentsPage viewer={viewer} grants={await grants.of(holding.person)} notice={notice} />);
+      return c.html(<ConsentsPage viewer={viewer} grants={await grants.of(credential.person)} notice={notice} />);
     })
     .post("/", async (c) => {
       const form = await c.req.parseBody({ all: true });
-      const { person } = c.var.holding;
+      const { person } = c.var.credential;
       // A row's own button means that row, whatever else is ticked.
       const revoked = await grants.revoke([form.grant ?? form.selected ?? []].flat().map(String), person);
       log.info({ person, revoked }, "clients revoked");

@@ -9,7 +9,7 @@ import type { Reviews } from "../broker/approval/browser-approvals.ts";
 import { ownerOf, type ReviewPages } from "../broker/deps.ts";
 import type { Account } from "../fabric/client/account.ts";
 import { messageOf } from "../util/failure.ts";
-import { sha256 } from "../util/ids.ts";
+import { sha256 } from "../util/hash.ts";
 import type { Log } from "../util/log.ts";
 import { once } from "../util/once.ts";
 import { reviewResponse } from "./changes.tsx";

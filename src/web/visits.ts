@@ -6,7 +6,7 @@ import type { StoredCredential } from "../auth/credentials.ts";
 import { inSeconds, LIFETIME } from "../auth/lifetimes.ts";
 import { randomSecret } from "../auth/random.ts";
 import type { SignIns } from "../auth/sign-ins.ts";
-import { sha256 } from "../util/ids.ts";
+import { sha256 } from "../util/hash.ts";
 import { forgedPost, formField, isCrossSite } from "./guards.tsx";
 import type { Viewer } from "./pages/layout.tsx";
 
@@ -17,7 +17,7 @@ export interface Visit {
     cookie: string;
     viewer: Viewer;
     /** Set behind `requireSignIn` only. */
-    holding: StoredCredential;
+    credential: StoredCredential;
   };
 }
 
@@ -55,10 +55,10 @@ export function visits({ origin, simulated, signIns, csrfKey }: VisitOptions) {
   };
 
   const requireSignIn: MiddlewareHandler<Visit> = async (c, next) => {
-    const holding = await signIns.find(c.var.cookie);
-    if (!holding) return c.redirect(`/account/sign-in?${new URLSearchParams({ next: c.req.path })}`, 303);
-    c.set("holding", holding);
-    c.set("viewer", { ...c.var.viewer, person: holding.person });
+    const credential = await signIns.find(c.var.cookie);
+    if (!credential) return c.redirect(`/account/sign-in?${new URLSearchParams({ next: c.req.path })}`, 303);
+    c.set("credential", credential);
+    c.set("viewer", { ...c.var.viewer, person: credential.person });
     return next();
   };
 

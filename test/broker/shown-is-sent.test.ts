@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { at, leavesOf } from "../../src/util/json.ts";
+import { at } from "../../src/util/json.ts";
+import { leavesOf } from "../../src/util/walk-json.ts";
 import { brokerSetup, exampleWith } from "../support/broker.ts";
 import { requestsIn } from "../support/form.ts";
 import { contractProblems, HAS_DOCUMENTS } from "../support/openapi.ts";

@@ -4,7 +4,7 @@ import { LISTING } from "../../src/mcp/tool-list.ts";
 import { READ_IDS } from "../../src/query/read/parse-arguments.ts";
 import { RESOURCE_NAMES } from "../../src/resources/index.ts";
 import { SECRET_MARKER, type Simulator } from "../../src/simulator/index.ts";
-import { mapStrings } from "../../src/util/json.ts";
+import { mapStrings } from "../../src/util/walk-json.ts";
 import { argumentsFor, BY_HAND } from "../mcp/hosted-names/hosted-arguments.ts";
 import { exampleArguments, namedArguments } from "../query/support.ts";
 import { workingChange } from "../resources/working-specs.ts";

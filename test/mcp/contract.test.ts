@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { present } from "../../src/mcp/format-result.ts";
 import { LISTING } from "../../src/mcp/tool-list.ts";
 import { LARGEST_RESULT_BYTES, Rows } from "../../src/query/result.ts";
-import { leavesOf } from "../../src/util/json.ts";
+import { leavesOf } from "../../src/util/walk-json.ts";
 import { connect, ERAS, EVERY_TOOLSET, simulate, spawnServer } from "../support/harness.ts";
 
 const HIDDEN = /[\p{Cc}\p{Cf}\u2028\u2029]/u;

@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { NAMED_WRITES } from "../../src/mcp/hosted-names/write-names.ts";
-import { at, leavesOf, mapStrings, pathText } from "../../src/util/json.ts";
+import { at } from "../../src/util/json.ts";
+import { pathText } from "../../src/util/paths.ts";
+import { leavesOf, mapStrings } from "../../src/util/walk-json.ts";
 import { EVERY_TOOLSET } from "../support/harness.ts";
 import { type Example, exampleRequests, HAS_DOCUMENTS } from "../support/openapi.ts";
 import { changeSetup } from "./support.ts";

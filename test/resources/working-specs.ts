@@ -1,7 +1,7 @@
 import { CHANGE_TYPES } from "../../src/resources/change-types.ts";
 import type { Simulator } from "../../src/simulator/index.ts";
 import { tokenHandle } from "../../src/util/ids.ts";
-import { mapStrings } from "../../src/util/json.ts";
+import { mapStrings } from "../../src/util/walk-json.ts";
 
 export interface Change {
   change_type: string;

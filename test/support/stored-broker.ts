@@ -28,7 +28,7 @@ export async function brokerOn(
   const account = new Account(endpoint, simulator.accounts[options.account ?? "admin"], settings.concurrency);
   const services = createServices(settings, {
     log: createLog("silent"),
-    standing: async () => (granted() ? settings : undefined),
+    accessOf: async () => (granted() ? settings : undefined),
     storage: async () => ({ proposals: database, journal: database, sealer: new Sealer("a secret for tests") }),
   });
   const [toServer, toClient] = [new PassThrough(), new PassThrough()];

@@ -1,5 +1,6 @@
 import { literal, quoted, visible } from "../../util/escape.ts";
-import { leavesOf, pathText } from "../../util/json.ts";
+import { pathText } from "../../util/paths.ts";
+import { leavesOf } from "../../util/walk-json.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { asReferences } from "../plan/references.ts";
 import { costLines, totalCostLines } from "../propose/costs.ts";

@@ -27,7 +27,7 @@ export interface Approved {
 
 /** What a grant allows at this moment. Throws once it has ended. */
 export async function accessNow(deps: BrokerDeps, grantId: string): Promise<Access> {
-  const access = await deps.standing(grantId).catch((error) => {
+  const access = await deps.accessOf(grantId).catch((error) => {
     throw storeUnavailable(deps, error);
   });
   if (access) return access;

@@ -1,4 +1,5 @@
-import { leavesOf, mapStrings, type Path } from "../../util/json.ts";
+import type { Path } from "../../util/paths.ts";
+import { leavesOf, mapStrings } from "../../util/walk-json.ts";
 import type { PlanPlace, Step } from "../propose/proposal.ts";
 import { replaceIds } from "../propose/shown.ts";
 

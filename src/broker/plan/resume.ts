@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { invalidSpec } from "../../change/spec.ts";
-import { at, leavesOf, setAt } from "../../util/json.ts";
+import { at, setAt } from "../../util/json.ts";
+import { leavesOf } from "../../util/walk-json.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
 import { PLAN } from "../propose/proposal.ts";
 import { maskedFor } from "../propose/shown.ts";

@@ -10,7 +10,9 @@ import { checkCost, checkProjects, checkTerm, type GuardRails } from "../../poli
 import { sumOf } from "../../pricing/price.ts";
 import { compileContext } from "../../resources/compile-context.ts";
 import { Failure } from "../../util/failure.ts";
-import { type JsonRecord, leavesOf, pathText, setAt } from "../../util/json.ts";
+import { type JsonRecord, setAt } from "../../util/json.ts";
+import { pathText } from "../../util/paths.ts";
+import { leavesOf } from "../../util/walk-json.ts";
 import type { Step } from "./proposal.ts";
 
 export interface CompileSetting {

@@ -2,7 +2,7 @@ import type { Selectable } from "kysely";
 import type { BrokerTables } from "../../store/broker-tables.ts";
 import type { Database } from "../../store/database.ts";
 import type { Sealer } from "../../store/sealer.ts";
-import { sha256 } from "../../util/ids.ts";
+import { sha256 } from "../../util/hash.ts";
 import type { Approval } from "../approval/approval.ts";
 import { Lease } from "../lease.ts";
 import type { ChangeState, Transition } from "../states.ts";

@@ -3,7 +3,8 @@ import type { Call } from "../../fabric/catalogue.ts";
 import type { Level } from "../../policy/access.ts";
 import type { Price } from "../../pricing/price.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
-import type { JsonRecord, Path } from "../../util/json.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import type { Path } from "../../util/paths.ts";
 
 /** The change type of several steps under one approval. */
 export const PLAN = "plan";

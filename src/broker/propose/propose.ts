@@ -4,7 +4,7 @@ import { allows, refusal } from "../../policy/access.ts";
 import { Pricer } from "../../pricing/pricer.ts";
 import { idsIn } from "../../resources/addresses.ts";
 import { Failure } from "../../util/failure.ts";
-import { sha256 } from "../../util/ids.ts";
+import { sha256 } from "../../util/hash.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { validationNote } from "../approval/approval-content.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";

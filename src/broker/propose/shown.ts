@@ -2,8 +2,11 @@ import { KEPT } from "../../change/spec.ts";
 import { toWire } from "../../fabric/catalogue.ts";
 import { HIDDEN, masked, secretsIn } from "../../fabric/secrets.ts";
 import { identifyingFields } from "../../resources/find-created.ts";
-import { ANY_UUID, sha256 } from "../../util/ids.ts";
-import { mapStrings, pathText, setAt } from "../../util/json.ts";
+import { sha256 } from "../../util/hash.ts";
+import { ANY_UUID } from "../../util/ids.ts";
+import { setAt } from "../../util/json.ts";
+import { pathText } from "../../util/paths.ts";
+import { mapStrings } from "../../util/walk-json.ts";
 import type { Step } from "./proposal.ts";
 
 interface ShownRequest {

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { sha256 } from "../../util/ids.ts";
+import { sha256 } from "../../util/hash.ts";
 
 export const newToken = () => `chg-${randomBytes(16).toString("hex")}`;
 

@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { Failure } from "../../util/failure.ts";
 import { HANDLE_SOURCE, isUuid, tokenHandle } from "../../util/ids.ts";
-import { mapStrings, rowsOf, textAt } from "../../util/json.ts";
+import { rowsOf, textAt } from "../../util/json.ts";
+import { mapStrings } from "../../util/walk-json.ts";
 import { callTo } from "../call.ts";
 import { type Call, type OperationId, operationOf } from "../catalogue.ts";
 import { assertNoSecretQuery } from "../secret-queries.ts";

@@ -1,6 +1,7 @@
 import { endsOf } from "../../network/links.ts";
 import { type Connection, type End, endName } from "../../resources/connections/model.ts";
-import { groupBy, type NonEmpty, rounded, sum } from "../../util/lists.ts";
+import { groupBy, type NonEmpty } from "../../util/lists.ts";
+import { rounded, sum } from "../../util/numbers.ts";
 import { type Edge, type Graph, type Mark, type Node, shortened } from "./mermaid.ts";
 
 // Past these a picture is no longer read at a glance.

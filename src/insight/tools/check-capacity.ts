@@ -14,7 +14,7 @@ import { isoWindow, type TimeWindow } from "../../query/time-window.ts";
 import type { Connection } from "../../resources/connections/model.ts";
 import type { LinkKind } from "../../resources/metrics/model.ts";
 import type { Port } from "../../resources/ports/model.ts";
-import { rounded } from "../../util/lists.ts";
+import { rounded } from "../../util/numbers.ts";
 import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";

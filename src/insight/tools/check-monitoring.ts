@@ -12,7 +12,8 @@ import { type AlertRule, thresholdMbpsOf } from "../../resources/streams/alert-r
 import { assetIdsOf, type Stream, type StreamAsset } from "../../resources/streams/model.ts";
 import { isFull } from "../../resources/streams/quotas.ts";
 import { readAlertRules, readAttachments, readSubscriptions, STREAMS } from "../../resources/streams/search.ts";
-import { byUuid, groupBy, type NonEmpty, rounded } from "../../util/lists.ts";
+import { byUuid, groupBy, type NonEmpty } from "../../util/lists.ts";
+import { rounded } from "../../util/numbers.ts";
 import { type Finding, type Named, named, type Severity, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
 import { type Scope, scopeShown, takeInventory } from "../inventory.ts";

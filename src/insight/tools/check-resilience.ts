@@ -10,9 +10,9 @@ import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
 import {
   focusIn,
-  type Holdings,
   type Inventory,
   matchesIn,
+  type ResourceLists,
   type Scope,
   scopeShown,
   takeInventory,
@@ -131,7 +131,7 @@ interface FailedElement {
   metro?: string;
 }
 
-async function findFailedElement(job: Job, all: Holdings, text: string): Promise<FailedElement> {
+async function findFailedElement(job: Job, all: ResourceLists, text: string): Promise<FailedElement> {
   if (isMetroCode(text) || matchesIn(all, text).length === 0) {
     const places = [...(all.ports ?? []), ...all.connections.flatMap(endsOf)];
     const onSwitch = places.find(({ device }) => device?.toLowerCase() === text.toLowerCase());

@@ -12,7 +12,7 @@ import { routerProduct } from "../../resources/routers/price.ts";
 import { groupBy } from "../../util/lists.ts";
 import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
-import { type Holdings, type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import { type Inventory, type ResourceLists, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { ESTIMATE_NOTE, pricerFor, QUOTE, quotePrice } from "../quote.ts";
 
@@ -33,7 +33,7 @@ interface Line {
   label?: "paid_by_other_party" | "never_provisioned";
 }
 
-function endDetailsFrom({ ports = [], networks = [] }: Holdings) {
+function endDetailsFrom({ ports = [], networks = [] }: ResourceLists) {
   const buyouts = new Map(
     ports.map(({ uuid, buyout, packageCode }) => [uuid, buyout ?? packageCode?.startsWith("UNLIMITED")]),
   );

@@ -3,8 +3,10 @@ import { assembled, type FieldMap, fitAt, fitIn, inSpec, placesIn, specFrom } fr
 import { refused } from "../../policy/allowed-writes.ts";
 import { newToken } from "../../resources/service-tokens/create.ts";
 import { capped, quoted } from "../../util/escape.ts";
-import { at, type JsonRecord, leavesOf, type Path, pathText, textAt } from "../../util/json.ts";
+import { at, type JsonRecord, textAt } from "../../util/json.ts";
+import { type Path, pathText } from "../../util/paths.ts";
 import { invalid } from "../../util/validation-problems.ts";
+import { leavesOf } from "../../util/walk-json.ts";
 
 function refuseIfAny(problems: string[]): void {
   const next =

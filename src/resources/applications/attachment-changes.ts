@@ -3,7 +3,7 @@ import { type Attachment, attached, attachmentAt, detached, isAttached } from ".
 import { defineChange } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
 import { assertValid, bodyNote, patchNote, rawBody, rawPatched, rawPatches } from "../../change/raw-body.ts";
-import { about, noPriceFor, ready, settled, together } from "../../change/subject.ts";
+import { combineDetails, detailsOf, noPriceFor, requireSettled, settled } from "../../change/subject.ts";
 import { callTo, uncheckedCall } from "../../fabric/call.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import type { Estate } from "../../query/estate.ts";
@@ -41,7 +41,7 @@ async function serviceOnLink(estate: Estate, spec: z.output<typeof serviceIds>) 
 }
 
 const takenOff = (now: Attachment, call: Call) =>
-  together(detached(now, call), interrupted(`the ${now.thing.words} is no longer reached over this link`));
+  combineDetails(detached(now, call), interrupted(`the ${now.thing.words} is no longer reached over this link`));
 
 export const ATTACHMENTS = [
   defineChange({
@@ -53,7 +53,7 @@ export const ATTACHMENTS = [
     example: DOMAIN_EXAMPLE,
     async compile(spec, { estate }) {
       const now = await domainOnLink(estate, spec);
-      return together(attached(now, callTo("attachAppDomainToAppLink", { path: now.path })), BILLED);
+      return combineDetails(attached(now, callTo("attachAppDomainToAppLink", { path: now.path })), BILLED);
     },
   }),
   defineChange({
@@ -69,7 +69,7 @@ export const ATTACHMENTS = [
       await assertValid("app_service_attach", uncheckedCall({ operation, body: spec.body }));
       const now = await serviceOnLink(estate, spec);
       const map = Object.fromEntries(Object.keys(spec.body).map((name) => [name, name]));
-      return together(
+      return combineDetails(
         attached(now, { operation, path: now.path }, { map, spec: spec.body }),
         BILLED,
         isAttached(now.row) && interrupted("the service is attached already, and its settings change"),
@@ -89,10 +89,16 @@ export const ATTACHMENTS = [
       await assertValid("app_service_attachment_update", uncheckedCall({ operation, body: spec.body }));
       const { thing, holder, row, read } = await serviceOnLink(estate, spec);
       if (!isAttached(row)) throw field.checkFailed(`The ${thing.words} is not attached to the ${holder.words}.`);
-      const subject = ready({ ...thing, view: itemOf(row), row, read, words: `${thing.words} on ${holder.words}` });
-      return together(
+      const subject = requireSettled({
+        ...thing,
+        view: itemOf(row),
+        row,
+        read,
+        words: `${thing.words} on ${holder.words}`,
+      });
+      return combineDetails(
         rawPatched(subject, operation, spec.body),
-        { ...about(holder), target: subject.words },
+        { ...detailsOf(holder), target: subject.words },
         interrupted("clients have to use the new address"),
       );
     },

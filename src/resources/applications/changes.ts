@@ -1,5 +1,5 @@
 import * as field from "../../change/fields.ts";
-import { moves } from "../../change/patch.ts";
+import { changesAny } from "../../change/patch.ts";
 import { rawCreate, rawUpdate, settledIn } from "../../change/raw-body.ts";
 import { ROUTERS } from "../routers/search.ts";
 import { ATTACHMENTS, BILLED, interrupted } from "./attachment-changes.ts";
@@ -37,8 +37,8 @@ export const CHANGES = [
     example: [{ op: "replace", path: "/bandwidth", value: 200 }],
     subject: settledIn(APP_LINKS),
     assess: (update) => ({
-      ...(moves(update, "/bandwidth") && BILLED),
-      ...(moves(update, "/ipv4Address") && interrupted("the link's address changes")),
+      ...(changesAny(update, "/bandwidth") && BILLED),
+      ...(changesAny(update, "/ipv4Address") && interrupted("the link's address changes")),
     }),
   }),
   rawCreate({

@@ -3,7 +3,14 @@ import { defineChange } from "../../change/change-type.ts";
 import { bodyFrom, type FieldMapOf, under } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { using } from "../../change/raw-body.ts";
-import { about, type ChangeDetails, found, type Subject, settled, together } from "../../change/subject.ts";
+import {
+  type ChangeDetails,
+  combineDetails,
+  detailsOf,
+  readSubject,
+  type Subject,
+  settled,
+} from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asNumber } from "../../fabric/reply.ts";
@@ -72,7 +79,7 @@ export const connectionAction = defineChange({
   ],
   async compile({ uuid, type, description, z_side }, { estate }) {
     const [subject, port] = await Promise.all([
-      found(estate, CONNECTIONS, uuid),
+      readSubject(estate, CONNECTIONS, uuid),
       z_side?.port_uuid && settled(estate, PORTS, z_side.port_uuid),
     ]);
     const connection = subject.view;
@@ -82,8 +89,8 @@ export const connectionAction = defineChange({
     if (connection.dead || phaseOf(connection.status) === "deleting" || isDeletionPending)
       throw field.checkFailed(`The ${subject.words} is deleted or being deleted: its status is ${status}.`);
     const body = bodyFrom(ACTION_FIELDS, { type, description, z_side });
-    const action = together(
-      { ...about(subject), call: callTo("createConnectionAction", { path: { connectionId: uuid }, body }) },
+    const action = combineDetails(
+      { ...detailsOf(subject), call: callTo("createConnectionAction", { path: { connectionId: uuid }, body }) },
       { checks: [`The ${subject.words} exists, and its status is ${status}.`] },
       {
         headline: connectionHeadline(`${ACTION_WORDS[type]} ${connection.bandwidthMbps ?? "unknown"} Mbps`, connection),
@@ -91,10 +98,10 @@ export const connectionAction = defineChange({
       using(port ? [port] : []),
     );
     if (type.startsWith("CONNECTION_PROVIDER_"))
-      return together(action, { effects: ["Asks the provider for its latest figures. No setting changes."] });
+      return combineDetails(action, { effects: ["Asks the provider for its latest figures. No setting changes."] });
     if (type === "CONNECTION_UPDATE_ACCEPTANCE")
-      return together(action, { level: "fabricManager" }, pendingUpdate(subject));
-    return together(action, {
+      return combineDetails(action, { level: "fabricManager" }, pendingUpdate(subject));
+    return combineDetails(action, {
       level: "fabricManager",
       termMonths: connection.termMonths,
       warnings: [`This lets the order for ${connection.bandwidthMbps} Mbps go ahead, and billing can start.`],

@@ -44,7 +44,11 @@ async function describeCover(estate: Estate, connection: Connection): Promise<Ex
 }
 
 /** A partner that is not up is a warning, so one that goes down after the proposal stops the write. */
-export async function interruption(estate: Estate, connection: Connection, cause: string): Promise<Explanation> {
+export async function describeInterruption(
+  estate: Estate,
+  connection: Connection,
+  cause: string,
+): Promise<Explanation> {
   const unknown: Explanation = { warnings: ["Whether a redundant partner is up could not be read."] };
   const { effects, warnings = [] } = (await ifReadable(describeCover(estate, connection))) ?? unknown;
   return {

@@ -3,8 +3,8 @@ import { defineChange, type Explanation } from "../../change/change-type.ts";
 import { emailsFor, type FieldMapOf, objectOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { termPhrase, updateAction } from "../../change/headline.ts";
-import { moves, patchedOnce } from "../../change/patch.ts";
-import { about, type ChangeDetails, named, settled, together } from "../../change/subject.ts";
+import { changesAny, patchedOneField } from "../../change/patch.ts";
+import { type ChangeDetails, combineDetails, detailsOf, named, settled } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
@@ -21,7 +21,7 @@ import {
   profileBehind,
   profileOffers,
 } from "./bandwidth.ts";
-import { interruption, partnersOf } from "./interruption.ts";
+import { describeInterruption, partnersOf } from "./interruption.ts";
 import { type Connection, connectionHeadline, type End, endName } from "./model.ts";
 import { connectionPrice } from "./price.ts";
 import { CONNECTIONS } from "./search.ts";
@@ -116,7 +116,7 @@ async function newBandwidth(estate: Estate, connection: Connection, mbps: number
     ...(mbps < (connection.bandwidthMbps ?? 0) ? [`Traffic above ${mbps} Mbps will be dropped.`] : []),
     "It cannot be resized again, or back, for 24 hours.",
   ];
-  return together<ChangeDetails>(
+  return combineDetails<ChangeDetails>(
     { warnings, explain: () => unevenPartners(estate, connection, mbps) },
     checkProfile({ profile }, mbps),
     checkPackage({ routerPackage }, mbps),
@@ -130,7 +130,7 @@ async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): 
   const asset = await settled(estate, a_port_uuid ? PORTS : DEVICES, uuid);
   const { name, metro } = asset.view;
   const end: End = a_port_uuid ? { kind: "port", type: "COLO", portUuid: uuid } : { kind: "device", type: "VD" };
-  const { projects, checks } = about(asset);
+  const { projects, checks } = detailsOf(asset);
   return {
     end: { ...end, uuid, name, metro },
     projects,
@@ -156,14 +156,14 @@ export const connectionUpdate = defineChange({
       settled(estate, CONNECTIONS, value.uuid),
       newEnd(estate, value),
     ]);
-    const update = patchedOnce(subject, "updateConnectionByUuid", CONNECTION_SETTINGS, value);
+    const update = patchedOneField(subject, "updateConnectionByUuid", CONNECTION_SETTINGS, value);
     const now = subject.view;
     const { bandwidth_mbps: bandwidthMbps = now.bandwidthMbps ?? 0, term_months: termMonths = now.termMonths } = value;
     const next = { ...now, bandwidthMbps, termMonths, a: end ?? now.a };
     const findings = await Promise.all([
-      moves(update, "bandwidth_mbps") && newBandwidth(estate, now, bandwidthMbps),
-      moves(update, "a_port_uuid", "a_vlan_tag", "a_virtual_device") &&
-        interruption(estate, now, "it stops until your equipment uses the new endpoint and VLAN"),
+      changesAny(update, "bandwidth_mbps") && newBandwidth(estate, now, bandwidthMbps),
+      changesAny(update, "a_port_uuid", "a_vlan_tag", "a_virtual_device") &&
+        describeInterruption(estate, now, "it stops until your equipment uses the new endpoint and VLAN"),
     ]);
     const action = updateAction(update, {
       bandwidth_mbps: (from, to) => `resize ${from} to ${to} Mbps`,
@@ -174,13 +174,13 @@ export const connectionUpdate = defineChange({
       name: (_, to) => `rename to ${quoted(String(to))}`,
       notification_emails: () => "change who is notified",
     });
-    return together(
+    return combineDetails(
       update,
       { headline: connectionHeadline(action, next) },
       moved,
       ...findings,
-      moves(update, "term_months") && { termMonths },
-      moves(update, "bandwidth_mbps", "term_months", "a_port_uuid", "a_virtual_device") && {
+      changesAny(update, "term_months") && { termMonths },
+      changesAny(update, "bandwidth_mbps", "term_months", "a_port_uuid", "a_virtual_device") && {
         restsOn: { mbps: now.bandwidthMbps, months: now.termMonths ?? 1, from: now.a.uuid },
         price: async (pricer) =>
           differenceOf(

@@ -1,7 +1,7 @@
 import * as field from "../../change/fields.ts";
-import { moves } from "../../change/patch.ts";
+import { changesAny } from "../../change/patch.ts";
 import { allSettled, type Reference, rawCreate, rawUpdate, settledIn, using } from "../../change/raw-body.ts";
-import { type ChangeDetails, noPriceFor, together } from "../../change/subject.ts";
+import { type ChangeDetails, combineDetails, noPriceFor } from "../../change/subject.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asList, asText } from "../../fabric/reply.ts";
 import { CONNECTIONS } from "../connections/search.ts";
@@ -55,10 +55,10 @@ export const CHANGES = [
       );
       const blocks = await allSettled(context, blocksIn(routes));
       const warnings = blocks.map(({ words }) => `The ${words} becomes reachable from the internet.`);
-      return together<ChangeDetails>(
+      return combineDetails<ChangeDetails>(
         { warnings },
         using(blocks),
-        moves(update, "/bandwidth", "/bandwidthCommit") && BILLED,
+        changesAny(update, "/bandwidth", "/bandwidthCommit") && BILLED,
       );
     },
   }),

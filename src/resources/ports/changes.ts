@@ -3,14 +3,22 @@ import { defineChange } from "../../change/change-type.ts";
 import { extraNote, orderCall } from "../../change/extra.ts";
 import { currentValue, merged } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { moves, patched } from "../../change/patch.ts";
+import { changesAny, patched } from "../../change/patch.ts";
 import { assertValid, bodyNote, rawBody } from "../../change/raw-body.ts";
-import { about, type ChangeDetails, listed, named, type Subject, settled, together } from "../../change/subject.ts";
+import {
+  type ChangeDetails,
+  combineDetails,
+  detailsOf,
+  listed,
+  named,
+  type Subject,
+  settled,
+} from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import { refused } from "../../policy/allowed-writes.ts";
 import { times, unpriced } from "../../pricing/price.ts";
 import type { Estate } from "../../query/estate.ts";
-import { interruption } from "../connections/interruption.ts";
+import { describeInterruption } from "../connections/interruption.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { ENCAPSULATION, NEW_PORT, PORT_SETTINGS, portOrder, portSettings } from "./fields.ts";
 import { portOf } from "./model.ts";
@@ -29,13 +37,13 @@ async function portInterruption(estate: Estate, port: Subject): Promise<ChangeDe
   const carried = await estate.all(CONNECTIONS, { where: { port_uuid: port.view.uuid } });
   const each = carried
     .slice(0, MOST_CHECKED)
-    .map((connection) => interruption(estate, connection, "its port is reconfigured"));
+    .map((connection) => describeInterruption(estate, connection, "its port is reconfigured"));
   const others = carried.slice(MOST_CHECKED).map((connection) => named("connection", connection));
   const warnings = [
     `Traffic on ${port.words} can be interrupted until your equipment matches the new setting.`,
     ...(others.length ? [`It also carries these, whose partners were not checked: ${listed(others)}.`] : []),
   ];
-  return together<ChangeDetails>({ warnings }, ...(await Promise.all(each)));
+  return combineDetails<ChangeDetails>({ warnings }, ...(await Promise.all(each)));
 }
 
 export const CHANGES = [
@@ -98,7 +106,10 @@ export const CHANGES = [
       // Fabric takes the encapsulation whole, so its tag protocol goes back unless the type changes.
       const whole = spec.encapsulation && merged(currentValue(ENCAPSULATION, port.row), spec.encapsulation);
       const update = patched(port, "updatePortByUuid", PORT_SETTINGS, { ...spec, encapsulation: whole });
-      return together(update, moves(update, "encapsulation", "lag_enabled") && (await portInterruption(estate, port)));
+      return combineDetails(
+        update,
+        changesAny(update, "encapsulation", "lag_enabled") && (await portInterruption(estate, port)),
+      );
     },
   }),
   defineChange({
@@ -124,9 +135,9 @@ export const CHANGES = [
       const { physicalPortMbps: bandwidthMbps, ...port } = subject.view;
       if (port.lag === false)
         throw field.checkFailed(`The ${subject.words} is not a LAG.`, "Propose a port_update with lag_enabled first.");
-      return together(
+      return combineDetails(
         {
-          ...about(subject),
+          ...detailsOf(subject),
           call,
           target: `${count} more physical ${count === 1 ? "port" : "ports"} for ${subject.words}`,
           headline: { action: `Order ${count} × ${bandwidthMbps ?? "unknown"} Mbps more for LAG`, name: port.name },

@@ -1,11 +1,11 @@
 import { attached, detached } from "../../change/attachment.ts";
 import type { Compiled } from "../../change/change-type.ts";
 import { checkFailed } from "../../change/fields.ts";
-import { type ChangeDetails, listed, ready, settled, together } from "../../change/subject.ts";
+import { type ChangeDetails, combineDetails, listed, requireSettled, settled } from "../../change/subject.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import type { Estate } from "../../query/estate.ts";
 import { networkText } from "../../util/prefixes.ts";
-import { interruption } from "../connections/interruption.ts";
+import { describeInterruption } from "../connections/interruption.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { protocolOfType, requireRouter } from "../routing-protocols/checks.ts";
 import type { RoutingProtocol } from "../routing-protocols/model.ts";
@@ -74,7 +74,8 @@ export async function attachPolicy(
     readAttachment(estate, kind, policyId, connectionId),
     protocolsOf(estate, connectionId),
   ]);
-  for (const rule of policy.rules) ready({ ...policy, view: rule, words: `rule for ${rule.text} of ${policy.words}` });
+  for (const rule of policy.rules)
+    requireSettled({ ...policy, view: rule, words: `rule for ${rule.text} of ${policy.words}` });
   const isFilter = kind === FILTER;
   const inbound = direction === "INBOUND";
   const hasRival = others.some((other) => other.direction === direction && other.family === policy.view.family);
@@ -85,14 +86,14 @@ export async function attachPolicy(
       : []),
     ...(current && isFilter ? ["It stops filtering the other direction, so routes can leak there."] : []),
   ];
-  return together(
+  return combineDetails(
     attached(attachment, call, isFilter ? { map: { direction: "/direction" }, spec: { direction } } : undefined),
     { restsOn: { rules: fingerprintOf(policy) } },
     checkFamily(policy, protocols),
     { warnings },
     ...(await Promise.all([
       previewFor(kind)(estate, { ...previewed, inbound, after: policy.rules }),
-      interruption(estate, connection.view, "its routes change"),
+      describeInterruption(estate, connection.view, "its routes change"),
     ])),
     { effects: [sharing, `To undo it, propose ${isFilter ? "route_filter_detach" : "route_aggregation_detach"}.`] },
   );
@@ -117,11 +118,11 @@ export async function detachPolicy(
     kind === FILTER
       ? `every route that the filter holds back is ${inbound ? "accepted" : "advertised"}, so routes can leak`
       : "the longer prefixes are advertised again, which can pass the peer's prefix limit";
-  return together(
+  return combineDetails(
     detached(attachment, call),
     ...(await Promise.all([
       previewFor(kind)(estate, { ...previewed, inbound, before: policy.rules }),
-      interruption(estate, connection.view, cause),
+      describeInterruption(estate, connection.view, cause),
     ])),
     { effects: [sharing] },
   );

@@ -1,7 +1,7 @@
 import type { Compiled } from "../../change/change-type.ts";
 import { checkFailed } from "../../change/fields.ts";
-import { moves, patched } from "../../change/patch.ts";
-import { about, type ChangeDetails, named, settledUnder, together } from "../../change/subject.ts";
+import { changesAny, patched } from "../../change/patch.ts";
+import { type ChangeDetails, combineDetails, detailsOf, named, settledUnder } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
@@ -50,7 +50,7 @@ async function effectOfRules(estate: Estate, subject: PolicySubject, after: Poli
       ? [`Only the first ${MOST_PREVIEWED} of those connections are previewed.`]
       : []),
   ];
-  return together<ChangeDetails>({ projects, warnings }, ...(await Promise.all(previews)));
+  return combineDetails<ChangeDetails>({ projects, warnings }, ...(await Promise.all(previews)));
 }
 
 /** `call` creates these rules in the policy. */
@@ -64,8 +64,8 @@ export async function addRules(
   const policy = await settledPolicy(estate, kind, policyId);
   const added = bodies.map(ruleOf);
   const target = `${added.length === 1 ? "new rule" : `${added.length} new rules`} in ${policy.words}`;
-  return together(
-    { ...about(policy), call, target },
+  return combineDetails(
+    { ...detailsOf(policy), call, target },
     checkRules(policy, policy.rules, added),
     await effectOfRules(estate, policy, [...policy.rules, ...added]),
   );
@@ -81,12 +81,12 @@ export async function updateRule(
   const rule = await settledUnder(estate, reading, "rule", kind.getRule(policyId, spec.uuid), ruleOf);
   const operation = kind === FILTER ? "patchRouteFilterRuleByUuid" : "patchRouteAggregationRuleByUuid";
   const update = patched(rule, operation, RULE_FIELDS, spec);
-  if (!moves(update, "prefix", "prefix_match")) return update;
+  if (!changesAny(update, "prefix", "prefix_match")) return update;
   const policy = await reading;
   const others = policy.rules.filter(({ uuid }) => uuid !== rule.view.uuid);
   const { prefix = rule.view.text, prefix_match: match = rule.view.exact ? "exact" : "orlonger" } = spec;
   const updated = { ...ruleOf({ prefix, prefixMatch: match }), permits: rule.view.permits };
-  return together(
+  return combineDetails(
     { ...update, restsOn: { sharers: policy.connections.length } },
     checkRules(policy, others, [updated]),
     await effectOfRules(estate, policy, [...others, updated]),

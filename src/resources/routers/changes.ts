@@ -4,8 +4,8 @@ import { extra, extraNote, needsRecipients, type OrderBody, orderCall, recipient
 import { emailsFor, type FieldMapOf, recipients } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { termPhrase, updateAction } from "../../change/headline.ts";
-import { moves, patchedOnce } from "../../change/patch.ts";
-import { type ChangeDetails, named, settled, together } from "../../change/subject.ts";
+import { changesAny, patchedOneField } from "../../change/patch.ts";
+import { type ChangeDetails, combineDetails, named, settled } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import { differenceOf } from "../../pricing/price.ts";
 import type { Estate } from "../../query/estate.ts";
@@ -128,7 +128,7 @@ export const CHANGES = [
     notes: ["One field an update. A plan changes several under one approval."],
     async compile(spec, { estate }) {
       const subject = await settled(estate, ROUTERS, spec.uuid);
-      const update = patchedOnce(subject, "updateCloudRouterByUuid", ROUTER_SETTINGS, spec);
+      const update = patchedOneField(subject, "updateCloudRouterByUuid", ROUTER_SETTINGS, spec);
       const { name, metro = "", packageCode, termMonths } = subject.view;
       const now = { metro, packageCode: packageCode ?? "", termMonths };
       const next = { metro, packageCode: spec.package ?? now.packageCode, termMonths: spec.term_months ?? termMonths };
@@ -138,12 +138,12 @@ export const CHANGES = [
         name: (_, to) => `rename to ${quoted(String(to))}`,
         notification_emails: () => "change who is notified",
       });
-      return together(
+      return combineDetails(
         update,
         { headline: { action, name } },
-        moves(update, "package") && (await packageFits(estate, spec.uuid, packageCode, next.packageCode)),
-        moves(update, "term_months") && { termMonths: spec.term_months },
-        moves(update, "package", "term_months") && {
+        changesAny(update, "package") && (await packageFits(estate, spec.uuid, packageCode, next.packageCode)),
+        changesAny(update, "term_months") && { termMonths: spec.term_months },
+        changesAny(update, "package", "term_months") && {
           restsOn: { packageCode, months: termMonths ?? 1 },
           price: async (pricer) =>
             differenceOf(...(await Promise.all([pricer.price(routerProduct(now)), pricer.price(routerProduct(next))]))),

@@ -3,15 +3,15 @@ import { defineChange } from "../../change/change-type.ts";
 import { bodyFrom, givenIn } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { updateAction } from "../../change/headline.ts";
-import { moves, patched } from "../../change/patch.ts";
+import { changesAny, patched } from "../../change/patch.ts";
 import { replacedFields } from "../../change/replace.ts";
-import { about, ready, type Subject, settled, together } from "../../change/subject.ts";
+import { combineDetails, detailsOf, requireSettled, type Subject, settled } from "../../change/subject.ts";
 import { callTo } from "../../fabric/call.ts";
 import { BGP_ACTIONS } from "../../policy/allowed-writes.ts";
 import type { Estate } from "../../query/estate.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { FAMILIES, type Family } from "../../util/prefixes.ts";
-import { interruption } from "../connections/interruption.ts";
+import { describeInterruption } from "../connections/interruption.ts";
 import { type Connection, connectionHeadline } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { peersAreInside, protocolOfType, requireRouter, subnetsAreFree } from "./checks.ts";
@@ -63,7 +63,7 @@ async function settledProtocol(
     const known = protocols.map((each) => `${each.type} ${each.uuid}`).join(", ");
     throw field.checkFailed(`The ${connection.words} has no such routing protocol. It has: ${known || "none"}.`);
   }
-  const protocol = ready({
+  const protocol = requireSettled({
     ...connection,
     ...record,
     words: `${record.view.type === "BGP" ? "BGP" : "DIRECT"} protocol of ${connection.words}`,
@@ -119,8 +119,8 @@ const create = defineChange({
     const checks = await completeAndCheck(estate, connection, protocols, body);
     const action = spec.type === "BGP" ? `Start BGP with AS ${spec.customer_asn} on` : "Add a DIRECT subnet to";
     const call = callTo("createConnectionRoutingProtocol", { path: { connectionId }, body });
-    return together(
-      { ...about(connection), call, target: `new ${spec.type} protocol on ${connection.words}` },
+    return combineDetails(
+      { ...detailsOf(connection), call, target: `new ${spec.type} protocol on ${connection.words}` },
       { checks, headline: connectionHeadline(action, connection.view) },
       spec.type === "BGP"
         ? {
@@ -161,15 +161,15 @@ const update = defineChange({
     if (given.length && given.every(({ name }) => ENABLED_FIELDS.includes(name))) {
       for (const family of FAMILIES) if (spec[`ipv${family}`]?.enabled !== undefined) assertSession(protocol, family);
       const patch = patched(protocol, "patchConnectionRoutingProtocolByUuid", PROTOCOL_FIELDS, spec);
-      const stops = given.some(({ name, value }) => value === false && moves(patch, name));
+      const stops = given.some(({ name, value }) => value === false && changesAny(patch, name));
       const action = updateAction(patch, {
         "ipv4.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv4 BGP`,
         "ipv6.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv6 BGP`,
       });
-      return together(
+      return combineDetails(
         patch,
         { headline: connectionHeadline(`${action} on`, connection.view) },
-        stops && (await interruption(estate, connection.view, "BGP stays down until it is enabled again")),
+        stops && (await describeInterruption(estate, connection.view, "BGP stays down until it is enabled again")),
       );
     }
 
@@ -182,7 +182,7 @@ const update = defineChange({
     const body = replacement as ProtocolBody;
     // Fabric derived its own address from the subnet. A new peer may be in a new subnet, so let Fabric derive it again.
     for (const family of FAMILIES) {
-      const isNewPeer = moves(compiled, `ipv${family}.peer_ip`) && !spec[`ipv${family}`]?.equinix_peer_ip;
+      const isNewPeer = changesAny(compiled, `ipv${family}.peer_ip`) && !spec[`ipv${family}`]?.equinix_peer_ip;
       if (isNewPeer && body.type === "BGP") delete body[`bgpIpv${family}`]?.equinixPeerIp;
     }
     const cause =
@@ -193,10 +193,10 @@ const update = defineChange({
           : "the BGP session can restart, and stays down if the peer's settings do not match";
     const [checks, hazard] = await Promise.all([
       completeAndCheck(estate, connection, protocols, body),
-      interruption(estate, connection.view, cause),
+      describeInterruption(estate, connection.view, cause),
     ]);
     const keyless = body.type === "BGP" && !body.bgpAuthKey;
-    return together(
+    return combineDetails(
       compiled,
       { checks },
       hazard,
@@ -220,11 +220,11 @@ const action = defineChange({
     const verb = spec.type.startsWith("RESET") ? "Hard-reset" : "Soft-clear";
     const path = { connectionId: spec.connection_uuid, routingProtocolId: spec.uuid };
     const call = callTo("postConnectionRoutingProtocolBgpActionByUuid", { path, body: { type: spec.type } });
-    return together(
-      { ...about(protocol), call },
+    return combineDetails(
+      { ...detailsOf(protocol), call },
       { headline: connectionHeadline(`${verb} IPv${family} BGP on`, connection.view) },
       spec.type.startsWith("RESET")
-        ? await interruption(
+        ? await describeInterruption(
             estate,
             connection.view,
             `the IPv${family} BGP session is dropped and has to come up again`,

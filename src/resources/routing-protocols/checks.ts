@@ -1,6 +1,6 @@
 import ipaddr from "ipaddr.js";
 import { checkFailed } from "../../change/fields.ts";
-import { named, ready, type Subject } from "../../change/subject.ts";
+import { named, requireSettled, type Subject } from "../../change/subject.ts";
 import { callTo } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
 import {
@@ -86,7 +86,7 @@ export function peersAreInside(connection: Subject, protocols: RoutingProtocol[]
       `The ${connection.words} has no DIRECT protocol, which must come before BGP.`,
       "Create DIRECT first; a plan does both.",
     );
-  ready({ ...connection, view: direct, words: `DIRECT protocol of ${connection.words}` });
+  requireSettled({ ...connection, view: direct, words: `DIRECT protocol of ${connection.words}` });
   for (const { family, peerIp = "", equinixIp = "" } of bgp.sessions) {
     const [peer, equinix] = [parsePrefix(peerIp), parsePrefix(equinixIp)];
     if (!peer) continue;

@@ -79,21 +79,21 @@ export function protocolOf(row: Reply.RoutingProtocolData): RoutingProtocol {
 }
 
 /** A connection's BGP in one word: its worst session. */
-export function standingOf(sessions: BgpSession[] | undefined): SessionState | "no_bgp" | "unreadable" {
+export function worstStateOf(sessions: BgpSession[] | undefined): SessionState | "no_bgp" | "unreadable" {
   if (!sessions) return "unreadable";
   return STATES.find((state) => sessions.some((session) => session.state === state)) ?? "no_bgp";
 }
 
 /** How the types of a session's status events begin: as Fabric spells them now, and as it used to. */
-export const statusEventsOf = (family: Family) => [
+export const statusEventPrefixesOf = (family: Family) => [
   `connection_bgpipv${family}_session.status.`,
   `connection.bgpipv${family}_session_status.`,
 ];
 
 /** How often a session went up or down. The steps of one handshake (idle, connect, open) count once. */
-export function changesIn(eventsOldestFirst: readonly CloudEvent[], family: Family): number {
+export function countStateChanges(eventsOldestFirst: readonly CloudEvent[], family: Family): number {
   const ups = eventsOldestFirst
-    .filter(({ type }) => statusEventsOf(family).some((start) => type.startsWith(start)))
+    .filter(({ type }) => statusEventPrefixesOf(family).some((start) => type.startsWith(start)))
     .map(({ type }) => type.endsWith(".established"));
   return ups.filter((isUp, index) => isUp !== ups[index - 1]).length;
 }

@@ -13,7 +13,7 @@ import {
   using,
 } from "../../change/raw-body.ts";
 import { assertNoneLost, replacedBody } from "../../change/replace.ts";
-import { type ChangeDetails, named, ready, type Subject, together } from "../../change/subject.ts";
+import { type ChangeDetails, combineDetails, named, requireSettled, type Subject } from "../../change/subject.ts";
 import { callTo, uncheckedCall } from "../../fabric/call.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asList, asText } from "../../fabric/reply.ts";
@@ -39,7 +39,14 @@ async function freshProfile(serviceProfileId: string, { readRaw }: CompileContex
   const read = callTo("getServiceProfileByUuid", { path: { serviceProfileId } });
   const row = masked((await readRaw(read)).body);
   const view = itemOf(row);
-  return ready({ view, row, read, words: named("service profile", view), project: view.projectId, checks: [] });
+  return requireSettled({
+    view,
+    row,
+    read,
+    words: named("service profile", view),
+    project: view.projectId,
+    checks: [],
+  });
 }
 
 function assetsIn(profile: Reply.ServiceProfile): Reference[] {
@@ -100,7 +107,9 @@ export const CHANGES = [
       const { compiled, current, body: next } = await replacedBody(profile, context, { operation, changes: body });
       const kept: Record<string, string[]> = resourceListsOf(next);
       for (const [list, ids] of Object.entries(resourceListsOf(current))) assertNoneLost(list, ids, kept[list]);
-      return together(compiled, using(assets), warningIfPublic(body.visibility), { projects: projectsNamedIn(body) });
+      return combineDetails(compiled, using(assets), warningIfPublic(body.visibility), {
+        projects: projectsNamedIn(body),
+      });
     },
   }),
 ];

@@ -2,8 +2,8 @@ import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
 import type { FieldMapOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { moves, patched } from "../../change/patch.ts";
-import { settled, together } from "../../change/subject.ts";
+import { changesAny, patched } from "../../change/patch.ts";
+import { combineDetails, settled } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asList } from "../../fabric/reply.ts";
@@ -58,10 +58,10 @@ export const serviceTokenUpdate = defineChange({
     const update = patched(token, "updateServiceTokenByUuid", TOKEN_SETTINGS, spec);
     const canCost =
       token.view.issuerSide !== "z_side" &&
-      moves(update, "expiration_date_time", "bandwidth_limit_mbps", "supported_bandwidths_mbps");
-    return together(
+      changesAny(update, "expiration_date_time", "bandwidth_limit_mbps", "supported_bandwidths_mbps");
+    return combineDetails(
       update,
-      moves(update, "notification_emails") && {
+      changesAny(update, "notification_emails") && {
         warnings: ["Fabric can email the token to these addresses, and whoever holds it can connect to your asset."],
       },
       canCost && ISSUER_PAYS,

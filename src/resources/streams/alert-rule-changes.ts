@@ -3,9 +3,16 @@ import { isAttached } from "../../change/attachment.ts";
 import { defineChange } from "../../change/change-type.ts";
 import { bodyFrom, type FieldMapOf, numberAsText } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { moves } from "../../change/patch.ts";
+import { changesAny } from "../../change/patch.ts";
 import { assertNoneLost, replacedFields } from "../../change/replace.ts";
-import { about, type ChangeDetails, type Subject, settled, settledUnder, together } from "../../change/subject.ts";
+import {
+  type ChangeDetails,
+  combineDetails,
+  detailsOf,
+  type Subject,
+  settled,
+  settledUnder,
+} from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import { readinessOf } from "../../fabric/status.ts";
 import type { Estate } from "../../query/estate.ts";
@@ -120,7 +127,7 @@ async function checkAssets(
         view.metricsEnabled === false ? [`The ${thing.words} sends no metrics, so the rule cannot fire for it.`] : [],
     };
   });
-  return together<ChangeDetails>({}, ...(await Promise.all(each)));
+  return combineDetails<ChangeDetails>({}, ...(await Promise.all(each)));
 }
 
 export const ALERT_RULE_CHANGES = [
@@ -153,8 +160,8 @@ export const ALERT_RULE_CHANGES = [
       ]);
       const call = callTo("createStreamAlertRules", { path: { streamId: spec.stream_uuid }, body });
       const hasNoSubscription = !stream.view.counts.stream_subscription;
-      return together(
-        { ...about(stream), call, target: `new alert rule ${quoted(spec.name)} on ${stream.words}` },
+      return combineDetails(
+        { ...detailsOf(stream), call, target: `new alert rule ${quoted(spec.name)} on ${stream.words}` },
         checkStreamQuota(stream, "alert_rule"),
         assetChecks,
         BILLED,
@@ -191,11 +198,11 @@ export const ALERT_RULE_CHANGES = [
       const updated = alertRuleOf(body);
       assertHasThreshold(updated);
       assertNoneLost("assets", rule.view.resources, updated.resources);
-      return together(
+      return combineDetails(
         compiled,
         await checkAssets(estate, stream, spec.stream_uuid, spec.assets ?? [], updated),
         spec.enabled === false &&
-          moves(compiled, "enabled") && { warnings: ["The alert is silenced until it is enabled again."] },
+          changesAny(compiled, "enabled") && { warnings: ["The alert is silenced until it is enabled again."] },
       );
     },
   }),

@@ -3,9 +3,9 @@ import { attached, attachmentAt, detached, isAttached } from "../../change/attac
 import { defineChange } from "../../change/change-type.ts";
 import { bodyFrom, type FieldMapOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { moves } from "../../change/patch.ts";
+import { changesAny } from "../../change/patch.ts";
 import { replacedFields } from "../../change/replace.ts";
-import { found, noPriceFor, type Subject, settled, together } from "../../change/subject.ts";
+import { combineDetails, noPriceFor, readSubject, type Subject, settled } from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
 import type { Item } from "../../query/item.ts";
@@ -66,7 +66,7 @@ export type Asset = Subject<Item & { bandwidthMbps?: number }>;
 
 /** A metro belongs to nobody, so it counts as being in the stream's project. An organization spans projects. */
 async function assetOf(estate: Estate, stream: Promise<Subject>, type: AssetType, id: string): Promise<Asset> {
-  if (isResource(type)) return found<Item>(estate, RESOURCE_OF[type], id);
+  if (isResource(type)) return readSubject<Item>(estate, RESOURCE_OF[type], id);
   const owner = await stream;
   const project = type === "metros" ? owner.project : type === "projects" ? id : undefined;
   return { ...owner, row: undefined, checks: [], project, words: `${type.replace(/s$/, "")} ${quoted(id)}` };
@@ -146,11 +146,11 @@ export const STREAM_CHANGES = [
         spec.metrics_enabled ?? (isAttached(attachment.row) && attachment.view.metricsEnabled === true);
       const settings = { map: ASSET_FIELDS, spec: { metrics_enabled } };
       const change = attached(attachment, { operation: "updateStreamAssetByUuid", path: attachment.path }, settings);
-      const silenced = !metrics_enabled && !moves(change, "attached");
-      return together(
+      const silenced = !metrics_enabled && !changesAny(change, "attached");
+      return combineDetails(
         change,
         BILLED,
-        moves(change, "attached") && checkStreamQuota(attachment.holder, "stream_asset"),
+        changesAny(change, "attached") && checkStreamQuota(attachment.holder, "stream_asset"),
         {
           effects: [
             `Its events${metrics_enabled ? " and metrics go" : ", but not its metrics, go"} to every subscription of the stream.`,
@@ -169,7 +169,7 @@ export const STREAM_CHANGES = [
     example: exampleAsset,
     async compile(spec, { estate }) {
       const attachment = await readAttachment(estate, spec);
-      return together(detached(attachment, callTo("deleteStreamAssetByUuid", { path: attachment.path })), {
+      return combineDetails(detached(attachment, callTo("deleteStreamAssetByUuid", { path: attachment.path })), {
         warnings: ["Its events and metrics stop reaching the stream, and so do the alerts on it."],
       });
     },

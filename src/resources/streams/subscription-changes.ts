@@ -3,13 +3,15 @@ import { defineChange, type Explanation } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
 import { assertValid, bodyNote, rawBody } from "../../change/raw-body.ts";
 import { replacedBody, unreadableSecret } from "../../change/replace.ts";
-import { about, named, settled, settledUnder, together } from "../../change/subject.ts";
+import { combineDetails, detailsOf, named, settled, settledUnder } from "../../change/subject.ts";
 import { callTo, uncheckedCall } from "../../fabric/call.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asText } from "../../fabric/reply.ts";
 import { secretsIn } from "../../fabric/secrets.ts";
 import { quoted } from "../../util/escape.ts";
-import { at, type JsonRecord, leavesOf, type Path, pathText } from "../../util/json.ts";
+import { at, type JsonRecord } from "../../util/json.ts";
+import { type Path, pathText } from "../../util/paths.ts";
+import { leavesOf } from "../../util/walk-json.ts";
 import { checkStreamQuota } from "./quotas.ts";
 import { STREAMS } from "./search.ts";
 import { BILLED } from "./stream-changes.ts";
@@ -81,8 +83,8 @@ export const SUBSCRIPTION_CHANGES = [
       await assertValid("stream_subscription_create", call);
       const warnings = destinationWarnings(body);
       const stream = await settled(estate, STREAMS, stream_uuid);
-      return together(
-        { ...about(stream), call, target: `${named("new subscription", body)} on ${stream.words}` },
+      return combineDetails(
+        { ...detailsOf(stream), call, target: `${named("new subscription", body)} on ${stream.words}` },
         checkStreamQuota(stream, "stream_subscription"),
         warnings,
         BILLED,
@@ -118,7 +120,7 @@ export const SUBSCRIPTION_CHANGES = [
       const missing = missingSecret(body) ?? (addressesIn(body).length ? undefined : "sink.uri");
       if (missing) throw unreadableSecret(missing);
       const stops = changes.enabled === false && current.enabled !== false;
-      return together(
+      return combineDetails(
         compiled,
         stops ? { warnings: ["Nothing is delivered, alerts included, until it is enabled again."] } : {},
         destinationWarnings(body),

@@ -57,7 +57,7 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
     log,
     audit,
     storage: async () => ({ proposals: database, journal: database, sealer }),
-    async standing(grantId) {
+    async accessOf(grantId) {
       const caller = await grants.inForce(grantId);
       return caller && toolsByLevel[caller.grant.level].access;
     },

@@ -44,7 +44,7 @@ export async function openLocalSession(settings: Settings, simulated: boolean): 
         return pages.open(changeId);
       },
     },
-    standing: async () => settings,
+    accessOf: async () => settings,
     async storage() {
       opened = await openStorage(settings);
       return opened;
