@@ -77,10 +77,7 @@ function recentChanges({ family, since }: BgpSession, events: CloudEvent[], now:
 export async function examineBgp(job: Job, { all, covers }: Inventory) {
   const routed = all.connections.filter((connection) => !connection.dead && routerUuidOf(connection));
   const services = [...servicesOf(routed)].filter(([, legs]) => legs.some(covers));
-  const readLeg = async (connection: Connection): Promise<RoutedLeg> => ({
-    connection,
-    sessions: await readSessions(job, connection),
-  });
+  const readLeg = async (connection: Connection) => ({ connection, sessions: await readSessions(job, connection) });
   const [events, examined] = await Promise.all([
     job.attempt("BGP events, so flapping is unknown", recentBgpEvents(job, routed.filter(covers))),
     job.sweep(services, (legs) => Promise.all(legs.map(readLeg))),

@@ -115,16 +115,9 @@ function expiringToken(token: ServiceToken, now: number): Finding[] {
   const left = Date.parse(token.expiresAt ?? "") - now;
   // A token is INACTIVE until somebody uses it.
   if (token.status !== "INACTIVE" || !(left < EXPIRY_WARNING_MS)) return [];
-  return [
-    {
-      severity: "info",
-      kind: "token_expiring",
-      about: token,
-      evidence: { expires: token.expiresAt, left: spanText(left) },
-      next: "Have it redeemed, or extend it.",
-      propose: extendToken(token, now),
-    },
-  ];
+  const evidence = { expires: token.expiresAt, left: spanText(left) };
+  const next = "Have it redeemed, or extend it.";
+  return [{ severity: "info", kind: "token_expiring", about: token, evidence, next, propose: extendToken(token, now) }];
 }
 
 export async function examineHealth(job: Job, inventory: Inventory, { withLastEvents = true } = {}) {

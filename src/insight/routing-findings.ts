@@ -1,22 +1,17 @@
 import { aggregateFor, type Denial, denialBy, hasPrefix, matchIn } from "../network/routes.ts";
 import { hostOf, samePrefix } from "../util/prefixes.ts";
-import { type Finding, named } from "./findings.ts";
+import { type Finding, type Named, named } from "./findings.ts";
 import { announces, type RouterRouting, type RoutingPeer } from "./routing-reads.ts";
 import { permitPrefix } from "./suggestions.ts";
 
-function filteredFinding(
-  way: "inbound" | "outbound",
-  { connection }: RoutingPeer,
-  prefix: string,
-  denial: Denial,
-): Finding {
+function filteredFinding(way: "inbound" | "outbound", about: Named, prefix: string, denial: Denial): Finding {
   const { filter, rule, nearestRule } = denial;
   const ruleShown = (one: typeof rule) =>
     one && { uuid: one.uuid, prefix: one.text, match: one.exact ? "exact" : "orlonger" };
   return {
     severity: "warning",
     kind: `filtered_${way}`,
-    about: connection,
+    about,
     evidence: {
       prefix,
       filter: named(filter),
@@ -48,25 +43,14 @@ function inboundFindings({ target, router, peers, table, routeLimit }: RouterRou
   return peers.flatMap((peer): Finding[] => {
     const { route } = matchIn(peer.received ?? [], target);
     const denial = route && denialBy(peer.filters?.inbound ?? [], route.prefix);
-    if (denial) return [filteredFinding("inbound", peer, route.text, denial)];
+    if (denial) return [filteredFinding("inbound", peer.connection, route.text, denial)];
     if (!route || !table || hasPrefix(table, route.prefix)) return [];
     const evidence = { prefix: route.text, received_from: named(peer.connection) };
-    const common = { severity: "warning", about: router, part: peer.connection.uuid, evidence } as const;
-    return routeLimit !== undefined && table.length >= routeLimit
-      ? [
-          {
-            ...common,
-            kind: "over_route_cap",
-            next: "The table is full. Announce fewer routes, or upgrade the router's package.",
-          },
-        ]
-      : [
-          {
-            ...common,
-            kind: "not_installed",
-            next: peer.filters ? STALE : "Its inbound filters could not be read.",
-          },
-        ];
+    const isFull = routeLimit !== undefined && table.length >= routeLimit;
+    const [kind, next] = isFull
+      ? ["over_route_cap", "The table is full. Announce fewer routes, or upgrade the router's package."]
+      : ["not_installed", peer.filters ? STALE : "Its inbound filters could not be read."];
+    return [{ severity: "warning", kind, about: router, part: peer.connection.uuid, evidence, next }];
   });
 }
 
@@ -74,29 +58,21 @@ function inboundFindings({ target, router, peers, table, routeLimit }: RouterRou
 function absenceFindings({ target, router, peers, table }: RouterRouting): Finding[] {
   const tables = [table, ...peers.map(({ received }) => received)];
   if (tables.some((one) => !one || hasPrefix(one, target))) return [];
-  const { route, moreSpecifics: inside } = matchIn(
-    tables.flatMap((one = []) => one),
-    target,
-  );
+  const everyRoute = tables.flatMap((one = []) => one);
+  const { route, moreSpecifics: inside } = matchIn(everyRoute, target);
   // A single address is normally reached by a shorter route, so that needs no remark.
   if (route && samePrefix(target, hostOf(target))) return [];
   if (route) {
     const next = "No peer announces this prefix itself. The answer is about the shorter route that covers it.";
-    return [
-      { severity: "info", kind: "only_less_specific", about: router, evidence: { covered_by: route.text }, next },
-    ];
+    const evidence = { covered_by: route.text };
+    return [{ severity: "info", kind: "only_less_specific", about: router, evidence, next }];
   }
-  const next = inside
-    ? "Only longer prefixes inside it are known. Ask about one of those."
-    : `No peer announces it. Check the origin's export policy and inbound filter, then renew the tables with refresh_routes.`;
-  return [
-    {
-      severity: inside ? "info" : "warning",
-      kind: inside ? "only_more_specifics" : "not_received",
-      about: router,
-      next,
-    },
-  ];
+  if (inside) {
+    const next = "Only longer prefixes inside it are known. Ask about one of those.";
+    return [{ severity: "info", kind: "only_more_specifics", about: router, next }];
+  }
+  const next = `No peer announces it. Check the origin's export policy and inbound filter, then renew the tables with refresh_routes.`;
+  return [{ severity: "warning", kind: "not_received", about: router, next }];
 }
 
 function outboundFindings({ target, table = [], peers }: RouterRouting, peer: RoutingPeer): Finding[] {
@@ -108,14 +84,8 @@ function outboundFindings({ target, table = [], peers }: RouterRouting, peer: Ro
     ? [route.connectionUuid]
     : peers.filter(({ received = [] }) => hasPrefix(received, route.prefix)).map(({ connection }) => connection.uuid);
   if (origins.includes(about.uuid)) {
-    return [
-      {
-        severity: "info",
-        kind: "not_sent_back",
-        about,
-        evidence: { prefix: route.text, why: "It was learned from this peer." },
-      },
-    ];
+    const evidence = { prefix: route.text, why: "It was learned from this peer." };
+    return [{ severity: "info", kind: "not_sent_back", about, evidence }];
   }
   const aggregate = aggregateFor(aggregates ?? [], route.prefix);
   if (aggregate && hasPrefix(advertised, aggregate.prefix)) {
@@ -124,7 +94,7 @@ function outboundFindings({ target, table = [], peers }: RouterRouting, peer: Ro
   }
   const sent = aggregate ?? route;
   const denial = denialBy(filters?.outbound ?? [], sent.prefix);
-  if (denial) return [filteredFinding("outbound", peer, sent.text, denial)];
+  if (denial) return [filteredFinding("outbound", about, sent.text, denial)];
   const next =
     filters && aggregates ? `No filter or aggregate explains it. ${STALE}` : "Its policies could not be read.";
   return [{ severity: "warning", kind: "not_advertised", about, evidence: { prefix: route.text }, next }];

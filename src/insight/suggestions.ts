@@ -79,11 +79,7 @@ export function closeGap(gap: Gap, stream: Target, link: MonitoredLink, { rule, 
   if (gap === "metrics_off") return attachToStream(stream, link);
   if (gap === "destination_disabled" && destination) {
     const body = { enabled: true } satisfies Partial<BodyOf<"updateStreamSubscriptionByUuid">>;
-    return proposal("stream_subscription_update", {
-      stream_uuid,
-      uuid: destination.subscription.uuid,
-      body,
-    });
+    return proposal("stream_subscription_update", { stream_uuid, uuid: destination.subscription.uuid, body });
   }
   if (gap === "rule_disabled" && rule)
     return proposal("alert_rule_update", { stream_uuid, uuid: rule.uuid, enabled: true });

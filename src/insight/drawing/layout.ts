@@ -52,8 +52,8 @@ const speedOf = (connections: Connection[]) => speed(sum(connections.map(({ band
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The worst of these faults, and a line that says so. */
-function faultSummary({ faults }: Picture, ids: string[]): { mark?: Mark; lines: string[] } {
-  const found = ids.flatMap((id) => faults.get(id) ?? []);
+function faultSummary({ faults }: Picture, parts: { uuid?: string }[]): { mark?: Mark; lines: string[] } {
+  const found = parts.flatMap(({ uuid = "" }) => faults.get(uuid) ?? []);
   const [first] = found;
   if (!first) return { lines: [] };
   const marks = groupBy(found, ({ mark }) => mark);
@@ -63,27 +63,19 @@ function faultSummary({ faults }: Picture, ids: string[]): { mark?: Mark; lines:
   ];
   return {
     mark: marks.has("fault") ? "fault" : "waiting",
-    lines: [`⚠ ${ids.length === 1 ? first.text : summary.filter(Boolean).join(", ")}`],
+    lines: [`⚠ ${parts.length === 1 ? first.text : summary.filter(Boolean).join(", ")}`],
   };
 }
 
 function edgeOf(picture: Picture, from: string, to: string, bundle: NonEmpty<Connection>, byName: boolean): Edge {
   const [{ name, uuid, bandwidthMbps }] = bundle;
-  const { mark, lines } = faultSummary(
-    picture,
-    bundle.map((connection) => connection.uuid),
-  );
+  const { mark, lines } = faultSummary(picture, bundle);
   const title =
     byName && bundle.length === 1
       ? [name ?? uuid, bandwidthMbps && speed(bandwidthMbps)].filter(Boolean).join(" · ")
       : `${counted(bundle.length, "link")} · ${speedOf(bundle)}`;
-  return {
-    from,
-    to,
-    lines: [title, ...lines],
-    mark,
-    isDotted: bundle.every((one) => one.redundancyPriority === "SECONDARY"),
-  };
+  const isDotted = bundle.every((one) => one.redundancyPriority === "SECONDARY");
+  return { from, to, lines: [title, ...lines], mark, isDotted };
 }
 
 // A provider is met in each metro apart, and a network belongs to none.
@@ -91,7 +83,7 @@ const metroOf = (end: Site | End) => (end.kind === "network" ? undefined : end.m
 const keyOf = (end: Site | End) => `${end.uuid ?? end.kind} ${end.kind === "profile" ? end.metro : ""}`;
 
 function nodeOf(picture: Picture, end: Site | End): Node {
-  const { mark, lines } = faultSummary(picture, [end.uuid ?? ""]);
+  const { mark, lines } = faultSummary(picture, [end]);
   const shape = SHAPES[end.kind] ?? "round";
   return { key: keyOf(end), lines: [endName(end) ?? end.kind, ...lines], shape, group: metroOf(end), mark };
 }
@@ -111,14 +103,8 @@ function byElement(picture: Picture, detail: "connections" | "bundles"): Drawing
   const edges = [...bundles.values()].map((bundle) =>
     edgeOf(picture, keyOf(bundle[0].a), keyOf(bundle[0].z), bundle, true),
   );
-  return {
-    detail,
-    layout: "across",
-    nodes: [...nodes.values()],
-    edges,
-    connectionsLeftOut: 0,
-    sitesLeftOut: unused.length - drawn.length,
-  };
+  const sitesLeftOut = unused.length - drawn.length;
+  return { detail, layout: "across", nodes: [...nodes.values()], edges, connectionsLeftOut: 0, sitesLeftOut };
 }
 
 function metroNode(picture: Picture, metro: string, inside: Connection[], mostLines: number): Node {
@@ -129,10 +115,7 @@ function metroNode(picture: Picture, metro: string, inside: Connection[], mostLi
   );
   const named = peers.length > mostLines ? peers.slice(0, mostLines - 1) : peers;
   const others = inside.length - sum(named.map(([, { length }]) => length));
-  const { mark, lines } = faultSummary(
-    picture,
-    [...inside, ...sites].map(({ uuid }) => uuid),
-  );
+  const { mark, lines } = faultSummary(picture, [...inside, ...sites]);
   const listed = [
     equipment.join(", "),
     ...named.map(([name, { length }]) => `${length} × ${shortened(name, LONGEST_PEER)}`),

@@ -17,7 +17,7 @@ import type { Port } from "../../resources/ports/model.ts";
 import { rounded } from "../../util/numbers.ts";
 import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
-import { type Inventory, type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import { type Inventory, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { readFineUsage, readTraffic, usageShown, windowOf } from "../telemetry.ts";
 import { upgradeFor } from "../upgrades.ts";
@@ -42,11 +42,8 @@ interface Examined {
 async function measure<Link extends Connection | Port>(job: Job, kind: LinkKind, link: Link, window: TimeWindow) {
   const traffic = await readTraffic(job, kind, link, window);
   if (traffic?.usage && link.bandwidthMbps && mayHideBursts(traffic.usage, link.bandwidthMbps)) {
-    const fine = await job.attempt(
-      "5-minute samples, so bursts are unknown",
-      readFineUsage(job, kind, link, window),
-      link,
-    );
+    const reading = readFineUsage(job, kind, link, window);
+    const fine = await job.attempt("5-minute samples, so bursts are unknown", reading, link);
     if (fine) traffic.usage = worseOf(traffic.usage, fine);
   }
   const load = traffic ? loadOf(traffic.usage, link.bandwidthMbps) : "unreadable";
@@ -74,9 +71,7 @@ function findingsOf({ kind, link, traffic, load }: Reading): Finding[] {
   }
   if (traffic?.errors) findings.push(finding("warning", "port_errors", "Check the optic and the cross connect."));
   if (load === "idle") findings.push(finding("info", "idle", "Check over 30d and with its owner before cutting it."));
-  if (load === "unmeasured") {
-    findings.push(finding("info", "unmeasured", NO_SAMPLES));
-  }
+  if (load === "unmeasured") findings.push(finding("info", "unmeasured", NO_SAMPLES));
   return findings;
 }
 
@@ -151,47 +146,45 @@ async function examineService(
   return { readings, findings: [...own, ...findings], failover };
 }
 
-async function checkCapacity(job: Job, { since = "7d", ...scope }: Scope & { since?: string }) {
-  const window = windowOf(job, since);
-  const inventory = await takeInventory(job, scope, { lists: ["ports", "routers"], withNeighbours: true });
-  const { all, scoped, covers } = inventory;
-  const services = [...servicesOf(all.connections.filter(({ dead }) => !dead))].filter(([, legs]) => legs.some(covers));
-  const examined = await job.sweep<() => Promise<Examined>, Examined>(
-    [
-      ...services.map(([id, legs]) => [id, () => examineService(job, legs, window, inventory)] as const),
-      ...(scoped.ports ?? []).map((port) => [port.uuid, () => examinePort(job, port, window)] as const),
-    ],
-    (examine) => examine(),
-  );
-
-  const readings = examined.flatMap((unit) => unit.readings);
-  const loadsOf = (kind: LinkKind) => tally(readings.filter((one) => one.kind === kind).map(({ load }) => load));
-  const busiest = readings
-    .map(({ link, traffic }) => ({ ...named(link), ...usageShown(link, traffic) }))
-    .filter(({ p95_percent }) => p95_percent !== undefined)
-    .sort((a, b) => (b.p95_percent ?? 0) - (a.p95_percent ?? 0))
-    .slice(0, BUSIEST);
-  const head = {
-    scope: scopeShown(inventory),
-    window: { ...isoWindow(window), samples: distinct(...readings.map(({ traffic }) => traffic?.usage?.interval)) },
-    counts: {
-      connections: loadsOf("connection"),
-      ports: scoped.ports && loadsOf("port"),
-      pairs_on_one_leg: tally(examined.flatMap(({ failover }) => failover ?? [])),
-    },
-    busiest,
-  };
-  return job.report(
-    head,
-    examined.flatMap(({ findings }) => findings),
-  );
-}
-
 export default defineInsight({
   name: "fabric_check_capacity",
   title: "Check capacity",
   description:
     "Hot, idle and unmeasured links and ports: p95, peak, drops, errors, and whether one leg could carry a pair.",
   input: { ...SCOPE, since: text.optional().describe("Default 7d"), cursor },
-  run: checkCapacity,
+  async run(job, { since = "7d", ...scope }) {
+    const window = windowOf(job, since);
+    const inventory = await takeInventory(job, scope, { lists: ["ports", "routers"], withNeighbours: true });
+    const { all, scoped, covers } = inventory;
+    const services = [...servicesOf(all.connections.filter(({ dead }) => !dead))].filter(([, legs]) =>
+      legs.some(covers),
+    );
+    const examined = await job.sweep<() => Promise<Examined>, Examined>(
+      [
+        ...services.map(([id, legs]) => [id, () => examineService(job, legs, window, inventory)] as const),
+        ...(scoped.ports ?? []).map((port) => [port.uuid, () => examinePort(job, port, window)] as const),
+      ],
+      (examine) => examine(),
+    );
+
+    const readings = examined.flatMap((unit) => unit.readings);
+    const loadsOf = (kind: LinkKind) => tally(readings.filter((one) => one.kind === kind).map(({ load }) => load));
+    const busiest = readings
+      .map(({ link, traffic }) => ({ ...named(link), ...usageShown(link, traffic) }))
+      .filter(({ p95_percent }) => p95_percent !== undefined)
+      .sort((a, b) => (b.p95_percent ?? 0) - (a.p95_percent ?? 0))
+      .slice(0, BUSIEST);
+    const head = {
+      scope: scopeShown(inventory),
+      window: { ...isoWindow(window), samples: distinct(...readings.map(({ traffic }) => traffic?.usage?.interval)) },
+      counts: {
+        connections: loadsOf("connection"),
+        ports: scoped.ports && loadsOf("port"),
+        pairs_on_one_leg: tally(examined.flatMap(({ failover }) => failover ?? [])),
+      },
+      busiest,
+    };
+    const findings = examined.flatMap((unit) => unit.findings);
+    return job.report(head, findings);
+  },
 });

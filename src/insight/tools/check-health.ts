@@ -1,19 +1,16 @@
 import { examineHealth } from "../health.ts";
 import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
-import { type Scope, scopeShown, takeInventory } from "../inventory.ts";
-import type { Job } from "../job.ts";
-
-async function checkHealth(job: Job, scope: Scope) {
-  const lists = ["ports", "routers", "networks", "service_tokens"] as const;
-  const inventory = await takeInventory(job, scope, { lists, withNeighbours: true });
-  const { counts, findings } = await examineHealth(job, inventory);
-  return job.report({ scope: scopeShown(inventory), counts }, findings);
-}
+import { scopeShown, takeInventory } from "../inventory.ts";
 
 export default defineInsight({
   name: "fabric_check_health",
   title: "Check health",
   description: "BGP down or flapping, links down, stuck orders and whose move it is, expiring tokens.",
   input: { ...SCOPE, cursor },
-  run: checkHealth,
+  async run(job, scope) {
+    const lists = ["ports", "routers", "networks", "service_tokens"] as const;
+    const inventory = await takeInventory(job, scope, { lists, withNeighbours: true });
+    const { counts, findings } = await examineHealth(job, inventory);
+    return job.report({ scope: scopeShown(inventory), counts }, findings);
+  },
 });

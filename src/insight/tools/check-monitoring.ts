@@ -16,7 +16,7 @@ import { byUuid, groupBy, type NonEmpty } from "../../util/lists.ts";
 import { rounded } from "../../util/numbers.ts";
 import { type Finding, type Named, named, type Severity, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
-import { type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import { scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { attachToStream, closeGap } from "../suggestions.ts";
 
@@ -105,13 +105,8 @@ function findingOf(assessed: Assessed): Finding {
   if (!best || !gap) {
     const rule = link.kind === "router" ? "" : ", then add a rule";
     const next = `Attach it to a stream${stream ? "" : " that has room and a working subscription, or create one"}${rule}.`;
-    return {
-      ...common,
-      severity: "warning",
-      kind: "not_attached",
-      next,
-      propose: stream && attachToStream(stream, link),
-    };
+    const propose = stream && attachToStream(stream, link);
+    return { ...common, severity: "warning", kind: "not_attached", next, propose };
   }
   const [severity, advice] = ADVICE[gap];
   const needsOwnAttachment = gap === "metrics_off" && best.attachment.isProject;
@@ -179,46 +174,41 @@ async function assessAll(job: Job, links: Link[], streams: Stream[], attachments
   return (await job.sweep(units, examine)).flat();
 }
 
-async function checkMonitoring(job: Job, scope: Scope) {
-  const [inventory, streams, everyAttachment] = await Promise.all([
-    takeInventory(job, scope, { lists: ["ports", "routers"] }),
-    job.estate.all(STREAMS),
-    scope.resource ? undefined : readAttachments(job.estate),
-  ]);
-  const kinds = (["connection", "port", "router"] as const).filter((kind) => inventory.scoped[`${kind}s`]);
-  const links = kinds.flatMap((kind) =>
-    (inventory.scoped[`${kind}s`] ?? []).flatMap((item): Link[] => (mayBeInService(item) ? [{ ...item, kind }] : [])),
-  );
-  const attachments = everyAttachment ?? (await readAttachments(job.estate, links.flatMap(assetIdsOf)));
-  const assessed = await assessAll(job, links, streams, attachments);
-
-  const having = (label: Assessed["label"]) => assessed.filter((one) => one.label === label);
-  const covered = having("covered").map((one) => ({ ...named(one.link), ...stateShown(one) }));
-  if (having("unknown").length)
-    job.note(
-      "A link is unknown when it is on a stream that cannot be read here, or when its attachment or subscription has no status.",
-    );
-  const head = {
-    scope: scopeShown(inventory),
-    counts: Object.fromEntries(
-      kinds.map((kind) => [
-        `${kind}s`,
-        tally(assessed.filter(({ link }) => link.kind === kind).map(({ label }) => label)),
-      ]),
-    ),
-    streams: job.isFirstPart ? streams.length : undefined,
-    covered_by_threshold: tally(
-      covered.flatMap(({ threshold_percent: at }) => (at === undefined ? [] : `${5 * Math.round(at / 5)}%`)),
-    ),
-    covered: covered.length <= MOST_LISTED ? covered : undefined,
-  };
-  return job.report(head, having("gap").map(findingOf));
-}
-
 export default defineInsight({
   name: "fabric_check_monitoring",
   title: "Check monitoring",
   description: "Links with no stream, metrics, usage alert or working destination.",
   input: { ...SCOPE, cursor },
-  run: checkMonitoring,
+  async run(job, scope) {
+    const [inventory, streams, everyAttachment] = await Promise.all([
+      takeInventory(job, scope, { lists: ["ports", "routers"] }),
+      job.estate.all(STREAMS),
+      scope.resource ? undefined : readAttachments(job.estate),
+    ]);
+    const kinds = (["connection", "port", "router"] as const).filter((kind) => inventory.scoped[`${kind}s`]);
+    const links = kinds.flatMap((kind) =>
+      (inventory.scoped[`${kind}s`] ?? []).flatMap((item): Link[] => (mayBeInService(item) ? [{ ...item, kind }] : [])),
+    );
+    const attachments = everyAttachment ?? (await readAttachments(job.estate, links.flatMap(assetIdsOf)));
+    const assessed = await assessAll(job, links, streams, attachments);
+
+    const having = (label: Assessed["label"]) => assessed.filter((one) => one.label === label);
+    const covered = having("covered").map((one) => ({ ...named(one.link), ...stateShown(one) }));
+    if (having("unknown").length)
+      job.note(
+        "A link is unknown when it is on a stream that cannot be read here, or when its attachment or subscription has no status.",
+      );
+    const countOf = (kind: string) =>
+      tally(assessed.filter(({ link }) => link.kind === kind).map(({ label }) => label));
+    const head = {
+      scope: scopeShown(inventory),
+      counts: Object.fromEntries(kinds.map((kind) => [`${kind}s`, countOf(kind)])),
+      streams: job.isFirstPart ? streams.length : undefined,
+      covered_by_threshold: tally(
+        covered.flatMap(({ threshold_percent: at }) => (at === undefined ? [] : `${5 * Math.round(at / 5)}%`)),
+      ),
+      covered: covered.length <= MOST_LISTED ? covered : undefined,
+    };
+    return job.report(head, having("gap").map(findingOf));
+  },
 });

@@ -12,19 +12,13 @@ import {
   VALID_TAGS,
 } from "../../resources/ports/vlans.ts";
 import { quoted } from "../../util/escape.ts";
+import { byUuid } from "../../util/lists.ts";
 import { named, sample } from "../findings.ts";
 import { defineInsight, text } from "../insight-tool.ts";
 import type { Job } from "../job.ts";
 
 const MOST_TRIES = 5;
 const MOST_RANGES = 10;
-
-interface Question {
-  ports: string[];
-  lowest?: number;
-  /** On QINQ ports, look for an inner tag under this outer one. */
-  s_tag?: number;
-}
 
 async function readPort(job: Job, nameOrId: string, outerTag: number | undefined) {
   const port = await job.estate.find(PORTS, nameOrId);
@@ -48,51 +42,6 @@ async function isAccepted(job: Job, port: Port, tag: number, outerTag: number | 
   return isFree;
 }
 
-async function findVlan(job: Job, { ports: names, lowest = VALID_TAGS[0], s_tag }: Question) {
-  const found = await Promise.all([...new Set(names)].map((name) => readPort(job, name, s_tag)));
-  const ports = [...new Map(found.map(({ port }) => [port.uuid, port])).values()];
-  if (s_tag !== undefined && !ports.some(isQinq))
-    throw badArgument("s_tag is for QINQ ports, and none of these is one.");
-  const taken = found.flatMap((each) => each.taken);
-
-  const refused: number[] = [];
-  let choice: { tag: number; validated: boolean } | undefined;
-  for (const tag of tagsIn(freeRanges(taken, lowest))) {
-    const checks = Promise.all(ports.map((port) => isAccepted(job, port, tag, s_tag)));
-    const verdicts = await job.attempt("Fabric's check of the tag", checks);
-    if (verdicts?.includes(false)) refused.push(tag);
-    else choice = { tag, validated: verdicts !== undefined };
-    if (choice || refused.length === MOST_TRIES) break;
-  }
-  const free = freeRanges([...taken, ...refused.map((tag) => [tag, tag] as const)], lowest);
-  if (choice) job.note("The tag is not held. Anyone can take it until a connection or a token does.");
-  else
-    job.note(
-      free.length
-        ? "Fabric refused each tag that was tried. Try a higher `lowest`."
-        : "No tag is free on all of these ports.",
-    );
-  return {
-    tag: choice?.tag ?? null,
-    validated: choice?.validated,
-    refused_by_fabric: refused.length ? refused : undefined,
-    free_tags: [...tagsIn(free)].length,
-    free_ranges: sample(
-      free.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`)),
-      MOST_RANGES,
-    ),
-    ports: ports.map((port) => ({
-      ...named(port),
-      metro: port.metro,
-      status: port.status,
-      encapsulation: port.encapsulation,
-      available_mbps: port.availableMbps,
-      link_protocol: choice && linkProtocolOf(port, choice.tag, s_tag),
-    })),
-    ...job.caveats(),
-  };
-}
-
 const tag = z.int().min(VALID_TAGS[0]).max(VALID_TAGS[1]);
 
 export default defineInsight({
@@ -104,5 +53,44 @@ export default defineInsight({
     lowest: tag.optional(),
     s_tag: tag.optional().describe("QINQ: find an inner tag under this"),
   },
-  run: findVlan,
+  async run(job, { ports: names, lowest = VALID_TAGS[0], s_tag }) {
+    const found = await Promise.all([...new Set(names)].map((name) => readPort(job, name, s_tag)));
+    const ports = [...byUuid(found.map(({ port }) => port)).values()];
+    if (s_tag !== undefined && !ports.some(isQinq))
+      throw badArgument("s_tag is for QINQ ports, and none of these is one.");
+    const taken = found.flatMap((each) => each.taken);
+
+    const refused: number[] = [];
+    let choice: { tag: number; validated: boolean } | undefined;
+    for (const tag of tagsIn(freeRanges(taken, lowest))) {
+      const checks = Promise.all(ports.map((port) => isAccepted(job, port, tag, s_tag)));
+      const verdicts = await job.attempt("Fabric's check of the tag", checks);
+      if (verdicts?.includes(false)) refused.push(tag);
+      else choice = { tag, validated: verdicts !== undefined };
+      if (choice || refused.length === MOST_TRIES) break;
+    }
+    const free = freeRanges([...taken, ...refused.map((tag) => [tag, tag] as const)], lowest);
+    if (choice) job.note("The tag is not held. Anyone can take it until a connection or a token does.");
+    else if (free.length) job.note("Fabric refused each tag that was tried. Try a higher `lowest`.");
+    else job.note("No tag is free on all of these ports.");
+    return {
+      tag: choice?.tag ?? null,
+      validated: choice?.validated,
+      refused_by_fabric: refused.length ? refused : undefined,
+      free_tags: [...tagsIn(free)].length,
+      free_ranges: sample(
+        free.map(([first, last]) => (first === last ? `${first}` : `${first}-${last}`)),
+        MOST_RANGES,
+      ),
+      ports: ports.map((port) => ({
+        ...named(port),
+        metro: port.metro,
+        status: port.status,
+        encapsulation: port.encapsulation,
+        available_mbps: port.availableMbps,
+        link_protocol: choice && linkProtocolOf(port, choice.tag, s_tag),
+      })),
+      ...job.caveats(),
+    };
+  },
 });

@@ -10,14 +10,14 @@ import type { Metro } from "../../resources/metros/model.ts";
 import { METROS } from "../../resources/metros/search.ts";
 import { pingsOf } from "../../resources/probes/search.ts";
 import { groupBy } from "../../util/lists.ts";
+import { DAY_MS } from "../../util/time.ts";
 import { type Finding, named, tally } from "../findings.ts";
 import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
-import { metroOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import { metroOf, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { readTraffic, usageShown } from "../telemetry.ts";
 
 const HOUR_MS = 3_600_000;
-const BASELINE_MS = 24 * HOUR_MS;
 // The published average covers another period than our samples, so a path must be well above it to count as slow.
 const SLOW_FACTOR_OVER_PUBLISHED = 1.5;
 const MOST_CONNECTIONS_EXAMINED = 10;
@@ -32,23 +32,14 @@ interface MetroPath {
 async function readDirection(job: Job, from: string, to: string) {
   const stem = `equinix.fabric.metro.${from}_${to}`.toLowerCase();
   const [latency, jitter] = [`${stem}.latency`, `${stem}.jitter_avg`];
-  const reading = readSeries(job.estate, `metros/${from}`, [latency, jitter], {
-    from: job.now - BASELINE_MS,
-    to: job.now,
-  });
+  const window = { from: job.now - DAY_MS, to: job.now };
+  const reading = readSeries(job.estate, `metros/${from}`, [latency, jitter], window);
   const series = await job.attempt("latency", reading, { uuid: `${from} to ${to}` });
   const measured = latencyOf(series?.get(latency), job.now);
   const jitterSeries = series?.get(jitter);
   const jitterNow = latestOf(jitterSeries, job.now);
-  return {
-    isRead: series !== undefined,
-    measured: measured && {
-      ...measured,
-      from,
-      to,
-      jitter: jitterNow === undefined ? undefined : `${jitterNow} ${jitterSeries?.unit ?? ""}`.trim(),
-    },
-  };
+  const jitterShown = jitterNow === undefined ? undefined : `${jitterNow} ${jitterSeries?.unit ?? ""}`.trim();
+  return { isRead: series !== undefined, measured: measured && { ...measured, jitter: jitterShown } };
 }
 
 /** The pings that somebody has already run from these connections' routers. */
@@ -111,14 +102,8 @@ async function examinePath(
     .sort((a, b) => Number(b.slowSince !== undefined) - Number(a.slowSince !== undefined) || b.nowMs - a.nowMs);
   const hasRisen = worse?.slowSince !== undefined;
   const isHigh = worse && published !== undefined && isSlow(worse.nowMs, published, SLOW_FACTOR_OVER_PUBLISHED);
-  const state =
-    hasRisen || isHigh
-      ? "slow"
-      : worse
-        ? "usual"
-        : directions.every(({ isRead }) => isRead)
-          ? "unmeasured"
-          : "unreadable";
+  const withoutFigures = directions.every(({ isRead }) => isRead) ? "unmeasured" : "unreadable";
+  const state = hasRisen || isHigh ? "slow" : worse ? "usual" : withoutFigures;
   const figures = {
     now_ms: worse?.nowMs,
     baseline_ms: worse?.baselineMs,
@@ -129,13 +114,8 @@ async function examinePath(
   if (state !== "slow" && !inDepth) return { row, findings: [] };
 
   const examined = await examineConnections(job, connections);
-  const detail = {
-    examined,
-    inference: inferenceFrom(
-      state,
-      examined.map(({ congested }) => congested),
-    ),
-  };
+  const congestion = examined.map(({ congested }) => congested);
+  const detail = { examined, inference: inferenceFrom(state, congestion) };
   if (state !== "slow") return { row: { ...row, ...detail }, findings: [] };
   const ping = connections.some(routerUuidOf) ? ` For loss, ping with create_router_command.` : "";
   const finding: Finding = {
@@ -156,56 +136,53 @@ async function examinePath(
   return { row, findings: [finding] };
 }
 
-async function getLatency(job: Job, { to: otherMetro, ...scope }: Scope & { to?: string }) {
-  const metros = job.attempt("published latencies", job.estate.all(METROS));
-  const [inventory, to] = await Promise.all([
-    takeInventory(job, scope, { lists: [] }),
-    metroOf(job, otherMetro),
-    metros,
-  ]);
-  const from = inventory.scope.metro;
-  if (to && !from) throw badArgument("`to` needs `metro`, the other end.");
-  if (to && to === from) throw badArgument("Fabric measures latency between two metros, and not within one.");
-
-  const remote = inventory.scoped.connections.filter(
-    (one) => mayBeInService(one) && one.a.metro && one.z.metro && one.a.metro !== one.z.metro,
-  );
-  const pairOf = (...codes: (string | undefined)[]) => codes.sort().join("-");
-  const inUse = groupBy(remote, ({ a, z }) => pairOf(a.metro, z.metro));
-  const paths: MetroPath[] =
-    from && to
-      ? [{ from, to, connections: inUse.get(pairOf(from, to)) ?? [] }]
-      : [...inUse.values()].map((connections) => ({
-          from: connections[0].a.metro ?? "",
-          to: connections[0].z.metro ?? "",
-          connections,
-        }));
-  const examined = await job.sweep(
-    paths.map((path) => [pairOf(path.from, path.to), path] as const),
-    (path) => examinePath(job, path, metros, paths.length === 1),
-  );
-
-  job.note("Round-trip times between metros, in the worse direction. Fabric does not measure a single connection.");
-  if (paths.length === 0) job.note("No connection in this scope joins two metros. Give `metro` and `to` for any pair.");
-  const rows = examined.map(({ row }) => row).sort((a, b) => b.connections - a.connections);
-  const reachable = from && !to ? (await metros)?.find(({ code }) => code === from)?.connected : undefined;
-  const head = {
-    scope: scopeShown(inventory),
-    counts: { paths: tally(rows.map(({ state }) => state)) },
-    paths: rows.slice(0, MOST_PATHS),
-    less_used_paths_left_out: rows.length > MOST_PATHS ? rows.length - MOST_PATHS : undefined,
-    published_ms_to: reachable && Object.fromEntries(reachable.map(({ code, latencyMs }) => [code, latencyMs])),
-  };
-  return job.report(
-    head,
-    examined.flatMap(({ findings }) => findings),
-  );
-}
-
 export default defineInsight({
   name: "fabric_get_latency",
   title: "Get latency",
   description: "Latency now against the baseline, from metro to `to`, or on every path in use.",
   input: { ...SCOPE, to: text.optional(), cursor },
-  run: getLatency,
+  async run(job, { to: otherMetro, ...scope }) {
+    const metros = job.attempt("published latencies", job.estate.all(METROS));
+    const [inventory, to] = await Promise.all([
+      takeInventory(job, scope, { lists: [] }),
+      metroOf(job, otherMetro),
+      metros,
+    ]);
+    const from = inventory.scope.metro;
+    if (to && !from) throw badArgument("`to` needs `metro`, the other end.");
+    if (to && to === from) throw badArgument("Fabric measures latency between two metros, and not within one.");
+
+    const remote = inventory.scoped.connections.filter(
+      (one) => mayBeInService(one) && one.a.metro && one.z.metro && one.a.metro !== one.z.metro,
+    );
+    const pairOf = (...codes: (string | undefined)[]) => codes.sort().join("-");
+    const inUse = groupBy(remote, ({ a, z }) => pairOf(a.metro, z.metro));
+    const paths: MetroPath[] =
+      from && to
+        ? [{ from, to, connections: inUse.get(pairOf(from, to)) ?? [] }]
+        : [...inUse.values()].map((all) => ({
+            from: all[0].a.metro ?? "",
+            to: all[0].z.metro ?? "",
+            connections: all,
+          }));
+    const examined = await job.sweep(
+      paths.map((path) => [pairOf(path.from, path.to), path] as const),
+      (path) => examinePath(job, path, metros, paths.length === 1),
+    );
+
+    job.note("Round-trip times between metros, in the worse direction. Fabric does not measure a single connection.");
+    if (paths.length === 0)
+      job.note("No connection in this scope joins two metros. Give `metro` and `to` for any pair.");
+    const rows = examined.map(({ row }) => row).sort((a, b) => b.connections - a.connections);
+    const reachable = from && !to ? (await metros)?.find(({ code }) => code === from)?.connected : undefined;
+    const head = {
+      scope: scopeShown(inventory),
+      counts: { paths: tally(rows.map(({ state }) => state)) },
+      paths: rows.slice(0, MOST_PATHS),
+      less_used_paths_left_out: rows.length > MOST_PATHS ? rows.length - MOST_PATHS : undefined,
+      published_ms_to: reachable && Object.fromEntries(reachable.map(({ code, latencyMs }) => [code, latencyMs])),
+    };
+    const findings = examined.flatMap((unit) => unit.findings);
+    return job.report(head, findings);
+  },
 });

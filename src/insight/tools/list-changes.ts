@@ -6,7 +6,7 @@ import { type EventSearch, readEvents } from "../../resources/events/search.ts";
 import { PROJECTS } from "../../resources/projects/search.ts";
 import { groupBy, type NonEmpty } from "../../util/lists.ts";
 import { type Finding, sample, tally } from "../findings.ts";
-import { cursor, defineInsight, type InsightServices, SCOPE, type SentChange, text } from "../insight-tool.ts";
+import { cursor, defineInsight, SCOPE, type SentChange, text } from "../insight-tool.ts";
 import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { eventWindowOf } from "../telemetry.ts";
@@ -17,8 +17,6 @@ const SENT_LISTED = 15;
 const EVENTS_LISTED = { many: 6, one: 40 };
 // How far apart our journal and Fabric's log can date one change, allowing for clocks that differ.
 const SAME_MOMENT_MS = 120_000;
-
-type Question = Scope & { since?: string; until?: string; user?: string };
 
 const idOf = ({ subject }: CloudEvent) => subject.split("/").at(-1) ?? "";
 
@@ -48,6 +46,7 @@ function timelineOf(events: NonEmpty<CloudEvent>, sent: SentChange[], most: numb
     };
   });
   const earlier = events.length - timeline.length;
+  const seeEarlier = earlier ? "Ask with `until` for its earlier events." : undefined;
   return {
     severity: failure ? "warning" : "info",
     kind: failure ? "failed_change" : users.length ? "user_change" : "system_change",
@@ -61,11 +60,7 @@ function timelineOf(events: NonEmpty<CloudEvent>, sent: SentChange[], most: numb
       earlier: earlier ? { events: earlier, users } : undefined,
       timeline,
     },
-    next: failure
-      ? "fabric_check_health says whether it is still failing."
-      : earlier
-        ? "Ask with `until` for its earlier events."
-        : undefined,
+    next: failure ? "fabric_check_health says whether it is still failing." : seeEarlier,
   };
 }
 
@@ -77,22 +72,16 @@ async function projectsToSearch(job: Job, inventory: Inventory | undefined): Pro
   );
   if (projects) return projects.map(({ uuid }) => uuid);
   const { all } = inventory ?? (await takeInventory(job, {}, { lists: ["ports", "routers"] }));
-  return [
-    ...new Set(
-      [...all.connections, ...(all.ports ?? []), ...(all.routers ?? [])].flatMap(({ projectId }) => projectId ?? []),
-    ),
-  ];
+  const items = [...all.connections, ...(all.ports ?? []), ...(all.routers ?? [])];
+  return [...new Set(items.flatMap(({ projectId }) => projectId ?? []))];
 }
 
 const LOGGED_LISTS = ["ports", "routers", "networks"] as const;
 
 /** What is in scope, by the subject of its events. Dead rows count here: a deletion is a change. */
 function itemsInScope({ all, covers }: Inventory): Map<string, Item> {
-  return new Map(
-    Object.entries(all).flatMap(([list, rows = []]) =>
-      rows.filter(covers).map((row) => [`${list}/${row.uuid}`, row] as const),
-    ),
-  );
+  const lists = Object.entries(all);
+  return new Map(lists.flatMap(([list, rows = []]) => rows.filter(covers).map((row) => [`${list}/${row.uuid}`, row])));
 }
 
 async function readScope(job: Job, asked: Scope, window: TimeWindow) {
@@ -139,53 +128,6 @@ async function examineUnlogged(
   return examineSilent(job, silent, window);
 }
 
-async function listChanges(
-  job: Job,
-  { since = "7d", until, user, ...asked }: Question,
-  journal: InsightServices["sentChanges"],
-) {
-  const window = eventWindowOf(job, since, until);
-  const [{ scope, inventory, isUnread, events, memberIds }, journalled = []] = await Promise.all([
-    readScope(job, asked, window),
-    journal && job.attempt("this server's journal", journal(window.from, MOST_SENT)),
-  ]);
-  const isByUser = ({ userNames }: CloudEvent) =>
-    userNames.some((name) => name.toLowerCase().includes(user?.toLowerCase() ?? ""));
-  const changes = events.filter(isChange);
-  const timelines = [...groupBy(changes, ({ subject }) => subject).values()].filter(
-    (own) => !user || own.some(isByUser),
-  );
-
-  if (user && changes.length > 0 && timelines.length === 0)
-    job.note("Nobody of that name made a change. counts.changes_by has the names as Fabric logs them.");
-  const unlogged = isUnread ? undefined : await examineUnlogged(job, asked, inventory, changes, window);
-
-  const inScope = new Set([...memberIds, ...events.map(idOf)]);
-  const isUnscoped = !job.estate.scope.projects && scopeShown({ scope }) === "everything";
-  const sent = journalled.filter(({ at, uuid }) => Date.parse(at) <= window.to && (isUnscoped || inScope.has(uuid)));
-  if (journalled.length === MOST_SENT)
-    job.note(`Only your latest ${MOST_SENT} changes through this server were matched.`);
-  const head = {
-    scope: scopeShown({ scope }),
-    window: isoWindow(window),
-    counts: isUnread
-      ? undefined
-      : {
-          changes_by: tally(changes.map((event) => event.user ?? "system")),
-          noise_not_listed: tally(
-            events.filter((event) => !isChange(event)).map(({ type }) => type.replace(/\.\w+$/, "")),
-          ),
-        },
-    ...unlogged,
-    sent_by_you_here: journal && job.isFirstPart ? sample(sent, SENT_LISTED) : undefined,
-  };
-  const most = timelines.length === 1 ? EVENTS_LISTED.one : EVENTS_LISTED.many;
-  return job.report(
-    head,
-    timelines.map((own) => timelineOf(own, sent, most)),
-  );
-}
-
 export default defineInsight({
   name: "fabric_list_changes",
   title: "List changes",
@@ -197,5 +139,42 @@ export default defineInsight({
     user: text.optional(),
     cursor,
   },
-  run: (job, question, { sentChanges }) => listChanges(job, question, sentChanges),
+  async run(job, { since = "7d", until, user, ...asked }, { sentChanges: journal }) {
+    const window = eventWindowOf(job, since, until);
+    const [{ scope, inventory, isUnread, events, memberIds }, journalled = []] = await Promise.all([
+      readScope(job, asked, window),
+      journal && job.attempt("this server's journal", journal(window.from, MOST_SENT)),
+    ]);
+    const isByUser = ({ userNames }: CloudEvent) =>
+      userNames.some((name) => name.toLowerCase().includes(user?.toLowerCase() ?? ""));
+    const changes = events.filter(isChange);
+    const timelines = [...groupBy(changes, ({ subject }) => subject).values()].filter(
+      (own) => !user || own.some(isByUser),
+    );
+
+    if (user && changes.length > 0 && timelines.length === 0)
+      job.note("Nobody of that name made a change. counts.changes_by has the names as Fabric logs them.");
+    const unlogged = isUnread ? undefined : await examineUnlogged(job, asked, inventory, changes, window);
+
+    const inScope = new Set([...memberIds, ...events.map(idOf)]);
+    const isUnscoped = !job.estate.scope.projects && scopeShown({ scope }) === "everything";
+    const sent = journalled.filter(({ at, uuid }) => Date.parse(at) <= window.to && (isUnscoped || inScope.has(uuid)));
+    if (journalled.length === MOST_SENT)
+      job.note(`Only your latest ${MOST_SENT} changes through this server were matched.`);
+    const noise = events.filter((event) => !isChange(event));
+    const counts = {
+      changes_by: tally(changes.map((event) => event.user ?? "system")),
+      noise_not_listed: tally(noise.map(({ type }) => type.replace(/\.\w+$/, ""))),
+    };
+    const head = {
+      scope: scopeShown({ scope }),
+      window: isoWindow(window),
+      counts: isUnread ? undefined : counts,
+      ...unlogged,
+      sent_by_you_here: journal && job.isFirstPart ? sample(sent, SENT_LISTED) : undefined,
+    };
+    const most = timelines.length === 1 ? EVENTS_LISTED.one : EVENTS_LISTED.many;
+    const findings = timelines.map((own) => timelineOf(own, sent, most));
+    return job.report(head, findings);
+  },
 });

@@ -21,18 +21,17 @@ export interface Route {
 export function routeOf(row: Reply.RouteTableEntry): Route | undefined {
   const text = asText(row.prefix) ?? "";
   const prefix = parsePrefix(text);
+  if (!prefix) return undefined;
   const { updatedAt, createdAt } = changeLogOf(row);
-  return (
-    prefix && {
-      text,
-      prefix,
-      isFromBgp: asText(row.type)?.includes("BGP") ?? true,
-      nextHop: asText(row.nextHop),
-      asPath: asTexts(row.asPath),
-      connectionUuid: asText(row.connection?.uuid),
-      updatedAt: updatedAt ?? createdAt,
-    }
-  );
+  return {
+    text,
+    prefix,
+    isFromBgp: asText(row.type)?.includes("BGP") ?? true,
+    nextHop: asText(row.nextHop),
+    asPath: asTexts(row.asPath),
+    connectionUuid: asText(row.connection?.uuid),
+    updatedAt: updatedAt ?? createdAt,
+  };
 }
 
 /** When Fabric took its snapshot of a table. An empty table shows that only by the times at which it was refreshed. */
