@@ -10,11 +10,15 @@ export interface AccessToken {
   /** The Equinix user that Equinix says it belongs to. A ready-made token names nobody. */
   userName?: string;
   renewAt: number;
+  expiresAt: number;
 }
 
+const NEVER = Number.POSITIVE_INFINITY;
 const OPERATION = "the token request";
 // After a 429 no token is asked for, and so no call works. A Retry-After of hours must not stop the server for that long.
 const RATE_LIMIT_PAUSE_MS = { usual: 60_000, longest: 5 * 60_000 };
+
+const RENEWAL_RETRY_MS = 30_000;
 
 const EQUINIX_ERROR_FIELDS = ["error_message", "error_domain", "errorMessage", "errorDomain"];
 
@@ -55,22 +59,30 @@ export class Tokens {
 
   /** Callers share one token request. Passing the token that got a 401 asks for a newer one. */
   async get(rejected?: AccessToken): Promise<AccessToken> {
-    if (this.#current && this.#current !== rejected && Date.now() < this.#current.renewAt) return this.#current;
-    if (this.#refusal && Date.now() < this.#refusal.until) throw this.#refusal.error;
-    this.#current = undefined;
-    this.#pending ??= this.#request()
-      .then((token) => {
-        this.#current = token;
-        return token;
-      })
-      .finally(() => {
-        this.#pending = undefined;
-      });
+    if (this.#current === rejected) this.#current = undefined;
+    const held = this.#current;
+    if (held && Date.now() < held.renewAt) return held;
+    // Renewal starts early, so other callers go on with this token, and a failed renewal is tried again later.
+    if (held) held.renewAt = Math.min(held.expiresAt, Date.now() + RENEWAL_RETRY_MS);
+    this.#pending ??= this.#renew().finally(() => {
+      this.#pending = undefined;
+    });
     return this.#pending;
   }
 
+  async #renew(): Promise<AccessToken> {
+    try {
+      this.#current = await this.#request();
+    } catch (error) {
+      if (this.refused) this.#current = undefined;
+      if (!this.#current || Date.now() >= this.#current.expiresAt) throw error;
+    }
+    return this.#current;
+  }
+
   async #request(): Promise<AccessToken> {
-    if ("token" in this.#credentials) return { value: this.#credentials.token, renewAt: Number.POSITIVE_INFINITY };
+    if (this.#refusal && Date.now() < this.#refusal.until) throw this.#refusal.error;
+    if ("token" in this.#credentials) return { value: this.#credentials.token, renewAt: NEVER, expiresAt: NEVER };
     const { clientId, clientSecret } = this.#credentials;
     const body = JSON.stringify({ grant_type: "client_credentials", client_id: clientId, client_secret: clientSecret });
     const reply = await this.#endpoint.send(
@@ -84,7 +96,7 @@ export class Tokens {
       const sent = { secrets: new Set([clientSecret]), tokens: new Set<string>() };
       const error = new FabricError(OPERATION, reply, sent, refused ? "credentials_refused" : undefined);
       // Five failures in a row lock the Equinix user, so refused credentials are never sent again.
-      if (refused) this.#refusal = { error, until: Number.POSITIVE_INFINITY };
+      if (refused) this.#refusal = { error, until: NEVER };
       if (reply.status === 429) {
         const { usual, longest } = RATE_LIMIT_PAUSE_MS;
         this.#refusal = { error, until: Date.now() + Math.min(error.retryAfterMs ?? usual, longest) };
@@ -95,6 +107,7 @@ export class Tokens {
     const value = textAt(answer, "access_token");
     if (!value) throw new Failure("fabric_unavailable", "The token endpoint's answer held no access token.");
     const lifetimeMs = (numberAt(answer, "token_timeout") ?? 3600) * 1000;
-    return { value, userName: textAt(answer, "user_name"), renewAt: Date.now() + lifetimeMs * 0.9 };
+    const expiresAt = Date.now() + lifetimeMs;
+    return { value, userName: textAt(answer, "user_name"), renewAt: expiresAt - lifetimeMs / 10, expiresAt };
   }
 }
