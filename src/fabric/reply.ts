@@ -1,4 +1,4 @@
-import type { JsonRecord } from "../util/json.ts";
+import { type JsonRecord, numberIn, textIn } from "../util/json.ts";
 import type { OperationId } from "./catalogue.ts";
 import type { Replies, Scalar } from "./generated/replies.ts";
 
@@ -15,17 +15,8 @@ type RowIn<Reply> = Reply extends readonly (infer Row)[]
 
 // A reply's type promises the names of its fields and nothing more, so each value is read through one of these.
 
-/** Fabric sends numbers where it declares strings, so both count as text. Empty text counts as none. */
-export function asText(value: Scalar | undefined): string | undefined {
-  if (typeof value === "number") return String(value);
-  return typeof value === "string" && value !== "" ? value : undefined;
-}
-
-export function asNumber(value: Scalar | undefined): number | undefined {
-  const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
-  return typeof number === "number" && Number.isFinite(number) ? number : undefined;
-}
-
+export const asText = (value: Scalar | undefined) => textIn(value);
+export const asNumber = (value: Scalar | undefined) => numberIn(value);
 export const asFlag = (value: Scalar | undefined) => (typeof value === "boolean" ? value : undefined);
 
 export function asList<Entry>(value: readonly Entry[] | undefined): NonNullable<Entry>[] {

@@ -23,6 +23,8 @@ const TYPE_NAMES: Record<string, string> = {
   object: "an object",
 };
 
+const typeName = (type: string) => TYPE_NAMES[type] ?? type;
+
 function mustBeOneOf(choices: string[], value: unknown): string {
   const listed = choices.length > MOST_CHOICES_LISTED ? "the values that fabric_describe lists" : choices.join(", ");
   return `must be one of ${listed}.${typeof value === "string" ? didYouMean(value, choices) : ""}`;
@@ -30,11 +32,7 @@ function mustBeOneOf(choices: string[], value: unknown): string {
 
 // The library's own messages repeat values, which can be secrets.
 const MESSAGES: Record<string, (schema: Schema, value: unknown) => string> = {
-  type: ({ type = [] }) =>
-    `must be ${[type]
-      .flat()
-      .map((name) => TYPE_NAMES[name] ?? name)
-      .join(" or ")}`,
+  type: ({ type = [] }) => `must be ${[type].flat().map(typeName).join(" or ")}`,
   enum: (schema, value) => mustBeOneOf((schema.enum ?? []).map(String), value),
   format: () => "must be a time such as 2026-03-01T09:00:00Z",
   pattern: ({ pattern = "" }) =>
@@ -66,14 +64,8 @@ function problemsAs(schema: Schema, value: unknown, path: Path): Problem[] {
   const { properties: _, required: __, items, ...own } = schema;
   const [error] = validate(value, own as JsonSchema, "7", {}).errors;
   const isKind = error?.keyword === "type" || (error?.keyword === "enum" && path.at(-1) === "type");
-  const problems = error
-    ? [
-        {
-          text: `${pathText(path)}: ${MESSAGES[error.keyword]?.(schema, value)}`,
-          weight: isKind ? 2000 / path.length : 1,
-        },
-      ]
-    : [];
+  const weight = isKind ? 2000 / path.length : 1;
+  const problems = error ? [{ text: `${pathText(path)}: ${MESSAGES[error.keyword]?.(schema, value)}`, weight }] : [];
   if (error?.keyword === "type") return problems;
   if (isRecord(value)) return [...problems, ...fieldProblems(schema, value, path)];
   if (!Array.isArray(value) || !items) return problems;

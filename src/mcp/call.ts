@@ -13,14 +13,14 @@ import { Failure } from "../util/failure.ts";
 import type { JsonRecord } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
 import { msUntil, withDeadline } from "./deadline.ts";
-import type { EnabledTools } from "./enabled-tools.ts";
+import { accessToTool, type EnabledTools } from "./enabled-tools.ts";
 import type { Exchange } from "./exchange.ts";
 import { present, presentFailure } from "./format-result.ts";
 import { parseArguments } from "./parse-arguments.ts";
 import type { Session } from "./session.ts";
 import { type ListedTool, Question, type Tool, type ToolContext } from "./tool.ts";
 import { toolsIn } from "./tool-file.ts";
-import { importToolFile, LISTING } from "./tool-list.ts";
+import { importToolFile } from "./tool-list.ts";
 
 export interface CallOptions {
   offer: EnabledTools;
@@ -34,12 +34,10 @@ export interface CallOptions {
 function enabledToolNamed(name: string, offer: EnabledTools): ListedTool {
   const listed = offer.tools.get(name);
   if (listed) return listed;
-  const ways = LISTING.filter(({ definition }) => definition.name === name).flatMap(({ access }) => access);
+  const ways = accessToTool(name);
   if (ways.length) throw refusal(offer.access, name, ways);
-  throw new ProtocolError(
-    ProtocolErrorCode.InvalidParams,
-    `Unknown tool ${quoted(name)}.${didYouMean(name, offer.tools.keys())}`,
-  );
+  const message = `Unknown tool ${quoted(name)}.${didYouMean(name, offer.tools.keys())}`;
+  throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
 }
 
 const toolsByFile = new Map<string, Tool[]>();

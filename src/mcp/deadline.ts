@@ -1,6 +1,15 @@
 import { abortable } from "../util/abortable.ts";
 import { Failure } from "../util/failure.ts";
-import { TIME_LIMITS } from "./time-limits.ts";
+
+/** The stages of a call's deadline, in milliseconds from its arrival. Hosts give up after 60 seconds. */
+const TIME_LIMITS = {
+  /** A tool that can give a partial answer stops reading, and says what it has. */
+  wrapUp: 45_000,
+  /** The call's signal fires, which ends every request, queue and pause. */
+  abort: 47_000,
+  /** The call is answered without its tool, which is waiting on something that takes no signal. */
+  abandon: 49_000,
+};
 
 const OUT_OF_TIME = "out_of_time";
 

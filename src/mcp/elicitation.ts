@@ -14,7 +14,6 @@ import { type Confirmation, type Elicitation, OFFER_BROWSER } from "../broker/ap
 import type { Result } from "../query/result.ts";
 import { at, isRecord, textAt } from "../util/json.ts";
 import type { Exchange } from "./exchange.ts";
-import { limitsOf } from "./host-limits.ts";
 import { Question, type ToolContext } from "./tool.ts";
 
 const KEY = "approval";
@@ -70,6 +69,13 @@ function supportOf(capabilities: unknown): Elicitation["supports"] {
   if (!isRecord(elicitation)) return { form: false, url: false };
   // An empty declaration means forms.
   return { form: isRecord(elicitation.form) || elicitation.url === undefined, url: isRecord(elicitation.url) };
+}
+
+/** What a host is known not to show, by the name that it gives in the protocol or registers for OAuth. */
+function limitsOf(clientName = ""): Pick<Elicitation, "clipsForms" | "httpsLinksOnly"> {
+  if (/^claude[ -]code\b/i.test(clientName)) return { clipsForms: true };
+  if (/^codex\b/i.test(clientName)) return { clipsForms: true, httpsLinksOnly: true };
+  return {};
 }
 
 function ask(exchange: Exchange, params: ElicitRequestParams, timeout: number): Promise<unknown> {

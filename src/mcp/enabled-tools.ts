@@ -10,6 +10,10 @@ export interface EnabledTools {
   definitions: Definition[];
 }
 
+/** Every way to be allowed a tool. There is none for a name that no tool has. */
+export const accessToTool = (name: string) =>
+  LISTING.flatMap(({ definition, access }) => (definition.name === name ? access : []));
+
 export function enabledToolsFor(access: Access): EnabledTools {
   const tools = new Map<string, ListedTool>();
   for (const listed of LISTING) {

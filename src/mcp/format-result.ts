@@ -78,15 +78,9 @@ export function present(result: Result, simulated: boolean, access?: Access): Ca
 
   let shown = finish(result instanceof Rows ? result.render(result.count) : result);
   if (!shown.fits && result instanceof Rows && result.count > 1) {
+    const fitting = mostThat((kept) => finish(result.render(kept)).fits, result.count - 1);
     // At least one row, or a cursor would never move.
-    shown = finish(
-      result.render(
-        Math.max(
-          1,
-          mostThat((kept) => finish(result.render(kept)).fits, result.count - 1),
-        ),
-      ),
-    );
+    shown = finish(result.render(Math.max(1, fitting)));
   }
   let { structuredContent, text } = shown;
   if (!shown.fits) {
@@ -97,13 +91,7 @@ export function present(result: Result, simulated: boolean, access?: Access): Ca
   return { content: [{ type: "text", text }], structuredContent };
 }
 
-export function presentFailure(failure: Failure, simulated: boolean, access?: Access): CallToolResult {
-  const body = {
-    error: failure.code,
-    message: failure.message,
-    changed: false,
-    next_step: failure.next,
-    ...failure.details,
-  };
+export function presentFailure({ code, message, next, details }: Failure, simulated: boolean, access?: Access) {
+  const body = { error: code, message, changed: false, next_step: next, ...details };
   return { ...present(body, simulated, access), isError: true };
 }

@@ -1,5 +1,5 @@
 import { type Access, allows, shortfall } from "../policy/access.ts";
-import { LISTING } from "./tool-list.ts";
+import { accessToTool } from "./enabled-tools.ts";
 
 /** The fields of a result that tell the caller what to do next. */
 export const HINT_FIELDS: ReadonlySet<string> = new Set(["next_step", "note", "notes", "tip"]);
@@ -12,7 +12,7 @@ const HINTED_TOOLS = /\b(fabric_[a-z_]+|refresh_routes|create_router_command)\b/
 /** Says, after each tool that a hint names and this caller cannot call, what it needs. */
 export function withNeeds(hint: string, access: Access): string {
   return hint.replace(HINTED_TOOLS, (tool) => {
-    const ways = LISTING.filter(({ definition }) => definition.name === tool).flatMap((listed) => listed.access);
+    const ways = accessToTool(tool);
     return ways.length === 0 || allows(access, ways) ? tool : `${tool} (needs ${shortfall(access, ways)})`;
   });
 }

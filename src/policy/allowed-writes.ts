@@ -118,13 +118,8 @@ export const ALLOWED_WRITES: Partial<Record<OperationId, Allowance>> = {
 };
 
 export function refused(what: string): Failure {
-  return new Failure(
-    "refused_by_policy",
-    `${what} is not among the writes that this server sends. It never deletes or cancels.`,
-    {
-      next: "Do it in the Equinix portal.",
-    },
-  );
+  const message = `${what} is not among the writes that this server sends. It never deletes or cancels.`;
+  return new Failure("refused_by_policy", message, { next: "Do it in the Equinix portal." });
 }
 
 /** The last word on every compiled request, whichever change type made it. */

@@ -14,28 +14,17 @@ function refusal(setting: string, message: string, next = "Only the operator can
 export function checkProjects({ projects }: GuardRails, touched: readonly (string | undefined)[]): void {
   if (!projects) return;
   const next = `Name one of the allowed projects in the spec: ${[...projects].join(", ")}.`;
-  if (touched.length === 0 || touched.includes(undefined)) {
-    throw refusal(
-      "EQUINIX_MCP_PROJECTS",
-      "This server is limited to certain projects, and this change's project cannot be established.",
-      next,
-    );
-  }
-  if (!touched.every((project) => project && projects.has(project.toLowerCase()))) {
-    throw refusal(
-      "EQUINIX_MCP_PROJECTS",
-      "This change touches a project outside those that this server may change.",
-      next,
-    );
-  }
+  const refuse = (why: string) => refusal("EQUINIX_MCP_PROJECTS", why, next);
+  if (touched.length === 0 || touched.includes(undefined))
+    throw refuse("This server is limited to certain projects, and this change's project cannot be established.");
+  if (!touched.every((project) => project && projects.has(project.toLowerCase())))
+    throw refuse("This change touches a project outside those that this server may change.");
 }
 
 export function checkTerm({ maxTermMonths }: GuardRails, months: number | undefined): void {
   if (maxTermMonths === undefined || months === undefined || months <= maxTermMonths) return;
-  throw refusal(
-    "EQUINIX_MCP_MAX_TERM_MONTHS",
-    `This change commits to ${months} months, and the limit is ${maxTermMonths}.`,
-  );
+  const why = `This change commits to ${months} months, and the limit is ${maxTermMonths}.`;
+  throw refusal("EQUINIX_MCP_MAX_TERM_MONTHS", why);
 }
 
 /** `added` is what a billable change adds a month, or the reason why that is not known. */

@@ -2,8 +2,8 @@ import { distance } from "fastest-levenshtein";
 
 const comparable = (word: string) => word.slice(0, 80).toLowerCase().replace(/[_-]/g, "");
 
-/** The known word that was probably meant, if one is close. */
-function nearest(word: string, known: Iterable<string>): string | undefined {
+/** A sentence that names the known word that was probably meant, or nothing if none is close. */
+export function didYouMean(word: string, known: Iterable<string>): string {
   const typed = comparable(word);
   let best: string | undefined;
   let bestDistance = Math.max(2, typed.length / 3) + 0.5;
@@ -14,10 +14,5 @@ function nearest(word: string, known: Iterable<string>): string | undefined {
     const apart = isPart ? Math.min(edits, 2) : edits;
     if (apart < bestDistance) [best, bestDistance] = [candidate, apart];
   }
-  return best;
-}
-
-export function didYouMean(word: string, known: Iterable<string>): string {
-  const meant = nearest(word, known);
-  return meant ? ` Did you mean ${meant}?` : "";
+  return best ? ` Did you mean ${best}?` : "";
 }

@@ -2,16 +2,11 @@
 const HIDDEN_CHARACTER = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 const PLAIN_ASCII = /^[\x20-\x7e]*$/;
 
-export function hasHiddenCharacter(text: string): boolean {
-  return visible(text) !== text;
-}
+export const hasHiddenCharacter = (text: string) => visible(text) !== text;
 
 /** The same text as JSON escapes, one for each UTF-16 unit. */
 export function escaped(text: string): string {
-  return text
-    .split("")
-    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
-    .join("");
+  return text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 /** Writes each control or invisible character as an escape, so that what a reader sees is all there is. */

@@ -7,7 +7,7 @@ export function isRecord(value: unknown): value is JsonRecord {
 }
 
 /** Follows a path through a reply of unknown shape. Anything missing gives `undefined`. */
-export function at(value: unknown, ...path: (string | number)[]): unknown {
+export function at(value: unknown, ...path: Path): unknown {
   let current = value;
   for (const step of path) {
     if (typeof current !== "object" || current === null) return undefined;
@@ -16,20 +16,21 @@ export function at(value: unknown, ...path: (string | number)[]): unknown {
   return current;
 }
 
-/** Fabric sends numbers where it declares strings, so both count as text. */
-export function textAt(value: unknown, ...path: (string | number)[]): string | undefined {
-  const found = at(value, ...path);
-  if (typeof found === "number") return String(found);
-  return typeof found === "string" && found !== "" ? found : undefined;
+/** Fabric sends numbers where it declares strings, so both count as text. Empty text counts as none. */
+export function textIn(value: unknown): string | undefined {
+  if (typeof value === "number") return String(value);
+  return typeof value === "string" && value !== "" ? value : undefined;
 }
 
-export function numberAt(value: unknown, ...path: (string | number)[]): number | undefined {
-  const found = at(value, ...path);
-  const number = typeof found === "string" && found.trim() !== "" ? Number(found) : found;
+export function numberIn(value: unknown): number | undefined {
+  const number = typeof value === "string" && value.trim() !== "" ? Number(value) : value;
   return typeof number === "number" && Number.isFinite(number) ? number : undefined;
 }
 
-export function listAt(value: unknown, ...path: (string | number)[]): unknown[] {
+export const textAt = (value: unknown, ...path: Path) => textIn(at(value, ...path));
+export const numberAt = (value: unknown, ...path: Path) => numberIn(at(value, ...path));
+
+export function listAt(value: unknown, ...path: Path): unknown[] {
   const found = at(value, ...path);
   return Array.isArray(found) ? found : [];
 }

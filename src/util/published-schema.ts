@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { JsonRecord } from "./json.ts";
 
 // Left out of what we publish: they cost tokens on every turn, and the server enforces them anyway.
-const UNPUBLISHED = ["$schema", "pattern", "format", "propertyNames", "minLength", "maxLength"];
+const UNPUBLISHED = ["pattern", "format", "propertyNames", "minLength", "maxLength"];
 
 /** A zod schema as the small, portable JSON Schema that hosts are shown. */
 export function publishedSchema(schema: z.ZodType): JsonRecord {

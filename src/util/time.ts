@@ -99,8 +99,6 @@ export async function readTime(text: string, clock: { now(): Promise<number> }):
   return absoluteTime(text) ?? timeOf(text, await clock.now());
 }
 
-export const instantOf = (text: string, now: number) => timeOf(text, now)?.start;
-
 export const isoText = (time: number) => new Date(time).toISOString().replace(".000Z", "Z");
 
 /** What to write in place of text that is no time. */

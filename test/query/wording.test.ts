@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { instantOf } from "../../src/util/time.ts";
+import { timeOf } from "../../src/util/time.ts";
 import { connect, simulate } from "../support/harness.ts";
 
 test("a search that finds nothing for a wrong word says which words there are", async () => {
@@ -32,5 +32,5 @@ test.each([
   ["Friday", "2026-02-27T00:00:00Z"],
   ["last wednesday", "2026-02-25T00:00:00Z"],
 ])("on a Wednesday, %s is %s", (text, time) => {
-  expect(instantOf(text, Date.parse("2026-03-04T10:30:00Z"))).toBe(Date.parse(time));
+  expect(timeOf(text, Date.parse("2026-03-04T10:30:00Z"))?.start).toBe(Date.parse(time));
 });

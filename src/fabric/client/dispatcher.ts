@@ -39,13 +39,7 @@ export function poolsThrough({ proxy = "", noProxy = "", extraCertificates }: Co
   // Given `proxyTls`, undici would speak TLS to a SOCKS proxy.
   const toProxy = proxy.startsWith("socks") ? socksCredentials(proxy) : { proxyTls: trust };
   // Empty text keeps undici from reading the environment. Plain http means loopback, which no proxy should see.
-  const route = {
-    httpProxy: "",
-    httpsProxy: proxy,
-    noProxy,
-    connect: trust,
-    ...toProxy,
-  };
+  const route = { httpProxy: "", httpsProxy: proxy, noProxy, connect: trust, ...toProxy };
   const clientFactory = (origin: URL, options: object) => new ProxyPool(origin, options);
   return (options: Agent.Options): Dispatcher => new EnvHttpProxyAgent({ ...options, ...route, clientFactory });
 }

@@ -69,10 +69,7 @@ export class Writer {
       if (isSuccess(reply) && (body !== undefined || reply.text.trim() === "")) return { kind: "accepted", body };
       // Guard: a 5xx is not a refusal.
       const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 408;
-      return {
-        kind: refused ? "rejected" : "unknown",
-        failure: failureOf(call.operation, reply, secretsOf(call)),
-      };
+      return { kind: refused ? "rejected" : "unknown", failure: failureOf(call.operation, reply, secretsOf(call)) };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       // Guard: a reset is not a refusal.

@@ -5,11 +5,10 @@ import { type Access, allows, refusal } from "../../policy/access.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { publishedSchema } from "../../util/published-schema.ts";
 
-const PLAN_SUMMARY = "Up to 20 ordered changes under one approval.";
 const EMAILS = { notification_emails: ["noc@example.com"] };
 
 const PLAN_DESCRIPTION = {
-  summary: PLAN_SUMMARY,
+  summary: "Up to 20 ordered changes under one approval.",
   notes: [
     "spec.steps is a list of {id, change_type, spec}. fabric_describe documents each change type's spec.",
     'An id field can hold "@<id>.uuid" or, for a connection, "@<id>.redundancy_group", naming an earlier step that creates something.',
@@ -45,15 +44,28 @@ const PLAN_DESCRIPTION = {
   },
 };
 
-export function summariesFor(access: Access): [name: string, summary: string][] {
-  const plan: [string, string][] = allows(access, PLAN_ACCESS) ? [[PLAN, PLAN_SUMMARY]] : [];
-  return [...changeTypesFor(access).map(({ name, summary }): [string, string] => [name, summary]), ...plan];
+// The words in which people ask for a change, by what its name and summary say.
+const OTHER_WORDS: [RegExp, string][] = [
+  [/_create /, "add buy new order provision"],
+  [/_update /, "edit modify"],
+  [/_update .*\bname\b/, "rename"],
+  [/_update .*(bandwidth|package)/, "upgrade downgrade resize increase decrease"],
+  [/_detach /, "remove"],
+];
+
+/** The change types that the caller may propose, with the words by which each is found. */
+export function findableChanges(access: Access) {
+  const plan = allows(access, PLAN_ACCESS) ? [{ name: PLAN, ...PLAN_DESCRIPTION }] : [];
+  return [...changeTypesFor(access), ...plan].map(({ name, summary }) => {
+    const others = OTHER_WORDS.flatMap(([said, words]) => (said.test(`${name} ${summary}`) ? words : []));
+    return { name, about: [summary, ...others].join(" ") };
+  });
 }
 
 /** A change type's fields and example, or for the topic `changes` the types that the caller may propose. */
 export function describeChange(topic: string, access: Access): JsonRecord | undefined {
   if (topic === "changes") {
-    const names = summariesFor(access).map(([name]) => name);
+    const names = findableChanges(access).map(({ name }) => name);
     return {
       change_types: names,
       note: names.length ? "Describe one for its fields and an example." : "This client can only read.",
@@ -71,12 +83,4 @@ export function describeChange(topic: string, access: Access): JsonRecord | unde
   if (!type) return { ...head, ...PLAN_DESCRIPTION };
   const { summary, notes, spec, example } = type;
   return { ...head, summary, notes, spec: publishedSchema(spec), example: { change_type: topic, spec: example } };
-}
-
-/** The change types whose name or summary has every word, for a search by keyword. */
-export function changeTypesMatching(words: string[], access: Access): string[] {
-  const stems = words.map((word) => word.toLowerCase().replace(/s$/, ""));
-  return summariesFor(access).flatMap(([name, summary]) =>
-    stems.every((stem) => `${name} ${summary}`.toLowerCase().includes(stem)) ? name : [],
-  );
 }

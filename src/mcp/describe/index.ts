@@ -1,19 +1,15 @@
 import { OPERATION_IDS, type OperationId, operationOf } from "../../fabric/catalogue.ts";
 import type { Access } from "../../policy/access.ts";
 import { READ_IDS } from "../../query/read/parse-arguments.ts";
-import type { Resource } from "../../query/resource.ts";
 import { RESOURCE_NAMES, RESOURCES } from "../../resources/index.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import { once } from "../../util/once.ts";
 import { NAMED_READ_LIST } from "../hosted-names/read-names.ts";
 import type { ListedTool } from "../tool.ts";
-import { KeywordIndex } from "./keyword-index.ts";
+import { keywordSearch } from "./keyword-index.ts";
 import { NOTES, summaryOf, wordsOfId } from "./notes.ts";
 import { describeRead, describeWrite, exampleOf } from "./operations.ts";
 import { describeResource, searchExampleOf } from "./resources.ts";
-
-type Target = { resource: Resource } | { operation: OperationId };
 
 const MOST_OTHERS = 4;
 const MOST_TOOLS = 2;
@@ -35,46 +31,30 @@ function weightOf(operation: OperationId): number {
   return NOTES[operation] ? 1 : /\}$/.test(operationOf(operation).path) ? 0.75 : 0.85;
 }
 
-const readIndex = once(
-  async () =>
-    new KeywordIndex<Target>([
-      ...RESOURCES.map((resource) => ({
-        target: { resource },
-        name: resource.name,
-        about: `${resource.noun} ${resource.keywords ?? ""}`,
-      })),
-      ...READ_IDS.map((operation) => ({
-        target: { operation },
-        name: wordsOfId(operation),
-        about: `${summaryOf(operation)} ${NOTES[operation]?.words ?? ""}`,
-        weight: weightOf(operation),
-      })),
-    ]),
-);
+const searchReads = keywordSearch([
+  ...RESOURCES.map((resource) => ({
+    name: resource.name,
+    about: `${resource.noun} ${resource.keywords ?? ""}`,
+    inFull: () => describeResource(resource),
+    inBrief: () => ({ tool: "fabric_search", example: searchExampleOf(resource) }),
+  })),
+  ...READ_IDS.map((operation) => ({
+    name: wordsOfId(operation),
+    about: `${summaryOf(operation)} ${NOTES[operation]?.words ?? ""}`,
+    weight: weightOf(operation),
+    inFull: () => describeRead(operation),
+    inBrief: () => ({ tool: "fabric_read", summary: summaryOf(operation), example: exampleOf(operation) }),
+  })),
+]);
 
-const inFull = (target: Target) =>
-  "resource" in target ? describeResource(target.resource) : describeRead(target.operation);
-
-function inBrief(target: Target): JsonRecord {
-  if ("resource" in target) return { tool: "fabric_search", example: searchExampleOf(target.resource) };
-  return { tool: "fabric_read", summary: summaryOf(target.operation), example: exampleOf(target.operation) };
+/** The names that bear on a topic, if any do. One shared word is too little, since every summary names some resource. */
+function namesFor(topic: string, items: { name: string; about: string }[], most: number): string[] | undefined {
+  const found = keywordSearch(items, 2)(topic);
+  return found.length ? found.slice(0, most).map(({ name }) => name) : undefined;
 }
 
-/** The names that bear on a topic. One shared word is too little, since every summary names some resource. */
-function namesFor(topic: string, summaries: [name: string, about: string][]): string[] {
-  return new KeywordIndex(summaries.map(([name, about]) => ({ target: name, name, about }))).search(topic, 2);
-}
-
-/** The whole-job tools and probes that are switched on and bear on the topic. */
-function toolsFor(topic: string, enabledTools: ReadonlyMap<string, ListedTool>): string[] {
-  const tools = [...enabledTools.values()].filter(({ access }) =>
-    access.some(({ toolsets }) => toolsets.includes("insight") || toolsets.includes("probe")),
-  );
-  return namesFor(
-    topic,
-    tools.map(({ definition: { name, description = "" } }) => [name, description]),
-  ).slice(0, MOST_TOOLS);
-}
+const isWholeJobOrProbe = ({ access }: ListedTool) =>
+  access.some(({ toolsets }) => toolsets.includes("insight") || toolsets.includes("probe"));
 
 function byName(topic: string): JsonRecord | undefined {
   const [head = "", ...path] = topic.split(".");
@@ -96,18 +76,19 @@ export async function describe(
 ): Promise<JsonRecord> {
   const named = byName(topic);
   if (named) return named;
-  const { describeChange, summariesFor } = await import("./changes.ts");
+  const { describeChange, findableChanges } = await import("./changes.ts");
   const change = describeChange(topic.toLowerCase(), access);
   if (change) return change;
 
-  const changes = namesFor(topic, summariesFor(access));
-  const [best, ...others] = (await readIndex()).search(topic);
-  const tools = toolsFor(topic, enabledTools);
+  const tools = [...enabledTools.values()]
+    .filter(isWholeJobOrProbe)
+    .map(({ definition }) => ({ name: definition.name, about: definition.description ?? "" }));
   const related = {
-    whole_job_tools: tools.length ? tools : undefined,
-    change_types: changes.length ? changes.slice(0, MOST_CHANGES) : undefined,
+    whole_job_tools: namesFor(topic, tools, MOST_TOOLS),
+    change_types: namesFor(topic, findableChanges(access), MOST_CHANGES),
   };
-  if (best) return { ...related, ...inFull(best), also: others.slice(0, MOST_OTHERS).map(inBrief) };
+  const [best, ...others] = searchReads(topic);
+  if (best) return { ...related, ...best.inFull(), also: others.slice(0, MOST_OTHERS).map((read) => read.inBrief()) };
   return {
     note: `No read matches those words.${didYouMean(topic, [...RESOURCE_NAMES, ...READ_IDS])}`,
     ...related,

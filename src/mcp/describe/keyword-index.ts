@@ -2,8 +2,7 @@ import MiniSearch from "minisearch";
 import { stemmer } from "stemmer";
 
 /** Something that keywords can find: by the words of its name, and by other words about it. */
-export interface Findable<Target> {
-  target: Target;
+interface Findable {
   name: string;
   about: string;
   /** Below 1 for what is seldom the answer. */
@@ -23,28 +22,23 @@ function stemsOf(text: string): string[] {
   return [...new Set(words.map((word) => stemmer(word.replace(/^application/, "app"))))];
 }
 
-export class KeywordIndex<Target> {
-  readonly #findables: Findable<Target>[];
-  readonly #index = new MiniSearch({ fields: ["text"], tokenize: stemsOf });
+/** A search gives the best matches first, without those far behind. Each has `leastWords` of the topic's words, or all of fewer. */
+export function keywordSearch<Item extends Findable>(items: Item[], leastWords = 1): (topic: string) => Item[] {
+  const index = new MiniSearch({ fields: ["text"], tokenize: stemsOf });
+  index.addAll(items.map(({ name, about }, id) => ({ id, text: `${name} ${about}` })));
 
-  constructor(findables: Findable<Target>[]) {
-    this.#findables = findables;
-    this.#index.addAll(findables.map(({ name, about }, id) => ({ id, text: `${name} ${about}` })));
-  }
-
-  /** The best matches first, without those far behind. Each has `leastWords` of the topic's words, or all of fewer. */
-  search(topic: string, leastWords = 1): Target[] {
+  return (topic) => {
     const asked = stemsOf(topic);
     // A name counts for less the more of it was not asked for. A long summary is no worse a match, so `b` is 0.
     const boostDocument = (id: number) => {
-      const { name = "", weight = 1 } = this.#findables[id] ?? {};
+      const { name = "", weight = 1 } = items[id] ?? {};
       const unasked = stemsOf(name).filter((stem) => !asked.includes(stem)).length;
       return weight / (unasked ? 1 + 0.1 * unasked : 0.9);
     };
-    return this.#index
+    return index
       .search(topic, { boostDocument, bm25: { k: 1.2, b: 0, d: 0.5 } })
       .filter(({ queryTerms }) => queryTerms.length >= Math.min(leastWords, asked.length))
       .filter(({ score }, _, [best]) => score > (best?.score ?? 0) / 3)
-      .flatMap(({ id }) => this.#findables[id]?.target ?? []);
-  }
+      .flatMap(({ id }) => items[id] ?? []);
+  };
 }

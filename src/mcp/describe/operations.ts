@@ -22,11 +22,8 @@ export function exampleOf(operation: OperationId): JsonRecord {
   const path = Object.entries(operationOf(operation).parameters ?? {}).map(([name, rule]) => {
     if (typeof rule !== "string") return [name, rule[0]];
     const what = wordsOfId(name).replace(/ ?(uu)?id$/, "");
-    return [
-      name,
-      SAMPLE_CODES[name] ??
-        `<${what} uuid${resourceOfParameter(RESOURCES, operation, name) ? " or name" : ""}>`.replace("< ", "<"),
-    ];
+    const orName = resourceOfParameter(RESOURCES, operation, name) ? " or name" : "";
+    return [name, SAMPLE_CODES[name] ?? `<${what} uuid${orName}>`.replace("< ", "<")];
   });
   return { operation, arguments: { ...Object.fromEntries(path), ...NOTES[operation]?.example } };
 }

@@ -34,17 +34,7 @@ function valuesOf(schemas: Schema[], field: string): string[] {
   return unique(values).filter((value) => !isSecretProperty(value));
 }
 
-export interface FilterFacts {
-  /** Empty where the documents name none. */
-  properties: string[];
-  operators: string[];
-  joins: string[];
-  sortable: string[] | undefined;
-  /** It takes one sort key, and not a list of them. */
-  sortsOnOne: boolean;
-}
-
-export function filterFactsOf(operation: OperationId): FilterFacts | undefined {
+export function filterFactsOf(operation: OperationId) {
   const { body } = requestSchemasOf(operation);
   const levels = [fieldOf(body, "filter")];
   if (levels[0]?.length === 0) return undefined;
@@ -54,10 +44,12 @@ export function filterFactsOf(operation: OperationId): FilterFacts | undefined {
   const expressions = levels.flat();
   const sort = fieldOf(body, "sort");
   return {
+    /** Empty where the documents name none. */
     properties: valuesOf(expressions, "property"),
     operators: valuesOf(expressions, "operator"),
     joins: ["and", "or"].filter((join) => inside(expressions, join).length > 0),
     sortable: sort.length ? valuesOf(sort, "property") : undefined,
+    /** It takes one sort key, and not a list of them. */
     sortsOnOne: !sort.flatMap(choicesOf).some(({ items }) => items),
   };
 }

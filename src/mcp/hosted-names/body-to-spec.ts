@@ -17,9 +17,8 @@ function refuseIfAny(problems: string[]): void {
 /** Refuses each value that the spec would not keep, so that nothing is dropped unseen. */
 function assertAllKept(given: unknown, root: string, isKept: (leaf: Path) => boolean): void {
   const lost = [...leavesOf(given)].filter(([leaf, value]) => typeof value !== "object" && !isKept(leaf));
-  refuseIfAny(
-    lost.map(([leaf]) => `${capped(pathText([root, ...leaf]), 200)}: cannot be carried over into a proposal`),
-  );
+  const places = lost.map(([leaf]) => capped(pathText([root, ...leaf]), 200));
+  refuseIfAny(places.map((place) => `${place}: cannot be carried over into a proposal`));
 }
 
 /** Fabric's body as a spec. `fixed` is what the change type will send without being told. */

@@ -3,6 +3,7 @@ import { type OperationId, operationOf } from "../../fabric/catalogue.ts";
 import { PAGING } from "../../fabric/generated/paging.ts";
 import type { Schema } from "../../fabric/schema-types.ts";
 import { dereferenced, requestSchemasOf } from "../../fabric/schemas.ts";
+import { text } from "../../insight/insight-tool.ts";
 import { badArgument } from "../../query/columns.ts";
 import { runRead } from "../../query/read/run-read.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";
@@ -14,7 +15,6 @@ import { NAMED_READ_LIST, ROUTE_SEARCHES, titleOf } from "./read-names.ts";
 type Shape = Record<string, z.ZodType>;
 
 const MOST_PROPERTIES_LISTED = 14;
-const text = z.string().trim().min(1).max(500);
 const object = z.record(z.string(), z.unknown());
 const page = { offset: z.int().min(0).optional(), limit: z.int().min(1).optional() };
 const cursor = text.optional().describe("next_cursor of the last result");
@@ -75,10 +75,8 @@ function namedRead({ name, family, operation, one, renamed = {}, fixed = {} }: (
     input: z.strictObject({ ...shape, ...searchArguments(operation), ...(!isOne && { cursor }) }),
     run(input: JsonRecord, { estate }) {
       const named = [...parameterOf].filter(([argument]) => input[argument] !== undefined);
-      const given = {
-        ...Object.fromEntries(named.map(([argument, parameter]) => [parameter, input[argument]])),
-        ...fixed,
-      };
+      const parameters = Object.fromEntries(named.map(([argument, parameter]) => [parameter, input[argument]]));
+      const given = { ...parameters, ...fixed };
       const narrows = one && Object.keys(operationOf(one).parameters ?? {}).every((parameter) => parameter in given);
       const whole = body ? { ...given, body: bodyFrom(operation, input) } : given;
       return runRead(estate, narrows ? one : operation, whole, input.cursor as string | undefined);

@@ -48,27 +48,33 @@ const operations = (map: FieldMap): Argument => ({
 const patchOf = (op: string, path: string, value: unknown) => ({ body: [{ op, path, value }] });
 
 const [rawBody, rawPatch, uuid] = [into("body", body), into("body", patch), into("uuid")];
-const [connection_uuid, stream_uuid, app_link_uuid] = [
-  into("connection_uuid"),
-  into("stream_uuid"),
-  into("app_link_uuid"),
-];
+const connection_uuid = into("connection_uuid");
+const stream_uuid = into("stream_uuid");
+const app_link_uuid = into("app_link_uuid");
+const app_service_uuid = into("app_service_uuid");
+const emails = optional("notification_emails", z.array(text));
 const metrics_enabled = optional("metrics_enabled", z.boolean());
 const protocol = { connection_uuid, routing_protocol_uuid: uuid };
 const routing_protocol_request = mapped(PROTOCOL_FIELDS);
 const alert_rule_request = mapped(ALERT_FIELDS, { type: "METRIC_ALERT" });
 
-const write = (change: string, taken: NamedWrite["arguments"], fixed?: JsonRecord): NamedWrite => ({
-  change,
-  arguments: taken,
-  fixed,
+function write(change: string, taken: NamedWrite["arguments"], fixed?: JsonRecord): NamedWrite {
+  return { change, arguments: taken, fixed };
+}
+
+// Most tools are named after their resource, and so are their change types and arguments.
+const creating = (resource: string, given: Argument, tool = resource) => ({
+  [`create_${tool}`]: write(`${resource}_create`, { [`${resource}_request`]: given }),
+});
+const patching = (resource: string, operations: Argument, tool = resource) => ({
+  [`update_${tool}`]: write(`${resource}_update`, { [`${resource}_uuid`]: uuid, operations }),
 });
 
 function policyWrites(name: string, onAttach: NamedWrite["arguments"] = {}): Record<string, NamedWrite> {
   const policy = { [`${name}_uuid`]: into(`${name}_uuid`) };
   return {
-    [`create_${name}`]: write(`${name}_create`, { [`${name}_request`]: mapped(POLICY_FIELDS) }),
-    [`update_${name}`]: write(`${name}_update`, { [`${name}_uuid`]: uuid, operations: operations(POLICY_FIELDS) }),
+    ...creating(name, mapped(POLICY_FIELDS)),
+    ...patching(name, operations(POLICY_FIELDS)),
     [`attach_${name}`]: write(`${name}_attach`, { connection_uuid, ...policy, ...onAttach }),
     [`create_${name}_rule`]: write(`${name}_rule_create`, { ...policy, [`${name}_rule_request`]: mapped(RULE_FIELDS) }),
     [`update_${name}_rule`]: write(`${name}_rule_update`, {
@@ -80,8 +86,8 @@ function policyWrites(name: string, onAttach: NamedWrite["arguments"] = {}): Rec
 }
 
 const applicationWrites = (word: string) => ({
-  [`create_application_${word}`]: write(`app_${word}_create`, { [`app_${word}_request`]: rawBody }),
-  [`update_application_${word}`]: write(`app_${word}_update`, { [`app_${word}_uuid`]: uuid, operations: rawPatch }),
+  ...creating(`app_${word}`, rawBody, `application_${word}`),
+  ...patching(`app_${word}`, rawPatch, `application_${word}`),
 });
 
 const internetAccess = write("internet_access_create", { internet_access_request: rawBody });
@@ -90,7 +96,7 @@ const internetAccess = write("internet_access_create", { internet_access_request
 export const UPDATE_TYPES: Record<string, NamedWrite["arguments"]> = {
   name: { name: optional("name") },
   bandwidth: { bandwidth: optional("bandwidth_mbps", z.int()) },
-  emails: { emails: optional("notification_emails", z.array(text)) },
+  emails: { emails },
   migration_aside_port: { port_uuid: optional("a_port_uuid") },
   migration_aside_virtual_device: {
     virtual_device_uuid: optional("a_virtual_device.uuid"),
@@ -108,26 +114,26 @@ const updateConnection = write("connection_update", {
 /** The write tools of Equinix's hosted server, by family. */
 export const NAMED_WRITES: Partial<Record<ApiFamily, Record<string, NamedWrite>>> = {
   connections: {
-    create_connection: write("connection_create", { connection_request: order(NEW_CONNECTION) }),
+    ...creating("connection", order(NEW_CONNECTION)),
     update_connection: updateConnection,
     operate_connection: write("connection_action", { connection_uuid: uuid, action_request: mapped(ACTION_FIELDS) }),
   },
   ports: {
-    create_port: write("port_create", { port_request: order(NEW_PORT) }),
-    update_port: write("port_update", { port_uuid: uuid, operations: operations(PORT_SETTINGS) }),
+    ...creating("port", order(NEW_PORT)),
+    ...patching("port", operations(PORT_SETTINGS)),
     attach_physical_ports_to_lag: write("lag_member_create", {
       port_uuid: into("port_uuid"),
       physical_ports_request: rawBody,
     }),
   },
   routers: {
-    create_router: write("router_create", { router_request: order(NEW_ROUTER) }),
+    ...creating("router", order(NEW_ROUTER)),
     update_router: write("router_update", {
       router_uuid: uuid,
       name: optional("name"),
       package_code: optional("package"),
       term_length: optional("term_months", z.int()),
-      emails: optional("notification_emails", z.array(text)),
+      emails,
     }),
   },
   routing_protocols: {
@@ -142,26 +148,23 @@ export const NAMED_WRITES: Partial<Record<ApiFamily, Record<string, NamedWrite>>
   route_filters: policyWrites("route_filter", { direction: into("direction", z.enum(["INBOUND", "OUTBOUND"])) }),
   route_aggregations: policyWrites("route_aggregation"),
   networks: {
-    create_network: write("network_create", { network_request: order(NEW_NETWORK) }),
-    update_network: write("network_update", { network_uuid: uuid, operations: operations(NETWORK_SETTINGS) }),
+    ...creating("network", order(NEW_NETWORK)),
+    ...patching("network", operations(NETWORK_SETTINGS)),
   },
   service_profiles: {
-    create_service_profile: write("service_profile_create", { service_profile_request: rawBody }),
-    update_service_profile: write("service_profile_update", { service_profile_uuid: uuid, operations: rawPatch }),
+    ...creating("service_profile", rawBody),
+    ...patching("service_profile", rawPatch),
     replace_service_profile: write("service_profile_replace", {
       service_profile_uuid: uuid,
       service_profile_request: rawBody,
     }),
   },
   service_tokens: {
-    create_service_token: write("service_token_create", { service_token_request: request(specOfToken) }),
-    update_service_token: write("service_token_update", {
-      service_token_uuid: uuid,
-      operations: operations(TOKEN_SETTINGS),
-    }),
+    ...creating("service_token", request(specOfToken)),
+    ...patching("service_token", operations(TOKEN_SETTINGS)),
   },
   streams: {
-    create_stream: write("stream_create", { stream_request: mapped(STREAM_FIELDS, { type: "TELEMETRY_STREAM" }) }),
+    ...creating("stream", mapped(STREAM_FIELDS, { type: "TELEMETRY_STREAM" })),
     update_stream: write("stream_update", { stream_uuid: uuid, stream_request: mapped(STREAM_FIELDS) }),
     attach_stream_asset: write("stream_asset_attach", {
       stream_uuid,
@@ -191,12 +194,12 @@ export const NAMED_WRITES: Partial<Record<ApiFamily, Record<string, NamedWrite>>
     }),
     attach_application_service_to_link: write("app_service_attach", {
       app_link_uuid,
-      app_service_uuid: into("app_service_uuid"),
+      app_service_uuid,
       attachment_request: rawBody,
     }),
     update_application_link_service_attachment: write("app_service_attachment_update", {
       app_link_uuid,
-      app_service_uuid: into("app_service_uuid"),
+      app_service_uuid,
       operations: rawPatch,
     }),
   },
@@ -214,6 +217,6 @@ export const NAMED_WRITES: Partial<Record<ApiFamily, Record<string, NamedWrite>>
         spec: (id) => patchOf("add", "/routingProtocol/customerRoutes", { ipBlock: { uuid: id } }),
       },
     }),
-    create_ip_block: write("ip_block_create", { ip_block_request: rawBody }),
+    ...creating("ip_block", rawBody),
   },
 };

@@ -91,11 +91,8 @@ export class McpEndpoint {
     const streams = () => response?.headers.get("content-type")?.includes("event-stream");
     if (response && (!caller.account.credentialsRefused || streams())) return response;
     await grants.retire(caller);
-    await this.#logRefusal({
-      reason: "credentials_refused",
-      person: caller.grant.person,
-      client: caller.grant.client_name,
-    });
+    const { person, client_name: client } = caller.grant;
+    await this.#logRefusal({ reason: "credentials_refused", person, client });
     return challenge(this.#metadataUrl, "Equinix no longer accepts the credentials of this sign-in.");
   }
 
@@ -123,14 +120,8 @@ export class McpEndpoint {
     const { toolsByLevel, services, simulated, grants } = this.#options;
     const { grant, account, arrivedAt } = caller;
     const session = { services, account, grantId: grant.id, person: grant.person, client: grant.client_name };
-    const server = createMcpServer({
-      era,
-      offer: toolsByLevel[grant.level],
-      simulated,
-      session: () => session,
-      relay,
-      arrivedAt,
-    });
+    const offer = toolsByLevel[grant.level];
+    const server = createMcpServer({ era, offer, simulated, session: () => session, relay, arrivedAt });
     // A streamed call can learn of a refusal after its response has left.
     server.onclose = () => {
       if (account.credentialsRefused)

@@ -8,6 +8,7 @@ import { proposeSchema } from "../propose-schema.ts";
 import { defineTool, type Tool, type ToolContext } from "../tool.ts";
 
 const ANY_BROKER = [MUTATE, OPERATE, PROVISION];
+const MUTATE_AND_OPERATE: Requirement = { toolsets: ["mutate", "operate"], level: "fabricManager" };
 
 function callerOf({ session: { account, grantId, person, client }, access, simulated, signal }: ToolContext): Caller {
   return { account, access, grantId, person, client, simulated, signal };
@@ -38,10 +39,7 @@ function proposeTool(access: Requirement[], offered: Parameters<typeof proposeSc
 }
 
 export const tools: Tool[] = [
-  proposeTool([PROVISION, { toolsets: ["mutate", "operate"], level: "fabricManager" }], {
-    creates: true,
-    others: true,
-  }),
+  proposeTool([PROVISION, MUTATE_AND_OPERATE], { creates: true, others: true }),
   proposeTool([MUTATE], { creates: true, others: false }),
   proposeTool([OPERATE], { creates: false, others: true }),
   defineTool({

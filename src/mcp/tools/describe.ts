@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { text } from "../../insight/insight-tool.ts";
 import { describe } from "../describe/index.ts";
 import { CORE_ACCESS, defineTool, type Tool } from "../tool.ts";
 
@@ -9,7 +10,7 @@ const fabricDescribe = defineTool({
     "Finds the right call by keywords, or explains a resource, an operation or a change type: arguments, filters and an example.",
   effect: "read",
   access: CORE_ACCESS,
-  input: z.strictObject({ topic: z.string().trim().min(1).max(500) }),
+  input: z.strictObject({ topic: text }),
   run: ({ topic }, { access, enabledTools }) => describe(topic, access, enabledTools),
 });
 

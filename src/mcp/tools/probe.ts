@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { text } from "../../insight/insight-tool.ts";
 import { badArgument } from "../../query/columns.ts";
 import type { Estate } from "../../query/estate.ts";
 import { withoutAddresses } from "../../query/strip-hrefs.ts";
@@ -11,7 +12,6 @@ import { defineTool, type Tool, type ToolContext } from "../tool.ts";
 
 const ACCESS = [{ toolsets: ["probe"], level: "fabricOperator" }] as const;
 
-const id = z.string().trim().min(1).max(500);
 // Hosts give a call 60 seconds.
 const wait_seconds = z.int().min(0).max(45).default(20).describe("How long to wait for the result");
 
@@ -50,9 +50,9 @@ const refreshRoutes = defineTool({
   effect: "probe",
   access: ACCESS,
   input: z.strictObject({
-    router_uuid: id.optional(),
+    router_uuid: text.optional(),
     route_type: z.enum(["active", "advertised", "received", "bgp_status"]).default("active"),
-    connection_uuid: id.optional().describe("Needed for advertised and received"),
+    connection_uuid: text.optional().describe("Needed for advertised and received"),
     wait_seconds,
   }),
   async run({ router_uuid, route_type, connection_uuid, wait_seconds: wait }, context) {
@@ -76,8 +76,8 @@ const createRouterCommand = defineTool({
   effect: "probe",
   access: ACCESS,
   input: z.strictObject({
-    connection_uuid: id.describe("The source connection"),
-    router_uuid: id.optional(),
+    connection_uuid: text.describe("The source connection"),
+    router_uuid: text.optional(),
     type: z.enum(["PING_COMMAND", "TRACEROUTE_COMMAND"]).default("PING_COMMAND"),
     destination: z
       .string()

@@ -1,16 +1,9 @@
 import * as z from "zod";
-import { getOne } from "../../query/search/get-one.ts";
+import { text } from "../../insight/insight-tool.ts";
 import { LARGEST_LIMIT, search } from "../../query/search/search.ts";
-import { RESOURCE_NAMES } from "../../resources/index.ts";
-import { didYouMean } from "../../util/did-you-mean.ts";
-import { publishedSchema } from "../../util/published-schema.ts";
+import { resource } from "../resource-argument.ts";
 import { CORE_ACCESS, defineTool, type Tool } from "../tool.ts";
 
-const resource = z.enum(RESOURCE_NAMES, {
-  error: ({ input }) =>
-    `must be one of ${RESOURCE_NAMES.join(", ")}.${typeof input === "string" ? didYouMean(input, RESOURCE_NAMES) : ""}`,
-});
-const text = z.string().trim().min(1).max(500);
 // A host can send a list as one text with commas.
 const words = z
   .array(text)
@@ -53,18 +46,4 @@ const fabricSearch = defineTool({
   },
 });
 
-const id = text.describe("UUID, code or whole name");
-
-const fabricGet = defineTool({
-  name: "fabric_get",
-  title: "Get one Fabric resource",
-  description: "Everything about one resource. Several with one name give the candidates.",
-  effect: "read",
-  access: CORE_ACCESS,
-  input: z.strictObject({ resource, id }),
-  // The list of resources is long, and is published once.
-  publishedInput: publishedSchema(z.strictObject({ resource: text.describe("As in fabric_search"), id })),
-  run: (input, { estate }) => getOne(estate, input.resource, input.id),
-});
-
-export const tools: Tool[] = [fabricSearch, fabricGet];
+export const tools: Tool[] = [fabricSearch];

@@ -41,6 +41,13 @@ test.each([
   ["attaching a route filter", "route_filter_attach"],
   ["change the bandwidth of a connection", "connection_update"],
   ["order a new port", "port_create"],
+  ["rename a connection", "connection_update"],
+  ["renaming a router", "router_update"],
+  ["rename a route filter", "route_filter_update"],
+  ["upgrade a connection", "connection_update"],
+  ["edit a network", "network_update"],
+  ["buy a port", "port_create"],
+  ["remove a route filter", "route_filter_detach"],
 ])("%j offers the change type %s", async (topic, expected) => {
   expect((await about(topic)).change_types.slice(0, 3)).toContain(expected);
 });
