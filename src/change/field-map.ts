@@ -3,7 +3,7 @@ import { type Path, splitPath } from "../util/paths.ts";
 import type { BodyPath, DeepPartial, SpecField } from "./body-paths.ts";
 
 /** Whether a spec keeps one value of a body, has no field for it, or would say something else there. */
-export type Fit = "kept" | "no_field" | "contradicts";
+type Fit = "kept" | "no_field" | "contradicts";
 
 /** Where a spec's field stands in Fabric's JSON, and how its value is spelled there if that differs. */
 export interface Place<Paths extends string = string> {

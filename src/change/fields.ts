@@ -11,7 +11,8 @@ export const tokenId = z
   .refine((value) => isUuid(value) || isTokenHandle(value), "must be a token's UUID or its st- handle");
 export const projectId = z.string().regex(/^[0-9a-f-]+$/i, "must be a project id; fabric_search on projects finds it");
 export const metroCode = z.string().regex(/^[A-Z]{2}$/, "must be a two-letter metro code in capitals, such as DC");
-export const emails = z.array(z.email("must be an email address")).min(1).max(50);
+export const email = z.email("must be an email address");
+export const emails = z.array(email).min(1).max(50);
 export const bandwidth = z.int().min(0).max(100_000);
 export const vlanTag = z.int().min(2).max(4092);
 export const shortName = z.string().min(3).max(24);
@@ -19,20 +20,12 @@ export const termMonths = z.literal([1, 12, 24, 36, 60]);
 export const dateTime = z.iso.datetime({ offset: true, error: "must be a time such as 2030-01-31T00:00:00Z" });
 export const accountNumber = z.int().min(1);
 
-export const address = (family: Family) =>
-  z
-    .string()
-    .refine(
-      (value) => !value.includes("/") && parsePrefix(value)?.family === family,
-      `must be an IPv${family} address with no /length`,
-    );
-export const subnet = (family: Family) =>
-  z
-    .string()
-    .refine(
-      (value) => value.includes("/") && parsePrefix(value)?.family === family,
-      `must be an IPv${family} address with a /length`,
-    );
+function ipText(family: Family, hasLength: boolean) {
+  const fits = (value: string) => value.includes("/") === hasLength && parsePrefix(value)?.family === family;
+  return z.string().refine(fits, `must be an IPv${family} address with ${hasLength ? "a" : "no"} /length`);
+}
+export const address = (family: Family) => ipText(family, false);
+export const subnet = (family: Family) => ipText(family, true);
 
 export const network = z.string().superRefine((value, context) => {
   const prefix = value.includes("/") ? parsePrefix(value) : undefined;

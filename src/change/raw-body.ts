@@ -10,7 +10,7 @@ import { splitPath } from "../util/paths.ts";
 import { type CompileContext, type Compiled, defineChange } from "./change-type.ts";
 import * as field from "./fields.ts";
 import { invalidSpec } from "./spec.ts";
-import { type ChangeDetails, combineDetails, detailsOf, named, type Subject, settled } from "./subject.ts";
+import { type ChangeDetails, combineDetails, detailsOf, named, type Subject, settled, using } from "./subject.ts";
 
 export const rawBody = z.record(z.string(), z.unknown());
 export const rawPatches = z
@@ -46,11 +46,6 @@ interface RawCreate<Noun extends string, Id extends OperationId> extends RawChan
 
 export type Reference = readonly [Resource, id: string | undefined];
 
-/** The projects and checks of resources that a change uses and does not alter. */
-export function using(subjects: Subject[]): ChangeDetails {
-  return { projects: subjects.map(({ project }) => project), checks: subjects.flatMap(({ checks }) => checks) };
-}
-
 export function allSettled({ estate }: CompileContext, references: Reference[]): Promise<Subject[]> {
   return Promise.all(references.flatMap(([resource, id]) => (id ? settled(estate, resource, id) : [])));
 }
@@ -82,8 +77,8 @@ export function rawCreate<Noun extends string, Id extends OperationId>(declared:
           call,
           target: body.name || body.prefix ? named(noun, body) : noun,
           projects: projectsNamedIn(body, [undefined]),
+          checks: ["The body fits Equinix's API document."],
         },
-        { checks: ["The body fits Equinix's API document."] },
         using(await allSettled(context, uses?.(valid) ?? [])),
         assess?.(valid),
       );

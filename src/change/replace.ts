@@ -38,7 +38,7 @@ export function unreadableSecret(name: string) {
   );
 }
 
-export interface Replace {
+interface Replace {
   operation: OperationId;
   /** The part of Fabric's body that changes. */
   changes: JsonRecord;
@@ -89,10 +89,8 @@ export async function replacedFields(
   context: CompileContext,
   { map, spec, ...replace }: Omit<Replace, "changes"> & { map: FieldMap; spec: unknown },
 ) {
-  const { compiled, body, current, renewed } = await replaced(subject, context, {
-    ...replace,
-    changes: bodyFrom(map, spec),
-  });
+  const changes = bodyFrom(map, spec);
+  const { compiled, body, current, renewed } = await replaced(subject, context, { ...replace, changes });
   const { before, after } = compared(map, masked(spec), current);
   return { compiled: { ...compiled, before, after: { ...after, ...renewed } }, body };
 }
@@ -102,11 +100,8 @@ export async function replacedBody(subject: Subject, context: CompileContext, re
   const { compiled, body, current, renewed } = await replaced(subject, context, replace);
   const named = (whole: JsonRecord) =>
     Object.fromEntries(Object.keys(replace.changes).map((name) => [name, whole[name]]));
-  return {
-    compiled: { ...compiled, before: named(current), after: { ...named(masked(body)), ...renewed } },
-    body,
-    current,
-  };
+  const after = { ...named(masked(body)), ...renewed };
+  return { compiled: { ...compiled, before: named(current), after }, body, current };
 }
 
 /** A replace removes what a list leaves out, which for a list of resources is a deletion by another name. */

@@ -33,8 +33,11 @@ export async function readSubject<View extends Item>(
   const read = resource.get?.(id);
   if (!read) throw new Error(`${resource.name} cannot be read by id.`);
   const row = await estate.read(read);
-  const view = resource.view(row, await estate.now());
-  return { view, row, words: named(resource.noun, view), project: view.projectId, read, checks: [] };
+  return subjectOf(resource.noun, resource.view(row, await estate.now()), row, read);
+}
+
+export function subjectOf<View extends Item>(noun: string, view: View, row: unknown, read: Call): Subject<View> {
+  return { view, row, words: named(noun, view), project: view.projectId, read, checks: [] };
 }
 
 /** Refuses a resource that cannot take a write now. */
@@ -70,14 +73,14 @@ export async function settledUnder<Id extends OperationId, View extends Item = I
   return requireSettled({ ...owner, view, row, read, words: `${named(noun, view)} of ${owner.words}` });
 }
 
+/** The projects and checks of resources that a change uses and does not alter. */
+export function using(subjects: Subject[]) {
+  return { projects: subjects.map(({ project }) => project), checks: subjects.flatMap(({ checks }) => checks) };
+}
+
 /** What follows from the resources that a change touches. The first is its target. */
 export function detailsOf(target: Subject, ...others: Subject[]) {
-  const all = [target, ...others];
-  return {
-    target: target.words,
-    projects: all.map(({ project }) => project),
-    checks: all.flatMap(({ checks }) => checks),
-  };
+  return { target: target.words, ...using([target, ...others]) };
 }
 
 export type ChangeDetails = Partial<Omit<Compiled, "call">>;

@@ -1,4 +1,5 @@
 import Big from "big.js";
+import { groupBy } from "../util/lists.ts";
 
 export interface Priced {
   priced: true;
@@ -14,24 +15,15 @@ export interface Priced {
   note?: string;
 }
 
-export interface Unpriced {
-  priced: false;
-  note: string;
-}
+export type Price = Priced | { priced: false; note: string };
 
-export type Price = Priced | Unpriced;
+export const unpriced = (note: string): Price => ({ priced: false, note });
 
-export const unpriced = (note: string): Unpriced => ({ priced: false, note });
-
-export function sumOf(amounts: Iterable<number>): number {
-  let sum = new Big(0);
-  for (const amount of amounts) sum = sum.plus(amount);
-  return sum.toNumber();
-}
+export const sumOf = (amounts: number[]) => amounts.reduce((sum, amount) => sum.plus(amount), new Big(0)).toNumber();
 
 export function times(count: number, price: Price): Price {
   if (!price.priced || count === 1) return price;
-  const total = (amount: number) => sumOf(Array.from({ length: count }, () => amount));
+  const total = (amount: number) => new Big(amount).times(count).toNumber();
   return {
     ...price,
     basis: `${count} × ${price.basis}`,
@@ -40,17 +32,12 @@ export function times(count: number, price: Price): Price {
   };
 }
 
-export interface Total {
-  currency: string;
-  monthly_recurring: number;
-  non_recurring: number | null;
-}
+export type Total = Pick<Priced, "currency" | "monthly_recurring" | "non_recurring">;
 
 /** One total for each currency. Unpriced items are left out, so callers report them beside it. */
 export function totalsOf(prices: Price[]): Total[] {
   const priced = prices.filter((price) => price.priced);
-  return [...new Set(priced.map((price) => price.currency))].map((currency) => {
-    const items = priced.filter((price) => price.currency === currency);
+  return [...groupBy(priced, (price) => price.currency)].map(([currency, items]) => {
     const oneOff = items.flatMap((price) => price.non_recurring ?? []);
     const monthly_recurring = sumOf(items.map((price) => price.monthly_recurring));
     return { currency, monthly_recurring, non_recurring: oneOff.length ? sumOf(oneOff) : null };

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { isNode, LineCounter, parseDocument } from "yaml";
 import * as z from "zod";
 import { messageOf, UsageError } from "../util/failure.ts";
@@ -70,26 +71,15 @@ export function parseRateCard(text: string, fileName: string): RateCard {
 /** The row that names the most facts about the product, all of them true, sets the price. */
 export function priceFromCard(card: RateCard, product: Product): Price {
   const facts: Record<string, unknown> = { ...product.card?.facts, term_months: product.termMonths };
-  const matches = (product.card ? card[product.card.section] : []).flatMap(
-    ({ monthly, one_off, currency, ...conditions }) => {
-      const fits = Object.entries(conditions).every(([name, value]) => facts[name] === value);
-      return fits
-        ? [{ monthly, one_off, currency: currency ?? card.currency, detail: Object.keys(conditions).length }]
-        : [];
-    },
-  );
+  const matches = (product.card ? card[product.card.section] : []).flatMap((row) => {
+    const { monthly, one_off, currency = card.currency, ...conditions } = row;
+    const fits = Object.entries(conditions).every(([name, value]) => facts[name] === value);
+    const charges = { monthly_recurring: monthly, non_recurring: one_off ?? null, currency };
+    return fits ? { charges, detail: Object.keys(conditions).length } : [];
+  });
   const [best, ...others] = matches.sort((a, b) => b.detail - a.detail);
   if (!best) return unpriced("The rate card has no row for it.");
-  if (others.some((row) => row.detail === best.detail && JSON.stringify(row) !== JSON.stringify(best))) {
+  if (others.some(({ detail, charges }) => detail === best.detail && !isDeepStrictEqual(charges, best.charges)))
     return unpriced("Two rows of the rate card fit equally well and disagree.");
-  }
-  const { monthly, one_off, currency } = best;
-  return {
-    priced: true,
-    monthly_recurring: monthly,
-    non_recurring: one_off ?? null,
-    currency,
-    price_source: "rate_card",
-    basis: product.basis,
-  };
+  return { priced: true, ...best.charges, price_source: "rate_card", basis: product.basis };
 }

@@ -3,7 +3,7 @@ import { type Attachment, attached, attachmentAt, detached, isAttached } from ".
 import { defineChange } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
 import { assertValid, bodyNote, patchNote, rawBody, rawPatched, rawPatches } from "../../change/raw-body.ts";
-import { combineDetails, detailsOf, noPriceFor, requireSettled, settled } from "../../change/subject.ts";
+import { combineDetails, noPriceFor, requireSettled, settled, using } from "../../change/subject.ts";
 import { callTo, uncheckedCall } from "../../fabric/call.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import type { Estate } from "../../query/estate.ts";
@@ -89,16 +89,11 @@ export const ATTACHMENTS = [
       await assertValid("app_service_attachment_update", uncheckedCall({ operation, body: spec.body }));
       const { thing, holder, row, read } = await serviceOnLink(estate, spec);
       if (!isAttached(row)) throw field.checkFailed(`The ${thing.words} is not attached to the ${holder.words}.`);
-      const subject = requireSettled({
-        ...thing,
-        view: itemOf(row),
-        row,
-        read,
-        words: `${thing.words} on ${holder.words}`,
-      });
+      const words = `${thing.words} on ${holder.words}`;
+      const subject = requireSettled({ ...thing, view: itemOf(row), row, read, words });
       return combineDetails(
         rawPatched(subject, operation, spec.body),
-        { ...detailsOf(holder), target: subject.words },
+        using([holder]),
         interrupted("clients have to use the new address"),
       );
     },

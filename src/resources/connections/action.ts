@@ -2,19 +2,11 @@ import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
 import { bodyFrom, type FieldMapOf, under } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { using } from "../../change/raw-body.ts";
-import {
-  type ChangeDetails,
-  combineDetails,
-  detailsOf,
-  readSubject,
-  type Subject,
-  settled,
-} from "../../change/subject.ts";
+import { type ChangeDetails, combineDetails, detailsOf, readSubject, settled, using } from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asNumber } from "../../fabric/reply.ts";
-import { phaseOf } from "../../fabric/status.ts";
+import { isGone } from "../../fabric/status.ts";
 import { CONNECTION_ACTIONS } from "../../policy/allowed-writes.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { capped, literal, quoted } from "../../util/escape.ts";
@@ -41,8 +33,7 @@ const ACTION_WORDS: Record<(typeof CONNECTION_ACTIONS)[number], string> = {
   CONNECTION_PROVIDER_BANDWIDTH_REQUEST: "Refresh provider bandwidth of",
 };
 
-function pendingUpdate({ view, words }: Subject<Connection>): ChangeDetails {
-  const { change, pendingPatches: patches = [] } = view;
+function pendingUpdate({ change, pendingPatches: patches = [] }: Connection, words: string): ChangeDetails {
   if (!change?.pending || !/UPDATE/.test(change.type ?? ""))
     throw field.checkFailed(`The ${words} has no update that waits for acceptance.`);
   const term = patches.find((patch) => patch?.path === "/order/termLength");
@@ -86,13 +77,13 @@ export const connectionAction = defineChange({
     const status = quoted(connection.status ?? "unknown");
     // Fabric could take an acceptance or a retry to be about the deletion, and so complete it.
     const isDeletionPending = connection.change?.pending && /DEPROVISION|DELET/.test(connection.change.type ?? "");
-    if (connection.dead || phaseOf(connection.status) === "deleting" || isDeletionPending)
+    if (connection.dead || isGone(connection.status) || isDeletionPending)
       throw field.checkFailed(`The ${subject.words} is deleted or being deleted: its status is ${status}.`);
     const body = bodyFrom(ACTION_FIELDS, { type, description, z_side });
     const action = combineDetails(
       { ...detailsOf(subject), call: callTo("createConnectionAction", { path: { connectionId: uuid }, body }) },
-      { checks: [`The ${subject.words} exists, and its status is ${status}.`] },
       {
+        checks: [`The ${subject.words} exists, and its status is ${status}.`],
         headline: connectionHeadline(`${ACTION_WORDS[type]} ${connection.bandwidthMbps ?? "unknown"} Mbps`, connection),
       },
       using(port ? [port] : []),
@@ -100,7 +91,7 @@ export const connectionAction = defineChange({
     if (type.startsWith("CONNECTION_PROVIDER_"))
       return combineDetails(action, { effects: ["Asks the provider for its latest figures. No setting changes."] });
     if (type === "CONNECTION_UPDATE_ACCEPTANCE")
-      return combineDetails(action, { level: "fabricManager" }, pendingUpdate(subject));
+      return combineDetails(action, { level: "fabricManager" }, pendingUpdate(connection, subject.words));
     return combineDetails(action, {
       level: "fabricManager",
       termMonths: connection.termMonths,

@@ -6,7 +6,7 @@ import { SERVICE_PROFILES } from "../service-profiles/search.ts";
 import { type Connection, routerEnd } from "./model.ts";
 
 /** What limits the bandwidth that a connection can be changed to. */
-export interface BandwidthLimits {
+interface BandwidthLimits {
   profile?: ServiceProfile;
   routerPackage?: RouterPackage;
 }

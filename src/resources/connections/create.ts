@@ -3,7 +3,7 @@ import { defineChange } from "../../change/change-type.ts";
 import { extra, extraNote, needsRecipients, type OrderBody, orderCall, recipientsField } from "../../change/extra.ts";
 import { recipients, under } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { type Price, unpriced } from "../../pricing/price.ts";
+import { unpriced } from "../../pricing/price.ts";
 import type { Pricer } from "../../pricing/pricer.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
@@ -121,12 +121,8 @@ async function groupOf(primaryUuid: string, estate: Estate): Promise<string> {
   return group;
 }
 
-async function priceOf(
-  value: Spec,
-  pricer: Pricer,
-  ends: () => Promise<[EndpointFacts, EndpointFacts]>,
-): Promise<Price> {
-  const { bandwidth_mbps: bandwidthMbps } = value;
+async function priceOf(value: Spec, pricer: Pricer, ends: () => Promise<[EndpointFacts, EndpointFacts]>) {
+  const { type, bandwidth_mbps: bandwidthMbps, term_months: termMonths, geo_scope: geoScope } = value;
   if (bandwidthMbps === undefined) return unpriced("Fabric's price search needs a bandwidth.");
   const uncovered = [...leavesOf(value.extra)]
     .map(([path]) => pathText(path))
@@ -140,14 +136,7 @@ async function priceOf(
       profileUuid: side.service_profile_uuid,
       networkScope: facts[index]?.networkScope,
     }));
-    return connectionProduct({
-      type: value.type,
-      bandwidthMbps,
-      a,
-      z,
-      termMonths: value.term_months,
-      geoScope: value.geo_scope,
-    });
+    return connectionProduct({ type, bandwidthMbps, a, z, termMonths, geoScope });
   };
   const lookedUp = async () => product(await ends());
   if (product([]).search) return pricer.price(product([]), lookedUp);

@@ -1,7 +1,7 @@
 import type { Headline } from "../../change/change-type.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asFlag, asList, asNumber, asText } from "../../fabric/reply.ts";
-import { type Item, itemOf } from "../../query/item.ts";
+import { itemOf } from "../../query/item.ts";
 
 export type EndKind = "port" | "router" | "profile" | "device" | "network" | "interconnect" | "token" | "other";
 
@@ -14,38 +14,17 @@ export interface End {
   uuid?: string;
   name?: string;
   metro?: string;
-  ibx?: string;
   /** The port under this end. A provider's end can have one too. */
   portUuid?: string;
   /** The Equinix switch that the port is on, if Fabric shows it. */
   device?: string;
-  encapsulation?: string;
   /** The DOT1Q tag, or the outer tag of QINQ. */
   vlan?: number;
   innerVlan?: number;
   sellerRegion?: string;
-  /** The handle of the service token that this end was made with. */
-  token?: string;
 }
 
-export interface Connection extends Item {
-  bandwidthMbps?: number;
-  equinixStatus?: string;
-  providerStatus?: string;
-  operationalStatus?: string;
-  maintenanceStatus?: string;
-  errors: { code?: string; message?: string }[];
-  direction?: string;
-  remote?: boolean;
-  redundancyGroup?: string;
-  redundancyPriority?: string;
-  termMonths?: number;
-  accountNumber?: string;
-  /** The patches of a change that is still pending, as Fabric gives them. */
-  pendingPatches?: Reply.ConnectionChangeOperation[];
-  a: End;
-  z: End;
-}
+export type Connection = ReturnType<typeof connectionOf>;
 
 /** Each kind of end, the access point's field that holds it, and Fabric's type for it. */
 const END_KINDS = [
@@ -66,7 +45,6 @@ export function deviceOf(port: Pick<Reply.Port, "device"> | undefined): string |
 export function endOf(side: Reply.ConnectionSide | undefined): End {
   const point = side?.accessPoint;
   const type = asText(point?.type);
-  const token = asText(side?.serviceToken?.uuid);
   const present = END_KINDS.filter(({ field }) => point?.[field]);
   const match = present.find((candidate) => candidate.type === type) ?? present[0];
   const holder: Pick<Reply.SimplifiedPort, "uuid" | "name" | "location"> | undefined = match
@@ -74,29 +52,25 @@ export function endOf(side: Reply.ConnectionSide | undefined): End {
     : side?.serviceToken;
   const [port, link] = [point?.port, point?.linkProtocol];
   return {
-    kind: match?.kind ?? (token ? "token" : "other"),
+    kind: match?.kind ?? (asText(side?.serviceToken?.uuid) ? "token" : "other"),
     type,
     uuid: asText(holder?.uuid),
     name: asText(holder?.name),
     metro: asText(point?.location?.metroCode) ?? asText(holder?.location?.metroCode),
-    ibx: asText(point?.location?.ibx) ?? asText(port?.location?.ibx),
     portUuid: asText(port?.uuid),
     device: deviceOf(port),
-    encapsulation: asText(link?.type),
     vlan: asNumber(link?.vlanTag) ?? asNumber(link?.vlanSTag),
     innerVlan: asNumber(link?.vlanCTag),
     sellerRegion: asText(point?.sellerRegion),
-    token,
   };
 }
 
-export function connectionOf(row: Reply.Connection): Connection {
+export function connectionOf(row: Reply.Connection) {
   const item = itemOf(row);
   const operation = row.operation;
-  const equinixStatus = asText(operation?.equinixStatus);
   return Object.assign(item, {
     bandwidthMbps: asNumber(row.bandwidth),
-    equinixStatus,
+    equinixStatus: asText(operation?.equinixStatus),
     providerStatus: asText(operation?.providerStatus),
     operationalStatus: asText(operation?.operationalStatus),
     maintenanceStatus: asText(operation?.maintenanceStatus),
@@ -109,8 +83,7 @@ export function connectionOf(row: Reply.Connection): Connection {
     redundancyGroup: asText(row.redundancy?.group),
     redundancyPriority: asText(row.redundancy?.priority),
     termMonths: asNumber(row.order?.termLength),
-    accountNumber: asText(row.account?.accountNumber),
-    // The document declares one patch, and Fabric can send a list.
+    /** The patches of a change that is still pending. The document declares one, and Fabric can send a list. */
     pendingPatches: item.change?.pending ? [row.change?.data ?? []].flat() : undefined,
     a: endOf(row.aSide),
     z: endOf(row.zSide),

@@ -6,11 +6,8 @@ import type { Estate } from "../../query/estate.ts";
 import { NETWORKS } from "../networks/search.ts";
 import type { Connection, End } from "./model.ts";
 
-export interface PricedEnd {
-  /** Fabric's access point type: COLO, SP, CLOUD_ROUTER, VD or NETWORK. Unknown behind a service token. */
-  type?: string;
-  metro?: string;
-  portUuid?: string;
+/** An end behind a service token has no `type`. */
+export interface PricedEnd extends Pick<End, "type" | "metro" | "portUuid"> {
   buyout?: boolean;
   profileUuid?: string;
   networkScope?: string;

@@ -1,16 +1,6 @@
 import * as z from "zod";
 import { type FieldMapOf, under } from "../../change/field-map.ts";
-import {
-  checkFailed,
-  choice,
-  exactlyOne,
-  id,
-  metroCode,
-  onlyThese,
-  text,
-  tokenId,
-  withRules,
-} from "../../change/fields.ts";
+import * as field from "../../change/fields.ts";
 import { isForbidden, isNotFound } from "../../fabric/client/errors.ts";
 import type { AccessPoint, ConnectionSide } from "../../fabric/generated/requests.ts";
 import type { Estate } from "../../query/estate.ts";
@@ -19,7 +9,7 @@ import type { Resource } from "../../query/resource.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import { DEVICES } from "../devices/search.ts";
-import { INTERCONNECTS } from "../interconnects/search.ts";
+import { INTERCONNECTS } from "../interconnects/index.ts";
 import { NETWORKS } from "../networks/search.ts";
 import { PORTS } from "../ports/search.ts";
 import { ROUTERS } from "../routers/search.ts";
@@ -37,36 +27,16 @@ interface EndpointKind {
 }
 
 const ENDPOINTS = {
-  port_uuid: {
-    noun: "port",
-    type: "COLO",
-    takes: ["link_protocol", "metro_code"],
-    resource: PORTS,
-  },
+  port_uuid: { noun: "port", type: "COLO", takes: ["link_protocol", "metro_code"], resource: PORTS },
   service_profile_uuid: {
     noun: "service profile",
     type: "SP",
     takes: ["link_protocol", "metro_code", "authentication_key", "seller_region", "peering_type", "profile_type"],
     resource: SERVICE_PROFILES,
   },
-  cloud_router_uuid: {
-    noun: "Cloud Router",
-    type: "CLOUD_ROUTER",
-    takes: ["metro_code"],
-    resource: ROUTERS,
-  },
-  network_uuid: {
-    noun: "network",
-    type: "NETWORK",
-    takes: ["metro_code", "role"],
-    resource: NETWORKS,
-  },
-  service_token_uuid: {
-    noun: "service token",
-    type: undefined,
-    takes: [],
-    resource: SERVICE_TOKENS,
-  },
+  cloud_router_uuid: { noun: "Cloud Router", type: "CLOUD_ROUTER", takes: ["metro_code"], resource: ROUTERS },
+  network_uuid: { noun: "network", type: "NETWORK", takes: ["metro_code", "role"], resource: NETWORKS },
+  service_token_uuid: { noun: "service token", type: undefined, takes: [], resource: SERVICE_TOKENS },
   virtual_device_uuid: {
     noun: "virtual device",
     type: "VD",
@@ -84,25 +54,28 @@ const ENDPOINTS = {
 type EndpointField = keyof typeof ENDPOINTS;
 const ENDPOINT_FIELDS = Object.keys(ENDPOINTS) as EndpointField[];
 
+export const interfaceType = field.choice(["NETWORK", "CLOUD"]);
+export const interfaceId = z.int().min(0).max(65_535);
+
 export const SIDE_FIELDS = {
-  port_uuid: id.optional(),
-  service_profile_uuid: id.optional(),
-  cloud_router_uuid: id.optional(),
-  network_uuid: id.optional(),
-  service_token_uuid: tokenId.optional(),
-  virtual_device_uuid: id.optional(),
-  interconnect_uuid: id.optional(),
+  port_uuid: field.id.optional(),
+  service_profile_uuid: field.id.optional(),
+  cloud_router_uuid: field.id.optional(),
+  network_uuid: field.id.optional(),
+  service_token_uuid: field.tokenId.optional(),
+  virtual_device_uuid: field.id.optional(),
+  interconnect_uuid: field.id.optional(),
   link_protocol: linkProtocol.optional(),
-  metro_code: metroCode.optional(),
-  authentication_key: text
+  metro_code: field.metroCode.optional(),
+  authentication_key: field.text
     .optional()
     .describe("AWS account id, Azure service key, Google pairing key or Oracle circuit OCID"),
-  seller_region: text.optional().describe("AWS, Google, Oracle"),
-  peering_type: choice(["PRIVATE", "MICROSOFT", "PUBLIC", "MANUAL"]).optional().describe("Azure"),
-  profile_type: text.regex(/^[A-Z0-9]+_PROFILE$/, "must be a profile type such as L2_PROFILE").optional(),
-  interface_type: choice(["NETWORK", "CLOUD"]).optional(),
-  interface_id: z.int().min(0).max(65_535).optional(),
-  role: choice(["ROOT", "LEAF"]).optional().describe("E-Tree"),
+  seller_region: field.text.optional().describe("AWS, Google, Oracle"),
+  peering_type: field.choice(["PRIVATE", "MICROSOFT", "PUBLIC", "MANUAL"]).optional().describe("Azure"),
+  profile_type: field.text.regex(/^[A-Z0-9]+_PROFILE$/, "must be a profile type such as L2_PROFILE").optional(),
+  interface_type: interfaceType.optional(),
+  interface_id: interfaceId.optional(),
+  role: field.choice(["ROOT", "LEAF"]).optional().describe("E-Tree"),
 };
 
 /** One end of a connection, or what a service token gives access to. */
@@ -110,17 +83,17 @@ export type Side = z.output<z.ZodObject<typeof SIDE_FIELDS>>;
 
 /** A side that may use some of the fields: it names one endpoint, and only what goes with that. */
 export function sideOf<Shape extends Partial<typeof SIDE_FIELDS> & z.ZodRawShape>(shape: Shape) {
-  const endpoints = ENDPOINT_FIELDS.filter((field) => field in shape);
-  return withRules(z.strictObject(shape), (side, complain) => {
-    const field = exactlyOne(side as Side, endpoints, complain);
-    if (field) onlyThese(side, [field, ...ENDPOINTS[field].takes], `to a ${ENDPOINTS[field].noun}`, complain);
+  const endpoints = ENDPOINT_FIELDS.filter((name) => name in shape);
+  return field.withRules(z.strictObject(shape), (side, complain) => {
+    const name = field.exactlyOne(side as Side, endpoints, complain);
+    if (name) field.onlyThese(side, [name, ...ENDPOINTS[name].takes], `to a ${ENDPOINTS[name].noun}`, complain);
   });
 }
 
 function endpointOf(side: Side): EndpointKind & { uuid: string } {
-  for (const field of ENDPOINT_FIELDS) {
-    const uuid = side[field];
-    if (uuid) return { ...ENDPOINTS[field], uuid };
+  for (const name of ENDPOINT_FIELDS) {
+    const uuid = side[name];
+    if (uuid) return { ...ENDPOINTS[name], uuid };
   }
   throw new Error("A checked side names an endpoint.");
 }
@@ -129,8 +102,8 @@ export const accessPointType = (side: Side) => endpointOf(side).type;
 
 type AccessPointFields = FieldMapOf<AccessPoint, Side>;
 
-const endpoint = <Holder extends string>(field: EndpointField, holder: Holder) =>
-  ({ path: `/${holder}/uuid`, implies: [["/type", ENDPOINTS[field].type]] }) as const;
+const endpoint = <Holder extends string>(name: EndpointField, holder: Holder) =>
+  ({ path: `/${holder}/uuid`, implies: [["/type", ENDPOINTS[name].type]] }) as const;
 
 /** The part of an access point that a service token can name too. */
 export const ASSET = {
@@ -166,20 +139,13 @@ export const SIDE = {
   service_token_uuid: "/serviceToken/uuid",
 } as const satisfies FieldMapOf<ConnectionSide, Side>;
 
-export interface EndpointFacts {
-  /** Such as `port "dc-core-1" in DC`. */
-  words: string;
-  /** Its name, or what it is if the name could not be read. */
-  name: string;
-  metro?: string;
-  networkScope?: string;
-}
+export type EndpointFacts = Awaited<ReturnType<typeof endpointFacts>>;
 
 /**
- * Looks a side up so that the form can name it. The dry run decides whether it is usable, so a failed look-up passes,
- * except under a project list, where the look-up is also the check.
+ * Looks a side up so that the form can name it, as in `port "dc-core-1" in DC`. The dry run decides whether it is
+ * usable, so a failed look-up passes, except under a project list, where the look-up is also the check.
  */
-export async function endpointFacts(side: Side, estate: Estate): Promise<EndpointFacts> {
+export async function endpointFacts(side: Side, estate: Estate) {
   const { noun, resource, uuid } = endpointOf(side);
   const view = await estate.get(resource, uuid).catch((error) => {
     const belongsToOthers = side.service_token_uuid
@@ -192,7 +158,7 @@ export async function endpointFacts(side: Side, estate: Estate): Promise<Endpoin
   // A profile is in many metros, and the spec picks one. Anything else is where Fabric says it is.
   const metro = side.service_profile_uuid ? side.metro_code : view?.metro;
   if (metro && side.metro_code && metro !== side.metro_code)
-    throw checkFailed(`The ${noun} is in ${quoted(metro)}, and metro_code says ${side.metro_code}.`);
+    throw field.checkFailed(`The ${noun} is in ${quoted(metro)}, and metro_code says ${side.metro_code}.`);
   const words = `${noun} ${name ? quoted(name) : "(its name could not be read)"}${metro ? ` in ${metro}` : ""}`;
   return { words, name: name ?? `unknown ${noun}`, metro, networkScope: view?.scope };
 }

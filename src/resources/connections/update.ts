@@ -2,9 +2,9 @@ import * as z from "zod";
 import { defineChange, type Explanation } from "../../change/change-type.ts";
 import { emailsFor, type FieldMapOf, objectOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { termPhrase, updateAction } from "../../change/headline.ts";
+import { USUAL_PHRASES, updateAction } from "../../change/headline.ts";
 import { changesAny, patchedOneField } from "../../change/patch.ts";
-import { type ChangeDetails, combineDetails, detailsOf, named, settled } from "../../change/subject.ts";
+import { type ChangeDetails, combineDetails, named, settled, using } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
@@ -13,18 +13,14 @@ import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { DEVICES } from "../devices/search.ts";
 import { PORTS } from "../ports/search.ts";
-import {
-  allowsResizing,
-  type BandwidthLimits,
-  packageAllows,
-  packageBehind,
-  profileBehind,
-  profileOffers,
-} from "./bandwidth.ts";
+import type { RouterPackage } from "../routers/model.ts";
+import type { ServiceProfile } from "../service-profiles/model.ts";
+import { allowsResizing, packageAllows, packageBehind, profileBehind, profileOffers } from "./bandwidth.ts";
 import { describeInterruption, partnersOf } from "./interruption.ts";
 import { type Connection, connectionHeadline, type End, endName } from "./model.ts";
 import { connectionPrice } from "./price.ts";
 import { CONNECTIONS } from "./search.ts";
+import { interfaceId, interfaceType } from "./sides.ts";
 
 /** A patch spells the link protocol in the plural, unlike an order or a reply. */
 type Patchable = BodyOf<"createConnection"> & { aSide: { accessPoint: { linkProtocols: unknown } } };
@@ -58,11 +54,7 @@ const spec = field.withRules(
       term_months: field.termMonths,
       a_port_uuid: field.id,
       a_vlan_tag: field.vlanTag,
-      a_virtual_device: z.strictObject({
-        uuid: field.id,
-        interface_type: field.choice(["NETWORK", "CLOUD"]),
-        interface_id: z.int().min(0).max(65_535),
-      }),
+      a_virtual_device: z.strictObject({ uuid: field.id, interface_type: interfaceType, interface_id: interfaceId }),
     },
   ),
   ({ a_virtual_device, a_port_uuid, a_vlan_tag }, complain) => {
@@ -71,13 +63,11 @@ const spec = field.withRules(
 );
 type Spec = z.output<typeof spec>;
 
-function checkProfile(limits: BandwidthLimits, mbps: number): ChangeDetails {
-  const { profile } = limits;
-  if (!profile) return {};
+function checkProfile(profile: ServiceProfile, mbps: number): ChangeDetails {
   const words = named("service profile", profile);
-  if (!allowsResizing(limits))
+  if (!allowsResizing({ profile }))
     throw field.checkFailed(`The ${words} does not allow a change of bandwidth.`, "Order a new connection instead.");
-  if (!profileOffers(limits, mbps))
+  if (!profileOffers({ profile }, mbps))
     throw field.checkFailed(`The ${words} offers ${profile.supportedBandwidthsMbps.join(", ")} Mbps, and not ${mbps}.`);
   return {
     checks: [`The ${words} allows ${mbps} Mbps.`],
@@ -87,10 +77,10 @@ function checkProfile(limits: BandwidthLimits, mbps: number): ChangeDetails {
   };
 }
 
-function checkPackage(limits: BandwidthLimits, mbps: number): ChangeDetails {
-  const { code, maxConnectionMbps } = limits.routerPackage ?? {};
+function checkPackage(routerPackage: RouterPackage, mbps: number): ChangeDetails {
+  const { code, maxConnectionMbps } = routerPackage;
   if (maxConnectionMbps === undefined) return {};
-  if (!packageAllows(limits, mbps)) {
+  if (!packageAllows({ routerPackage }, mbps)) {
     const message = `The router's ${code} package allows ${maxConnectionMbps} Mbps a connection, and not ${mbps}.`;
     throw field.checkFailed(message, "Propose a router_update with a larger package first.");
   }
@@ -118,8 +108,8 @@ async function newBandwidth(estate: Estate, connection: Connection, mbps: number
   ];
   return combineDetails<ChangeDetails>(
     { warnings, explain: () => unevenPartners(estate, connection, mbps) },
-    checkProfile({ profile }, mbps),
-    checkPackage({ routerPackage }, mbps),
+    profile && checkProfile(profile, mbps),
+    routerPackage && checkPackage(routerPackage, mbps),
   );
 }
 
@@ -130,13 +120,7 @@ async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): 
   const asset = await settled(estate, a_port_uuid ? PORTS : DEVICES, uuid);
   const { name, metro } = asset.view;
   const end: End = a_port_uuid ? { kind: "port", type: "COLO", portUuid: uuid } : { kind: "device", type: "VD" };
-  const { projects, checks } = detailsOf(asset);
-  return {
-    end: { ...end, uuid, name, metro },
-    projects,
-    checks,
-    effects: [`Moves the A side to ${asset.words}.`],
-  };
+  return { ...using([asset]), end: { ...end, uuid, name, metro }, effects: [`Moves the A side to ${asset.words}.`] };
 }
 
 export const connectionUpdate = defineChange({
@@ -170,9 +154,7 @@ export const connectionUpdate = defineChange({
       a_port_uuid: () => `move the A side off ${quoted(endName(now.a) ?? "its port")}`,
       a_virtual_device: () => `move the A side off ${quoted(endName(now.a) ?? "its device")}`,
       a_vlan_tag: (from, to) => `move VLAN ${from ?? "none"} to ${to}`,
-      term_months: termPhrase,
-      name: (_, to) => `rename to ${quoted(String(to))}`,
-      notification_emails: () => "change who is notified",
+      ...USUAL_PHRASES,
     });
     return combineDetails(
       update,

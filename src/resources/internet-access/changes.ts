@@ -1,11 +1,11 @@
 import * as field from "../../change/fields.ts";
 import { changesAny } from "../../change/patch.ts";
-import { allSettled, type Reference, rawCreate, rawUpdate, settledIn, using } from "../../change/raw-body.ts";
-import { type ChangeDetails, combineDetails, noPriceFor } from "../../change/subject.ts";
+import { allSettled, type Reference, rawCreate, rawUpdate, settledIn } from "../../change/raw-body.ts";
+import { type ChangeDetails, combineDetails, noPriceFor, using } from "../../change/subject.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asList, asText } from "../../fabric/reply.ts";
+import type { Product } from "../../pricing/product.ts";
 import { CONNECTIONS } from "../connections/search.ts";
-import { ipBlockProduct } from "./price.ts";
 import { INTERNET_ACCESS, IP_BLOCKS } from "./search.ts";
 
 const project = { projectId: field.exampleId(9) };
@@ -13,6 +13,18 @@ const BILLED = noPriceFor("Internet Access");
 
 const blocksIn = (routes?: readonly Reply.InternetAccessCustomerRoute[]) =>
   asList(routes).map(({ ipBlock }): Reference => [IP_BLOCKS, asText(ipBlock?.uuid)]);
+
+const ipBlockProduct = (type: "IPv4" | "IPv6", prefixLength: number, metro: string): Product => ({
+  basis: `${type} /${prefixLength} block in ${metro}`,
+  termMonths: 1,
+  search: {
+    "/type": "IP_BLOCK_PRODUCT",
+    "/ipBlock/type": type,
+    "/ipBlock/prefixLength": prefixLength,
+    "/ipBlock/location/metroCode": metro,
+  },
+  echoed: ["/ipBlock/prefixLength"],
+});
 
 export const CHANGES = [
   rawCreate({
@@ -72,7 +84,7 @@ export const CHANGES = [
       if (body.prefix || !prefixLength || !metro)
         return noPriceFor("a block of your own, or one with no length or metro");
       const type = body.type === "IPV6_IP_BLOCK" ? "IPv6" : "IPv4";
-      return { price: (pricer) => pricer.price(ipBlockProduct({ type, prefixLength, metro })) };
+      return { price: (pricer) => pricer.price(ipBlockProduct(type, prefixLength, metro)) };
     },
   }),
 ];

@@ -1,6 +1,3 @@
-import type * as Reply from "../../fabric/generated/replies.ts";
-import { asText } from "../../fabric/reply.ts";
-import { itemOf } from "../../query/item.ts";
 import { bandwidth_mbps, count, metro, PROJECT_FILTER, plainResource, type } from "../../query/plain-resource.ts";
 import { getBy, property, searchBy } from "../../query/resource.ts";
 
@@ -31,7 +28,6 @@ export const IP_BLOCKS = plainResource(
     dialect: PROJECT_FILTER,
     mayNeedProject: true,
     get: getBy("getIpBlock", "uuid"),
-    view: (row: Reply.IpBlock) => ({ ...itemOf(row), name: asText(row.prefix) }),
   },
   { type, prefix_length: count("/prefixLength"), ownership: property("/ownership", "code"), metro },
 );

@@ -1,19 +1,10 @@
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asList, asNumber, asText, asTexts } from "../../fabric/reply.ts";
-import { type Item, itemOf } from "../../query/item.ts";
+import { itemOf } from "../../query/item.ts";
 
-export interface Metro extends Item {
-  code: string;
-  region?: string;
-  country?: string;
-  asn?: number;
-  localMaxMbps?: number;
-  geoScopes: string[];
-  /** `latencyMs` is the average round trip. */
-  connected: { code: string; latencyMs?: number; maxMbps?: number }[];
-}
+export type Metro = ReturnType<typeof metroOf>;
 
-export function metroOf(row: Reply.Metro): Metro {
+export function metroOf(row: Reply.Metro) {
   const code = asText(row.code) ?? "";
   return Object.assign(itemOf(row), {
     uuid: code,
@@ -25,6 +16,7 @@ export function metroOf(row: Reply.Metro): Metro {
     geoScopes: asTexts(row.geoScopes),
     connected: asList(row.connectedMetros).map((other) => ({
       code: asText(other.code) ?? "",
+      /** The average round trip. */
       latencyMs: asNumber(other.avgLatency),
       maxMbps: asNumber(other.remoteVCBandwidthMax),
     })),

@@ -5,15 +5,7 @@ import { currentValue, merged } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { changesAny, patched } from "../../change/patch.ts";
 import { assertValid, bodyNote, rawBody } from "../../change/raw-body.ts";
-import {
-  type ChangeDetails,
-  combineDetails,
-  detailsOf,
-  listed,
-  named,
-  type Subject,
-  settled,
-} from "../../change/subject.ts";
+import { type ChangeDetails, combineDetails, detailsOf, listed, named, settled } from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import { refused } from "../../policy/allowed-writes.ts";
 import { times, unpriced } from "../../pricing/price.ts";
@@ -26,21 +18,21 @@ import { portProduct } from "./price.ts";
 import { PORTS } from "./search.ts";
 
 const SHORTEST_TERM_MONTHS = 12;
-const PHYSICAL_ORDER: ChangeDetails = {
+const PHYSICAL_ORDER = {
   termMonths: SHORTEST_TERM_MONTHS,
   warnings: ["This orders physical work. A port has a minimum term of 12 months, and ending it early is charged."],
 };
 
 const MOST_CHECKED = 10;
 
-async function portInterruption(estate: Estate, port: Subject): Promise<ChangeDetails> {
-  const carried = await estate.all(CONNECTIONS, { where: { port_uuid: port.view.uuid } });
+async function portInterruption(estate: Estate, uuid: string, words: string): Promise<ChangeDetails> {
+  const carried = await estate.all(CONNECTIONS, { where: { port_uuid: uuid } });
   const each = carried
     .slice(0, MOST_CHECKED)
     .map((connection) => describeInterruption(estate, connection, "its port is reconfigured"));
   const others = carried.slice(MOST_CHECKED).map((connection) => named("connection", connection));
   const warnings = [
-    `Traffic on ${port.words} can be interrupted until your equipment matches the new setting.`,
+    `Traffic on ${words} can be interrupted until your equipment matches the new setting.`,
     ...(others.length ? [`It also carries these, whose partners were not checked: ${listed(others)}.`] : []),
   ];
   return combineDetails<ChangeDetails>({ warnings }, ...(await Promise.all(each)));
@@ -74,19 +66,14 @@ export const CHANGES = [
       const port = portOf(call.body);
       const count = Math.max(spec.count ?? 1, port.physicalPortCount ?? 1);
       const serviceType = port.serviceType ?? (spec.encapsulation.type === "UNTAGGED" ? "EPL" : "MSP");
-      const product = portProduct({
-        ...port,
-        serviceType,
-        serviceCode: spec.service_code,
-        bandwidthMbps: spec.speed_mbps,
-      });
+      const ordered = { ...port, serviceType, serviceCode: spec.service_code, bandwidthMbps: spec.speed_mbps };
       const place = spec.ibx ?? spec.metro_code;
       return {
         call,
         target: `new port in ${place}`,
         headline: { action: `Order ${count} × ${spec.speed_mbps} Mbps port in ${place}` },
         effects: [`Orders ${count} × ${spec.speed_mbps} Mbps in ${place}.`],
-        price: async (pricer) => times(count, await pricer.price(product)),
+        price: async (pricer) => times(count, await pricer.price(portProduct(ordered))),
         ...PHYSICAL_ORDER,
         projects: [spec.project_id],
       };
@@ -108,7 +95,8 @@ export const CHANGES = [
       const update = patched(port, "updatePortByUuid", PORT_SETTINGS, { ...spec, encapsulation: whole });
       return combineDetails(
         update,
-        changesAny(update, "encapsulation", "lag_enabled") && (await portInterruption(estate, port)),
+        changesAny(update, "encapsulation", "lag_enabled") &&
+          (await portInterruption(estate, port.view.uuid, port.words)),
       );
     },
   }),
@@ -135,21 +123,17 @@ export const CHANGES = [
       const { physicalPortMbps: bandwidthMbps, ...port } = subject.view;
       if (port.lag === false)
         throw field.checkFailed(`The ${subject.words} is not a LAG.`, "Propose a port_update with lag_enabled first.");
-      return combineDetails(
-        {
-          ...detailsOf(subject),
-          call,
-          target: `${count} more physical ${count === 1 ? "port" : "ports"} for ${subject.words}`,
-          headline: { action: `Order ${count} × ${bandwidthMbps ?? "unknown"} Mbps more for LAG`, name: port.name },
-        },
-        PHYSICAL_ORDER,
-        {
-          price: async (pricer) =>
-            bandwidthMbps
-              ? times(count, await pricer.price(portProduct({ ...port, bandwidthMbps })))
-              : unpriced("Fabric does not show the speed of the LAG's members."),
-        },
-      );
+      return {
+        ...detailsOf(subject),
+        ...PHYSICAL_ORDER,
+        call,
+        target: `${count} more physical ${count === 1 ? "port" : "ports"} for ${subject.words}`,
+        headline: { action: `Order ${count} × ${bandwidthMbps ?? "unknown"} Mbps more for LAG`, name: port.name },
+        price: async (pricer) =>
+          bandwidthMbps
+            ? times(count, await pricer.price(portProduct({ ...port, bandwidthMbps })))
+            : unpriced("Fabric does not show the speed of the LAG's members."),
+      };
     },
   }),
 ];

@@ -78,13 +78,33 @@ export const portSettings = field.update(
   { name: field.text, encapsulation: encapsulationSpec, lag_enabled: z.boolean() },
 );
 
+const ibxCode = z.string().regex(/^[A-Z]{2}\d+[A-Za-z]?$/, "must be a data centre's code, such as DC2");
+const loa = z.strictObject({ uuid: field.id });
+const demarcationPoint = z.strictObject({
+  ibx: optionalText,
+  cage: optionalText,
+  cabinet: optionalText,
+  patch_panel: optionalText,
+  port_a: z.int().min(1).optional(),
+  port_b: z.int().min(1).optional(),
+  connector: optionalText,
+});
+const contact = z.strictObject({
+  type: field.choice(["TECHNICAL", "NOTIFICATION", "PEERING", "ESCALATION"]),
+  users: z.array(field.text).min(1),
+});
+const purchaseOrder = z.strictObject({
+  type: field.choice(["NEW", "EXISTING", "BLANKET", "EXEMPTION"]),
+  number: optionalText,
+  amount: optionalText,
+  start: field.dateTime.optional(),
+  end: field.dateTime.optional(),
+});
+
 export const portOrder = field.withRules(
   z.strictObject({
     metro_code: field.metroCode,
-    ibx: z
-      .string()
-      .regex(/^[A-Z]{2}\d+[A-Za-z]?$/, "must be a data centre's code, such as DC2")
-      .optional(),
+    ibx: ibxCode.optional(),
     speed_mbps: z.int().min(1).describe("Of each physical port, such as 1000, 10000, 100000 or 400000"),
     interface_type: field.choice([
       "1000BASE_LX",
@@ -103,49 +123,14 @@ export const portOrder = field.withRules(
     connectivity_source: field.choice(["COLO", "BMMR", "REMOTE"]).optional(),
     package: field.choice(["STANDARD", "UNLIMITED", "UNLIMITED_PLUS"]).optional(),
     redundancy: z.strictObject({ priority: field.choice(["PRIMARY", "SECONDARY"]), group: optionalText }).optional(),
-    demarcation_points: z
-      .array(
-        z.strictObject({
-          ibx: optionalText,
-          cage: optionalText,
-          cabinet: optionalText,
-          patch_panel: optionalText,
-          port_a: z.int().min(1).optional(),
-          port_b: z.int().min(1).optional(),
-          connector: optionalText,
-        }),
-      )
-      .min(1)
-      .max(64)
-      .optional(),
-    contacts: z
-      .array(
-        z.strictObject({
-          type: field.choice(["TECHNICAL", "NOTIFICATION", "PEERING", "ESCALATION"]),
-          users: z.array(field.text).min(1),
-        }),
-      )
-      .min(1)
-      .optional(),
+    demarcation_points: z.array(demarcationPoint).min(1).max(64).optional(),
+    contacts: z.array(contact).min(1).optional(),
     bmmr_type: field.choice(["SELF", "EQUINIX"]).optional(),
     service_code: field.choice(["CX", "IX", "IA", "MC"]).optional(),
-    loas: z
-      .array(z.strictObject({ uuid: field.id }))
-      .min(1)
-      .optional(),
-    purchase_order: z
-      .strictObject({
-        type: field.choice(["NEW", "EXISTING", "BLANKET", "EXEMPTION"]),
-        number: optionalText,
-        amount: optionalText,
-        start: field.dateTime.optional(),
-        end: field.dateTime.optional(),
-      })
-      .optional(),
+    loas: z.array(loa).min(1).optional(),
+    purchase_order: purchaseOrder.optional(),
     signatory: field.choice(["SELF", "DELEGATE", "ACCOUNT_SUPPORT"]).optional(),
-    delegate: z
-      .strictObject({ first_name: optionalText, last_name: optionalText, email: z.email("must be an email address") })
-      .optional(),
+    delegate: z.strictObject({ first_name: optionalText, last_name: optionalText, email: field.email }).optional(),
     extra,
   }),
   ({ count, demarcation_points: points }, complain) => {

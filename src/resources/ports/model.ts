@@ -1,35 +1,9 @@
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asFlag, asList, asNumber, asText } from "../../fabric/reply.ts";
-import { type Item, itemOf } from "../../query/item.ts";
+import { itemOf } from "../../query/item.ts";
 import { deviceOf } from "../connections/model.ts";
 
-export interface Port extends Item {
-  metro?: string;
-  ibx?: string;
-  bandwidthMbps?: number;
-  /** Allocated to connections, which is not traffic. */
-  usedMbps?: number;
-  /** Negative on an oversubscribed port. */
-  availableMbps?: number;
-  encapsulation?: string;
-  /** The Equinix switch, if Fabric shows it. */
-  device?: string;
-  devicePriority?: string;
-  redundancyGroup?: string;
-  redundancyPriority?: string;
-  operationalStatus?: string;
-  maintenanceStatus?: string;
-  connectionCount?: number;
-  packageCode?: string;
-  buyout?: boolean;
-  lag?: boolean;
-  physicalPortCount?: number;
-  physicalPortMbps?: number;
-  serviceType?: string;
-  serviceCode?: string;
-  connectivitySource?: string;
-  accountNumber?: string;
-}
+export type Port = ReturnType<typeof portOf>;
 
 /** Fabric can give a port's status on its physical members alone. A member that is down counts whatever the port says. */
 function operationalStatusOf(row: Reply.Port): string | undefined {
@@ -43,14 +17,17 @@ function operationalStatusOf(row: Reply.Port): string | undefined {
   return own ?? (members.every((status) => status === "UP") ? "UP" : undefined);
 }
 
-export function portOf(row: Reply.Port): Port {
+export function portOf(row: Reply.Port) {
   return Object.assign(itemOf(row), {
     metro: asText(row.location?.metroCode),
     ibx: asText(row.location?.ibx) ?? asText(row.demarcationPointIbx),
     bandwidthMbps: asNumber(row.bandwidth),
+    /** Allocated to connections, which is not traffic. */
     usedMbps: asNumber(row.usedBandwidth),
+    /** Negative on an oversubscribed port. */
     availableMbps: asNumber(row.availableBandwidth),
     encapsulation: asText(row.encapsulation?.type)?.toUpperCase(),
+    /** The Equinix switch, if Fabric shows it. */
     device: deviceOf(row),
     devicePriority: asText(row.device?.redundancy?.priority),
     redundancyGroup: asText(row.redundancy?.group) ?? asText(row.device?.redundancy?.group),

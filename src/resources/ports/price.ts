@@ -1,20 +1,10 @@
 import type { Product } from "../../pricing/product.ts";
+import type { Port } from "./model.ts";
 
-interface PortShape {
-  bandwidthMbps: number;
-  metro?: string;
-  ibx?: string;
-  accountNumber?: string | number;
-  packageCode?: string;
-  buyout?: boolean;
-  serviceType?: string;
-  /** CX for a Fabric port, which is what none means too; IX for an Internet Exchange port. */
-  serviceCode?: string;
-  connectivitySource?: string;
-  lag?: boolean;
-}
-
-export function portProduct(port: PortShape): Product {
+/** A `serviceCode` of CX is a Fabric port, which is what none means too. IX is an Internet Exchange port. */
+export function portProduct(
+  port: Partial<Omit<Port, "accountNumber">> & { bandwidthMbps: number; accountNumber?: string | number },
+): Product {
   const { bandwidthMbps, metro, ibx, accountNumber, packageCode, serviceCode = "CX" } = port;
   const sizeAndPlace = `${bandwidthMbps} Mbps, in ${ibx ?? metro ?? "an unknown place"}`;
   const anyPort: Product["search"] = {

@@ -3,14 +3,15 @@ import { defineChange } from "../../change/change-type.ts";
 import { extra, extraNote, needsRecipients, type OrderBody, orderCall, recipientsField } from "../../change/extra.ts";
 import { emailsFor, type FieldMapOf, recipients } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { termPhrase, updateAction } from "../../change/headline.ts";
+import { USUAL_PHRASES, updateAction } from "../../change/headline.ts";
 import { changesAny, patchedOneField } from "../../change/patch.ts";
-import { type ChangeDetails, combineDetails, named, settled } from "../../change/subject.ts";
+import { combineDetails, named, settled } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import { differenceOf } from "../../pricing/price.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
 import { CONNECTIONS } from "../connections/search.ts";
+import type { Router } from "./model.ts";
 import { routerProduct } from "./price.ts";
 import { packageOf, ROUTERS } from "./search.ts";
 
@@ -59,12 +60,7 @@ export const NEW_ROUTER: OrderBody<"createCloudRouter", z.output<typeof routerOr
   },
 };
 
-async function packageFits(
-  estate: Estate,
-  uuid: string,
-  from: string | undefined,
-  code: string,
-): Promise<ChangeDetails> {
+async function packageFits(estate: Estate, { uuid, packageCode: from }: Router, code: string) {
   const [was, limits, connections] = await Promise.all([
     from ? packageOf(estate, from) : undefined,
     packageOf(estate, code),
@@ -134,14 +130,12 @@ export const CHANGES = [
       const next = { metro, packageCode: spec.package ?? now.packageCode, termMonths: spec.term_months ?? termMonths };
       const action = updateAction(update, {
         package: (from, to) => `change package ${from} to ${to}`,
-        term_months: termPhrase,
-        name: (_, to) => `rename to ${quoted(String(to))}`,
-        notification_emails: () => "change who is notified",
+        ...USUAL_PHRASES,
       });
       return combineDetails(
         update,
         { headline: { action, name } },
-        changesAny(update, "package") && (await packageFits(estate, spec.uuid, packageCode, next.packageCode)),
+        changesAny(update, "package") && (await packageFits(estate, subject.view, next.packageCode)),
         changesAny(update, "term_months") && { termMonths: spec.term_months },
         changesAny(update, "package", "term_months") && {
           restsOn: { packageCode, months: termMonths ?? 1 },

@@ -1,17 +1,10 @@
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asNumber, asText } from "../../fabric/reply.ts";
-import { type Item, itemOf } from "../../query/item.ts";
+import { itemOf } from "../../query/item.ts";
 
-export interface Router extends Item {
-  metro?: string;
-  packageCode?: string;
-  asn?: number;
-  connectionCount?: number;
-  termMonths?: number;
-  accountNumber?: string;
-}
+export type Router = ReturnType<typeof routerOf>;
 
-export function routerOf(row: Reply.CloudRouter): Router {
+export function routerOf(row: Reply.CloudRouter) {
   return Object.assign(itemOf(row), {
     metro: asText(row.location?.metroCode),
     packageCode: asText(row.package?.code),
@@ -23,17 +16,12 @@ export function routerOf(row: Reply.CloudRouter): Router {
 }
 
 /** The limits that a Cloud Router's package sets. */
-export interface RouterPackage {
-  code: string;
-  maxConnections?: number;
-  maxConnectionMbps?: number;
-  /** By address family. */
-  maxRoutes: { 4?: number; 6?: number };
-}
+export type RouterPackage = ReturnType<typeof routerPackageOf>;
 
-export const routerPackageOf = (code: string, row: Reply.CloudRouterPackage): RouterPackage => ({
+export const routerPackageOf = (code: string, row: Reply.CloudRouterPackage) => ({
   code,
   maxConnections: asNumber(row.vcCountMax),
   maxConnectionMbps: asNumber(row.vcBandwidthMax),
+  /** By address family. */
   maxRoutes: { 4: asNumber(row.totalIPv4RoutesMax), 6: asNumber(row.totalIPv6RoutesMax) },
 });

@@ -10,10 +10,9 @@ import {
   rawBody,
   rawCreate,
   rawUpdate,
-  using,
 } from "../../change/raw-body.ts";
 import { assertNoneLost, replacedBody } from "../../change/replace.ts";
-import { type ChangeDetails, combineDetails, named, requireSettled, type Subject } from "../../change/subject.ts";
+import { combineDetails, requireSettled, subjectOf, using } from "../../change/subject.ts";
 import { callTo, uncheckedCall } from "../../fabric/call.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asList, asText } from "../../fabric/reply.ts";
@@ -35,18 +34,10 @@ function resourceListsOf(profile: Reply.ServiceProfile) {
 }
 
 // The estate caches profiles as reference data, and a cached one would hide a "before" that has moved.
-async function freshProfile(serviceProfileId: string, { readRaw }: CompileContext): Promise<Subject> {
+async function freshProfile(serviceProfileId: string, { readRaw }: CompileContext) {
   const read = callTo("getServiceProfileByUuid", { path: { serviceProfileId } });
   const row = masked((await readRaw(read)).body);
-  const view = itemOf(row);
-  return requireSettled({
-    view,
-    row,
-    read,
-    words: named("service profile", view),
-    project: view.projectId,
-    checks: [],
-  });
+  return requireSettled(subjectOf("service profile", itemOf(row), row, read));
 }
 
 function assetsIn(profile: Reply.ServiceProfile): Reference[] {
@@ -54,7 +45,7 @@ function assetsIn(profile: Reply.ServiceProfile): Reference[] {
   return [...ports.map((id) => [PORTS, id] as const), ...virtualDevices.map((id) => [DEVICES, id] as const)];
 }
 
-const warningIfPublic = (visibility: unknown): ChangeDetails => ({
+const warningIfPublic = (visibility: unknown) => ({
   warnings:
     visibility === "PUBLIC" ? ["A PUBLIC profile can be seen, and connected to, by every Equinix customer."] : [],
 });

@@ -9,20 +9,14 @@ import { DAY_MS } from "../../util/time.ts";
 import { ASSET, endpointFacts, SIDE_FIELDS, sideOf } from "../connections/sides.ts";
 
 const { port_uuid, virtual_device_uuid, network_uuid, interface_type, interface_id, link_protocol } = SIDE_FIELDS;
+const asset = sideOf({ port_uuid, virtual_device_uuid, network_uuid, interface_type, interface_id, link_protocol });
 
 const tokenOrder = field.withRules(
   z.strictObject({
     type: field.choice(["VC_TOKEN", "EPL_TOKEN"]),
     name: field.text.optional(),
     issuer_side: field.choice(["a_side", "z_side"]),
-    access_point: sideOf({
-      port_uuid,
-      virtual_device_uuid,
-      network_uuid,
-      interface_type,
-      interface_id,
-      link_protocol,
-    }),
+    access_point: asset,
     description: field.text.optional(),
     expiry_days: z.int().min(1).max(90).optional(),
     expiration_date_time: field.dateTime.optional(),

@@ -1,5 +1,4 @@
 import { callTo } from "../../fabric/call.ts";
-import type * as Reply from "../../fabric/generated/replies.ts";
 import { getBy, ITEM_COLUMNS, type Resource, searchBy } from "../../query/resource.ts";
 import { isTokenHandle, isUuid } from "../../util/ids.ts";
 import { endName } from "../connections/model.ts";
@@ -18,11 +17,7 @@ export const SERVICE_TOKENS: Resource<ServiceToken> = {
   // As the subject of an event spells it.
   collections: ["tokens"],
   isId: (text) => isUuid(text) || isTokenHandle(text),
-  view(row: Reply.ServiceToken, now) {
-    const token = serviceTokenOf(row);
-    // Fabric can leave a token ACTIVE or INACTIVE past its date.
-    return !token.dead && Date.parse(token.expiresAt ?? "") < now ? { ...token, status: "EXPIRED" } : token;
-  },
+  view: serviceTokenOf,
   columns: {
     ...ITEM_COLUMNS,
     uuid: { kind: "handle", read: (token) => token.uuid },
