@@ -1,11 +1,15 @@
+import { secretRefusal } from "../fabric/secrets.ts";
 import { didYouMean } from "../util/did-you-mean.ts";
 import { quoted } from "../util/escape.ts";
+import { isTokenHandle, isUuid, tokenHandle } from "../util/ids.ts";
 import { isRecord, type JsonRecord } from "../util/json.ts";
+import { readTime, timeAdvice } from "../util/time.ts";
 import { badArgument, columnOf } from "./columns.ts";
 import { COMPARISONS_BY_SIGN, type Comparable, type Condition, OPERATORS, type Operator } from "./evaluate.ts";
-import { valuesFor } from "./filter-values.ts";
+import { isIdOf, resourceOfColumn } from "./references.ts";
 import type { Resource } from "./resource.ts";
 import type { RowSource } from "./row-source.ts";
+import { asCode, folded, mbpsOf, numberOf, providerWord } from "./spelling.ts";
 
 const OTHER_SPELLINGS: Record<string, Operator> = {
   ...COMPARISONS_BY_SIGN,
@@ -24,6 +28,57 @@ function operatorOf(word: string): Operator {
     `${quoted(word)} is not an operator.${didYouMean(word, OPERATORS)}`,
     `Use ${OPERATORS.join(", ")}.`,
   );
+}
+
+type FilterTerm = Omit<Condition, "values">;
+
+const wrongValue = ({ name }: FilterTerm, what: string) => badArgument(`The filter on ${quoted(name)} takes ${what}.`);
+
+async function timeValue(estate: RowSource, test: FilterTerm, text: string): Promise<Comparable> {
+  const time = await readTime(text, estate);
+  if (!time) throw wrongValue(test, timeAdvice(text));
+  const { operator } = test;
+  if (operator === "eq" || operator === "ne") return time.period;
+  return operator === "gt" ? time.after : operator === "lte" ? time.end : time.start;
+}
+
+function numberValue(test: FilterTerm, text: string): number {
+  const isBandwidth = /_mbps$|bandwidth$/i.test(test.name);
+  const number = isBandwidth ? mbpsOf(text) : numberOf(text);
+  if (Number.isFinite(number)) return number;
+  throw wrongValue(
+    test,
+    `a number${isBandwidth ? ' of Mbps, or a size such as "1G"' : ""}. To compare, write {"gte": 1000}`,
+  );
+}
+
+async function wordValues(estate: RowSource, { name, column, operator }: FilterTerm, text: string): Promise<string[]> {
+  const resource = operator !== "contains" && resourceOfColumn(estate.resources, name);
+  if (resource && !isIdOf(resource, text)) return [folded((await estate.find(resource, text)).uuid)];
+  const other = column.kind === "code" ? asCode(text) : column.namesProvider && providerWord(text);
+  return other && other !== text ? [text, other] : [text];
+}
+
+/** What one value of a filter stands for: any of these. A value that cannot mean anything there is refused. */
+async function valuesFor(estate: RowSource, test: FilterTerm, value: unknown): Promise<Comparable[]> {
+  const { name, column, operator } = test;
+  const isEquality = operator === "eq" || operator === "ne";
+  if (value === null && isEquality) return [null];
+  if (typeof value !== "string" && typeof value !== "number" && typeof value !== "boolean") {
+    throw wrongValue(test, "text, a number or a list of them");
+  }
+  const text = folded(value);
+  if (column.kind === "handle") {
+    if (operator !== "eq" || !(isUuid(text) || isTokenHandle(text))) throw secretRefusal(name);
+    return [isUuid(text) ? tokenHandle(text) : text];
+  }
+  if (operator === "contains") return wordValues(estate, test, text);
+  if (column.kind === "time") return [await timeValue(estate, test, String(value))];
+  if (column.kind === "number") return [numberValue(test, text)];
+  if (column.kind && !isEquality)
+    throw wrongValue(test, `eq, ne or contains. Its values have no order for ${operator}`);
+  if (column.kind === "flag" && text !== "true" && text !== "false") throw wrongValue(test, "true or false");
+  return wordValues(estate, test, text);
 }
 
 /** Equality with one period becomes two comparisons, which Fabric can apply. */

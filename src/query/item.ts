@@ -28,15 +28,7 @@ export interface Item {
 }
 
 /** The latest change to a resource. */
-export interface Change {
-  uuid?: string;
-  type?: string;
-  status?: string;
-  createdAt?: string;
-  updatedAt?: string;
-  /** Asked for and not yet applied. Fabric refuses another change until it is. */
-  pending: boolean;
-}
+export type Change = ReturnType<typeof changeOf>;
 
 /** Network Edge keeps a row's history on the row itself, under names of its own. */
 type History = Reply.Changelog &
@@ -68,7 +60,7 @@ export function changeLogOf(given: unknown): ChangeLog {
   };
 }
 
-function changeOf(change: Reply.Change): Change {
+function changeOf(change: Reply.Change) {
   const status = asText(change.status);
   return {
     uuid: asText(change.uuid),
@@ -76,6 +68,7 @@ function changeOf(change: Reply.Change): Change {
     status,
     createdAt: asText(change.createdDateTime),
     updatedAt: asText(change.updatedDateTime),
+    /** Asked for and not yet applied. Fabric refuses another change until it is. */
     pending: isChangePending(status),
   };
 }
@@ -100,3 +93,6 @@ export function itemOf(given: unknown): Item {
     change: row.change ? changeOf(row.change) : undefined,
   };
 }
+
+/** An attachment that Fabric lists counts unless it is detached or has failed: it may be in force already, or still. */
+export const isInForce = ({ status }: Item) => !["deleted", "failed"].includes(phaseOf(status));

@@ -1,6 +1,7 @@
 import { uncheckedCall } from "../fabric/call.ts";
 import type { Call, OperationId } from "../fabric/catalogue.ts";
-import type { Requests } from "../fabric/generated/requests.ts";
+import type * as Reply from "../fabric/generated/replies.ts";
+import type { Requests, SearchFieldName } from "../fabric/generated/requests.ts";
 import { isRecord, type JsonRecord } from "../util/json.ts";
 import { splitPath } from "../util/paths.ts";
 import type { FieldOf, PathThroughLists } from "../util/types.ts";
@@ -22,10 +23,15 @@ export interface Column<View = Item> {
 /** Columns in which the compiler checks each `property` path against the type of Fabric's row. */
 export type ColumnsOf<Row, View = Item> = Record<string, Column<View> & { path?: PathThroughLists<Row> }>;
 
+/** The properties that searches take: those that the document names, and for the other searches the fields of rows. */
+type SearchProperty =
+  | SearchFieldName
+  | PathThroughLists<Reply.Network | Reply.CloudRouter | Reply.ServiceProfile | Reply.StreamSearchAsset>;
+
 /** What one endpoint's filters can do. Whatever is sent is also checked on the rows. */
 export interface Dialect {
   /** The Fabric properties behind each column that it can filter on. Several are joined by `or`. */
-  properties: Record<string, string | string[]>;
+  properties: Record<string, SearchProperty | readonly string[]>;
   /** No `ILIKE`, no comparisons and one value a filter. */
   equalsOnly?: boolean;
   /** For a column that Fabric can search only in part, a filter that finds the rest of its rows, and others too. */
@@ -95,7 +101,12 @@ export const ITEM_COLUMNS = {
   updated_by: { read: (item) => item.changeLog.updatedBy },
 } satisfies Record<string, Column>;
 
-export const ITEM_PROPERTIES = { uuid: "/uuid", name: "/name", status: "/state", project_id: "/project/projectId" };
+export const ITEM_PROPERTIES = {
+  uuid: "/uuid",
+  name: "/name",
+  status: "/state",
+  project_id: "/project/projectId",
+} as const;
 
 /** A search whose filter is one `and`. A fixed order keeps rows from moving between pages. */
 export function searchBy<Id extends OperationId>(operation: Id, ...order: string[]): (clauses: Clause[]) => Call<Id> {

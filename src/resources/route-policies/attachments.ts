@@ -1,8 +1,8 @@
 import { attached, detached } from "../../change/attachment.ts";
-import type { Compiled } from "../../change/change-type.ts";
+import type { FieldMapOf } from "../../change/field-map.ts";
 import { checkFailed } from "../../change/fields.ts";
 import { type ChangeDetails, combineDetails, listed, requireSettled, settled } from "../../change/subject.ts";
-import type { Call } from "../../fabric/catalogue.ts";
+import type { BodyOf } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
 import { networkText } from "../../util/prefixes.ts";
 import { describeInterruption } from "../connections/interruption.ts";
@@ -12,6 +12,8 @@ import type { RoutingProtocol } from "../routing-protocols/model.ts";
 import { protocolsOf } from "../routing-protocols/search.ts";
 import { namesOf, type PolicySubject, previewFor, settledPolicy } from "./policy.ts";
 import { attachmentsOn, FILTER, type PolicyKind } from "./search.ts";
+
+const DIRECTION: FieldMapOf<BodyOf<"attachConnectionRouteFilter">> = { direction: "/direction" };
 
 async function readAttachment(estate: Estate, kind: PolicyKind, policyId: string, connectionId: string) {
   const [policy, connection, attachments] = await Promise.all([
@@ -61,21 +63,21 @@ function rulesInWords({ kind, rules, view: { family } }: PolicySubject, inbound:
     : `The filter has no rules, so every IPv${family} route that the router ${way} is dropped.`;
 }
 
-/** `call` attaches the policy to the connection. Only a filter has a direction. */
+/** Only a filter has a direction. */
 export async function attachPolicy(
   estate: Estate,
   kind: PolicyKind,
   policyId: string,
   connectionId: string,
-  call: Call,
   direction?: string,
-): Promise<Compiled> {
+) {
   const [{ policy, connection, current, others, attachment, previewed, sharing }, protocols] = await Promise.all([
     readAttachment(estate, kind, policyId, connectionId),
     protocolsOf(estate, connectionId),
   ]);
   for (const rule of policy.rules)
     requireSettled({ ...policy, view: rule, words: `rule for ${rule.text} of ${policy.words}` });
+  const { path } = kind.getAttachment(policyId, connectionId);
   const isFilter = kind === FILTER;
   const inbound = direction === "INBOUND";
   const hasRival = others.some((other) => other.direction === direction && other.family === policy.view.family);
@@ -87,7 +89,11 @@ export async function attachPolicy(
     ...(current && isFilter ? ["It stops filtering the other direction, so routes can leak there."] : []),
   ];
   return combineDetails(
-    attached(attachment, call, isFilter ? { map: { direction: "/direction" }, spec: { direction } } : undefined),
+    attached(
+      attachment,
+      { operation: kind.attach, path },
+      isFilter ? { map: DIRECTION, spec: { direction } } : undefined,
+    ),
     { restsOn: { rules: fingerprintOf(policy) } },
     checkFamily(policy, protocols),
     { warnings },
@@ -95,31 +101,20 @@ export async function attachPolicy(
       previewFor(kind)(estate, { ...previewed, inbound, after: policy.rules }),
       describeInterruption(estate, connection.view, "its routes change"),
     ])),
-    { effects: [sharing, `To undo it, propose ${isFilter ? "route_filter_detach" : "route_aggregation_detach"}.`] },
+    { effects: [sharing, `To undo it, propose ${kind.name}_detach.`] },
   );
 }
 
-/** `call` detaches the policy from the connection. */
-export async function detachPolicy(
-  estate: Estate,
-  kind: PolicyKind,
-  policyId: string,
-  connectionId: string,
-  call: Call,
-): Promise<Compiled> {
-  const { policy, connection, current, attachment, previewed, sharing } = await readAttachment(
-    estate,
-    kind,
-    policyId,
-    connectionId,
-  );
+export async function detachPolicy(estate: Estate, kind: PolicyKind, policyId: string, connectionId: string) {
+  const found = await readAttachment(estate, kind, policyId, connectionId);
+  const { policy, connection, current, attachment, previewed, sharing } = found;
   const inbound = current?.direction === "INBOUND";
   const cause =
     kind === FILTER
       ? `every route that the filter holds back is ${inbound ? "accepted" : "advertised"}, so routes can leak`
       : "the longer prefixes are advertised again, which can pass the peer's prefix limit";
   return combineDetails(
-    detached(attachment, call),
+    detached(attachment, kind.detach(policyId, connectionId)),
     ...(await Promise.all([
       previewFor(kind)(estate, { ...previewed, inbound, before: policy.rules }),
       describeInterruption(estate, connection.view, cause),

@@ -1,7 +1,7 @@
 import type { ResourceFolder } from "../folder.ts";
-import { ROUTE_AGGREGATIONS, ROUTE_FILTERS } from "./search.ts";
+import { AGGREGATION, FILTER } from "./search.ts";
 
 export default {
-  resources: [ROUTE_FILTERS, ROUTE_AGGREGATIONS],
+  resources: [FILTER.resource, AGGREGATION.resource],
   changes: () => import("./changes.ts"),
 } satisfies ResourceFolder;

@@ -8,18 +8,14 @@ import { ifReadable } from "../../fabric/client/errors.ts";
 import type { Estate } from "../../query/estate.ts";
 import { samePrefix } from "../../util/prefixes.ts";
 import { RULE_FIELDS } from "./fields.ts";
-import { type PolicyRule, ruleOf } from "./model.ts";
+import { type PolicyRule, policyAttachmentOf, ruleOf } from "./model.ts";
 import { namesOf, type PolicySubject, previewFor, settledPolicy } from "./policy.ts";
-import { attachmentOf, FILTER, type PolicyKind } from "./search.ts";
+import type { PolicyKind } from "./search.ts";
 
 const MOST_PREVIEWED = 10;
 
 /** Refuses new rules that are of the wrong family, or repeat a prefix. */
-function checkRules(
-  { view: { family }, words }: PolicySubject,
-  others: PolicyRule[],
-  added: PolicyRule[],
-): ChangeDetails {
+function checkRules({ view: { family }, words }: PolicySubject, others: PolicyRule[], added: PolicyRule[]) {
   const taken = others.flatMap(({ prefix }) => prefix ?? []);
   for (const { prefix, text } of added) {
     if (prefix?.family !== family) throw checkFailed(`The ${words} is for IPv${family}, and ${text} is not.`);
@@ -40,9 +36,10 @@ async function effectOfRules(estate: Estate, subject: PolicySubject, after: Poli
     return { effects: [`The ${words} is attached to no connection, so no route changes yet.`] };
   const previews = connections.slice(0, MOST_PREVIEWED).map(async (each) => {
     const connection = { uuid: each.uuid, words: named("connection", each) };
-    const attachment = await ifReadable(attachmentOf(estate, kind, policy.uuid, connection.uuid));
+    const attachment = await ifReadable(estate.read(kind.getAttachment(policy.uuid, connection.uuid)));
     if (!attachment) return { warnings: [`How it is attached to ${connection.words} could not be read.`] };
-    return previewFor(kind)(estate, { connection, policy, inbound: attachment.direction === "INBOUND", before, after });
+    const inbound = policyAttachmentOf(attachment).direction === "INBOUND";
+    return previewFor(kind)(estate, { connection, policy, inbound, before, after });
   });
   const warnings = [
     `It takes effect at once on every connection that shares the ${words}: ${namesOf(connections) || "Fabric does not list them"}.`,
@@ -79,8 +76,7 @@ export async function updateRule(
 ) {
   const reading = settledPolicy(estate, kind, policyId);
   const rule = await settledUnder(estate, reading, "rule", kind.getRule(policyId, spec.uuid), ruleOf);
-  const operation = kind === FILTER ? "patchRouteFilterRuleByUuid" : "patchRouteAggregationRuleByUuid";
-  const update = patched(rule, operation, RULE_FIELDS, spec);
+  const update = patched(rule, kind.patchRule, RULE_FIELDS, spec);
   if (!changesAny(update, "prefix", "prefix_match")) return update;
   const policy = await reading;
   const others = policy.rules.filter(({ uuid }) => uuid !== rule.view.uuid);

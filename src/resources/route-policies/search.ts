@@ -1,15 +1,12 @@
-import { callTo } from "../../fabric/call.ts";
+import { type BodyOf, callTo } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
-import { type Item, itemOf } from "../../query/item.ts";
+import { isInForce } from "../../query/item.ts";
 import { count, plainResource, type, USUAL_FILTERS } from "../../query/plain-resource.ts";
 import { getBy, property, type Resource, searchBy } from "../../query/resource.ts";
 import type { Family } from "../../util/prefixes.ts";
 import {
   type Aggregate,
   type FiltersByDirection,
-  isInForce,
-  type PolicyAttachment,
-  type PolicyRule,
   policyAttachmentOf,
   policyOf,
   type RouteFilter,
@@ -17,38 +14,40 @@ import {
   ruleOf,
 } from "./model.ts";
 
+type RuleBody = BodyOf<"createRouteFilterRule">;
+
 const counts = { type, connections: count("/connectionsCount"), rules: count("/rulesCount") };
 
-export const ROUTE_FILTERS: Resource<RoutePolicy> = {
-  ...plainResource(
-    {
-      name: "route_filters",
-      noun: "route filter",
-      list: searchBy("searchRouteFilters", "/name", "/uuid"),
-      dialect: USUAL_FILTERS,
-      get: getBy("getRouteFilterByUuid", "routeFilterId"),
-    },
-    { ...counts, unmatched_routes: property("/notMatchedRuleAction", "code") },
-  ),
-  view: policyOf,
-};
+const policies = (resource: Resource): Resource<RoutePolicy> => ({ ...resource, view: policyOf });
 
-export const ROUTE_AGGREGATIONS: Resource<RoutePolicy> = {
-  ...plainResource(
-    {
-      name: "route_aggregations",
-      noun: "route aggregation",
-      list: searchBy("searchRouteAggregations", "/name", "/uuid"),
-      dialect: USUAL_FILTERS,
-      get: getBy("getRouteAggregationByUuid", "routeAggregationId"),
-    },
-    counts,
-  ),
-  view: policyOf,
-};
+const ROUTE_FILTERS = plainResource(
+  {
+    name: "route_filters",
+    noun: "route filter",
+    list: searchBy("searchRouteFilters", "/name", "/uuid"),
+    dialect: USUAL_FILTERS,
+    get: getBy("getRouteFilterByUuid", "routeFilterId"),
+  },
+  { ...counts, unmatched_routes: property("/notMatchedRuleAction", "code") },
+);
+
+const ROUTE_AGGREGATIONS = plainResource(
+  {
+    name: "route_aggregations",
+    noun: "route aggregation",
+    list: searchBy("searchRouteAggregations", "/name", "/uuid"),
+    dialect: USUAL_FILTERS,
+    get: getBy("getRouteAggregationByUuid", "routeAggregationId"),
+  },
+  counts,
+);
 
 export const FILTER = {
-  resource: ROUTE_FILTERS,
+  name: "route_filter",
+  resource: policies(ROUTE_FILTERS),
+  create: "createRouteFilter",
+  patch: "patchRouteFilterByUuid",
+  patchRule: "patchRouteFilterRuleByUuid",
   listRules: (routeFilterId: string) => callTo("getRouteFilterRules", { path: { routeFilterId } }),
   listConnections: (routeFilterId: string) => callTo("getRouteFilterConnections", { path: { routeFilterId } }),
   listAttachments: (connectionId: string) => callTo("getConnectionRouteFilters", { path: { connectionId } }),
@@ -56,10 +55,21 @@ export const FILTER = {
     callTo("getRouteFilterRuleByUuid", { path: { routeFilterId, routeFilterRuleId } }),
   getAttachment: (routeFilterId: string, connectionId: string) =>
     callTo("getConnectionRouteFilterByUuid", { path: { routeFilterId, connectionId } }),
-};
+  createRule: (routeFilterId: string, body: RuleBody) =>
+    callTo("createRouteFilterRule", { path: { routeFilterId }, body }),
+  createRules: (routeFilterId: string, data: RuleBody[]) =>
+    callTo("createRouteFilterRulesInBulk", { path: { routeFilterId }, body: { data } }),
+  attach: "attachConnectionRouteFilter",
+  detach: (routeFilterId: string, connectionId: string) =>
+    callTo("detachConnectionRouteFilter", { path: { routeFilterId, connectionId } }),
+} as const;
 
 export const AGGREGATION = {
-  resource: ROUTE_AGGREGATIONS,
+  name: "route_aggregation",
+  resource: policies(ROUTE_AGGREGATIONS),
+  create: "createRouteAggregation",
+  patch: "patchRouteAggregationByUuid",
+  patchRule: "patchRouteAggregationRuleByUuid",
   listRules: (routeAggregationId: string) => callTo("getRouteAggregationRules", { path: { routeAggregationId } }),
   listConnections: (routeAggregationId: string) =>
     callTo("getRouteAggregationConnections", { path: { routeAggregationId } }),
@@ -68,19 +78,21 @@ export const AGGREGATION = {
     callTo("getRouteAggregationRuleByUuid", { path: { routeAggregationId, routeAggregationRuleId } }),
   getAttachment: (routeAggregationId: string, connectionId: string) =>
     callTo("getConnectionRouteAggregationByUuid", { path: { routeAggregationId, connectionId } }),
-};
+  createRule: (routeAggregationId: string, body: BodyOf<"createRouteAggregationRule">) =>
+    callTo("createRouteAggregationRule", { path: { routeAggregationId }, body }),
+  createRules: (routeAggregationId: string, data: BodyOf<"createRouteAggregationRule">[]) =>
+    callTo("createRouteAggregationRulesInBulk", { path: { routeAggregationId }, body: { data } }),
+  attach: "attachConnectionRouteAggregation",
+  detach: (routeAggregationId: string, connectionId: string) =>
+    callTo("detachConnectionRouteAggregation", { path: { routeAggregationId, connectionId } }),
+} as const;
 
-/** The calls that read one kind of policy. */
+/** What differs between the two kinds of policy in the API. */
 export type PolicyKind = typeof FILTER | typeof AGGREGATION;
 
 /** A policy's live rules. */
-export async function rulesOf(estate: Estate, kind: PolicyKind, policyId: string): Promise<PolicyRule[]> {
+export async function rulesOf(estate: Estate, kind: PolicyKind, policyId: string) {
   return (await estate.scan(kind.listRules(policyId), ruleOf)).filter(({ dead }) => !dead);
-}
-
-/** The connections that a policy is attached to, as far as the project list shows them. */
-export function connectionsUsing(estate: Estate, kind: PolicyKind, policyId: string): Promise<Item[]> {
-  return estate.scan(kind.listConnections(policyId), itemOf);
 }
 
 /** The policies of one kind that are in force on a connection, each with Fabric's record of the attachment. */
@@ -89,12 +101,8 @@ export async function attachmentsOn(estate: Estate, kind: PolicyKind, connection
   return records.filter(isInForce);
 }
 
-export async function attachmentOf(estate: Estate, kind: PolicyKind, policyId: string, connectionId: string) {
-  return policyAttachmentOf((await estate.read(kind.getAttachment(policyId, connectionId))) ?? {});
-}
-
 async function routeFilterOf(estate: Estate, uuid: string): Promise<RouteFilter> {
-  const [filter, rules] = await Promise.all([estate.get(ROUTE_FILTERS, uuid), rulesOf(estate, FILTER, uuid)]);
+  const [filter, rules] = await Promise.all([estate.get(FILTER.resource, uuid), rulesOf(estate, FILTER, uuid)]);
   return { ...filter, rules };
 }
 
@@ -106,7 +114,7 @@ export async function filtersOn(
   cache = new Map<string, Promise<RouteFilter>>(),
 ): Promise<FiltersByDirection> {
   const attachments = (await attachmentsOn(estate, FILTER, connectionId)).filter((each) => each.family === family);
-  const read = ({ uuid }: PolicyAttachment) => {
+  const read = ({ uuid }: { uuid: string }) => {
     const filter = cache.get(uuid) ?? routeFilterOf(estate, uuid);
     cache.set(uuid, filter);
     return filter;
@@ -119,7 +127,7 @@ export async function filtersOn(
 /** The aggregates of a connection's aggregations in one address family. */
 export async function aggregatesOn(estate: Estate, connectionId: string, family: Family): Promise<Aggregate[]> {
   const attachments = (await attachmentsOn(estate, AGGREGATION, connectionId)).filter((each) => each.family === family);
-  const read = async ({ uuid }: PolicyAttachment) => {
+  const read = async ({ uuid }: { uuid: string }) => {
     const rules = await rulesOf(estate, AGGREGATION, uuid);
     return rules.flatMap(({ text, prefix }) => (prefix ? { aggregationUuid: uuid, text, prefix } : []));
   };

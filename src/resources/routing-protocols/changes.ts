@@ -19,16 +19,12 @@ import { BGP, DIRECT, PROTOCOL_FIELDS, type ProtocolBody } from "./fields.ts";
 import { protocolOf, type RoutingProtocol } from "./model.ts";
 import { protocolRecordsOf, protocolsOf } from "./search.ts";
 
+const protocolType = field.choice(["DIRECT", "BGP"]);
 const settings = { name: field.text, ...DIRECT, ...BGP };
 
 const ENABLED_FIELDS = ["ipv4.enabled", "ipv6.enabled"];
-const fieldsOf = (type: string | undefined) => [
-  "connection_uuid",
-  "uuid",
-  "type",
-  "name",
-  ...Object.keys(type === "BGP" ? BGP : DIRECT),
-];
+const COMMON_FIELDS = ["connection_uuid", "uuid", "type", "name"];
+const fieldsOf = (type?: string) => [...COMMON_FIELDS, ...Object.keys(type === "BGP" ? BGP : DIRECT)];
 const peersOf = (body: JsonRecord) => protocolOf(body as ProtocolBody).sessions.map(({ peerIp }) => peerIp);
 
 /** Checks a whole body, and sets `enabled` on each session that leaves it out. */
@@ -49,10 +45,7 @@ async function completeAndCheck(
   return peersAreInside(connection, protocols, protocolOf(body));
 }
 
-async function settledProtocol(
-  estate: Estate,
-  { connection_uuid: connectionId, uuid }: { connection_uuid: string; uuid: string },
-) {
+async function settledProtocol(estate: Estate, connectionId: string, uuid: string) {
   const [connection, records] = await Promise.all([
     settled(estate, CONNECTIONS, connectionId),
     protocolRecordsOf(estate, connectionId),
@@ -83,11 +76,7 @@ const create = defineChange({
   resource: "routing_protocol",
   kind: "create",
   spec: field.withRules(
-    z.strictObject({
-      connection_uuid: field.id,
-      type: field.choice(["DIRECT", "BGP"]),
-      ...z.object(settings).partial().shape,
-    }),
+    z.strictObject({ connection_uuid: field.id, type: protocolType, ...z.object(settings).partial().shape }),
     (spec, complain) => {
       if (spec.type !== "BGP" && spec.type !== "DIRECT") return;
       field.onlyThese(spec, fieldsOf(spec.type), `to ${spec.type}`, complain);
@@ -118,16 +107,13 @@ const create = defineChange({
     const body = bodyFrom(PROTOCOL_FIELDS, spec);
     const checks = await completeAndCheck(estate, connection, protocols, body);
     const action = spec.type === "BGP" ? `Start BGP with AS ${spec.customer_asn} on` : "Add a DIRECT subnet to";
+    const exchange = `Once BGP is up, the router exchanges routes with AS ${spec.customer_asn}, which can move live traffic.`;
     const call = callTo("createConnectionRoutingProtocol", { path: { connectionId }, body });
     return combineDetails(
       { ...detailsOf(connection), call, target: `new ${spec.type} protocol on ${connection.words}` },
       { checks, headline: connectionHeadline(action, connection.view) },
       spec.type === "BGP"
-        ? {
-            warnings: [
-              `Once BGP is up, the router exchanges routes with AS ${spec.customer_asn}, which can move live traffic.`,
-            ],
-          }
+        ? { warnings: [exchange] }
         : { effects: ["Gives the router an address on the connection. No routes are exchanged until BGP is added."] },
     );
   },
@@ -138,10 +124,7 @@ const update = defineChange({
   summary: "Change a BGP or DIRECT protocol: enable or disable a session, BFD, MED, prepending, the key, addresses.",
   resource: "routing_protocol",
   kind: "update",
-  spec: field.update(
-    { connection_uuid: field.id, uuid: field.id },
-    { type: field.choice(["DIRECT", "BGP"]), ...settings },
-  ),
+  spec: field.update({ connection_uuid: field.id, uuid: field.id }, { type: protocolType, ...settings }),
   example: { connection_uuid: field.exampleId(1), uuid: field.exampleId(2), bfd_enabled: true, bfd_interval_ms: 300 },
   notes: [
     "Every field that is left out is kept, the BGP key included. A new peer_ip needs bgp_auth_key again, if there is a key.",
@@ -149,7 +132,7 @@ const update = defineChange({
   ],
   async compile(spec, context) {
     const { estate } = context;
-    const { connection, protocols, protocol } = await settledProtocol(estate, spec);
+    const { connection, protocols, protocol } = await settledProtocol(estate, spec.connection_uuid, spec.uuid);
     const { type } = protocol.view;
     if (spec.type && spec.type !== type)
       throw field.checkFailed(`It is the ${protocol.words}, and its type cannot change.`);
@@ -214,21 +197,19 @@ const action = defineChange({
   example: { connection_uuid: field.exampleId(1), uuid: field.exampleId(2), type: "CLEAR_BGPIPV4" },
   notes: ["CLEAR exchanges the routes again and keeps the session up. RESET drops it."],
   async compile(spec, { estate }) {
-    const { connection, protocol } = await settledProtocol(estate, spec);
+    const { connection, protocol } = await settledProtocol(estate, spec.connection_uuid, spec.uuid);
     const family = spec.type.includes("IPV6") ? 6 : 4;
     assertSession(protocol, family);
-    const verb = spec.type.startsWith("RESET") ? "Hard-reset" : "Soft-clear";
+    const isReset = spec.type.startsWith("RESET");
+    const cause = `the IPv${family} BGP session is dropped and has to come up again`;
+    const verb = isReset ? "Hard-reset" : "Soft-clear";
     const path = { connectionId: spec.connection_uuid, routingProtocolId: spec.uuid };
     const call = callTo("postConnectionRoutingProtocolBgpActionByUuid", { path, body: { type: spec.type } });
     return combineDetails(
       { ...detailsOf(protocol), call },
       { headline: connectionHeadline(`${verb} IPv${family} BGP on`, connection.view) },
-      spec.type.startsWith("RESET")
-        ? await describeInterruption(
-            estate,
-            connection.view,
-            `the IPv${family} BGP session is dropped and has to come up again`,
-          )
+      isReset
+        ? await describeInterruption(estate, connection.view, cause)
         : { effects: [`Exchanges the IPv${family} routes again, and keeps the session up.`] },
     );
   },

@@ -46,26 +46,21 @@ export function requireRouter({ view, words }: Subject<Connection>): string {
 }
 
 /** Refuses a DIRECT protocol whose subnet another connection of the router uses. */
-export async function subnetsAreFree(
-  estate: Estate,
-  connection: Subject<Connection>,
-  direct: RoutingProtocol,
-): Promise<string[]> {
+export async function subnetsAreFree(estate: Estate, connection: Subject<Connection>, direct: RoutingProtocol) {
   const [routerId, own] = [requireRouter(connection), connection.view.uuid];
   const siblings = await estate.all(CONNECTIONS, { where: { router_uuid: routerId } });
   const routed = siblings.filter(({ uuid, type }) => uuid !== own && type === "IP_VC");
-  const otherDirects = await Promise.all(
-    routed.map(async ({ uuid }) => protocolOfType(await protocolsOf(estate, uuid), "DIRECT")),
+  const others = await Promise.all(
+    routed.map(async (other) => ({ other, held: await protocolsOf(estate, other.uuid) })),
   );
   for (const family of FAMILIES) {
     const subnet = interfaceOf(direct, family);
     if (!subnet) continue;
-    for (const [index, other] of otherDirects.entries()) {
-      const taken = interfaceOf(other, family);
+    for (const { other, held } of others) {
+      const taken = interfaceOf(protocolOfType(held, "DIRECT"), family);
       if (!taken || !overlap(taken, subnet)) continue;
-      const holder = named("connection", routed[index] ?? {});
       throw checkFailed(
-        `${networkText(subnet)} overlaps ${networkText(taken)} of ${holder} on the same router.`,
+        `${networkText(subnet)} overlaps ${networkText(taken)} of ${named("connection", other)} on the same router.`,
         "Pick another subnet.",
       );
     }

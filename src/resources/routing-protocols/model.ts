@@ -12,34 +12,8 @@ export const FLAPPING_CHANGES = 3;
 const STATES = ["down", "unknown", "provisioning", "up", "disabled"] as const;
 export type SessionState = (typeof STATES)[number];
 
-/** BGP in one address family. Both families of a protocol have the same ASNs, key and BFD. */
-export interface BgpSession {
-  protocolUuid: string;
-  family: Family;
-  state: SessionState;
-  /** When it last went up or down. */
-  since?: string;
-  peerIp?: string;
-  equinixIp?: string;
-  /** The peer's ASN. */
-  asn?: number;
-  equinixAsn?: number;
-  /** Whether Fabric shows a BGP key. The key itself is never held. */
-  hasKey: boolean;
-  bfd: { enabled: boolean; intervalMs?: number };
-  asOverride: boolean;
-  prependCount?: number;
-  inboundMed?: number;
-  outboundMed?: number;
-  routesMax?: number;
-}
-
-/** A DIRECT protocol gives a router connection its subnets, and a BGP protocol runs sessions over them. */
-export interface RoutingProtocol extends Item {
-  /** Of a DIRECT protocol: Equinix's own address with the subnet's length, such as `192.0.2.1/30`. */
-  interfaces: Record<Family, string | undefined>;
-  sessions: BgpSession[];
-}
+export type BgpSession = ReturnType<typeof sessionOf>;
+export type RoutingProtocol = ReturnType<typeof protocolOf>;
 
 function stateOf(protocolPhase: Phase, session: Reply.BGPConnectionIpv4): SessionState {
   if (asFlag(session.enabled) === false) return "disabled";
@@ -50,32 +24,42 @@ function stateOf(protocolPhase: Phase, session: Reply.BGPConnectionIpv4): Sessio
   return status === "DOWN" || protocolPhase === "failed" ? "down" : "unknown";
 }
 
-/** Reads a protocol, or the body of a request that makes one. */
-export function protocolOf(row: Reply.RoutingProtocolData): RoutingProtocol {
+/** BGP in one address family. Both families of a protocol have the same ASNs, key and BFD. */
+function sessionOf(row: Reply.RoutingProtocolData, protocol: Item, family: Family) {
+  const session = row[`bgpIpv${family}`] ?? {};
+  return {
+    protocolUuid: protocol.uuid,
+    family,
+    state: stateOf(phaseOf(protocol.status), session),
+    /** When it last went up or down. */
+    since: asText(session.operation?.opStatusChangedAt),
+    peerIp: asText(session.customerPeerIp),
+    equinixIp: asText(session.equinixPeerIp),
+    /** The peer's ASN. */
+    asn: asNumber(row.customerAsn),
+    equinixAsn: asNumber(row.equinixAsn),
+    /** Whether Fabric shows a BGP key. The key itself is never held. */
+    hasKey: asText(row.bgpAuthKey) !== undefined,
+    bfd: { enabled: asFlag(row.bfd?.enabled) ?? false, intervalMs: asNumber(row.bfd?.interval) },
+    asOverride: asFlag(row.asOverrideEnabled) ?? false,
+    prependCount: asNumber(session.outboundASPrependCount),
+    inboundMed: asNumber(session.inboundMED),
+    outboundMed: asNumber(session.outboundMED),
+    routesMax: asNumber(session.routesMax),
+  };
+}
+
+/**
+ * Reads a protocol, or the body of a request that makes one. A DIRECT protocol gives a router connection its subnets,
+ * and a BGP protocol runs sessions over them.
+ */
+export function protocolOf(row: Reply.RoutingProtocolData) {
   const item = itemOf(row);
-  const sessions = FAMILIES.flatMap((family): BgpSession | [] => {
-    const session = row[`bgpIpv${family}`];
-    if (!session) return [];
-    return {
-      protocolUuid: item.uuid,
-      family,
-      state: stateOf(phaseOf(item.status), session),
-      since: asText(session.operation?.opStatusChangedAt),
-      peerIp: asText(session.customerPeerIp),
-      equinixIp: asText(session.equinixPeerIp),
-      asn: asNumber(row.customerAsn),
-      equinixAsn: asNumber(row.equinixAsn),
-      hasKey: asText(row.bgpAuthKey) !== undefined,
-      bfd: { enabled: asFlag(row.bfd?.enabled) ?? false, intervalMs: asNumber(row.bfd?.interval) },
-      asOverride: asFlag(row.asOverrideEnabled) ?? false,
-      prependCount: asNumber(session.outboundASPrependCount),
-      inboundMed: asNumber(session.inboundMED),
-      outboundMed: asNumber(session.outboundMED),
-      routesMax: asNumber(session.routesMax),
-    };
+  return Object.assign(item, {
+    /** Of a DIRECT protocol: Equinix's own address with the subnet's length, such as `192.0.2.1/30`. */
+    interfaces: { 4: asText(row.directIpv4?.equinixIfaceIp), 6: asText(row.directIpv6?.equinixIfaceIp) },
+    sessions: FAMILIES.filter((family) => row[`bgpIpv${family}`]).map((family) => sessionOf(row, item, family)),
   });
-  const interfaces = { 4: asText(row.directIpv4?.equinixIfaceIp), 6: asText(row.directIpv6?.equinixIfaceIp) };
-  return Object.assign(item, { interfaces, sessions });
 }
 
 /** A connection's BGP in one word: its worst session. */

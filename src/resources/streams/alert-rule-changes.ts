@@ -21,7 +21,7 @@ import { type AlertRule, alertRuleOf, directionsWatched } from "./alert-rules.ts
 import type { Stream } from "./model.ts";
 import { checkStreamQuota } from "./quotas.ts";
 import { STREAMS } from "./search.ts";
-import { type Asset, assetId, assetIdProblem, assetType, BILLED, readAttachment } from "./stream-changes.ts";
+import { type Asset, assetId, assetType, BILLED, checkAssetId, readAttachment } from "./stream-changes.ts";
 
 const ROOT = "/fabric/v4/";
 
@@ -31,10 +31,7 @@ const watched = field.withRules(
     uuid: assetId.or(z.literal("*")),
     root: z.literal("*/").optional().describe(`In place of ${ROOT}, as Terraform writes it`),
   }),
-  ({ type, uuid }, complain) => {
-    const problem = assetIdProblem(type, uuid);
-    if (problem) complain("uuid", problem);
-  },
+  ({ type, uuid }, complain) => checkAssetId(type, uuid, "uuid", complain),
 );
 type WatchedAsset = z.output<typeof watched>;
 
@@ -182,14 +179,8 @@ export const ALERT_RULE_CHANGES = [
     async compile(spec, context) {
       const { estate } = context;
       const stream = settled(estate, STREAMS, spec.stream_uuid);
-      const path = { streamId: spec.stream_uuid, alertRuleId: spec.uuid };
-      const rule = await settledUnder(
-        estate,
-        stream,
-        "alert rule",
-        callTo("getStreamAlertRuleByUuid", { path }),
-        alertRuleOf,
-      );
+      const read = callTo("getStreamAlertRuleByUuid", { path: { streamId: spec.stream_uuid, alertRuleId: spec.uuid } });
+      const rule = await settledUnder(estate, stream, "alert rule", read, alertRuleOf);
       const { compiled, body } = await replacedFields(rule, context, {
         operation: "updateStreamAlertRuleByUuid",
         map: ALERT_FIELDS,

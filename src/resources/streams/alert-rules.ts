@@ -1,38 +1,30 @@
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asNumber, asText, asTexts } from "../../fabric/reply.ts";
 import { phaseOf } from "../../fabric/status.ts";
-import { type Item, itemOf } from "../../query/item.ts";
+import { itemOf } from "../../query/item.ts";
 import { DIRECTIONS, type Direction, usageMetric } from "../metrics/model.ts";
 import { anySelects } from "./model.ts";
 
-export interface AlertRule extends Item {
-  enabled: boolean;
-  /** Selectors of metric names. */
-  metrics: string[];
-  /** Selectors of assets' addresses. */
-  resources: string[];
-  /** THRESHOLD or OUTLIER. */
-  method?: string;
-  firesBelow: boolean;
-  /** In the metric's own unit. */
-  thresholds: { level: string; value: number }[];
-  /** It watches utilization in percent, and not usage in bit/s. */
-  inPercent: boolean;
-}
+export type AlertRule = ReturnType<typeof alertRuleOf>;
 
 /** Reads a rule from Fabric's reply, or from the body of a request, which has the same fields. */
-export function alertRuleOf(row: Reply.StreamAlertRule): AlertRule {
+export function alertRuleOf(row: Reply.StreamAlertRule) {
   const method = row.detectionMethod;
   const levels = { warning: asNumber(method?.warningThreshold), critical: asNumber(method?.criticalThreshold) };
   const metrics = asTexts(row.metricSelector?.include);
   return {
     ...itemOf(row),
     enabled: row.enabled !== false && phaseOf(asText(row.state)) !== "inactive",
+    /** Selectors of metric names. */
     metrics,
+    /** Selectors of assets' addresses. */
     resources: asTexts(row.resourceSelector?.include),
+    /** THRESHOLD or OUTLIER. */
     method: asText(method?.type),
     firesBelow: method?.operand === "BELOW",
+    /** In the metric's own unit. */
     thresholds: Object.entries(levels).flatMap(([level, value]) => (value === undefined ? [] : { level, value })),
+    /** It watches utilization in percent, and not usage in bit/s. */
     inPercent: metrics.some((metric) => /\.utilization$/i.test(metric)),
   };
 }

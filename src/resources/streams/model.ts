@@ -7,11 +7,11 @@ import { distinct } from "../../query/resource.ts";
 /** What a stream holds, named as change types name their resources. */
 export type StreamPart = "stream_asset" | "alert_rule" | "stream_subscription";
 
-export interface Stream extends Item {
-  counts: Record<StreamPart, number | undefined>;
-}
+export type Stream = ReturnType<typeof streamOf>;
+export type StreamAsset = ReturnType<typeof streamAssetOf>;
+export type Subscription = ReturnType<typeof subscriptionOf>;
 
-export function streamOf(row: Reply.Stream): Stream {
+export function streamOf(row: Reply.Stream) {
   const counts = {
     stream_asset: asNumber(row.assetsCount),
     alert_rule: asNumber(row.alertRulesCount),
@@ -21,18 +21,12 @@ export function streamOf(row: Reply.Stream): Stream {
 }
 
 /** One asset on one stream. `uuid` is the asset's, and `status` the attachment's. */
-export interface StreamAsset extends Item {
-  streamUuid?: string;
-  metricsEnabled?: boolean;
-  /** A project brings the events of everything in it, but no metrics. */
-  isProject: boolean;
-}
-
-export function streamAssetOf(row: Reply.StreamSearchAsset): StreamAsset {
+export function streamAssetOf(row: Reply.StreamSearchAsset) {
   return {
     ...itemOf(row),
     streamUuid: asText(row.streamUuid),
     metricsEnabled: asFlag(row.metricsEnabled),
+    /** A project brings the events of everything in it, but no metrics. */
     isProject: row.type === "PROJECT",
   };
 }
@@ -41,19 +35,7 @@ export function streamAssetOf(row: Reply.StreamSearchAsset): StreamAsset {
 export const assetIdsOf = ({ uuid, projectId }: Pick<Item, "uuid" | "projectId">) =>
   distinct(uuid.toLowerCase(), projectId);
 
-export interface Subscription extends Item {
-  streamUuid?: string;
-  enabled?: boolean;
-  sinkType?: string;
-  delivery: "working" | "unknown" | "failing" | "disabled";
-  lastDeliveredAt?: string;
-  /** What has gone wrong since the last delivery. */
-  error?: string;
-  /** The types of event that it takes. An empty `include` takes them all. */
-  events: { include: string[]; except: string[] };
-}
-
-export function subscriptionOf(row: Reply.StreamSubscription): Subscription {
+export function subscriptionOf(row: Reply.StreamSubscription) {
   const item = itemOf(row);
   const { operation, eventSelector } = row;
   const lastDeliveredAt = asText(operation?.lastSuccessfulDeliveryDateTime);
@@ -61,7 +43,7 @@ export function subscriptionOf(row: Reply.StreamSubscription): Subscription {
   // An error with no date counts only if nothing was ever delivered.
   const error = asList(operation?.errors).find(({ dateTime }) => !lastDelivery || timeOf(dateTime) > lastDelivery);
 
-  function delivery(): Subscription["delivery"] {
+  function delivery(): "working" | "unknown" | "failing" | "disabled" {
     if (row.enabled === false) return "disabled";
     if (phaseOf(item.status) === "failed" || error || timeOf(operation?.suspendedDateTime) > lastDelivery)
       return "failing";
@@ -75,7 +57,9 @@ export function subscriptionOf(row: Reply.StreamSubscription): Subscription {
     sinkType: asText(row.sink?.type),
     delivery: delivery(),
     lastDeliveredAt,
+    /** What has gone wrong since the last delivery. */
     error: asText(error?.errorMessage),
+    /** The types of event that it takes. An empty `include` takes them all. */
     events: { include: asTexts(eventSelector?.include), except: asTexts(eventSelector?.except) },
   };
 }

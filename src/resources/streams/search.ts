@@ -1,18 +1,17 @@
 import { callTo } from "../../fabric/call.ts";
-import type { Call, OperationId } from "../../fabric/catalogue.ts";
 import { isGone, phaseOf } from "../../fabric/status.ts";
 import type { Estate } from "../../query/estate.ts";
 import { type Clause, getBy, ITEM_COLUMNS, ITEM_PROPERTIES, type Resource, searchBy } from "../../query/resource.ts";
 import { alertRuleOf } from "./alert-rules.ts";
 import { type Stream, type StreamAsset, type Subscription, streamAssetOf, streamOf, subscriptionOf } from "./model.ts";
 
-const ANY_STATE = { or: ["=", "!="].map((operator) => ({ property: "/state", operator, values: ["DEPROVISIONED"] })) };
+const STATE = ITEM_PROPERTIES.status;
+const ANY_STATE = { or: ["=", "!="].map((operator) => ({ property: STATE, operator, values: ["DEPROVISIONED"] })) };
+const namesState = (clause: Clause) => "property" in clause && clause.property === STATE;
 
 /** These searches leave deleted rows out unless the filter names their state. */
-function withDeleted(operation: OperationId): (clauses: Clause[]) => Call {
-  const namesState = (clause: Clause) => "property" in clause && clause.property === "/state";
-  return (clauses) => searchBy(operation)(clauses.some(namesState) ? clauses : [...clauses, ANY_STATE]);
-}
+const withDeleted = (operation: "searchStreams" | "searchStreamSubscriptions") => (clauses: Clause[]) =>
+  searchBy(operation)(clauses.some(namesState) ? clauses : [...clauses, ANY_STATE]);
 
 export const STREAMS: Resource<Stream> = {
   name: "streams",

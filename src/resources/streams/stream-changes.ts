@@ -58,8 +58,8 @@ export const assetId = z
   .regex(/^[A-Za-z0-9][A-Za-z0-9-]{0,63}$/, "must be an id")
   .describe("A UUID. For a metro its code, and for a project or an organization its id");
 
-export function assetIdProblem(type: unknown, id: unknown): string | undefined {
-  return isResource(type) && typeof id === "string" && id !== "*" && !isUuid(id) ? "must be a UUID" : undefined;
+export function checkAssetId(type: unknown, id: unknown, name: string, complain: field.Complain): void {
+  if (isResource(type) && typeof id === "string" && id !== "*" && !isUuid(id)) complain(name, "must be a UUID");
 }
 
 export type Asset = Subject<Item & { bandwidthMbps?: number }>;
@@ -75,10 +75,8 @@ async function assetOf(estate: Estate, stream: Promise<Subject>, type: AssetType
 const asset = { stream_uuid: field.id, asset_type: assetType, asset_uuid: assetId };
 type AssetSpec = z.output<z.ZodObject<typeof asset>>;
 
-function assetRules({ asset_type, asset_uuid }: Partial<AssetSpec>, complain: field.Complain): void {
-  const problem = assetIdProblem(asset_type, asset_uuid);
-  if (problem) complain("asset_uuid", problem);
-}
+const assetRules = ({ asset_type, asset_uuid }: Partial<AssetSpec>, complain: field.Complain) =>
+  checkAssetId(asset_type, asset_uuid, "asset_uuid", complain);
 
 export async function readAttachment(
   estate: Estate,
@@ -94,9 +92,9 @@ export async function readAttachment(
   return { holder, thing, row, path, view: streamAssetOf(row ?? {}) };
 }
 
-const exampleAsset = {
+const example: AssetSpec = {
   stream_uuid: field.exampleId(1),
-  asset_type: "connections" as const,
+  asset_type: "connections",
   asset_uuid: field.exampleId(2),
 };
 
@@ -137,7 +135,7 @@ export const STREAM_CHANGES = [
     resource: "stream_asset",
     kind: "attach",
     spec: field.withRules(z.strictObject({ ...asset, metrics_enabled: z.boolean().optional() }), assetRules),
-    example: { ...exampleAsset, metrics_enabled: true },
+    example: { ...example, metrics_enabled: true },
     notes: ["A new asset sends only events unless metrics_enabled is true, and alert rules need metrics."],
     async compile(spec, { estate }) {
       const attachment = await readAttachment(estate, spec);
@@ -166,7 +164,7 @@ export const STREAM_CHANGES = [
     resource: "stream_asset",
     kind: "detach",
     spec: field.withRules(z.strictObject(asset), assetRules),
-    example: exampleAsset,
+    example,
     async compile(spec, { estate }) {
       const attachment = await readAttachment(estate, spec);
       return combineDetails(detached(attachment, callTo("deleteStreamAssetByUuid", { path: attachment.path })), {

@@ -106,9 +106,7 @@ export const SUBSCRIPTION_CHANGES = [
       const { estate } = context;
       const operation = "updateStreamSubscriptionByUuid";
       await assertValid("stream_subscription_update", uncheckedCall({ operation, body: changes }), { partial: true });
-      const read = callTo("getStreamSubscriptionByUuid", {
-        path: { streamId: stream_uuid, subscriptionId: uuid },
-      });
+      const read = callTo("getStreamSubscriptionByUuid", { path: { streamId: stream_uuid, subscriptionId: uuid } });
       const subject = await settledUnder(estate, settled(estate, STREAMS, stream_uuid), "subscription", read);
       const { compiled, body, current } = await replacedBody(subject, context, {
         operation,
