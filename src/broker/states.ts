@@ -29,7 +29,7 @@ export type Transition<From extends ChangeState> = {
 export const canMove = (from: ChangeState, to: ChangeState) => TRANSITIONS[from].some((next) => next === to);
 
 /** Whether a write has left, or is about to, and what came of it is not known. */
-export const isUndecided = (state: ChangeState | undefined) => state === "sending" || state === "outcome_unknown";
+export const isUndecided = (state?: ChangeState | "not_sent") => state === "sending" || state === "outcome_unknown";
 
 /** Why a change did not reach `executed`, as it is stored. */
 export interface Problem {

@@ -94,14 +94,7 @@ function withPlannedRows(reader: Pick<Reader, "read">, earlier: PlannedWrite[]):
       const aboutPlanned = idsIn(call).some((id) => standIns.has(id));
       if (added.length === 0) return aboutPlanned ? { data: [] } : reader.read(call, signal);
       // All on one page, since the planned rows would shift Fabric's page breaks.
-      const real = aboutPlanned
-        ? []
-        : await scanPages(
-            call,
-            (page, stop) => reader.read(page, stop),
-            (rows) => rows,
-            { signal },
-          );
+      const real = aboutPlanned ? [] : await scanPages(call, reader.read.bind(reader), (rows) => rows, { signal });
       return { pagination: { offset: 0, total: real.length + added.length }, data: [...real, ...added] };
     },
   };

@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { Kysely, PostgresDialect, type SqliteDatabase, SqliteDialect, sql } from "kysely";
+import { SqliteConnection } from "./sqlite.ts";
+import { sqliteDriver } from "./sqlite-driver.ts";
 import type { Tables } from "./tables.ts";
 
 export type Db = Kysely<Tables>;
@@ -17,10 +19,6 @@ export interface Database {
 }
 
 async function connectSqlite(file: string): Promise<Database> {
-  const [{ SqliteConnection }, { sqliteDriver }] = await Promise.all([
-    import("./sqlite.ts"),
-    import("./sqlite-driver.ts"),
-  ]);
   const connection = new SqliteConnection(await sqliteDriver(), file);
   const db: Db = new Kysely({ dialect: new SqliteDialect({ database: connection as unknown as SqliteDatabase }) });
   return {

@@ -1,7 +1,42 @@
 import type { AuthTables } from "./auth-tables.ts";
-import type { BrokerTables } from "./broker-tables.ts";
 
-export interface Tables extends BrokerTables, AuthTables {
+export interface Tables extends AuthTables {
   /** One row for each migration that has run. */
   schema_version: { version: number };
+  proposals: {
+    change_id: string;
+    token_hash: string;
+    grant_id: string;
+    person: string;
+    /** `waiting` is `asked` on a review page. `done` is `not_executed`, unless the journal has an entry. */
+    state: "proposed" | "asked" | "waiting" | "sending" | "done";
+    /** The compiled change, sealed. */
+    sealed: string;
+    /** The question that is open, or how it ended. Sealed. */
+    progress: string | null;
+    /** The hash of the one-time state that a 2026-07-28 client returns with its answer. */
+    nonce_hash: string | null;
+    created_at: number;
+    expires_at: number;
+    /** While `sending`: the sender is alive, or was less than a lease ago. */
+    lease_until: number | null;
+  };
+  /** One row for each write that may have left. It holds no secret. */
+  journal: {
+    change_id: string;
+    /** For a step, its plan. For a plan, the stopped one that it resumes. */
+    plan_id: string | null;
+    person: string;
+    endpoint: string;
+    change_type: string;
+    state: "sending" | "executed" | "rejected" | "outcome_unknown" | "stopped";
+    /** Names the normalised spec of a create, so that its duplicates can be found. */
+    fingerprint: string | null;
+    resource_id: string | null;
+    sent_at: number;
+    /** When a row that still says `sending` can no longer be in flight. */
+    deadline: number;
+    /** JSON: what was sent, who approved it how, and what came of it. */
+    record: string;
+  };
 }

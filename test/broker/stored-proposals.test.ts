@@ -130,3 +130,14 @@ test("a caller has at most 100 proposals waiting", async () => {
   await confirm(results.find((result) => !result.isError));
   expect((await propose(NETWORK)).phase).toBe("dry_run");
 });
+
+test("a change that was sent is not reported as unsent once the operator has changed the endpoint", async () => {
+  const before = await setup();
+  const proposal = await before.propose(NETWORK);
+  expect((await before.confirm(proposal)).executed).toBe(true);
+  skipAhead(180_000);
+
+  const after = await brokerOn(await simulate(), before.database);
+  expect(await after.getChange(proposal)).toMatchObject({ state: "executed", executed: true });
+  expect(await after.confirm(proposal)).toMatchObject({ error: "token_already_used", executed: true, changed: false });
+});

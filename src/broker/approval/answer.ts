@@ -1,10 +1,8 @@
-import type { Account } from "../../fabric/client/account.ts";
 import type { BrokerDeps } from "../deps.ts";
 import { execute } from "../execute/execute.ts";
+import type { Approved } from "../execute/recheck.ts";
 import { type ChangeStatus, statusOfProposal } from "../journal/status.ts";
 import { Lease } from "../lease.ts";
-import type { Proposal } from "../propose/proposal.ts";
-import type { StoredProposal } from "../propose/proposal-store.ts";
 import type { Problem } from "../states.ts";
 import { type Approval, CALL_CANCELLED, type HumanConfirmation } from "./approval.ts";
 
@@ -12,9 +10,7 @@ import { type Approval, CALL_CANCELLED, type HumanConfirmation } from "./approva
 const CLAIM_MS = 120_000;
 const EXPIRED: Problem = { code: "proposal_expired", message: "The proposal expired while the person was deciding." };
 
-export interface Answer {
-  stored: StoredProposal;
-  proposal: Proposal;
+export interface Answer extends Pick<Approved, "stored" | "proposal" | "account" | "signal"> {
   /** The open question. */
   asked: Approval;
   /** An answer counts only where its question was put: on the review page, or in the client. */
@@ -23,8 +19,6 @@ export interface Answer {
   human: HumanConfirmation;
   /** Whether the answer, or the operator's setting in its place, says to go ahead. */
   goAhead: boolean;
-  account: Account;
-  signal: AbortSignal;
 }
 
 /** Acts on the answer to an open question. Gives nothing if the question is no longer open: there is one answer, once. */

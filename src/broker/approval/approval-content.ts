@@ -1,9 +1,9 @@
 import { literal, quoted, visible } from "../../util/escape.ts";
 import { pathText } from "../../util/paths.ts";
 import { leavesOf } from "../../util/walk-json.ts";
-import type { JournalEntry } from "../journal/entry.ts";
+import { duplicateNotice, type JournalEntry } from "../journal/entry.ts";
 import { asReferences } from "../plan/references.ts";
-import { costLines, totalCostLines } from "../propose/costs.ts";
+import { costLines, termLines, totalCostLines } from "../propose/costs.ts";
 import { hasDryRun } from "../propose/dry-run.ts";
 import { PLAN, type Proposal, type Step } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
@@ -12,7 +12,41 @@ import type { Review, ReviewSection } from "./approval.ts";
 import { leadOf } from "./lead.ts";
 import { withoutMarkup } from "./line-width.ts";
 import { changeLines, shownValue, wordsOf } from "./step-words.ts";
-import { warningsOf } from "./warnings.ts";
+
+/** Worst first: traffic that is lost, traffic at risk, a second order, exposure, and money. Any other warning comes last. */
+const SERIOUSNESS = [
+  /will be dropped|route .* is dropped|are lost/,
+  /can be interrupted|Nothing is delivered/,
+  /may be a duplicate/,
+  /unencrypted|outside Equinix|from the internet|every Equinix customer|can leak|will be advertised|whoever holds it/,
+  /take over|live traffic|live routes/,
+  /minimum term|Commits you|24 hours|You pay|bill/,
+];
+
+function rankOf(warning: string): number {
+  // A resource's name must not decide the order.
+  const ours = warning.replace(/"(?:[^"\\]|\\.)*"/g, "");
+  const rank = SERIOUSNESS.findIndex((words) => words.test(ours));
+  return rank === -1 ? SERIOUSNESS.length : rank;
+}
+
+function duplicateWarning(duplicate: JournalEntry): string {
+  const { change_id, state, sent_at, uuid } = duplicateNotice(duplicate);
+  const outcome = state === "executed" ? `it made ${quoted(uuid ?? "a resource")}` : "whether it was made is not known";
+  return `This may be a duplicate of an earlier order. The same create (${change_id}) was sent at ${sent_at}, and ${outcome}. Approving may make a second one.`;
+}
+
+function stepWarnings(step: Step, index: number): string[] {
+  return [...wordsOf(step).warnings, ...termLines(step)].map((warning) =>
+    step.inPlan ? `Step ${index + 1}: ${warning}` : warning,
+  );
+}
+
+/** Every warning about a proposal, worst first. */
+function warningsOf(steps: Step[], duplicates: JournalEntry[]): string[] {
+  const warnings = [...duplicates.map(duplicateWarning), ...steps.flatMap(stepWarnings)];
+  return asReferences(warnings, steps).sort((one, other) => rankOf(one) - rankOf(other));
+}
 
 function requestLines(step: Step): string[] {
   const { method, path, body, if_match } = requestForPerson(step);

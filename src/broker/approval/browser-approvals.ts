@@ -35,18 +35,13 @@ export class Reviews {
     const stored = await this.#deps.proposals.byId(changeId, person);
     const review = stored?.approval?.review;
     if (!stored || !review) return undefined;
-    const outcome = await statusOf(this.#deps, stored, this.#endpoint);
+    const outcome = await statusOf(this.#deps, stored);
     const head = { grantId: stored.grantId, expiresAt: stored.expiresAt, review };
     return outcome.state === "asked" ? head : { ...head, outcome };
   }
 
   /** The person's one decision. Gives nothing if the change is not theirs, or not waiting any more. */
-  async decide(
-    person: string,
-    changeId: string,
-    approve: boolean,
-    account: Account,
-  ): Promise<ChangeStatus | undefined> {
+  async decide(person: string, changeId: string, approve: boolean, account: Account) {
     const stored = await this.#deps.proposals.byId(changeId, person);
     const { content: proposal, approval: asked } = stored ?? {};
     if (!stored?.onPage || !asked || proposal?.endpoint !== account.endpointUrl) return undefined;
@@ -55,15 +50,6 @@ export class Reviews {
       : { status: "declined", detail: "The person declined it on the review page." };
     // Closing the tab does not take an approval back.
     const { signal } = new AbortController();
-    return takeAnswer(this.#deps, {
-      stored,
-      proposal,
-      asked,
-      onPage: true,
-      human,
-      goAhead: approve,
-      account,
-      signal,
-    });
+    return takeAnswer(this.#deps, { stored, proposal, asked, onPage: true, human, goAhead: approve, account, signal });
   }
 }

@@ -18,31 +18,19 @@ const PHASES: Record<ChangeState, string> = {
 };
 
 /** `null` is a check that was not reached. */
-function checks(exists: boolean, notExpired: boolean | null, unused: boolean | null, matches: boolean | null) {
-  return {
-    proposal_exists: exists,
-    not_expired: notExpired,
-    not_previously_used: unused,
-    spec_matches_binding: matches,
-  };
+function checks(exists: boolean, not_expired: boolean | null, unused: boolean | null, matches: boolean | null) {
+  return { proposal_exists: exists, not_expired, not_previously_used: unused, spec_matches_binding: matches };
 }
 
 function fieldsOf(status: ChangeStatus, proposal: Proposal | undefined) {
-  return {
-    phase: PHASES[status.state],
-    ...status,
-    request_sha256: proposal?.requestSha256,
-    spec_sha256: proposal?.specSha256,
-    token_state: "consumed",
-  };
+  const hashes = { request_sha256: proposal?.requestSha256, spec_sha256: proposal?.specSha256 };
+  return { phase: PHASES[status.state], ...status, ...hashes, token_state: "consumed" };
 }
 
 /** A refusal by a person is an answer. An accepted change that did not go through is an error. */
 export function confirmResult(status: ChangeStatus, proposal: Proposal): JsonRecord {
-  const result = {
-    ...fieldsOf(status, proposal),
-    confirm_checks: checks(true, status.error !== "proposal_expired", true, true),
-  };
+  const confirm_checks = checks(true, status.error !== "proposal_expired", true, true);
+  const result = { ...fieldsOf(status, proposal), confirm_checks };
   if (status.error)
     throw new Failure(status.error, status.note, { details: { changed: status.executed, ...result, note: undefined } });
   return result;
@@ -50,17 +38,10 @@ export function confirmResult(status: ChangeStatus, proposal: Proposal): JsonRec
 
 /** `executed` is the change's recorded outcome, so that nobody orders it again in the belief that it failed. */
 export function repeatedConfirm(status: ChangeStatus, proposal?: Proposal): Failure {
-  const details = {
-    ...fieldsOf(status, proposal),
-    confirm_checks: checks(proposal !== undefined, null, false, proposal ? true : null),
-    error: "token_already_used",
-    changed: false,
-  };
-  return new Failure(
-    "token_already_used",
-    "This token was already used, so this call sent nothing. The fields below are the recorded outcome.",
-    { details },
-  );
+  const confirm_checks = checks(proposal !== undefined, null, false, proposal ? true : null);
+  const details = { ...fieldsOf(status, proposal), confirm_checks, error: "token_already_used", changed: false };
+  const message = "This token was already used, so this call sent nothing. The fields below are the recorded outcome.";
+  return new Failure("token_already_used", message, { details });
 }
 
 const TOKEN_FAILURES = {

@@ -4,11 +4,11 @@ import { type Failure, messageOf } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
 import { briefWaitMs } from "../execute/execute.ts";
-import { duplicatesOf } from "../journal/duplicate-creates.ts";
 import { statusOf, statusOfEntry } from "../journal/status.ts";
 import type { Proposal } from "../propose/proposal.ts";
+import { changeIdOf } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
-import { changeIdOf } from "../propose/token.ts";
+import { fingerprintOf } from "../propose/shown.ts";
 import { type Answer, takeAnswer } from "./answer.ts";
 import { type Approval, CALL_CANCELLED, type HumanConfirmation, NOT_ASKED, type Review } from "./approval.ts";
 import { reviewOf } from "./approval-content.ts";
@@ -41,6 +41,11 @@ export const OFFER_BROWSER =
 // The state that goes with a link only marks the call as the same one. It approves nothing.
 const LINK_STATE = "review-page";
 const POLL_MS = 100;
+const ON_PAGE: HumanConfirmation = {
+  status: "pending",
+  detail:
+    "The change is on a review page, for the person to read in their browser. If there is a review_url, give it to them.",
+};
 const LINK_DECLINED: HumanConfirmation = {
   status: "declined",
   detail:
@@ -53,172 +58,126 @@ function asksInBrowser({ settings: { approval } }: BrokerDeps, { supports, clips
 }
 
 /** One call of fabric_confirm_change, for a proposal that is intact. */
-class ConfirmCall {
-  readonly #deps: BrokerDeps;
-  readonly #caller: Caller;
-  readonly #stored: StoredProposal;
-  readonly #proposal: Proposal;
+interface ConfirmCall {
+  deps: BrokerDeps;
+  caller: Caller;
+  elicitation: Elicitation;
+  stored: StoredProposal;
+  proposal: Proposal;
+}
 
-  constructor(deps: BrokerDeps, caller: Caller, stored: StoredProposal, proposal: Proposal) {
-    this.#deps = deps;
-    this.#caller = caller;
-    this.#stored = stored;
-    this.#proposal = proposal;
+const readAgain = async ({ deps, stored }: ConfirmCall) =>
+  (await deps.proposals.byId(stored.changeId, stored.person)) ?? stored;
+
+async function alreadyUsed(call: ConfirmCall): Promise<Failure> {
+  return repeatedConfirm(await statusOf(call.deps, await readAgain(call), call.caller), call.proposal);
+}
+
+async function spendToken(call: ConfirmCall, question: { approval: Approval; onPage?: boolean; issueNonce?: string }) {
+  const spent = await call.deps.proposals.move(call.stored.changeId, { from: "proposed", to: "asked", ...question });
+  if (!spent) throw await alreadyUsed(call);
+}
+
+async function prepareReview({ deps, caller, stored, proposal }: ConfirmCall) {
+  const owner = { person: stored.person, endpoint: proposal.endpoint };
+  const duplicates = await deps.journal.duplicates(owner, proposal.steps.map(fingerprintOf));
+  const review = reviewOf(stored, proposal, duplicates, caller.simulated === true);
+  return { review, twinsShown: duplicates.map(({ changeId }) => changeId) };
+}
+
+type GivenAnswer = Pick<Answer, "asked" | "onPage" | "nonce" | "human">;
+
+async function actOn(call: ConfirmCall, given: GivenAnswer, unconfirmed = false): Promise<Confirmation> {
+  const { deps, stored, proposal } = call;
+  const { account, signal } = call.caller;
+  // Guard: only an acceptance goes ahead.
+  const goAhead = given.human.status === "accepted" || unconfirmed;
+  const status = await takeAnswer(deps, { ...given, goAhead, stored, proposal, account, signal });
+  if (!status) throw await alreadyUsed(call);
+  return { result: confirmResult(status, proposal) };
+}
+
+async function askInForm(call: ConfirmCall): Promise<Confirmation> {
+  const { askNow } = call.elicitation;
+  const { elicitTimeoutMs } = call.deps.settings;
+  const answerBy = Date.now() + elicitTimeoutMs;
+  const { review, twinsShown } = await prepareReview(call);
+  const asked: Approval = { human: { status: "pending", detail: "The form is open." }, answerBy, twinsShown };
+  const state = randomBytes(24).toString("base64url");
+  await spendToken(call, { approval: asked, issueNonce: state });
+  if (!askNow) return { review, state };
+  return actOn(call, { asked, onPage: false, nonce: state, human: await askNow.form(review, elicitTimeoutMs) });
+}
+
+async function askNobody(call: ConfirmCall): Promise<Confirmation> {
+  // Guard: a client without forms executes nothing.
+  const unconfirmed = call.elicitation.supports !== undefined && call.deps.settings.allowUnconfirmed;
+  const detail = unconfirmed
+    ? "The client cannot show a form, and the operator allows unconfirmed changes, so nobody was asked."
+    : "The client did not say that it can show a form, so nobody was asked. The operator can set EQUINIX_MCP_APPROVAL=form-or-browser to approve in the browser instead.";
+  const asked: Approval = { human: { status: "unsupported_by_client", detail }, answerBy: call.stored.expiresAt };
+  await spendToken(call, { approval: asked });
+  return actOn(call, { asked, onPage: false, human: asked.human }, unconfirmed);
+}
+
+async function watchPage(call: ConfirmCall, keepWaiting: () => boolean) {
+  for (;;) {
+    const status = await statusOf(call.deps, await readAgain(call));
+    if (!["asked", "sending"].includes(status.state) || !keepWaiting() || call.caller.signal.aborted) return status;
+    await sleep(POLL_MS);
   }
+}
 
-  /** The first call with a token. Whatever answer it carries is ignored, because nothing has been asked. */
-  async begin(elicitation: Elicitation): Promise<Confirmation> {
-    if (asksInBrowser(this.#deps, elicitation)) return this.#putOnPage(elicitation);
-    const { supports, askNow } = elicitation;
-    const { elicitTimeoutMs } = this.#deps.settings;
-    const answerBy = Date.now() + elicitTimeoutMs;
-    if (!supports?.form) return this.#withoutForm(supports !== undefined);
+async function closePage(call: ConfirmCall, human: HumanConfirmation): Promise<void> {
+  const approval = { ...(await readAgain(call)).approval, human };
+  await call.deps.proposals.move(call.stored.changeId, { from: "asked", to: "not_executed", onPage: true, approval });
+}
 
-    const { review, twinsShown } = await this.#review();
-    const asked: Approval = { human: { status: "pending", detail: "The form is open." }, answerBy, twinsShown };
-    const state = randomBytes(24).toString("base64url");
-    await this.#spendToken({ approval: asked, issueNonce: state });
-    if (!askNow) return { review, state };
-    return this.answer({ asked, onPage: false, nonce: state, human: await askNow.form(review, elicitTimeoutMs) });
+/** Waits a little for the person at the review page, then says how things stand. */
+async function awaitPage(call: ConfirmCall, url?: string, waitMs = briefWaitMs(call.deps)): Promise<Confirmation> {
+  const until = Date.now() + waitMs;
+  const status = await watchPage(call, () => Date.now() < until);
+  if (call.caller.signal.aborted) await closePage(call, CALL_CANCELLED);
+  const review_url = status.state === "asked" ? url : undefined;
+  return { result: { ...confirmResult(status, call.proposal), review_url } };
+}
+
+/** Closes the page, unless the person has already decided there. */
+async function declineLink(call: ConfirmCall, url?: string): Promise<Confirmation> {
+  // Such a decline is the host's own. The page stays open, and the result gives the person its address.
+  if (call.elicitation.httpsLinksOnly && url?.startsWith("http:")) return awaitPage(call, url, 0);
+  await closePage(call, LINK_DECLINED);
+  return awaitPage(call);
+}
+
+async function askOnPage(call: ConfirmCall): Promise<Confirmation> {
+  const { deps, stored } = call;
+  const { supports, askNow } = call.elicitation;
+  const { review, twinsShown } = await prepareReview(call);
+  const asked: Approval = { human: ON_PAGE, answerBy: stored.expiresAt, review, twinsShown };
+  await spendToken(call, { approval: asked, onPage: true });
+  let url: string | undefined;
+  try {
+    if (!deps.reviewPages) throw new Error("This server has no review page.");
+    ({ url } = await deps.reviewPages.open(stored.changeId));
+  } catch (error) {
+    const detail = `The review page could not be opened: ${messageOf(error)}`;
+    return actOn(call, { asked, onPage: true, human: { status: "failed", detail } });
   }
-
-  async answer(
-    given: Pick<Answer, "asked" | "onPage" | "nonce" | "human">,
-    unconfirmed = false,
-  ): Promise<Confirmation> {
-    const { account, signal } = this.#caller;
-    // Guard: only an acceptance goes ahead.
-    const goAhead = given.human.status === "accepted" || unconfirmed;
-    const status = await takeAnswer(this.#deps, {
-      ...given,
-      goAhead,
-      stored: this.#stored,
-      proposal: this.#proposal,
-      account,
-      signal,
-    });
-    if (!status) throw await this.alreadyUsed();
-    return { result: confirmResult(status, this.#proposal) };
+  if (!url || !supports?.url) return awaitPage(call, url);
+  if (!askNow) {
+    // The client calls again, perhaps on another replica, and is told the address then too.
+    const approval = { ...asked, url };
+    await deps.proposals.move(stored.changeId, { from: "asked", to: "asked", onPage: true, approval });
+    return { review, link: url, state: LINK_STATE };
   }
-
-  async alreadyUsed() {
-    return repeatedConfirm(await this.#status(true), this.#proposal);
-  }
-
-  /** Closes the page, unless the person has already decided there. */
-  async declineLink({ httpsLinksOnly }: Elicitation, url?: string): Promise<Confirmation> {
-    // Such a decline is the host's own. The page stays open, and the result gives the person its address.
-    if (httpsLinksOnly && url?.startsWith("http:")) return this.awaitPage(url, 0);
-    await this.#closePage(LINK_DECLINED);
-    return this.awaitPage();
-  }
-
-  /** Waits a little for the person at the review page, then says how things stand. */
-  async awaitPage(url?: string, waitMs = briefWaitMs(this.#deps)): Promise<Confirmation> {
-    const until = Date.now() + waitMs;
-    const status = await this.#watchPage(() => Date.now() < until);
-    if (this.#caller.signal.aborted) await this.#closePage(CALL_CANCELLED);
-    return {
-      result: { ...confirmResult(status, this.#proposal), review_url: status.state === "asked" ? url : undefined },
-    };
-  }
-
-  async #watchPage(keepWaiting: () => boolean) {
-    let status = await this.#status(false);
-    while (["asked", "sending"].includes(status.state) && keepWaiting() && !this.#caller.signal.aborted) {
-      await sleep(POLL_MS);
-      status = await this.#status(false);
-    }
-    return status;
-  }
-
-  async #closePage(human: HumanConfirmation): Promise<void> {
-    const approval = { ...(await this.#current()).approval, human };
-    await this.#deps.proposals.move(this.#stored.changeId, {
-      from: "asked",
-      to: "not_executed",
-      onPage: true,
-      approval,
-    });
-  }
-
-  async #putOnPage(elicitation: Elicitation): Promise<Confirmation> {
-    const { supports, askNow } = elicitation;
-    const human: HumanConfirmation = {
-      status: "pending",
-      detail:
-        "The change is on a review page, for the person to read in their browser. If there is a review_url, give it to them.",
-    };
-    const { review, twinsShown } = await this.#review();
-    const asked: Approval = { human, answerBy: this.#stored.expiresAt, review, twinsShown };
-    await this.#spendToken({ approval: asked, onPage: true });
-    let url: string | undefined;
-    try {
-      if (!this.#deps.reviewPages) throw new Error("This server has no review page.");
-      ({ url } = await this.#deps.reviewPages.open(this.#stored.changeId));
-    } catch (error) {
-      return this.answer({
-        asked,
-        onPage: true,
-        human: { status: "failed", detail: `The review page could not be opened: ${messageOf(error)}` },
-      });
-    }
-    if (url && supports?.url) {
-      if (!askNow) {
-        // The client calls again, perhaps on another replica, and is told the address then too.
-        await this.#deps.proposals.move(this.#stored.changeId, {
-          from: "asked",
-          to: "asked",
-          onPage: true,
-          approval: { ...asked, url },
-        });
-        return { review, link: url, state: LINK_STATE };
-      }
-      // The call stays open as long as the link does, since a decline that came after it would be lost.
-      let answer: { declined: boolean } | undefined;
-      void askNow.link(url, review, this.#deps.settings.elicitTimeoutMs).then((given) => {
-        answer = given;
-      });
-      await this.#watchPage(() => !answer);
-      if (answer?.declined) return this.declineLink(elicitation, url);
-    }
-    return this.awaitPage(url);
-  }
-
-  async #withoutForm(capabilitiesKnown: boolean): Promise<Confirmation> {
-    // Guard: a client without forms executes nothing.
-    const unconfirmed = capabilitiesKnown && this.#deps.settings.allowUnconfirmed;
-    const detail = unconfirmed
-      ? "The client cannot show a form, and the operator allows unconfirmed changes, so nobody was asked."
-      : "The client did not say that it can show a form, so nobody was asked. The operator can set EQUINIX_MCP_APPROVAL=form-or-browser to approve in the browser instead.";
-    const asked: Approval = { human: { status: "unsupported_by_client", detail }, answerBy: this.#stored.expiresAt };
-    await this.#spendToken({ approval: asked });
-    return this.answer({ asked, onPage: false, human: asked.human }, unconfirmed);
-  }
-
-  async #review() {
-    const { person } = this.#stored;
-    const duplicates = await duplicatesOf(
-      this.#deps,
-      { person, endpoint: this.#proposal.endpoint },
-      this.#proposal.steps,
-    );
-    const review = reviewOf(this.#stored, this.#proposal, duplicates, this.#caller.simulated === true);
-    return { review, twinsShown: duplicates.map(({ changeId }) => changeId) };
-  }
-
-  async #spendToken(question: { approval: Approval; onPage?: boolean; issueNonce?: string }): Promise<void> {
-    if (!(await this.#deps.proposals.move(this.#stored.changeId, { from: "proposed", to: "asked", ...question })))
-      throw await this.alreadyUsed();
-  }
-
-  async #current(): Promise<StoredProposal> {
-    return (await this.#deps.proposals.byId(this.#stored.changeId, this.#stored.person)) ?? this.#stored;
-  }
-
-  async #status(askFabric: boolean) {
-    return statusOf(this.#deps, await this.#current(), this.#proposal.endpoint, askFabric ? this.#caller : undefined);
-  }
+  // The call stays open as long as the link does, since a decline that came after it would be lost.
+  let answer: { declined: boolean } | undefined;
+  void askNow.link(url, review, deps.settings.elicitTimeoutMs).then((given) => {
+    answer = given;
+  });
+  await watchPage(call, () => !answer);
+  return answer?.declined ? declineLink(call, url) : awaitPage(call, url);
 }
 
 /** A proposal can be gone, as after a restart on stdio, while the journal knows that it was sent. */
@@ -229,38 +188,33 @@ async function withoutProposal(deps: BrokerDeps, token: string, caller: Caller):
 }
 
 /** Spends a token, asks a person, and executes if they accept. */
-export async function confirm(
-  deps: BrokerDeps,
-  token: string,
-  caller: Caller,
-  elicitation: Elicitation,
-): Promise<Confirmation> {
+export async function confirm(deps: BrokerDeps, token: string, caller: Caller, elicitation: Elicitation) {
   const stored = await deps.proposals.byToken(token, caller.grantId);
   if (!stored) throw await withoutProposal(deps, token, caller);
-  const { content, state, onPage, approval, changeId } = stored;
+  const { content: proposal, state, onPage, approval, changeId } = stored;
   // The dry run and the person's approval were for one endpoint.
-  const intact = content?.endpoint === caller.account.endpointUrl;
-  if (!content || !intact || (state === "proposed" && stored.lease.hasLapsed(stored.readAt))) {
+  const intact = proposal?.endpoint === caller.account.endpointUrl;
+  // It may have been sent before it was altered, and then must not be reported as not executed.
+  if (!intact && state === "sending") throw repeatedConfirm(await statusOf(deps, stored));
+  if (!proposal || !intact || (state === "proposed" && stored.lease.hasLapsed(stored.readAt))) {
     const failure = tokenFailure(intact ? "proposal_expired" : "proposal_altered", changeId, state === "proposed");
-    const stoppedBy = { code: failure.code, message: failure.message };
-    await deps.proposals.move(changeId, {
-      from: "proposed",
-      to: "not_executed",
-      approval: { human: NOT_ASKED, stoppedBy },
-    });
+    const closed = { human: NOT_ASKED, stoppedBy: { code: failure.code, message: failure.message } };
+    await deps.proposals.move(changeId, { from: "proposed", to: "not_executed", approval: closed });
     throw failure;
   }
 
-  const call = new ConfirmCall(deps, caller, stored, content);
-  const { reply } = elicitation;
-  if (state === "proposed") return call.begin(elicitation);
-  if (reply?.state === LINK_STATE)
-    return reply.declined ? call.declineLink(elicitation, approval?.url) : call.awaitPage(approval?.url);
+  const call = { deps, caller, elicitation, stored, proposal };
+  const { reply, supports } = elicitation;
+  // The first call with a token. Whatever answer it carries is ignored, because nothing has been asked.
+  if (state === "proposed") {
+    if (asksInBrowser(deps, elicitation)) return askOnPage(call);
+    return supports?.form ? askInForm(call) : askNobody(call);
+  }
+  if (reply?.state === LINK_STATE) return (reply.declined ? declineLink : awaitPage)(call, approval?.url);
   // Guard: a question takes one answer.
   const formIsOpen = state === "asked" && !onPage;
   // A replica that approves in the browser takes no answer from a client, whoever asked.
-  if (reply && approval && formIsOpen && deps.settings.approval !== "browser") {
-    return call.answer({ asked: approval, onPage: false, nonce: reply.state, human: reply.human });
-  }
-  throw await call.alreadyUsed();
+  if (reply && approval && formIsOpen && deps.settings.approval !== "browser")
+    return actOn(call, { asked: approval, onPage: false, nonce: reply.state, human: reply.human });
+  throw await alreadyUsed(call);
 }

@@ -22,11 +22,7 @@ function tracked<T>({ inFlight }: BrokerDeps, work: Promise<T>): Promise<T> {
 }
 
 /** Ends a change of which nothing was sent. */
-async function notExecuted(
-  deps: BrokerDeps,
-  { stored, approval }: Approved,
-  stoppedBy: Problem,
-): Promise<ChangeStatus> {
+async function notExecuted(deps: BrokerDeps, { stored, approval }: Approved, stoppedBy: Problem) {
   const ended = { ...approval, stoppedBy };
   await deps.proposals
     .move(stored.changeId, { from: "sending", to: "not_executed", approval: ended })
@@ -41,7 +37,7 @@ async function executePlan(deps: BrokerDeps, approved: Approved): Promise<() => 
   const finished = tracked(deps, (await startPlan(deps, approved)).finished);
   return async () => {
     await Promise.race([finished, sleep(briefWaitMs(deps), undefined, { ref: false })]);
-    return statusOf(deps, approved.stored, approved.owner.endpoint, { account: approved.account });
+    return statusOf(deps, approved.stored, { account: approved.account });
   };
 }
 
@@ -49,10 +45,8 @@ async function executeOne(deps: BrokerDeps, approved: Approved): Promise<() => P
   const [step] = approved.proposal.steps;
   if (!step) throw new Error("A proposal has a step.");
   await recheck(deps, approved, step);
-  const { entry, createdId } = await sendStep(deps, approved, step, {
-    changeId: approved.stored.changeId,
-    planId: null,
-  });
+  const place = { changeId: approved.stored.changeId, planId: null };
+  const { entry, createdId } = await sendStep(deps, approved, step, place);
   const status = statusOfWrite(entry);
   // The one result that shows a service token's UUID. Everything stored has its handle.
   const isNewToken = createdId !== undefined && createdId !== entry.resourceId;

@@ -35,11 +35,7 @@ export async function accessNow(deps: BrokerDeps, grantId: string): Promise<Acce
 }
 
 /** Compiles a step again, against the account, the grant and the limits as they are now. It must come out as it was shown. */
-export async function recheck(
-  deps: BrokerDeps,
-  { stored, proposal, account, signal }: Approved,
-  step: Step,
-): Promise<void> {
+export async function recheck(deps: BrokerDeps, { stored, proposal, account, signal }: Approved, step: Step) {
   const access = await accessNow(deps, stored.grantId);
   checkCosts(deps.settings, proposal.steps);
   const setting = { account, access, rails: deps.settings, now: proposal.compiledAt, signal };

@@ -5,8 +5,7 @@ import { idsIn } from "../../resources/addresses.ts";
 import { idInReply, namesResource, summaryOf } from "../../resources/write-summary.ts";
 import { Failure } from "../../util/failure.ts";
 import type { BrokerDeps } from "../deps.ts";
-import { duplicateNotice } from "../journal/duplicate-creates.ts";
-import { entryFor, type JournalEntry } from "../journal/entry.ts";
+import { duplicateNotice, entryFor, type JournalEntry } from "../journal/entry.ts";
 import { canBeLookedFor, reconciled } from "../journal/reconcile.ts";
 import { Lease } from "../lease.ts";
 import type { Step } from "../propose/proposal.ts";
@@ -50,11 +49,8 @@ export async function sendStep(
   deps.stopping.throwIfAborted();
   signal.throwIfAborted();
 
-  const sending = entryFor(
-    step,
-    { ...owner, changeId, planId, lease: Lease.lasting(writer.sendLimitMs) },
-    { human: approval.human, client: proposal.client },
-  );
+  const head = { ...owner, changeId, planId, lease: Lease.lasting(writer.sendLimitMs) };
+  const sending = entryFor(step, head, { human: approval.human, client: proposal.client });
   if (fabricAheadMs !== undefined) sending.record.notCreatedBefore = sending.sentAt + fabricAheadMs;
   const unseen = await deps.journal.add(sending, approval.twinsShown ?? []).catch((error) => {
     // Guard: nothing is sent if the journal fails.
@@ -79,12 +75,8 @@ export async function sendStep(
   const state = ({ accepted: "executed", rejected: "rejected", unknown: "outcome_unknown" } as const)[outcome.kind];
   // An action's reply has an id of its own, which is not the resource's.
   const resourceId = step.kind === "create" ? result?.uuid : idsIn(sending.record.request?.path).at(-1);
-  let entry: JournalEntry = {
-    ...sending,
-    state,
-    resourceId: resourceId ?? null,
-    record: { ...sending.record, result, problem },
-  };
+  const record = { ...sending.record, result, problem };
+  let entry: JournalEntry = { ...sending, state, resourceId: resourceId ?? null, record };
   try {
     await deps.journal.settle(entry);
     if (state === "outcome_unknown") entry = await lookFor(deps, entry, account);
@@ -92,10 +84,8 @@ export async function sendStep(
     // The entry stays as it was, and reads as unknown once its lease lapses. The caller is still told what we know.
     deps.log.error({ err: error, change_id: changeId }, "could not record or look up the outcome of a write");
   }
-  deps.log.info(
-    { change_id: changeId, change_type: step.changeType, person: owner.person, state: entry.state },
-    "write",
-  );
+  const logged = { change_id: changeId, change_type: step.changeType, person: owner.person, state: entry.state };
+  deps.log.info(logged, "write");
   const created = outcome.kind === "accepted" ? idInReply(outcome.body) : undefined;
   return { entry, createdId: step.kind === "create" ? (created ?? entry.resourceId ?? undefined) : undefined };
 }

@@ -1,7 +1,7 @@
 import type { ChangeType } from "../../change/change-type.ts";
 import type { Price } from "../../pricing/price.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
-import type { BrokerTables } from "../../store/broker-tables.ts";
+import type { Tables } from "../../store/tables.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import type { HumanConfirmation } from "../approval/approval.ts";
 import type { Lease } from "../lease.ts";
@@ -48,7 +48,7 @@ export interface JournalEntry extends Owner {
   changeId: string;
   planId: string | null;
   changeType: string;
-  state: BrokerTables["journal"]["state"];
+  state: Tables["journal"]["state"];
   fingerprint: string | null;
   resourceId: string | null;
   sentAt: number;
@@ -57,28 +57,20 @@ export interface JournalEntry extends Owner {
   record: JournalRecord;
 }
 
-/** The journal entry for a step that is approval to leave, or may have. */
+/** The journal entry for a step that is about to leave, or may have. */
 export function entryFor(
   step: Step,
   head: Owner & Pick<JournalEntry, "changeId" | "planId" | "lease">,
   approval: Pick<JournalRecord, "human" | "client">,
 ): JournalEntry {
   const { changeType, resource, kind, price } = step;
-  const record = {
-    ...approval,
-    resource,
-    kind,
-    target: maskedFor(step, step.target),
-    request: requestForModel(step),
-    price,
-  };
-  return {
-    ...head,
-    changeType,
-    state: "sending",
-    fingerprint: fingerprintOf(step),
-    resourceId: null,
-    sentAt: Date.now(),
-    record,
-  };
+  const shown = { target: maskedFor(step, step.target), request: requestForModel(step) };
+  const record = { ...approval, resource, kind, ...shown, price };
+  const fingerprint = fingerprintOf(step);
+  return { ...head, changeType, state: "sending", fingerprint, resourceId: null, sentAt: Date.now(), record };
+}
+
+/** An earlier create that asked for the same. Fabric has no idempotency key, so a person decides. */
+export function duplicateNotice({ changeId, state, sentAt, resourceId, record: { target } }: JournalEntry) {
+  return { change_id: changeId, target, state, sent_at: new Date(sentAt).toISOString(), uuid: resourceId ?? undefined };
 }

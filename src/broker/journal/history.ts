@@ -7,7 +7,7 @@ import type { StoredProposal } from "../propose/proposal-store.ts";
 import { maskedFor } from "../propose/shown.ts";
 import type { ChangeState } from "../states.ts";
 import type { JournalEntry, Owner } from "./entry.ts";
-import { statusOfEntry, statusOfProposal } from "./status.ts";
+import { statusOf, statusOfEntry, statusOfProposal } from "./status.ts";
 
 /** One change, as lists show it. */
 export interface ChangeLine {
@@ -23,59 +23,29 @@ export interface ChangeLine {
   on_review_page?: true;
 }
 
-export function lineOfEntry({
-  changeId,
-  changeType,
-  planId,
-  state,
-  sentAt,
-  resourceId,
-  record,
-}: JournalEntry): ChangeLine {
-  const { target, client } = record;
-  const at = new Date(sentAt).toISOString();
-  return {
-    change_id: changeId,
-    change_type: changeType,
-    target,
-    state,
-    at,
-    client,
-    uuid: resourceId ?? undefined,
-    plan_id: planId ?? undefined,
-  };
+export function lineOfEntry(entry: JournalEntry): ChangeLine {
+  const { changeId, changeType, state } = entry;
+  const { target, client } = entry.record;
+  const at = new Date(entry.sentAt).toISOString();
+  const ids = { uuid: entry.resourceId ?? undefined, plan_id: entry.planId ?? undefined };
+  return { change_id: changeId, change_type: changeType, target, state, at, client, ...ids };
 }
 
 function linesOfProposal(stored: StoredProposal, endpoint: string): ChangeLine[] {
-  const { changeId, content, createdAt } = stored;
-  const first = content?.steps[0];
-  if (!first || content.endpoint !== endpoint) return [];
+  const first = stored.content?.steps[0];
+  if (!first || stored.content?.endpoint !== endpoint) return [];
+  const { changeType, steps, client } = stored.content;
   const { state } = statusOfProposal(stored);
-  const target = content.changeType === PLAN ? `plan of ${content.steps.length} steps` : maskedFor(first, first.target);
+  const target = changeType === PLAN ? `plan of ${steps.length} steps` : maskedFor(first, first.target);
+  const at = new Date(stored.createdAt).toISOString();
   const on_review_page = (stored.onPage && state === "asked") || undefined;
-  return [
-    {
-      change_id: changeId,
-      change_type: content.changeType,
-      target,
-      state,
-      at: new Date(createdAt).toISOString(),
-      client: content.client,
-      on_review_page,
-    },
-  ];
+  return [{ change_id: stored.changeId, change_type: changeType, target, state, at, client, on_review_page }];
 }
 
 /** A person's latest changes, sent or not, newest first. With `grantId`, unsent ones are that grant's alone. */
-export async function historyOf(
-  deps: BrokerDeps,
-  owner: Owner,
-  limit: number,
-  grantId?: string,
-): Promise<ChangeLine[]> {
-  const proposals = (await deps.proposals.ofPerson(owner.person, limit)).filter(
-    (stored) => !grantId || stored.grantId === grantId,
-  );
+export async function historyOf(deps: BrokerDeps, owner: Owner, limit: number, grantId?: string) {
+  const ofPerson = await deps.proposals.ofPerson(owner.person, limit);
+  const proposals = ofPerson.filter((stored) => !grantId || stored.grantId === grantId);
   const sent = (await deps.journal.list(owner, { limit })).map(lineOfEntry);
   // Its entry can be too old to be in this list, or have arrived since.
   const entries = await Promise.all(proposals.map(({ changeId }) => deps.journal.get(owner, changeId)));
@@ -99,18 +69,13 @@ export async function getChange(deps: BrokerDeps, changeId: string | undefined, 
   // In this order: a proposal read after the journal could be closed by an entry that the first read missed.
   const stored = await deps.proposals.byId(changeId, owner.person);
   const entry = await deps.journal.get(owner, changeId);
-  if (entry)
-    return {
-      ...(await statusOfEntry(deps, entry, caller)),
-      request: entry.record.request,
-      price_context: entry.record.price,
-    };
-  if (stored?.grantId === caller.grantId) return statusOfProposal(stored);
-  throw new Failure(
-    "not_found",
-    `There is no change ${quoted(changeId.startsWith("chg-") ? "chg-…" : changeId)} of yours.`,
-    {
-      next: "Give a change_id, not a confirm_token. With no argument this lists the latest. A proposal that was never sent is not kept for long.",
-    },
-  );
+  if (entry) {
+    const { request, price } = entry.record;
+    return { ...(await statusOfEntry(deps, entry, caller)), request, price_context: price };
+  }
+  if (stored?.grantId === caller.grantId) return statusOf(deps, stored);
+  const shownId = quoted(changeId.startsWith("chg-") ? "chg-…" : changeId);
+  throw new Failure("not_found", `There is no change ${shownId} of yours.`, {
+    next: "Give a change_id, not a confirm_token. With no argument this lists the latest. A proposal that was never sent is not kept for long.",
+  });
 }

@@ -1,6 +1,5 @@
-import type { Selectable } from "kysely";
-import type { BrokerTables } from "../../store/broker-tables.ts";
 import type { Database, Db } from "../../store/database.ts";
+import type { Tables } from "../../store/tables.ts";
 import { Lease } from "../lease.ts";
 import { PLAN } from "../propose/proposal.ts";
 import { canMove } from "../states.ts";
@@ -8,7 +7,9 @@ import type { JournalEntry, Owner } from "./entry.ts";
 
 const DUPLICATE_WINDOW_MS = 24 * 3_600_000;
 
-type Row = Selectable<BrokerTables["journal"]>;
+type Row = Tables["journal"];
+/** Without an endpoint, a person's entries at any. */
+type Whose = { person: string; endpoint?: string } | "everyone";
 
 /** Its sender may be another process, so only the lease shows that it has died. */
 const isOverdue = (row: Row, readAt: number) => row.state === "sending" && new Lease(row.deadline).hasLapsed(readAt);
@@ -29,14 +30,16 @@ function entryOf(row: Row, readAt: number): JournalEntry {
   };
 }
 
-function rowsOf(db: Db, owner: Owner | "everyone") {
+function rowsOf(db: Db, owner: Whose) {
   const all = db.selectFrom("journal").selectAll().orderBy("sent_at", "desc").orderBy("change_id", "desc");
-  return owner === "everyone" ? all : all.where("person", "=", owner.person).where("endpoint", "=", owner.endpoint);
+  if (owner === "everyone") return all;
+  const theirs = all.where("person", "=", owner.person);
+  return owner.endpoint === undefined ? theirs : theirs.where("endpoint", "=", owner.endpoint);
 }
 
-function duplicateRows(db: Db, owner: Owner, fingerprint: string) {
+function duplicateRows(db: Db, owner: Owner, fingerprints: string[]) {
   return rowsOf(db, owner)
-    .where("fingerprint", "=", fingerprint)
+    .where("fingerprint", "in", fingerprints)
     .where("state", "!=", "rejected")
     .where((where) =>
       where.or([where("state", "!=", "executed"), where("sent_at", ">", Date.now() - DUPLICATE_WINDOW_MS)]),
@@ -57,29 +60,20 @@ export class Journal {
    * The look and the write are one step, so two duplicates cannot pass each other.
    */
   add(entry: JournalEntry, shownDuplicates: readonly string[] | "any"): Promise<JournalEntry[]> {
-    const { changeId, planId, person, endpoint, changeType, state, fingerprint, resourceId, sentAt, lease, record } =
-      entry;
+    const { changeId, planId, person, endpoint, changeType, state, fingerprint, resourceId, record } = entry;
     // Guard: the look for duplicates and the entry are one step.
     return this.#database.exclusively(`journal ${fingerprint ?? changeId}`, async (db) => {
       const duplicates =
-        fingerprint && shownDuplicates !== "any" ? await this.#entries(duplicateRows(db, entry, fingerprint)) : [];
+        fingerprint && shownDuplicates !== "any" ? await this.#entries(duplicateRows(db, entry, [fingerprint])) : [];
       const unseen = duplicates.filter((duplicate) => !shownDuplicates.includes(duplicate.changeId));
       // Guard: a duplicate that no form showed stops the write.
       if (unseen.length) return unseen;
       const names = { change_id: changeId, plan_id: planId, change_type: changeType, resource_id: resourceId };
+      const times = { sent_at: entry.sentAt, deadline: entry.lease.until };
       await db
         .insertInto("journal")
         // Guard: the primary key allows one entry a change.
-        .values({
-          ...names,
-          person,
-          endpoint,
-          state,
-          fingerprint,
-          sent_at: sentAt,
-          deadline: lease.until,
-          record: JSON.stringify(record),
-        })
+        .values({ ...names, ...times, person, endpoint, state, fingerprint, record: JSON.stringify(record) })
         .execute();
       return [];
     });
@@ -109,8 +103,9 @@ export class Journal {
   }
 
   /** Earlier creates with the same spec that are recent, in flight or of unknown outcome. */
-  async duplicates(owner: Owner, fingerprint: string): Promise<JournalEntry[]> {
-    return this.#entries(duplicateRows(this.#database.db, owner, fingerprint));
+  async duplicates(owner: Owner, fingerprints: (string | null)[]): Promise<JournalEntry[]> {
+    const ofCreates = fingerprints.filter((fingerprint) => fingerprint !== null);
+    return ofCreates.length ? this.#entries(duplicateRows(this.#database.db, owner, ofCreates)) : [];
   }
 
   /** Those of these resources that a journalled create is known to have made, whoever sent it. */
@@ -123,7 +118,7 @@ export class Journal {
     return rows.map((row) => row.resource_id);
   }
 
-  async get(owner: Owner | "everyone", changeId: string): Promise<JournalEntry | undefined> {
+  async get(owner: Whose, changeId: string): Promise<JournalEntry | undefined> {
     return (await this.#entries(rowsOf(this.#database.db, owner).where("change_id", "=", changeId)))[0];
   }
 
@@ -132,10 +127,7 @@ export class Journal {
   }
 
   /** Newest first. */
-  async list(
-    owner: Owner | "everyone",
-    { since = 0, limit }: { since?: number; limit: number },
-  ): Promise<JournalEntry[]> {
+  async list(owner: Whose, { since = 0, limit }: { since?: number; limit: number }): Promise<JournalEntry[]> {
     return this.#entries(rowsOf(this.#database.db, owner).where("sent_at", ">=", since).limit(limit));
   }
 

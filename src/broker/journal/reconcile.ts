@@ -7,10 +7,7 @@ import type { WriteSummary } from "../../resources/write-summary.ts";
 import type { BrokerDeps } from "../deps.ts";
 import type { JournalEntry, JournalRecord } from "./entry.ts";
 
-export interface ReadBackContext {
-  account: Account;
-  signal?: AbortSignal;
-}
+export type ReadBackContext = { account: Account; signal?: AbortSignal };
 
 export const canBeLookedFor = ({ kind, request }: JournalRecord) =>
   kind === "create" && request !== undefined && canFindCreated(request);
@@ -23,17 +20,13 @@ function createdSince({ createdAt = "" }: Lookalike, entry: JournalEntry, { cloc
 }
 
 /** The one resource that this create, and no other, could have made. */
-async function soleMatch(
-  { journal }: BrokerDeps,
-  entry: JournalEntry,
-  { account, signal }: ReadBackContext,
-): Promise<WriteSummary | undefined> {
+async function soleMatch({ journal }: BrokerDeps, entry: JournalEntry, { account, signal }: ReadBackContext) {
   const { resource, request } = entry.record;
   const lookalikes = request ? await findLookalikes(account.reader, resource, request, signal) : [];
   const candidates = lookalikes.filter((lookalike) => createdSince(lookalike, entry, account));
   if (candidates.length === 0) return undefined;
 
-  const duplicates = await journal.duplicates(entry, entry.fingerprint ?? "");
+  const duplicates = await journal.duplicates(entry, [entry.fingerprint]);
   const claimed = await journal.createdAmong(candidates.flatMap(({ summary }) => summary.uuid ?? []));
   const [match, ...others] = candidates.filter(({ summary }) => !claimed.includes(String(summary.uuid)));
   if (!match || others.length) return undefined;
@@ -45,11 +38,7 @@ async function soleMatch(
 }
 
 /** Looks for what a create of unknown outcome made. Finding nothing proves nothing, since searches lag. */
-export async function reconciled(
-  deps: BrokerDeps,
-  entry: JournalEntry,
-  fabric: ReadBackContext,
-): Promise<JournalEntry> {
+export async function reconciled(deps: BrokerDeps, entry: JournalEntry, fabric: ReadBackContext) {
   if (entry.state !== "outcome_unknown" || entry.record.kind !== "create") return entry;
   const result = await ifReadable(soleMatch(deps, entry, fabric));
   if (!result) return entry;
@@ -67,11 +56,8 @@ export async function currentState(
 ): Promise<WriteSummary | undefined> {
   const mayExist = state === "executed" || state === "outcome_unknown";
   if (!mayExist || !kind || !request) return undefined;
-  const estate = openEstate(account.reader, {
-    projects: deps.settings.projects,
-    signal,
-    now: () => account.now(signal),
-  });
+  const { projects } = deps.settings;
+  const estate = openEstate(account.reader, { projects, signal, now: () => account.now(signal) });
   const created = { createdId: resourceId ?? undefined, createdIds: result?.uuids };
   return ifReadable(readBack(estate, { kind, resource, address: request.path, ...created }));
 }

@@ -33,14 +33,13 @@ export interface ChangeStatus extends JsonRecord {
 
 const PROPOSE_AGAIN = "If the change is still wanted, call fabric_propose_change again.";
 export const ASK_LATER = "Call fabric_get_change with this change_id for the outcome.";
+const UNDER_WAY = { state: "sending", executed: null, next_step: ASK_LATER } as const;
 const NO_ANSWER: HumanConfirmation = { status: "timed_out", detail: "No answer came." };
 const FAILED_LATER = "failed_after_acceptance";
 // The journal's answer does not need Fabric, so a slow Fabric is not waited for to the end of the call.
 const LOOK_LIMIT_MS = 15_000;
 
-function problemFields(problem: Problem | undefined) {
-  return problem && { ...problem.details, error: problem.code };
-}
+const problemFields = (problem: Problem | undefined) => problem && { ...problem.details, error: problem.code };
 
 /** For a proposal with no journal entry, of which nothing has been sent. */
 export function statusOfProposal(stored: StoredProposal): ChangeStatus {
@@ -66,14 +65,11 @@ export function statusOfProposal(stored: StoredProposal): ChangeStatus {
   }
   if (state === "sending") {
     if (lapsed) return ended("The server stopped after the approval.");
-    const note = "Approved, and being checked before it is sent.";
-    return { ...head, state, executed: null, note, next_step: ASK_LATER };
+    return { ...head, ...UNDER_WAY, note: "Approved, and being checked before it is sent." };
   }
   const problem = approval?.stoppedBy;
-  return ended(problem?.message ?? human.detail, {
-    ...problemFields(problem),
-    next_step: problem?.next ?? PROPOSE_AGAIN,
-  });
+  const next_step = problem?.next ?? PROPOSE_AGAIN;
+  return ended(problem?.message ?? human.detail, { ...problemFields(problem), next_step });
 }
 
 function followUp(record: JournalRecord): string {
@@ -97,65 +93,40 @@ function afterAcceptance(
     return { error: FAILED_LATER, note: `${accepted} It then failed: ${failure}.`, next_step: AFTER_FAILURE };
   if (isDeleted(current))
     return { note: `${accepted} Somebody has since asked to delete the resource, which is ${current?.state}.` };
-  return {
-    note: accepted,
-    next_step: "Accepted is not yet applied. fabric_get_change shows the resource's state as it settles.",
-  };
+  const next_step = "Accepted is not yet applied. fabric_get_change shows the resource's state as it settles.";
+  return { note: accepted, next_step };
 }
 
 /** `current` is the resource as Fabric shows it now, if it was read. */
 export function statusOfWrite(entry: JournalEntry, current?: WriteSummary): ChangeStatus {
   const { changeId, changeType, planId, state, sentAt, record } = entry;
   const { target, human, result, problem } = record;
-  const head = {
-    change_id: changeId,
-    change_type: changeType,
-    plan_id: planId ?? undefined,
-    target,
-    state,
-    human_confirmation: human,
-    result,
-    current,
-  };
-  const sent = { ...head, sent_at: new Date(sentAt).toISOString() };
-  if (state === "sending") return { ...sent, executed: null, note: "It is being sent.", next_step: ASK_LATER };
+  const head = { change_id: changeId, change_type: changeType, plan_id: planId ?? undefined, target, state };
+  const sent = { ...head, human_confirmation: human, result, current, sent_at: new Date(sentAt).toISOString() };
+  if (state === "sending") return { ...sent, ...UNDER_WAY, note: "It is being sent." };
   if (state === "executed") return { ...sent, executed: true, ...afterAcceptance(record, current) };
+  const failed = { ...sent, ...problemFields(problem) };
   if (state === "rejected") {
-    return {
-      ...sent,
-      ...problemFields(problem),
-      executed: false,
-      note: `${problem?.message} Nothing changed.`,
-      next_step: problem?.next ?? PROPOSE_AGAIN,
-    };
+    const next_step = problem?.next ?? PROPOSE_AGAIN;
+    return { ...failed, executed: false, note: `${problem?.message} Nothing changed.`, next_step };
   }
-  return {
-    ...sent,
-    ...problemFields(problem),
-    error: "outcome_unknown",
-    executed: null,
-    note: `${problem?.message ?? "The server stopped while sending."} The change may have been made, and may be billing.`,
-    next_step: `Do not propose it again yet. ${followUp(record)}`,
-  };
+  const note = `${problem?.message ?? "The server stopped while sending."} The change may have been made, and may be billing.`;
+  const next_step = `Do not propose it again yet. ${followUp(record)}`;
+  return { ...failed, error: "outcome_unknown", executed: null, note, next_step };
 }
 
 /** A result is cut to size, and steps that were cut would be another plan. `resume` alone stands for them all. */
 function fitsWhole(steps: unknown): boolean {
   const texts = [...leavesOf(steps)].map(([, value]) => String(value));
-  return (
-    Buffer.byteLength(JSON.stringify(steps)) < LARGEST_RESULT_BYTES / 2 &&
-    texts.every((text) => text.length <= LONGEST_STRING)
-  );
+  const bytes = Buffer.byteLength(JSON.stringify(steps));
+  return bytes < LARGEST_RESULT_BYTES / 2 && texts.every((text) => text.length <= LONGEST_STRING);
 }
 
-async function statusOfPlan(
-  deps: BrokerDeps,
-  plan: JournalEntry,
-  fabric: ReadBackContext | undefined,
-): Promise<ChangeStatus> {
-  const { steps, entries, billing, failed, remaining, blocked } = await planProgress(deps, plan, fabric);
-  const made = entries.filter((entry) => entry.state === "executed").length;
-  const open = entries.some((entry) => isUndecided(entry.state));
+async function statusOfPlan(deps: BrokerDeps, plan: JournalEntry, fabric?: ReadBackContext): Promise<ChangeStatus> {
+  const { steps, billing, remaining, blocked } = await planProgress(deps, plan, fabric);
+  const made = steps.filter(({ state }) => state === "executed").length;
+  const open = steps.some(({ state }) => isUndecided(state));
+  const failed = steps.filter(({ failure }) => failure);
   const head = {
     change_id: plan.changeId,
     change_type: PLAN,
@@ -172,14 +143,7 @@ async function statusOfPlan(
       ? { ...done, error: FAILED_LATER, note: progress, next_step: AFTER_FAILURE }
       : { ...done, note: `${progress} The last may still be settling.` };
   }
-  if (plan.state === "sending")
-    return {
-      ...head,
-      state: "sending",
-      executed: null,
-      note: `The plan is running: ${progress}`,
-      next_step: ASK_LATER,
-    };
+  if (plan.state === "sending") return { ...head, ...UNDER_WAY, note: `The plan is running: ${progress}` };
 
   const { problem } = plan.record;
   const advice = [
@@ -217,11 +181,7 @@ async function statusNow(deps: BrokerDeps, recorded: JournalEntry, fabric?: Read
 }
 
 /** Given `fabric`, it also looks again for what is unknown, and reads back what was changed. */
-export async function statusOfEntry(
-  deps: BrokerDeps,
-  recorded: JournalEntry,
-  fabric?: ReadBackContext,
-): Promise<ChangeStatus> {
+export async function statusOfEntry(deps: BrokerDeps, recorded: JournalEntry, fabric?: ReadBackContext) {
   if (!fabric) return statusNow(deps, recorded);
   const looking = new AbortController();
   const signal = AbortSignal.any([looking.signal, fabric.signal ?? looking.signal]);
@@ -234,14 +194,12 @@ export async function statusOfEntry(
   return { partial: true, ...status, note };
 }
 
-/** The journal is written before anything leaves, so a change with no entry has not been sent. */
-export async function statusOf(
-  deps: BrokerDeps,
-  stored: StoredProposal,
-  endpoint: string,
-  fabric?: ReadBackContext,
-): Promise<ChangeStatus> {
+/**
+ * The journal is written before anything leaves, so a change with no entry has not been sent. The entry is looked for
+ * at every endpoint, since the operator can have changed that since.
+ */
+export async function statusOf(deps: BrokerDeps, stored: StoredProposal, fabric?: ReadBackContext) {
   // Guard: the journal has the last word on a change.
-  const entry = await deps.journal.get({ person: stored.person, endpoint }, stored.changeId);
+  const entry = await deps.journal.get({ person: stored.person }, stored.changeId);
   return entry ? statusOfEntry(deps, entry, fabric) : statusOfProposal(stored);
 }

@@ -1,10 +1,9 @@
-import type { Compiled } from "../../change/change-type.ts";
 import { checkFailed } from "../../change/fields.ts";
 import { operationOf } from "../../fabric/catalogue.ts";
 import { addressOf, idsIn } from "../../resources/addresses.ts";
 import { fieldsPatchedBy, withPlannedState } from "../../resources/planned-state.ts";
 import { Failure } from "../../util/failure.ts";
-import { type CompileSetting, compileStep } from "../propose/compile.ts";
+import { type CompiledStep, type CompileSetting, compileStep } from "../propose/compile.ts";
 import type { Step } from "../propose/proposal.ts";
 import { fingerprintOf } from "../propose/shown.ts";
 import type { DraftStep } from "./draft.ts";
@@ -51,24 +50,16 @@ export function followsMove(step: Step, steps: Step[]): boolean {
   return movesEnd(step) && earlier.some((other) => movesEnd(other) && addressOf(other.call) === addressOf(step.call));
 }
 
-export async function compilePlan(
-  drafts: DraftStep[],
-  setting: CompileSetting,
-): Promise<{ step: Step; compiled: Compiled }[]> {
-  const done: { step: Step; compiled: Compiled }[] = [];
+export async function compilePlan(drafts: DraftStep[], setting: CompileSetting): Promise<CompiledStep[]> {
+  const done: CompiledStep[] = [];
   for (const { type, spec, id, standIns } of drafts) {
     const earlier = done.map(({ step }) => step);
     try {
-      const { step, compiled } = await compileStep(type, spec, {
-        ...setting,
-        reader: withPlannedState(setting.account.reader, earlier),
-      });
+      const reader = withPlannedState(setting.account.reader, earlier);
+      const { step, compiled } = await compileStep(type, spec, { ...setting, reader });
       const repeated = earlier.find((other) => clashes(step, other));
-      if (repeated)
-        throw checkFailed(
-          `It repeats or reworks step ${repeated.inPlan?.id}.`,
-          "Merge the two steps, or propose this one afterwards.",
-        );
+      const advice = "Merge the two steps, or propose this one afterwards.";
+      if (repeated) throw checkFailed(`It repeats or reworks step ${repeated.inPlan?.id}.`, advice);
 
       const used = idsIn([step.spec, step.call]);
       const builtOn = earlier.filter((other) => subjectsOf(other).some((subject) => used.includes(subject)));

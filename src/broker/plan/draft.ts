@@ -25,12 +25,7 @@ export type GivenStep = z.output<typeof STEP>;
 export type PlanSpec = z.output<typeof PLAN_SPEC>;
 
 /** A step whose spec has been checked, with stand-in ids where it had references. */
-export interface DraftStep {
-  type: ChangeType;
-  spec: JsonRecord;
-  id: string;
-  standIns: PlanPlace["standIns"];
-}
+export type DraftStep = Pick<PlanPlace, "id" | "standIns"> & { type: ChangeType; spec: JsonRecord };
 
 export function parsePlan(given: JsonRecord): PlanSpec {
   const parsed = PLAN_SPEC.safeParse(given);
@@ -66,11 +61,8 @@ export function draftSteps(steps: GivenStep[], access: Access): DraftStep[] {
       throw invalidSpec(PLAN, [`step ${id}: propose a service token alone, since only its own result shows its UUID`]);
     const checked = checkSpec(type.spec, replaceReferences(given, standInFor));
     const repeated = drafts.some((step) => step.id === id) ? ["this id is used twice"] : [];
-    problems.push(
-      ...[...repeated, ...referenceProblems(given, drafts), ...checked.problems].map(
-        (problem) => `step ${id}: ${problem}`,
-      ),
-    );
+    for (const problem of [...repeated, ...referenceProblems(given, drafts), ...checked.problems])
+      problems.push(`step ${id}: ${problem}`);
 
     const standIns = { uuid: randomUUID(), redundancy_group: randomUUID() };
     for (const field of RESULT_FIELDS) standInFor.set(referenceTo(id, field), standIns[field]);

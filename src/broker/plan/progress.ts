@@ -1,6 +1,5 @@
 import { totalsOf } from "../../pricing/price.ts";
 import { failureOf, type WriteSummary, wasNotApplied } from "../../resources/write-summary.ts";
-import type { JsonRecord } from "../../util/json.ts";
 import type { BrokerDeps } from "../deps.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { currentState, type ReadBackContext, reconciled } from "../journal/reconcile.ts";
@@ -18,21 +17,9 @@ export interface StepStatus {
   change_id?: string;
   /** The plan that took this step over. */
   resumed_as?: string;
+  /** How it went wrong after Fabric had accepted it. */
   failure?: string;
   result?: WriteSummary;
-}
-
-interface PlanProgress {
-  steps: StepStatus[];
-  entries: JournalEntry[];
-  /** What the steps that were executed add to the bill. */
-  billing: JsonRecord;
-  /** The steps that Fabric accepted and that then went wrong, and how. */
-  failed: { id: string; failure: string }[];
-  /** Never sent or refused, so safe to propose again. */
-  remaining: GivenStep[];
-  /** Never sent, but they refer to a step that failed, or whose result is not known here. */
-  blocked: string[];
 }
 
 /** The resource that stopped a plan by failing, as the plan last saw it. */
@@ -42,11 +29,7 @@ function lastSeenFailed(plan: JournalEntry, stepId: string): WriteSummary | unde
 }
 
 /** Where a plan stands, from the journal alone, so that it is as true after a restart as before. */
-export async function planProgress(
-  deps: BrokerDeps,
-  plan: JournalEntry,
-  fabric: ReadBackContext | undefined,
-): Promise<PlanProgress> {
+export async function planProgress(deps: BrokerDeps, plan: JournalEntry, fabric?: ReadBackContext) {
   const journalled = await deps.journal.stepsOf(plan);
   const planned = await Promise.all(
     (plan.record.steps ?? []).map(async (step, index) => {
@@ -61,7 +44,9 @@ export async function planProgress(
   );
 
   const results = new Map<string, string>();
+  // Never sent or refused, so safe to propose again.
   const remaining: GivenStep[] = [];
+  // Never sent, but they refer to a step that failed, or whose result is not known here.
   const blocked: string[] = [];
   for (const { id, changeType, spec: typed, entry, result, failure, resumedAs } of planned) {
     if (entry && entry.state !== "rejected") {
@@ -85,20 +70,13 @@ export async function planProgress(
   const billed = priced.filter(({ entry, failure }) => entry?.state === "executed" && !failure);
   // Whether Equinix bills for a resource that failed cannot be read from Fabric.
   const maybeBilled = priced.filter(({ entry, failure }) => failure || isUndecided(entry?.state));
-  const idsOf = (steps: typeof planned) => (steps.length ? steps.map((step) => step.id) : undefined);
+  const steps = planned.map(({ id, changeType, target, entry, result, failure, resumedAs }): StepStatus => {
+    const sent = { state: entry?.state ?? "not_sent", change_id: entry?.changeId } as const;
+    return { id, change_type: changeType, target, ...sent, resumed_as: resumedAs, failure, result };
+  });
+  const idsOf = (some: typeof planned) => (some.length ? some.map((step) => step.id) : undefined);
   return {
-    steps: planned.map(({ id, changeType, target, entry, result, failure, resumedAs }) => ({
-      id,
-      change_type: changeType,
-      target,
-      state: entry?.state ?? "not_sent",
-      change_id: entry?.changeId,
-      resumed_as: resumedAs,
-      failure,
-      result,
-    })),
-    failed: planned.flatMap(({ id, failure }) => (failure ? { id, failure } : [])),
-    entries: planned.flatMap(({ entry }) => entry ?? []),
+    steps,
     billing: {
       steps: idsOf(billed) ?? [],
       totals: totalsOf(billed.flatMap(({ entry }) => entry?.record.price ?? [])),

@@ -5,7 +5,7 @@ import { leavesOf } from "../../util/walk-json.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
 import { PLAN } from "../propose/proposal.ts";
 import { maskedFor } from "../propose/shown.ts";
-import type { GivenStep, PlanSpec } from "./draft.ts";
+import type { PlanSpec } from "./draft.ts";
 import { planProgress } from "./progress.ts";
 import { stepsReferredTo } from "./references.ts";
 
@@ -14,17 +14,10 @@ import { stepsReferredTo } from "./references.ts";
  * secrets masked, which are filled back in from the sealed original, but only into a step that is unchanged, as are
  * those it refers to, so a secret never follows a new destination.
  */
-export async function stepsOf(
-  deps: BrokerDeps,
-  { steps: givenSteps, resume }: PlanSpec,
-  caller: Caller,
-): Promise<GivenStep[]> {
+export async function stepsOf(deps: BrokerDeps, { steps: givenSteps, resume }: PlanSpec, caller: Caller) {
   if (!resume) return givenSteps ?? [];
   const owner = await ownerOf(caller);
-  const [entry, found] = await Promise.all([
-    deps.journal.get(owner, resume),
-    deps.proposals.byId(resume, owner.person),
-  ]);
+  const entry = await deps.journal.get(owner, resume);
   if (entry?.state !== "stopped") throw invalidSpec(PLAN, ["resume: must be the change_id of a stopped plan of yours"]);
   const { remaining, steps: reported } = await planProgress(deps, entry, caller);
   if (!givenSteps && remaining.length === 0)
@@ -33,6 +26,7 @@ export async function stepsOf(
   if (takenOver)
     throw invalidSpec(PLAN, [`resume: step ${takenOver.id} was already taken over by ${takenOver.resumed_as}`]);
   const unchanged = new Set<string>();
+  const found = await deps.proposals.byId(resume, owner.person);
   const originals = found?.grantId === caller.grantId ? found.content?.steps : [];
 
   return (givenSteps ?? remaining).map((given) => {

@@ -66,15 +66,9 @@ export async function startPlan(deps: BrokerDeps, approved: Approved): Promise<{
   // The entry's lease is renewed while the plan runs. If this process dies, the plan reads as stopped once it lapses.
   const leaseMs = new Writer(account).sendLimitMs;
   const record = { target: `plan of ${steps.length} steps`, client: proposal.client, human: approval.human, steps };
-  const head = {
-    ...owner,
-    changeId: stored.changeId,
-    planId: proposal.resumes ?? null,
-    changeType: PLAN,
-    fingerprint: null,
-    resourceId: null,
-  };
-  const entry: JournalEntry = { ...head, state: "sending", sentAt: Date.now(), lease: Lease.lasting(leaseMs), record };
+  const ids = { changeId: stored.changeId, planId: proposal.resumes ?? null, fingerprint: null, resourceId: null };
+  const times = { sentAt: Date.now(), lease: Lease.lasting(leaseMs) };
+  const entry: JournalEntry = { ...owner, ...ids, ...times, changeType: PLAN, state: "sending", record };
   await deps.journal.add(entry, "any").catch((error) => {
     throw unjournalled(deps, error);
   });

@@ -40,11 +40,7 @@ export async function retrying<T>(signal: AbortSignal, attempt: () => Promise<T>
   }
 }
 
-export interface SentStep {
-  step: Step;
-  entry: JournalEntry;
-  createdId: string | undefined;
-}
+export type SentStep = { step: Step; entry: JournalEntry; createdId?: string };
 
 /** Throws unless the resource of a step can take the next write. */
 function assertSettled(step: Step, result: WriteSummary): void {

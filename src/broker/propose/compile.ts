@@ -25,6 +25,8 @@ export interface CompileSetting {
   reader?: Pick<Reader, "read">;
 }
 
+export type CompiledStep = { step: Step; compiled: Compiled };
+
 /** As it will be after a trip through the store, with nothing `undefined` in it. */
 const plain = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
@@ -38,11 +40,7 @@ async function withTokenUuids(call: Call, { account, signal }: CompileSetting): 
 }
 
 /** Turns a checked spec into a write that policy allows. It runs at the proposal, and again just before sending. */
-export async function compileStep(
-  type: ChangeType,
-  spec: JsonRecord,
-  setting: CompileSetting,
-): Promise<{ step: Step; compiled: Compiled }> {
+export async function compileStep(type: ChangeType, spec: JsonRecord, setting: CompileSetting): Promise<CompiledStep> {
   const { account, access, rails, now, signal, reader = account.reader } = setting;
   // A change type gets this one method of the writer, and none that writes.
   const writer = new Writer(account);

@@ -7,7 +7,7 @@ import type { BrokerDeps } from "../deps.ts";
 import { entryFor, type Owner } from "../journal/entry.ts";
 import { Lease } from "../lease.ts";
 import type { Step } from "./proposal.ts";
-import { changeIdOf, newToken } from "./token.ts";
+import { changeIdOf, newToken } from "./proposal.ts";
 
 export const hasDryRun = (step: Step) => operationOf(step.call.operation).dryRun === true;
 
@@ -29,11 +29,8 @@ export async function dryRun(deps: BrokerDeps, step: Step, context: DryRunContex
 
   // Status codes do not tell a dry run from a create. An id in the reply is the only sign.
   const message = "Fabric answered the dry run with an id, so it may have created the resource for real.";
-  const entry = entryFor(
-    step,
-    { ...owner, changeId, planId, lease: Lease.lasting(0) },
-    { human: { status: "not_asked", detail: "It was a dry run." } },
-  );
+  const human = { status: "not_asked", detail: "It was a dry run." } as const;
+  const entry = entryFor(step, { ...owner, changeId, planId, lease: Lease.lasting(0) }, { human });
   const record = { ...entry.record, result, problem: { code: "outcome_unknown" as const, message } };
   await deps.journal
     .add({ ...entry, state: "outcome_unknown", record }, "any")

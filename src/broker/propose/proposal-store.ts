@@ -1,14 +1,13 @@
-import type { Selectable } from "kysely";
-import type { BrokerTables } from "../../store/broker-tables.ts";
 import type { Database } from "../../store/database.ts";
 import type { Sealer } from "../../store/sealer.ts";
+import type { Tables } from "../../store/tables.ts";
 import { sha256 } from "../../util/hash.ts";
 import type { Approval } from "../approval/approval.ts";
 import { Lease } from "../lease.ts";
 import type { ChangeState, Transition } from "../states.ts";
 import type { Proposal } from "./proposal.ts";
 
-type Row = Selectable<BrokerTables["proposals"]>;
+type Row = Tables["proposals"];
 
 export interface StoredProposal {
   changeId: string;
@@ -60,18 +59,10 @@ function stateIn(column: Row["state"]): Pick<StoredProposal, "state" | "onPage">
 const KEPT_AFTER_EXPIRY_MS = 24 * 3_600_000;
 
 /** Everything that decides who may confirm a proposal, and until when, is under its seal. */
-function bindingOf(
-  row: Pick<Row, "change_id" | "token_hash" | "grant_id" | "person" | "created_at" | "expires_at">,
-): string {
-  return JSON.stringify([
-    "proposal",
-    row.change_id,
-    row.token_hash,
-    row.grant_id,
-    row.person,
-    row.created_at,
-    row.expires_at,
-  ]);
+type Binding = Pick<Row, "change_id" | "token_hash" | "grant_id" | "person" | "created_at" | "expires_at">;
+
+function bindingOf({ change_id, token_hash, grant_id, person, created_at, expires_at }: Binding): string {
+  return JSON.stringify(["proposal", change_id, token_hash, grant_id, person, created_at, expires_at]);
 }
 
 export class ProposalStore {
@@ -90,14 +81,8 @@ export class ProposalStore {
     most: number,
   ): Promise<boolean> {
     const { changeId, grantId, person, createdAt, expiresAt, content } = proposal;
-    const row = {
-      change_id: changeId,
-      token_hash: sha256(token),
-      grant_id: grantId,
-      person,
-      created_at: createdAt,
-      expires_at: expiresAt,
-    };
+    const ids = { change_id: changeId, token_hash: sha256(token), grant_id: grantId };
+    const row: Binding = { ...ids, person, created_at: createdAt, expires_at: expiresAt };
     return this.#database.exclusively(`proposals ${grantId}`, async (db) => {
       const { pending } = await db
         .selectFrom("proposals")
@@ -153,10 +138,8 @@ export class ProposalStore {
   }
 
   async sweep(): Promise<void> {
-    await this.#database.db
-      .deleteFrom("proposals")
-      .where("expires_at", "<", Date.now() - KEPT_AFTER_EXPIRY_MS)
-      .execute();
+    const keptSince = Date.now() - KEPT_AFTER_EXPIRY_MS;
+    await this.#database.db.deleteFrom("proposals").where("expires_at", "<", keptSince).execute();
   }
 
   #all() {
@@ -169,19 +152,14 @@ export class ProposalStore {
       const { state, onPage } = stateIn(row.state);
       const approval =
         row.progress === null ? undefined : this.#sealer.open<Approval>(row.progress, `progress ${row.change_id}`);
-      const leaseEnds = {
-        proposed: row.expires_at,
-        asked: approval?.answerBy,
-        sending: row.lease_until,
-        not_executed: 0,
-      };
+      const leaseEnds = { proposed: row.expires_at, asked: approval?.answerBy, sending: row.lease_until };
       return {
         changeId: row.change_id,
         grantId: row.grant_id,
         person: row.person,
         state,
         onPage,
-        lease: new Lease(leaseEnds[state] ?? 0),
+        lease: new Lease(state === "not_executed" ? 0 : (leaseEnds[state] ?? 0)),
         readAt,
         createdAt: row.created_at,
         expiresAt: row.expires_at,

@@ -1,32 +1,20 @@
-import type { ChangeType, Headline } from "../../change/change-type.ts";
-import type { Call } from "../../fabric/catalogue.ts";
-import type { Level } from "../../policy/access.ts";
+import { randomBytes } from "node:crypto";
+import type { ChangeType, Compiled } from "../../change/change-type.ts";
 import type { Price } from "../../pricing/price.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
+import { sha256 } from "../../util/hash.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import type { Path } from "../../util/paths.ts";
 
 /** The change type of several steps under one approval. */
 export const PLAN = "plan";
 
 /** One write, as it was compiled. `spec` and `call` hold secrets, so a step is stored sealed and shown masked. */
-export interface Step {
+export interface Step
+  extends Pick<ChangeType, "resource" | "kind">,
+    Pick<Compiled, "call" | "target" | "headline" | "before" | "after" | "restsOn" | "level" | "termMonths">,
+    Required<Pick<Compiled, "kept" | "effects" | "warnings" | "checks">> {
   changeType: string;
-  resource: string;
-  kind: ChangeType["kind"];
   spec: JsonRecord;
-  call: Call;
-  kept: Path[];
-  target: string;
-  headline?: Headline;
-  effects: string[];
-  warnings: string[];
-  checks: string[];
-  before?: JsonRecord;
-  after?: JsonRecord;
-  restsOn?: JsonRecord;
-  level?: Level;
-  termMonths?: number;
   /** Absent for a change that is not billable. */
   price?: Price;
   /** What Fabric echoed, if it was dry-run. */
@@ -56,3 +44,8 @@ export interface Proposal {
   requestSha256: string;
   specSha256: string;
 }
+
+export const newToken = () => `chg-${randomBytes(16).toString("hex")}`;
+
+/** One-way, so an id confirms nothing, yet a token still finds its journal entry when its proposal has gone. */
+export const changeIdOf = (token: string) => `change-${sha256(`change id of ${token}`).slice(0, 16)}`;

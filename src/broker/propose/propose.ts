@@ -1,4 +1,3 @@
-import type { Compiled } from "../../change/change-type.ts";
 import { parseSpec } from "../../change/spec.ts";
 import { allows, refusal } from "../../policy/access.ts";
 import { Pricer } from "../../pricing/pricer.ts";
@@ -8,41 +7,32 @@ import { sha256 } from "../../util/hash.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { validationNote } from "../approval/approval-content.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
-import { duplicateNotice, duplicatesOf } from "../journal/duplicate-creates.ts";
-import type { Owner } from "../journal/entry.ts";
+import { duplicateNotice, type Owner } from "../journal/entry.ts";
 import { compilePlan, followsMove, inStep } from "../plan/compile.ts";
 import { draftSteps, parsePlan } from "../plan/draft.ts";
 import { asReferences, standInsOf } from "../plan/references.ts";
 import { stepsOf } from "../plan/resume.ts";
 import { PLAN_ACCESS, permittedType } from "./change-types.ts";
-import { type CompileSetting, checkCosts, compileStep } from "./compile.ts";
+import { type CompiledStep, type CompileSetting, checkCosts, compileStep } from "./compile.ts";
 import { priceOf, totalPriceOf } from "./costs.ts";
 import { dryRun, hasDryRun } from "./dry-run.ts";
-import { PLAN, type Proposal, type Step } from "./proposal.ts";
-import { maskedFor, requestForModel, requestForPerson } from "./shown.ts";
-import { changeIdOf, newToken } from "./token.ts";
+import { changeIdOf, newToken, PLAN, type Proposal, type Step } from "./proposal.ts";
+import { fingerprintOf, maskedFor, requestForModel, requestForPerson } from "./shown.ts";
 
 const LIFETIME_SECONDS = 600;
 const MOST_PENDING = 100;
 
-type CompiledStep = { step: Step; compiled: Compiled };
-
 /** Checks a spec, with no request to Fabric, and gives what compiles it. */
-async function compilerFor(
-  deps: BrokerDeps,
-  changeType: string,
-  given: JsonRecord,
-  caller: Caller,
-): Promise<(setting: CompileSetting) => Promise<CompiledStep[]>> {
+async function compilerFor(deps: BrokerDeps, changeType: string, given: JsonRecord, caller: Caller) {
   const { access } = caller;
   if (changeType !== PLAN) {
     const type = permittedType(changeType, access);
     const spec = parseSpec(type.name, type.spec, given);
-    return async (setting) => [await compileStep(type, spec, setting)];
+    return async (setting: CompileSetting) => [await compileStep(type, spec, setting)];
   }
   if (!allows(access, PLAN_ACCESS)) throw refusal(access, "A plan", PLAN_ACCESS);
   const drafts = draftSteps(await stepsOf(deps, parsePlan(given), caller), access);
-  return (setting) => compilePlan(drafts, setting);
+  return (setting: CompileSetting) => compilePlan(drafts, setting);
 }
 
 /** Dry-runs, prices and explains every step, all at once. */
@@ -62,10 +52,8 @@ async function assess(deps: BrokerDeps, compiledSteps: CompiledStep[], owner: Ow
       ]).catch((error) => {
         throw step.inPlan ? inStep(step.inPlan.id, error, drafts) : error;
       });
-      const [effects, warnings] = [
-        [...step.effects, ...(more?.effects ?? [])],
-        [...step.warnings, ...(more?.warnings ?? [])],
-      ];
+      const effects = [...step.effects, ...(more?.effects ?? [])];
+      const warnings = [...step.warnings, ...(more?.warnings ?? [])];
       return { ...step, dryRun: echo, price, headline: more?.headline ?? step.headline, effects, warnings };
     }),
   );
@@ -101,13 +89,8 @@ function contentForModel({ changeType, steps }: Proposal): JsonRecord {
 }
 
 /** Checks, compiles, dry-runs and prices a change, and stores it under a token. It writes nothing to Fabric. */
-export async function propose(
-  deps: BrokerDeps,
-  changeType: string,
-  given: JsonRecord,
-  caller: Caller,
-): Promise<JsonRecord> {
-  const { account, access, signal } = caller;
+export async function propose(deps: BrokerDeps, changeType: string, given: JsonRecord, caller: Caller) {
+  const { account, access, signal, client, grantId } = caller;
   const compile = await compilerFor(deps, changeType, given, caller);
   const now = await account.now(signal);
   const compiled = await compile({ account, access, signal, now, rails: deps.settings });
@@ -118,26 +101,12 @@ export async function propose(
   const hashOf = (part: (step: Step) => unknown) => sha256(JSON.stringify(asReferences(steps.map(part), steps)));
   const hashes = { requestSha256: hashOf(requestForPerson), specSha256: hashOf((step) => step.spec) };
   const resumes = changeType === PLAN ? parsePlan(given).resume || undefined : undefined;
-  const content: Proposal = {
-    changeType,
-    steps,
-    client: caller.client,
-    endpoint: owner.endpoint,
-    resumes,
-    compiledAt: now,
-    ...hashes,
-  };
+  const { person, endpoint } = owner;
+  const content: Proposal = { changeType, steps, client, endpoint, resumes, compiledAt: now, ...hashes };
   const token = newToken();
   const [changeId, createdAt] = [changeIdOf(token), Date.now()];
-  const stored = {
-    changeId,
-    grantId: caller.grantId,
-    person: owner.person,
-    createdAt,
-    expiresAt: createdAt + LIFETIME_SECONDS * 1000,
-    content,
-  };
-  const duplicates = await duplicatesOf(deps, owner, steps);
+  const stored = { changeId, grantId, person, createdAt, expiresAt: createdAt + LIFETIME_SECONDS * 1000, content };
+  const duplicates = await deps.journal.duplicates(owner, steps.map(fingerprintOf));
   if (!(await deps.proposals.add(stored, token, MOST_PENDING))) {
     throw new Failure("too_many_proposals", `${MOST_PENDING} proposals are already waiting.`, {
       next: "Confirm some, or let them expire.",
