@@ -16,6 +16,7 @@ const TYPOS: [what: string, folder: string, pattern: RegExp][] = [
   ["a reply field", "resources", /\.(equinixAsn)\b/],
   ["a reply field in a column", "resources", /\("\/(ipv4Address)"\)/],
   ["a path parameter", "resources", /path: \{ (connectionId)\b/],
+  ["a property that a search filters on", "resources", /stream_uuid: "\/(streamUuid)"/],
   ["a suggested spec field", "insight", /"service_token_update",[^;]*?\b(expiration_date_time)\b/],
   ["an error code", "change", /"(check_failed)"/],
 ];
