@@ -4,11 +4,11 @@ import type { Database } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";
 import { allowListOf } from "./allow-list.ts";
 import { CredentialVault, type StoredCredential } from "./credentials.ts";
-import { type Identify, identifyAtEquinix } from "./equinix-identity.ts";
+import { identifyAtEquinix } from "./equinix-identity.ts";
 import { type ApprovedClient, Grants } from "./grants.ts";
 import { LIFETIME } from "./lifetimes.ts";
 import { dropSurplusClients, extendRegistration } from "./records.ts";
-import { SignIns } from "./sign-ins.ts";
+import { createSignIns } from "./sign-ins.ts";
 
 interface AuthorityOptions {
   levels: readonly Level[];
@@ -19,20 +19,10 @@ interface AuthorityOptions {
   allowedUsers: readonly string[] | undefined;
 }
 
-/** Everything that decides who may call. */
-export interface Authority {
-  identify: Identify;
-  signIns: SignIns;
-  grants: Grants;
-  /** The levels that a person may pick. */
-  levels: readonly Level[];
-  /** Gives the id of the grant. */
-  approve(credential: StoredCredential, client: ApprovedClient, level: Level): Promise<string>;
-  /** Removes what has expired, and the credentials that nothing needs any more. */
-  sweep(): Promise<void>;
-}
+export type Authority = ReturnType<typeof createAuthority>;
 
-export function createAuthority(options: AuthorityOptions): Authority {
+/** Everything that decides who may call. `levels` are those that a person may pick. */
+export function createAuthority(options: AuthorityOptions) {
   const { database, sealer, endpoint, levels } = options;
   const { db } = database;
   const isAllowed = allowListOf(options.allowedUsers);
@@ -40,13 +30,15 @@ export function createAuthority(options: AuthorityOptions): Authority {
   const grants = new Grants(db, vault, isAllowed);
   return {
     identify: identifyAtEquinix(db, endpoint, vault),
-    signIns: new SignIns(db, vault, isAllowed),
+    signIns: createSignIns(db, vault, isAllowed),
     grants,
     levels,
-    async approve(credential, client, level) {
+    /** Gives the id of the grant. */
+    async approve(credential: StoredCredential, client: ApprovedClient, level: Level) {
       await extendRegistration(db, client.id);
       return grants.approve(credential, client, level);
     },
+    /** Removes what has expired, and the credentials that nothing needs any more. */
     async sweep() {
       const now = Date.now();
       for (const table of ["oauth_records", "sign_ins", "sign_in_attempts"] as const) {

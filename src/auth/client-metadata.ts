@@ -1,4 +1,6 @@
 import { errors } from "oidc-provider";
+import { applySSRFProtection } from "oidc-provider/lib/helpers/fetch_request.js";
+import { directPool, through } from "../fabric/client/dispatcher.ts";
 import type { JsonRecord } from "../util/json.ts";
 
 // Everything else is unused here, and some of it would have the provider fetch an address of the client's choosing.
@@ -27,4 +29,13 @@ export function tidyClientMetadata(metadata: JsonRecord): void {
     metadata.grant_types = metadata.grant_types.filter((type) => GRANT_TYPES.includes(type));
   if (Buffer.byteLength(JSON.stringify(metadata)) > MOST_BYTES)
     throw new errors.InvalidClientMetadata(`the client's name and addresses must fit in ${MOST_BYTES} bytes`);
+}
+
+/**
+ * Fetches clients' metadata documents while trusting more certificate authorities. The provider's own agent takes none,
+ * so this one replaces it and gets the provider's check that the address is public. That check rules out a proxy.
+ */
+export function fetchTrusting(extraCertificates: string): typeof fetch {
+  const dispatcher = applySSRFProtection(directPool(extraCertificates));
+  return (url, options) => fetch(url, { ...options, ...through(dispatcher) });
 }

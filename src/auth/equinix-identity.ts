@@ -1,13 +1,10 @@
-import { Account, type Endpoint } from "../fabric/client/account.ts";
+import { Account, type Credentials, type Endpoint } from "../fabric/client/account.ts";
 import type { Db } from "../store/database.ts";
 import { Failure } from "../util/failure.ts";
 import { sha256 } from "../util/hash.ts";
 import { type JsonRecord, textAt } from "../util/json.ts";
 import type { CredentialVault, Identity } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";
-
-/** Turns a posted sign-in form into a verified person, or throws a `Failure` that the page can show. */
-export type Identify = (form: JsonRecord) => Promise<Identity>;
 
 // Five failures in a row can lock an Equinix user. The fourth attempt is kept for a secret that is already in use
 // here, so that a stranger's guesses cannot stop its owner from signing in to revoke a client.
@@ -34,12 +31,9 @@ async function countAttempt(db: Db, client_hash: string, most: number): Promise<
   });
 }
 
-async function verify(
-  db: Db,
-  endpoint: Endpoint,
-  vault: CredentialVault,
-  credentials: { clientId: string; clientSecret: string },
-): Promise<Identity> {
+type Application = Extract<Credentials, { clientId: string }>;
+
+async function verify(db: Db, endpoint: Endpoint, vault: CredentialVault, credentials: Application): Promise<Identity> {
   const hash = sha256(credentials.clientId);
   await countAttempt(db, hash, (await vault.holds(credentials)) ? MOST_ATTEMPTS.inUse : MOST_ATTEMPTS.unknown);
 
@@ -63,11 +57,11 @@ async function verify(
   return { person, credentials };
 }
 
-/** Sign-in with a person's own Equinix API application. Who they are is what Equinix answers. */
-export function identifyAtEquinix(db: Db, endpoint: Endpoint, vault: CredentialVault): Identify {
+/** Turns a sign-in form into the person that Equinix says it is, or throws a `Failure` that the page can show. */
+export function identifyAtEquinix(db: Db, endpoint: Endpoint, vault: CredentialVault) {
   // A double click, or several hosts signing in at once, is one attempt.
   const underWay = new Map<string, Promise<Identity>>();
-  return async (form) => {
+  return async (form: JsonRecord) => {
     const [clientId, clientSecret] = ["client_id", "client_secret"].map((field) => textAt(form, field)?.trim());
     if (!clientId || !clientSecret) throw new Failure("incomplete", "Enter both the client id and the client secret.");
     const key = JSON.stringify([clientId, clientSecret]);

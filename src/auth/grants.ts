@@ -63,10 +63,8 @@ export class Grants {
     // A registered client is one installation that asks again every hour, so its grant is reused.
     // A published id is shared by every installation of a host, so each approval is a new grant.
     if (!isPublished(client.id)) {
-      const earlier = await this.#db
-        .selectFrom("grants")
-        .selectAll()
-        .where((eb) => eb.and({ person, client_id: client.id }))
+      const earlier = await this.#ownedBy(person)
+        .where("client_id", "=", client.id)
         .where("revoked_at", "is", null)
         .where("expires_at", ">", now)
         .execute();
@@ -123,12 +121,7 @@ export class Grants {
 
   /** Newest first, those that are over included. */
   of(person: string): Promise<Grant[]> {
-    return this.#db
-      .selectFrom("grants")
-      .selectAll()
-      .where("person", "=", person)
-      .orderBy("created_at", "desc")
-      .execute();
+    return this.#ownedBy(person).orderBy("created_at", "desc").execute();
   }
 
   /** Gives how many were in force. With `person`, anyone else's grants are left alone. */
@@ -151,6 +144,10 @@ export class Grants {
   /** Ends every grant and sign-in that uses a credential which Equinix has refused. */
   retire({ grant }: GrantHolder): Promise<void> {
     return this.#vault.retire(grant);
+  }
+
+  #ownedBy(person: string) {
+    return this.#db.selectFrom("grants").selectAll().where("person", "=", person);
   }
 
   #callerOf(row: GrantRow): GrantHolder | TokenRefusal["reason"] {

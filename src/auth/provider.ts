@@ -1,12 +1,12 @@
 import { generateKeyPairSync } from "node:crypto";
 import Provider, { type Adapter, errors, interactionPolicy } from "oidc-provider";
-import { LEVELS, type Level } from "../policy/access.ts";
+import { LEVELS } from "../policy/access.ts";
 import type { Db } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";
 import { NO_RECORDS, recordsOf } from "./adapter.ts";
-import { tidyClientMetadata } from "./client-metadata.ts";
-import { fetchTrusting } from "./fetch-metadata.ts";
-import { type Grants, isPublished } from "./grants.ts";
+import type { Authority } from "./authority.ts";
+import { fetchTrusting, tidyClientMetadata } from "./client-metadata.ts";
+import { isPublished } from "./grants.ts";
 import { inSeconds, LIFETIME } from "./lifetimes.ts";
 
 export const OAUTH_ROUTES = {
@@ -21,22 +21,19 @@ export interface ProviderOptions {
   origin: string;
   /** The MCP endpoint's URL: the only audience that a token can have. */
   resource: string;
-  levels: readonly Level[];
   cimd: boolean;
   /** PEM text, trusted beside Node's own authorities when a client's metadata document is fetched. */
   extraCertificates: string | undefined;
   db: Db;
   sealer: Sealer;
-  grants: Grants;
-  /** The HTML for a request that cannot be sent back to its client. */
-  errorPage(problem: string): string;
+  authority: Authority;
 }
 
 /** Some hosts name the resource as the person typed it. */
 const spellingsOf = (resource: string) => [resource, `${resource}/`];
 
 /** The provider reads grants from our own table, so that there is one record of what is in force. */
-function grantRecords({ grants, resource }: ProviderOptions): Adapter {
+function grantRecords({ authority: { grants }, resource }: ProviderOptions): Adapter {
   return {
     ...NO_RECORDS,
     async find(id) {
@@ -58,19 +55,17 @@ function grantRecords({ grants, resource }: ProviderOptions): Adapter {
   };
 }
 
-/** The provider keeps no session, so every request stops at the login prompt. That is our approval page. */
-function approvalPolicy() {
-  const policy = interactionPolicy.base();
-  policy.get("consent")?.checks.clear();
-  return policy;
-}
-
-export function createProvider(options: ProviderOptions): Provider {
-  const { origin, resource, levels, extraCertificates, db, sealer } = options;
+/** `errorPage` gives the HTML for a request that cannot be sent back to its client. */
+export function createProvider(options: ProviderOptions, errorPage: (problem: string) => string): Provider {
+  const { origin, resource, authority, extraCertificates, db, sealer } = options;
   const grants = grantRecords(options);
   const special: Record<string, Adapter> = { Grant: grants, Session: NO_RECORDS };
   // The provider insists on a signing key. Tokens are opaque and no ID token is issued, so it signs nothing.
   const unusedKey = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" });
+
+  // The provider keeps no session, so every request stops at the login prompt. That is our approval page.
+  const policy = interactionPolicy.base();
+  policy.get("consent")?.checks.clear();
 
   const provider = new Provider(origin, {
     adapter: (kind) => special[kind] ?? recordsOf(kind, db, sealer, grants.destroy),
@@ -78,7 +73,7 @@ export function createProvider(options: ProviderOptions): Provider {
     ...(extraCertificates && { fetch: fetchTrusting(extraCertificates) }),
     jwks: { keys: [unusedKey] },
     cookies: { keys: [sealer.keyFor("provider cookies").toString("hex")] },
-    scopes: [...levels],
+    scopes: [...authority.levels],
     responseTypes: ["code"],
     pkce: { required: () => true },
     clientAuthMethods: ["none", "client_secret_basic", "client_secret_post"],
@@ -90,7 +85,7 @@ export function createProvider(options: ProviderOptions): Provider {
       validator: (_ctx, _name, _value, metadata) => tidyClientMetadata(metadata),
     },
     findAccount: (_ctx, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
-    interactions: { policy: approvalPolicy(), url: (_ctx, { uid }) => `/account/approve/${uid}` },
+    interactions: { policy, url: (_ctx, { uid }) => `/account/approve/${uid}` },
     expiresWithSession: () => false,
     issueRefreshToken: (_ctx, client) => isPublished(client.clientId) && client.grantTypeAllowed("refresh_token"),
     rotateRefreshToken: true,
@@ -107,7 +102,7 @@ export function createProvider(options: ProviderOptions): Provider {
       // An error that was meant to be redirected comes with the status of a redirect.
       ctx.status = Math.max(ctx.status, 400);
       ctx.type = "html";
-      ctx.body = options.errorPage(error_description ? `${error_description} (${error})` : error);
+      ctx.body = errorPage(error_description ? `${error_description} (${error})` : error);
     },
     features: {
       devInteractions: { enabled: false },

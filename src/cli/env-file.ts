@@ -2,8 +2,14 @@ import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { isPath, SETTING_NAMES, settingNamed } from "../server/settings/declarations.ts";
-import { holdsPlaceholder, isPlaceholder } from "../server/settings/placeholder.ts";
-import { type Environment, pastingFault, settingMeantBy, withHome } from "../server/settings/variables.ts";
+import {
+  type Environment,
+  holdsPlaceholder,
+  isPlaceholder,
+  pastingFault,
+  settingMeantBy,
+  withHome,
+} from "../server/settings/variables.ts";
 import { messageOf, UsageError } from "../util/failure.ts";
 
 // The usual parsers skip a line that they cannot read and cut a value at `#`. Here that loses a guard rail or a secret.

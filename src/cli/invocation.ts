@@ -3,9 +3,8 @@ import { type ParseArgsConfig, parseArgs } from "node:util";
 import { ACTING_TOOLSETS } from "../policy/toolsets.ts";
 import { settingNamed } from "../server/settings/declarations.ts";
 import { companyNetworkOf } from "../server/settings/network.ts";
-import { isPlaceholder } from "../server/settings/placeholder.ts";
 import { parseSettings, type Settings } from "../server/settings/settings.ts";
-import { type Environment, isUnfilled, withHome } from "../server/settings/variables.ts";
+import { type Environment, isPlaceholder, isUnfilled, withHome } from "../server/settings/variables.ts";
 import { messageOf, UsageError } from "../util/failure.ts";
 
 /** Leaves out each argument that a host did not fill in, with the flag whose value it is. */
@@ -31,6 +30,8 @@ export function parseFlags<const Options extends ParseArgsConfig["options"]>(
   }
 }
 
+export type FlagsOf<Options extends ParseArgsConfig["options"]> = ReturnType<typeof parseFlags<Options>>["values"];
+
 export function wholeFlag(name: string, value: string | undefined, most: number): number | undefined {
   if (value === undefined) return undefined;
   if (!/^\d+$/.test(value) || Number(value) > most)
@@ -45,12 +46,7 @@ export const SETTING_FLAGS = {
   "default-env-file": { type: "boolean" },
 } as const;
 
-export interface SettingFlags {
-  demo?: boolean;
-  toolsets?: string;
-  "env-file"?: string;
-  "default-env-file"?: boolean;
-}
+export type SettingFlags = FlagsOf<typeof SETTING_FLAGS>;
 
 /** The env file that the flags name. A host's arguments pass through no shell, so `~` is still there. */
 export async function envFileOf(flags: SettingFlags): Promise<string | undefined> {

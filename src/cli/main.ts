@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { isPlaceholder } from "../server/settings/placeholder.ts";
+import { isPlaceholder } from "../server/settings/variables.ts";
 import { didYouMean } from "../util/did-you-mean.ts";
 import { quoted } from "../util/escape.ts";
 import { Failure, UsageError } from "../util/failure.ts";
@@ -8,12 +8,7 @@ import { PRODUCT } from "../util/product.ts";
 import * as stdio from "./commands/stdio.ts";
 import { exitWhenOutputCloses } from "./signals.ts";
 
-interface Command {
-  /** Resolves with the exit status when the command is over. */
-  run(args: string[]): Promise<number>;
-}
-
-const COMMANDS = new Map<string, () => Promise<Command>>([
+const COMMANDS = new Map<string, () => Promise<{ run(args: string[]): Promise<void> }>>([
   ["serve", () => import("./commands/serve.ts")],
   ["demo", () => import("./commands/demo.ts")],
   ["simulate", () => import("./commands/simulate.ts")],
@@ -45,12 +40,12 @@ const USAGE = `An independent MCP server for Equinix Fabric.
   --demo            use the built-in simulator instead of an Equinix account
 `;
 
-async function main(args: string[]): Promise<number> {
+async function main(args: string[]): Promise<void> {
   const [first = "", ...rest] = args;
   if (first === "help" || args.includes("--help") || args.includes("-h") || first === "--version") {
     exitWhenOutputCloses();
     process.stdout.write(first === "--version" ? `${PRODUCT.version}\n` : USAGE);
-    return 0;
+    return;
   }
   if (first === "" || first.startsWith("-") || isPlaceholder(first)) return stdio.run(args);
   const command = COMMANDS.get(first);
@@ -61,11 +56,11 @@ async function main(args: string[]): Promise<number> {
   return (await command()).run(rest);
 }
 
-function report(error: unknown): number {
+function report(error: unknown): void {
   const foreseen = error instanceof Failure || textAt(error, "syscall");
   if (!foreseen || !(error instanceof Error)) throw error;
   process.stderr.write(`${[error.message, textAt(error, "next")].filter(Boolean).join("\n")}\n`);
-  return error instanceof UsageError ? 2 : 1;
+  process.exitCode = error instanceof UsageError ? 2 : 1;
 }
 
 // Node's own report lists an error's fields, which can hold a URL with its password, a request or a database row.
@@ -74,6 +69,6 @@ process.on("uncaughtException", (error) => {
   process.exit(1);
 });
 
-const status = await main(process.argv.slice(2)).catch(report);
+await main(process.argv.slice(2)).catch(report);
 // Exiting at once would cut off output that a pipe has not taken yet.
-process.stdout.write("", () => process.exit(status));
+process.stdout.write("", () => process.exit());

@@ -1,8 +1,10 @@
 import type { Broker, Storage } from "../broker/broker.ts";
 import type { BrokerDeps } from "../broker/deps.ts";
-import type { Services } from "../mcp/session.ts";
+import { Endpoint } from "../fabric/client/account.ts";
+import type { CallRecord, Services } from "../mcp/session.ts";
 import { once } from "../util/once.ts";
 import { loadPricing } from "./rate-card-file.ts";
+import { companyNetworkOf } from "./settings/network.ts";
 import type { Settings } from "./settings/settings.ts";
 import { endpointUrl } from "./upstream.ts";
 
@@ -12,14 +14,12 @@ interface ServiceOptions extends Pick<BrokerDeps, "log" | "accessOf" | "reviewPa
   storage(): Promise<Storage>;
 }
 
-export interface RunningServices extends Services {
-  /** Lets writes in flight finish. */
-  drain(): Promise<void>;
-  /** Removes proposals that ended long ago. */
-  sweep(): Promise<void>;
+export function openEndpoint(settings: Settings): Endpoint {
+  const url = endpointUrl(settings);
+  return new Endpoint(url, settings.apiTimeoutMs, companyNetworkOf(settings, url));
 }
 
-export function createServices(settings: Settings, { audit, storage, ...options }: ServiceOptions): RunningServices {
+export function createServices(settings: Settings, { audit, storage, ...options }: ServiceOptions) {
   const pricing = once(() => loadPricing(settings));
   let loaded: Broker | undefined;
   const broker = once(async () => {
@@ -36,10 +36,12 @@ export function createServices(settings: Settings, { audit, storage, ...options 
   return {
     log: options.log,
     projects: settings.projects,
-    audit: audit ?? ((record) => options.log.info(record, "call")),
+    audit: audit ?? ((record: CallRecord) => options.log.info(record, "call")),
     pricing,
     broker,
+    /** Lets writes in flight finish. */
     drain: async () => loaded?.drain(),
+    /** Removes proposals that ended long ago. */
     sweep: async () => loaded?.sweep(),
   };
 }

@@ -13,12 +13,11 @@ import { sha256 } from "../util/hash.ts";
 import type { Log } from "../util/log.ts";
 import { once } from "../util/once.ts";
 import { reviewResponse } from "./changes.tsx";
-import { failedPage, forgedPost, formLimit, isCrossSite } from "./guards.tsx";
-import { pageHeaders } from "./headers.ts";
+import { failedPage, forgedPost, formLimit, isCrossSite, pageHeaders } from "./guards.tsx";
+import { MessagePage } from "./layout.tsx";
 import { listen, stopListening } from "./listener.ts";
-import { MessagePage } from "./pages/layout.tsx";
 
-export interface LocalReviewOptions {
+interface LocalReviewOptions {
   account: Account;
   reviews(): Promise<Reviews>;
   /** The program to open pages with, in place of the default browser. */

@@ -1,9 +1,7 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
-import type Provider from "oidc-provider";
-import type { Authority } from "../auth/authority.ts";
-import { OAUTH_ROUTES } from "../auth/provider.ts";
+import { createProvider, OAUTH_ROUTES, type ProviderOptions } from "../auth/provider.ts";
 import type { RateLimit } from "../auth/rate-limit.ts";
 import type { Reviews } from "../broker/approval/browser-approvals.ts";
 import type { Log } from "../util/log.ts";
@@ -11,22 +9,16 @@ import { addressReader } from "./address.ts";
 import { approvalRoutes } from "./approval.tsx";
 import { changeRoutes } from "./changes.tsx";
 import { consentRoutes } from "./consents.tsx";
-import { failedPage, formLimit } from "./guards.tsx";
-import { pageHeaders, REDIRECTING_PAGE_HEADERS } from "./headers.ts";
-import { MessagePage } from "./pages/layout.tsx";
-import type { PracticeAccount } from "./pages/sign-in.tsx";
+import { failedPage, formLimit, pageHeaders, REDIRECTING_PAGE_HEADERS } from "./guards.tsx";
+import { MessagePage } from "./layout.tsx";
+import type { PracticeAccount } from "./sign-in.tsx";
 import { signInRoutes } from "./sign-in.tsx";
 import { type Visit, visits } from "./visits.ts";
 
-export interface SiteOptions {
-  origin: string;
-  resource: string;
-  authority: Authority;
-  provider: Provider;
+interface SiteOptions extends ProviderOptions {
   reviews(): Promise<Reviews>;
   /** The simulator's accounts. Empty on a real server. */
   practice: PracticeAccount[];
-  csrfKey: Buffer;
   limit: RateLimit;
   trustedProxies: readonly string[] | undefined;
   log: Log;
@@ -46,16 +38,17 @@ function limitedByAddress({ origin, limit, trustedProxies }: SiteOptions): (what
   };
 }
 
+function refusedRequestPage(problem: string): string {
+  const text = `The client's request was refused: ${problem}. Start again from your MCP host. If it keeps happening, remove this server there and add it again.`;
+  return String(<MessagePage title="This sign-in cannot go on" text={text} />);
+}
+
 /** Everything but the MCP endpoint: OAuth, its discovery, and the pages. */
 export function createSite(options: SiteOptions): Hono<Visit> {
-  const { origin, resource, authority, provider, practice, csrfKey, log } = options;
+  const { origin, resource, authority, sealer, practice, log } = options;
+  const provider = createProvider(options, refusedRequestPage);
   const { signIns, grants, levels } = authority;
-  const { checkCsrf, requireSignIn, setVisitCookie } = visits({
-    origin,
-    simulated: practice.length > 0,
-    signIns,
-    csrfKey,
-  });
+  const { checkCsrf, requireSignIn } = visits(origin, practice.length > 0, signIns, sealer.keyFor("forms"));
   const limited = limitedByAddress(options);
   const site = new Hono<Visit>();
 
@@ -91,7 +84,7 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   });
   site.post("/account/sign-in", limited("sign-in"));
   site.use("/account/*", formLimit, checkCsrf);
-  site.route("/account", signInRoutes({ authority, practice, log, setVisitCookie }));
+  site.route("/account", signInRoutes(authority, practice, log));
   site.use("/account/*", requireSignIn);
   site.route("/account/approve", approvalRoutes(provider, authority, log));
   site.route("/account/consents", consentRoutes(grants, log));

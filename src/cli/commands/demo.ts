@@ -1,3 +1,5 @@
+import { createInterface } from "node:readline/promises";
+import { styleText } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { connectionCreate } from "../../resources/connections/create.ts";
@@ -5,10 +7,30 @@ import { Failure } from "../../util/failure.ts";
 import { at, type JsonRecord, listAt, textAt } from "../../util/json.ts";
 import { PRODUCT } from "../../util/product.ts";
 import { parseFlags } from "../invocation.ts";
-import { askYesNo, heading, indented, interactive, printTable, say } from "../tour/terminal.ts";
+import { alignedLines, say } from "../output.ts";
 
 const EXAMPLE = { change_type: connectionCreate.name, spec: connectionCreate.example };
 const WHILE_A_PERSON_READS_MS = 600_000;
+const interactive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
+
+const heading = (text: string) => say("", interactive ? styleText("bold", text) : text);
+const indented = (text: string, margin = "  ") => say(text.replace(/^/gm, margin));
+
+/** Prints a result's `columns` and `rows`. */
+function printTable(result: unknown): void {
+  const rows = [listAt(result, "columns"), ...listAt(result, "rows")].map((row) =>
+    listAt(row).map((cell) => String(cell ?? "-")),
+  );
+  indented(alignedLines(rows).join("\n"));
+}
+
+/** Anything but a yes is a no, the end of input included. */
+async function askYesNo(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stdout });
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => "");
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
 
 async function call(client: Client, name: string, input: JsonRecord): Promise<unknown> {
   indented(`${name} ${JSON.stringify(input)}`, "  > ");
@@ -24,14 +46,8 @@ async function lookAround(client: Client): Promise<void> {
   heading('"How many connections do I have, by metro?"');
   printTable(await call(client, "fabric_search", { resource: "connections", group_by: ["a_metro"] }));
   heading('"Which ports are in DC?"');
-  printTable(
-    await call(client, "fabric_search", {
-      resource: "ports",
-      metro: "DC",
-      fields: ["name", "status", "bandwidth_mbps"],
-      limit: 5,
-    }),
-  );
+  const fields = ["name", "status", "bandwidth_mbps"];
+  printTable(await call(client, "fabric_search", { resource: "ports", metro: "DC", fields, limit: 5 }));
 }
 
 async function order(client: Client): Promise<void> {
@@ -45,17 +61,14 @@ async function order(client: Client): Promise<void> {
   const outcome = await call(client, "fabric_confirm_change", { confirm_token: textAt(proposal, "confirm_token") });
   indented(`${textAt(outcome, "human_confirmation", "status")}: ${textAt(outcome, "note")}`);
   const fields = ["uuid", "name", "status", "bandwidth_mbps"];
-  const found = await call(client, "fabric_search", {
-    resource: "connections",
-    name: textAt(EXAMPLE.spec, "name"),
-    fields,
-  });
+  const name = textAt(EXAMPLE.spec, "name");
+  const found = await call(client, "fabric_search", { resource: "connections", name, fields });
   if (listAt(found, "rows").length) printTable(found);
   else indented("There is no such connection.");
 }
 
 /** Plays the assistant and its host against this same program, started with --demo. */
-export async function run(args: string[]): Promise<number> {
+export async function run(args: string[]): Promise<void> {
   parseFlags(args, {});
   say("A real MCP client is driving the real server on a simulated Fabric account. Nothing here reaches Equinix.");
   const scripted = interactive ? [] : [false, true];
@@ -83,5 +96,4 @@ export async function run(args: string[]): Promise<number> {
     await client.close();
   }
   say("\nTo try it with your own assistant: equinix-fabric-mcp install <client> --demo");
-  return 0;
 }

@@ -1,15 +1,14 @@
 import { resolve } from "node:path";
-import { openEstate } from "../../resources/index.ts";
+import { startPractice } from "../../server/practice.ts";
 import { NETWORK_SETTINGS, settingNamed } from "../../server/settings/declarations.ts";
 import { companyNetworkOf } from "../../server/settings/network.ts";
-import { parseSettings, type Settings } from "../../server/settings/settings.ts";
-import { openLocalSession } from "../../server/stdio/local-session.ts";
+import { parseSettings } from "../../server/settings/settings.ts";
 import { hasCredentials } from "../../server/upstream.ts";
+import { visible } from "../../util/escape.ts";
 import { UsageError } from "../../util/failure.ts";
 import { PRODUCT } from "../../util/product.ts";
-import { checkCredentials, checkFamilies } from "../doctor/account.ts";
-import { asFailure, type CheckResult, linesOf } from "../doctor/check-result.ts";
-import { checkDryRun, checkPrices } from "../doctor/dry-run.ts";
+import { checkAccount } from "../doctor/account.ts";
+import { asFailure, type CheckResult } from "../doctor/check-result.ts";
 import { findEntries, type HostEntry } from "../doctor/entries.ts";
 import { checkRemote } from "../doctor/remote.ts";
 import { checkSettings, type Setup } from "../doctor/setup.ts";
@@ -18,7 +17,8 @@ import { readEnvFile } from "../env-file.ts";
 import { serverUrlOf } from "../install/entry.ts";
 import { scopeOf } from "../install/hosts.ts";
 import { differingFromShell } from "../install/settings-file.ts";
-import { envFileOf, parseFlags, readSettings, SETTING_FLAGS } from "../invocation.ts";
+import { envFileOf, type FlagsOf, parseFlags, readSettings, SETTING_FLAGS } from "../invocation.ts";
+import { say } from "../output.ts";
 
 const FLAGS = {
   ...SETTING_FLAGS,
@@ -26,28 +26,19 @@ const FLAGS = {
   scope: { type: "string" },
   "dry-run": { type: "boolean" },
 } as const;
-type DoctorFlags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
+type DoctorFlags = FlagsOf<typeof FLAGS>;
 
 async function shellSetup(flags: DoctorFlags): Promise<Setup> {
   const withDefault = { ...flags, "default-env-file": !flags.demo };
   const envFile = await envFileOf(withDefault);
   const given = await readSettings(withDefault, { ...process.env });
-  const settings = flags.demo
-    ? (await (await import("../../server/practice.ts")).startPractice(given)).settings
-    : given;
-  return {
-    settings,
-    source: "the environment",
-    envFile,
-    shellOnly: envFile ? differingFromShell(readEnvFile(envFile)) : [],
-  };
+  const settings = flags.demo ? (await startPractice(given)).settings : given;
+  const shellOnly = envFile ? differingFromShell(readEnvFile(envFile)) : [];
+  return { settings, source: "the environment", envFile, shellOnly };
 }
 
 /** The settings of the first entry that names an account. An entry that has a fault shows it when it is started. */
-async function entrySetup(
-  entries: HostEntry[],
-  { toolsets, "dry-run": dryRun }: DoctorFlags,
-): Promise<Setup | undefined> {
+async function entrySetup(entries: HostEntry[], { toolsets, "dry-run": dryRun }: DoctorFlags) {
   // A dry run sends a request to create, so it must keep to a sandbox or a project that this shell names.
   const shell = dryRun ? { ...process.env } : {};
   for (const { title, flags, env } of entries.filter(({ flags }) => !flags.demo)) {
@@ -60,34 +51,16 @@ async function entrySetup(
   return undefined;
 }
 
-/** Gives whether the credentials work. */
-async function* checkAccount(settings: Settings, flags: DoctorFlags): AsyncGenerator<CheckResult, boolean> {
-  const session = await openLocalSession(settings, flags.demo ?? false);
-  try {
-    const estate = openEstate(session.account.reader, { projects: settings.projects });
-    const credentials = await checkCredentials(session.account, estate);
-    yield credentials;
-    if (credentials.verdict !== "ok") return false;
-    yield* await checkFamilies(estate);
-    if (flags["dry-run"]) {
-      yield* checkDryRun(session, estate, settings);
-      yield* await checkPrices(session, settings);
-    }
-    return true;
-  } finally {
-    await session.close();
-  }
-}
-
 async function* checkLocal(flags: DoctorFlags, trustsProject: boolean): AsyncGenerator<CheckResult> {
-  const { checks, entries } = findEntries(trustsProject);
+  const findings = findEntries(trustsProject);
+  const entries = findings.flatMap(({ entry }) => entry ?? []);
   const named = await envFileOf({ "env-file": flags["env-file"] });
   const chosen = entries.filter((entry) =>
     flags.demo ? entry.flags.demo : !named || entry.flags["env-file"] === resolve(named),
   );
   const setup = (await entrySetup(chosen, flags)) ?? (await shellSetup(flags));
   yield* checkSettings(setup);
-  yield* checks;
+  yield* findings.map(({ check }) => check);
   // An entry can get its credentials from a wrapper, where only starting it shows whether they work.
   const onlyEntriesHaveCredentials =
     !hasCredentials(setup.settings) && !flags["dry-run"] && chosen.some(({ flags }) => !flags.demo);
@@ -107,20 +80,19 @@ async function remoteChecks({ url: given = "", "env-file": named, ...others }: D
   return checkRemote(url, companyNetworkOf(parseSettings(...sources), url));
 }
 
-export async function run(args: string[]): Promise<number> {
+export async function run(args: string[]): Promise<void> {
   const { values: flags } = parseFlags(args, FLAGS);
   const trustsProject = scopeOf(flags.scope) === "project";
   const checks = flags.url === undefined ? checkLocal(flags, trustsProject) : await remoteChecks(flags);
 
   const mode = flags.demo ? ", simulated" : "";
-  process.stdout.write(
-    `${PRODUCT.name} ${PRODUCT.version} on Node ${process.versions.node}, ${process.platform}${mode}\n`,
-  );
+  say(`${PRODUCT.name} ${PRODUCT.version} on Node ${process.versions.node}, ${process.platform}${mode}`);
   let failures = 0;
-  for await (const check of checks) {
-    if (check.verdict === "FAIL") failures++;
-    process.stdout.write(linesOf(check));
+  for await (const { verdict, subject, detail, fix } of checks) {
+    if (verdict === "FAIL") failures++;
+    say(visible(`${verdict.padEnd(5)} ${subject}: ${detail}`));
+    if (fix) say(visible(`      Fix: ${fix}`));
   }
-  process.stdout.write(failures ? `${failures} failed.\n` : "Nothing failed.\n");
-  return failures ? 1 : 0;
+  say(failures ? `${failures} failed.` : "Nothing failed.");
+  if (failures) process.exitCode = 1;
 }

@@ -10,19 +10,22 @@ import { quoted } from "../../util/escape.ts";
 import { UsageError } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { readEnvFile } from "../env-file.ts";
-import { ConfigFile } from "../install/config-file.ts";
+import { readConfigFile } from "../install/config-file.ts";
 import { localEntry, remoteEntry, serverUrlOf } from "../install/entry.ts";
 import { formatOf } from "../install/formats.ts";
 import { ENTRY_NAME, HOSTS, type Host, scopeOf } from "../install/hosts.ts";
-import { addToEnvFile, certificateStoreVariables, missingNetworkSettings } from "../install/network-settings.ts";
 import {
+  addToEnvFile,
+  certificateStoreVariables,
   configFolder,
   createEnvFile,
   differingFromShell,
+  missingNetworkSettings,
   shellSettings,
   usualEnvFile,
 } from "../install/settings-file.ts";
-import { parseFlags, SETTING_FLAGS } from "../invocation.ts";
+import { type FlagsOf, parseFlags, SETTING_FLAGS } from "../invocation.ts";
+import { say } from "../output.ts";
 
 const FLAGS = {
   ...SETTING_FLAGS,
@@ -30,12 +33,12 @@ const FLAGS = {
   scope: { type: "string" },
   print: { type: "boolean" },
 } as const;
-type InstallFlags = ReturnType<typeof parseFlags<typeof FLAGS>>["values"];
+type InstallFlags = FlagsOf<typeof FLAGS>;
 
 interface Registration {
   entry(earlier?: JsonRecord): JsonRecord;
   /** Makes what the entry points at, and gives what to tell the person. */
-  prepare(): string[];
+  prepare(): (string | false | undefined)[];
 }
 
 function hostNamed(name: string | undefined): Host {
@@ -43,10 +46,6 @@ function hostNamed(name: string | undefined): Host {
   if (host) return host;
   const problem = name ? `Unknown client ${quoted(name)}.${didYouMean(name, HOSTS.keys())}` : "Name a client.";
   throw new UsageError(`${problem} The clients are ${[...HOSTS.keys()].join(", ")}.`);
-}
-
-function remote(host: Host, url: string): Registration {
-  return { entry: (earlier) => remoteEntry(host, url, earlier), prepare: () => [host.signIn] };
 }
 
 function local(host: Host, { demo, toolsets, "env-file": named }: InstallFlags): Registration {
@@ -57,12 +56,8 @@ function local(host: Host, { demo, toolsets, "env-file": named }: InstallFlags):
   const { forFile = {}, forEntry = {} } = envFile && !isNew && !demo ? missingNetworkSettings(envFile, variables) : {};
   const forNode = demo ? {} : certificateStoreVariables();
   // A new file is checked against the shell itself, so that a misspelt setting is refused instead of left behind.
-  const settings = parseSettings(
-    { EQUINIX_MCP_TOOLSETS: toolsets },
-    forFile,
-    forEntry,
-    isNew ? { ...process.env } : variables,
-  );
+  const checked = isNew ? { ...process.env } : variables;
+  const settings = parseSettings({ EQUINIX_MCP_TOOLSETS: toolsets }, forFile, forEntry, checked);
   if (!demo) companyNetworkOf(settings);
 
   const flags = [
@@ -91,17 +86,12 @@ function local(host: Host, { demo, toolsets, "env-file": named }: InstallFlags):
           "Put your Equinix client id and secret in that file, then run `equinix-fabric-mcp doctor`.",
         inEntry !== "" && `The entry has this shell's ${inEntry}.`,
         inBrowser && `${host.title} cannot show the approval form, so changes will be approved in your browser.`,
-      ].filter((line) => typeof line === "string");
+      ];
     },
   };
 }
 
-function say(lines: (string | undefined)[]): number {
-  process.stdout.write(`${lines.filter(Boolean).join("\n")}\n`);
-  return 0;
-}
-
-export async function run(args: string[]): Promise<number> {
+export async function run(args: string[]): Promise<void> {
   const { values: flags, positionals } = parseFlags(args, FLAGS, 1);
   const host = hostNamed(positionals[0]);
   const scope = scopeOf(flags.scope);
@@ -113,25 +103,28 @@ export async function run(args: string[]): Promise<number> {
       "--url cannot go with --demo, --toolsets or --env-file: a remote server has its own settings.",
     );
   if (url && !host.remote)
-    return say([`Nothing was written: ${host.title}'s file takes only local servers.`, host.signIn, url]);
+    return say(`Nothing was written: ${host.title}'s file takes only local servers.`, host.signIn, url);
 
-  const registration = url ? remote(host, url) : local(host, flags);
+  const registration: Registration = url
+    ? { entry: (earlier) => remoteEntry(host, url, earlier), prepare: () => [host.signIn] }
+    : local(host, flags);
   if (flags.print) {
     process.stderr.write(`For ${path}:\n`);
-    return say([formatOf(path).withEntry("", host.section, ENTRY_NAME, registration.entry()).trimEnd()]);
+    return say(formatOf(path).withEntry("", host.section, registration.entry()).trimEnd());
   }
 
-  const file = new ConfigFile(path, host.section);
+  const file = readConfigFile(path, host.section);
   const entry = registration.entry(file.entry);
-  const text = file.holds(entry) ? undefined : file.textWith(entry);
+  const text = file.textWith(entry);
   const notes = registration.prepare();
   const backup = text && file.replace(text, join(configFolder(), "backups"));
-  return say([
+  const lines = [
     text ? `${file.entry ? "Updated" : "Added"} ${ENTRY_NAME} in ${path}.` : `${path} is already up to date.`,
     backup && `The file as it was is at ${backup}.`,
-    scope === "project" && !url ? "The entry holds this machine's paths, so it will not work for others." : undefined,
+    scope === "project" && !url && "The entry holds this machine's paths, so it will not work for others.",
     ...notes,
     host.trust?.[scope],
     `Restart ${host.title}, then ask: "List the Fabric metros."`,
-  ]);
+  ];
+  say(...lines.filter((line) => typeof line === "string"));
 }

@@ -7,7 +7,7 @@ import { openDatabase } from "../../store/open.ts";
 import { quoted, visible } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
-import { alignedLines } from "../table.ts";
+import { alignedLines } from "../output.ts";
 
 const FLAGS = { "env-file": SETTING_FLAGS["env-file"], limit: { type: "string" }, json: { type: "boolean" } } as const;
 
@@ -24,46 +24,26 @@ async function readEntries(settings: Settings, changeId: string | undefined, lim
 }
 
 function inFull(entry: JournalEntry) {
+  const { person, endpoint } = entry;
   const { human, request, price, result, problem, steps } = entry.record;
-  return {
-    ...lineOfEntry(entry),
-    person: entry.person,
-    endpoint: entry.endpoint,
-    human_confirmation: human,
-    request,
-    price,
-    result,
-    problem,
-    steps,
-  };
+  return { ...lineOfEntry(entry), person, endpoint, human_confirmation: human, request, price, result, problem, steps };
 }
 
 function table(entries: JournalEntry[]): string[] {
   const rows = entries.map((entry) => {
     const { at, change_id, state, change_type, uuid = "-", target } = lineOfEntry(entry);
-    return [
-      at.replace(/\.\d+/, ""),
-      change_id,
-      state,
-      change_type,
-      entry.person,
-      new URL(entry.endpoint).host,
-      uuid,
-      target,
-    ];
+    const sent = at.replace(/\.\d+/, "");
+    return [sent, change_id, state, change_type, entry.person, new URL(entry.endpoint).host, uuid, target];
   });
   return alignedLines([["SENT", "CHANGE", "STATE", "TYPE", "PERSON", "ENDPOINT", "RESOURCE", "TARGET"], ...rows]);
 }
 
 /** Reads the store and never calls Fabric. Whoever can run it can read the store anyway, so it lists everyone's changes. */
-export async function run(args: string[]): Promise<number> {
+export async function run(args: string[]): Promise<void> {
   const { values, positionals } = parseFlags(args, FLAGS, 1);
   const [changeId] = positionals;
-  const entries = await readEntries(
-    await loadSettings(values),
-    changeId,
-    wholeFlag("limit", values.limit, 1_000_000) ?? 50,
-  );
+  const settings = await loadSettings(values);
+  const entries = await readEntries(settings, changeId, wholeFlag("limit", values.limit, 1_000_000) ?? 50);
   if (changeId && entries.length === 0)
     throw new Failure("not_found", `The journal has no change ${quoted(changeId)}.`);
 
@@ -71,5 +51,4 @@ export async function run(args: string[]): Promise<number> {
   if (values.json) lines = entries.map((entry) => JSON.stringify(inFull(entry)));
   else if (changeId) lines = entries.flatMap((entry) => JSON.stringify(inFull(entry), null, 2).split("\n"));
   process.stdout.write(lines.map((line) => `${visible(line)}\n`).join(""));
-  return 0;
 }

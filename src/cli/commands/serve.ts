@@ -2,11 +2,12 @@ import { format } from "node:util";
 import { startRemoteServer } from "../../server/remote/remote-server.ts";
 import { createLog } from "../../util/log.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
+import { say } from "../output.ts";
 import { untilStopped } from "../signals.ts";
 
 const DEFAULT_PORT = 8080;
 
-export async function run(args: string[]): Promise<number> {
+export async function run(args: string[]): Promise<void> {
   const { values } = parseFlags(args, { ...SETTING_FLAGS, port: { type: "string" }, host: { type: "string" } });
   const port = wholeFlag("port", values.port, 65_535) ?? DEFAULT_PORT;
   const host = (values.host || "127.0.0.1").replace(/^\[(.*)\]$/, "$1");
@@ -19,11 +20,8 @@ export async function run(args: string[]): Promise<number> {
   const log = createLog(given.logLevel);
   console.warn = (...parts) => log.warn(format(...parts));
   const server = await startRemoteServer(demo?.settings ?? given, { port, host, practice, ownsProcess: true });
-  process.stdout.write(
-    `Serving MCP at ${server.url}${demo ? " (simulated)" : ""}, listening on port ${server.port}.\n`,
-  );
+  say(`Serving MCP at ${server.url}${demo ? " (simulated)" : ""}, listening on port ${server.port}.`);
   await stopped;
   await server.close();
   await demo?.simulator.close();
-  return 0;
 }

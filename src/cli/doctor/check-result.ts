@@ -1,4 +1,3 @@
-import { visible } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 
 export interface CheckResult {
@@ -19,9 +18,4 @@ export const fail = problem("FAIL");
 export function asFailure(error: unknown): Failure {
   if (error instanceof Failure) return error;
   throw error;
-}
-
-export function linesOf({ verdict, subject, detail, fix }: CheckResult): string {
-  const lines = [`${verdict.padEnd(5)} ${subject}: ${detail}`, ...(fix ? [`      Fix: ${fix}`] : [])];
-  return lines.map((line) => `${visible(line)}\n`).join("");
 }

@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { isPlaceholder } from "../../server/settings/placeholder.ts";
-import { type Environment, withHome } from "../../server/settings/variables.ts";
+import { type Environment, isPlaceholder, withHome } from "../../server/settings/variables.ts";
 import { isRecord, type JsonRecord, listAt } from "../../util/json.ts";
-import { ConfigFile } from "../install/config-file.ts";
+import { readConfigFile } from "../install/config-file.ts";
 import { thisProgram } from "../install/entry.ts";
 import { HOSTS, type Host, type Launch } from "../install/hosts.ts";
 import { usualEnvFile } from "../install/settings-file.ts";
@@ -67,21 +66,11 @@ function launchOf(host: Host, written: JsonRecord) {
   const env = Object.entries({ ...(inherits && process.env), ...variables }).flatMap(([name, value]) =>
     value === undefined ? [] : [[name, value] as const],
   );
-  return {
-    command,
-    args,
-    cwd,
-    flags,
-    env: Object.fromEntries(env),
-    ownVariables: Object.keys(own),
-  };
+  return { command, args, cwd, flags, env: Object.fromEntries(env), ownVariables: Object.keys(own) };
 }
 
 /** A project's file may have come with a repository, so by default only this very program, on the usual env file, is started from it. */
-function isAsInstalled(
-  { command, args, flags, ownVariables }: ReturnType<typeof launchOf>,
-  written: JsonRecord,
-): boolean {
+function isAsInstalled({ command, args, flags, ownVariables }: ReturnType<typeof launchOf>, written: JsonRecord) {
   return (
     command === process.execPath &&
     args[0] === "--" &&
@@ -93,52 +82,46 @@ function isAsInstalled(
   );
 }
 
-function readEntry(
-  name: string,
-  host: Host,
-  scope: string,
-  path: string,
-  trustsProject: boolean,
-): [CheckResult, HostEntry?] | undefined {
-  const written = new ConfigFile(path, host.section).entry;
+/** What a host's file says of this server. */
+interface Finding {
+  check: CheckResult;
+  /** Absent unless it can be started. */
+  entry?: HostEntry;
+}
+
+function readEntry(name: string, host: Host, scope: string, path: string, trustsProject: boolean): Finding | undefined {
+  const { title } = host;
+  const written = readConfigFile(path, host.section).entry;
   if (!written) return undefined;
-  const registered = ok(host.title, `registered in ${path}`);
-  if (!written.command) return [registered];
+  const check = ok(title, `registered in ${path}`);
+  if (!written.command) return { check };
   const launch = launchOf(host, written);
   const reinstall = `equinix-fabric-mcp install ${name} --scope ${scope}`;
   const gone = [launch.command, ...launch.args].find((word) => isAbsolute(word) && !existsSync(word));
-  if (gone) return [fail(host.title, `${path} points at ${gone}, which is gone`, `Run ${reinstall} again.`)];
+  if (gone) return { check: fail(title, `${path} points at ${gone}, which is gone`, `Run ${reinstall} again.`) };
 
-  const notStarted = (why: string, fix: string): [CheckResult] => [
-    warn(host.title, `${path} was not tried: ${why}`, fix),
-  ];
+  const skip = (why: string, fix: string) => ({ check: warn(title, `${path} was not tried: ${why}`, fix) });
   if (written.enabled === false || written.disabled === true)
-    return notStarted("it is switched off", "Switch it on to use it.");
+    return skip("it is switched off", "Switch it on to use it.");
   if (written.envFile || /\$\{input:|\{file:/.test(JSON.stringify(written)))
-    return notStarted(
-      "it needs values that only the host can supply",
-      "Start it in the host, and read the host's log.",
-    );
+    return skip("it needs values that only the host can supply", "Start it in the host, and read the host's log.");
   if (scope === "project" && !trustsProject && !isAsInstalled(launch, written))
-    return notStarted(
+    return skip(
       "it has a command, env file or variables of its own",
       "If you trust this project, run doctor --scope project.",
     );
-  return [registered, { ...launch, title: host.title, path, reinstall }];
+  return { check, entry: { ...launch, title, path, reinstall } };
 }
 
-/** What each host's config says of this server, and the entries that can be started. */
-export function findEntries(trustsProject: boolean): { checks: CheckResult[]; entries: HostEntry[] } {
-  const found = [...HOSTS].flatMap(([name, host]) => {
-    const { user, project } = host.files;
-    const files = Object.entries({ user: user(), project: project?.() === user() ? undefined : project?.() });
-    return files.map(([scope, path]): [CheckResult, HostEntry?] | undefined => {
+export function findEntries(trustsProject: boolean): Finding[] {
+  return [...HOSTS].flatMap(([name, host]) => {
+    const [user, project] = [host.files.user(), host.files.project?.()];
+    return Object.entries(project && project !== user ? { user, project } : { user }).flatMap(([scope, path]) => {
       try {
-        return path ? readEntry(name, host, scope, path, trustsProject) : undefined;
+        return readEntry(name, host, scope, path, trustsProject) ?? [];
       } catch (error) {
-        return [warn(host.title, asFailure(error).message, "Mend the file, if you use this host.")];
+        return { check: warn(host.title, asFailure(error).message, "Mend the file, if you use this host.") };
       }
     });
   });
-  return { checks: found.flatMap((one) => one?.[0] ?? []), entries: found.flatMap((one) => one?.[1] ?? []) };
 }

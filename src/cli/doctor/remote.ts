@@ -29,12 +29,9 @@ async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Ch
     body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "ping" }),
   });
   await challenge.body?.cancel();
-  if (challenge.status !== 401)
-    return yield fail(
-      "Endpoint",
-      `${url} answered HTTP ${challenge.status}, not a request to sign in`,
-      fixForStatus(challenge.status),
-    );
+  const { status } = challenge;
+  if (status !== 401)
+    return yield fail("Endpoint", `${url} answered HTTP ${status}, not a request to sign in`, fixForStatus(status));
   const [, address] = /resource_metadata="([^"]+)"/.exec(challenge.headers.get("www-authenticate") ?? "") ?? [];
   if (!address) return yield fail("Endpoint", "its 401 does not say where the metadata is", PROXY_FIX);
   if (!address.startsWith(`${origin}/`))
@@ -44,12 +41,8 @@ async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Ch
   const resource = await jsonAt(address);
   const [named, issuer] = [textAt(resource, "resource"), textAt(resource, "authorization_servers", 0)];
   if (!named || !issuer) return yield fail("Resource metadata", `there is none at ${address}`, PROXY_FIX);
-  if (named !== url || issuer !== origin)
-    return yield fail(
-      "Resource metadata",
-      `it names ${quoted(named, 200)}, signed in at ${quoted(issuer, 200)}`,
-      PUBLIC_URL_FIX,
-    );
+  const claim = `it names ${quoted(named, 200)}, signed in at ${quoted(issuer, 200)}`;
+  if (named !== url || issuer !== origin) return yield fail("Resource metadata", claim, PUBLIC_URL_FIX);
   yield ok("Resource metadata", `levels ${listAt(resource, "scopes_supported").join(", ")}`);
 
   const server = await jsonAt(`${origin}/.well-known/oauth-authorization-server`);

@@ -31,17 +31,14 @@ export async function* checkSettings({ settings, source, envFile, shellOnly }: S
   const { proxy, noProxy } = companyNetworkOf(settings);
   if (proxy) {
     const { protocol, host, username } = new URL(proxy);
-    yield ok(
-      "Proxy",
-      `${protocol}//${host}${username && ", with a password"}${noProxy ? `, except for ${noProxy}` : ""}`,
-    );
+    const exceptions = noProxy ? `, except for ${noProxy}` : "";
+    yield ok("Proxy", `${protocol}//${host}${username && ", with a password"}${exceptions}`);
   }
 
   const count = enabledToolsFor(settings).definitions.length;
   const tooMany = toolCountWarning(count);
-  yield tooMany
-    ? warn("Tools", `${count} at ${settings.level}`, tooMany)
-    : ok("Tools", `${count} at ${settings.level}`);
+  const tools = `${count} at ${settings.level}`;
+  yield tooMany ? warn("Tools", tools, tooMany) : ok("Tools", tools);
 
   const changing = ACTING_TOOLSETS.filter((name) => name !== "probe" && settings.toolsets.has(name));
   if (changing.length === 0) return yield ok("Changes", "switched off");
@@ -58,10 +55,7 @@ export async function* checkSettings({ settings, source, envFile, shellOnly }: S
     await (await openDatabase(location)).close();
     yield ok("Journal", location.file);
   } catch (error) {
-    yield fail(
-      "Journal",
-      messageOf(error),
-      `No change is sent without it. ${textAt(error, "next") ?? "Set EQUINIX_MCP_DATA_DIR to a folder that you can write to."}`,
-    );
+    const next = textAt(error, "next") ?? "Set EQUINIX_MCP_DATA_DIR to a folder that you can write to.";
+    yield fail("Journal", messageOf(error), `No change is sent without it. ${next}`);
   }
 }

@@ -4,7 +4,7 @@ import { capped } from "../../util/escape.ts";
 import { messageOf } from "../../util/failure.ts";
 import { textAt } from "../../util/json.ts";
 import { PRODUCT } from "../../util/product.ts";
-import { certificateStoreVariables } from "../install/network-settings.ts";
+import { certificateStoreVariables } from "../install/settings-file.ts";
 import { unfilledSettings } from "../invocation.ts";
 import { type CheckResult, fail, ok, warn } from "./check-result.ts";
 import type { HostEntry } from "./entries.ts";
@@ -15,13 +15,8 @@ const CREDENTIALS = "Credentials";
 /** The end of what a server printed. It may be another release, or a wrapper, that prints a URL with its password. */
 function endOfOutput(stderr: string): string {
   const lines = stderr.split("\n").filter((line) => line.trim() && !line.startsWith('{"level"'));
-  return capped(
-    lines
-      .slice(-4)
-      .map((line) => line.replace(/[^\s'"]*:\S*@/g, "…@").trim())
-      .join(" "),
-    600,
-  );
+  const masked = lines.slice(-4).map((line) => line.replace(/[^\s'"]*:\S*@/g, "…@").trim());
+  return capped(masked.join(" "), 600);
 }
 
 /** The call's result, or `undefined` where the entry's toolsets leave the search out. */
@@ -34,6 +29,7 @@ async function searchMetros(client: Client) {
 /** Starts the entry as a desktop host does, with its own variables and only the basic ones of this shell. */
 async function checkEntry({ title, path, reinstall, command, args, env, cwd, flags }: HostEntry): Promise<CheckResult> {
   const transport = new StdioClientTransport({ command, args, env, cwd, stderr: "pipe" });
+  const settingsFile = flags["env-file"] ?? path;
   let stderr = "";
   transport.stderr?.on("data", (chunk) => {
     stderr = (stderr + chunk).slice(-100_000);
@@ -49,7 +45,7 @@ async function checkEntry({ title, path, reinstall, command, args, env, cwd, fla
       return fail(
         CREDENTIALS,
         `in ${title}: ${said("message")}`,
-        `Mend them in ${flags["env-file"] ?? path}. No further entry was tried, since five failures in a row can lock the Equinix user.`,
+        `Mend them in ${settingsFile}. No further entry was tried, since five failures in a row can lock the Equinix user.`,
       );
     const shellOnly = ["NODE_EXTRA_CA_CERTS", ...Object.keys(certificateStoreVariables())].filter(
       (name) => process.env[name] && !env[name],
@@ -59,11 +55,8 @@ async function checkEntry({ title, path, reinstall, command, args, env, cwd, fla
       : "";
     return fail(title, `its entry starts, but cannot read from Fabric: ${said("message")}`, hint + said("next_step"));
   } catch (error) {
-    return fail(
-      title,
-      `its entry does not work: ${endOfOutput(stderr) || messageOf(error)}`,
-      `Mend ${flags["env-file"] ?? path}, or run ${reinstall} again.`,
-    );
+    const reason = endOfOutput(stderr) || messageOf(error);
+    return fail(title, `its entry does not work: ${reason}`, `Mend ${settingsFile}, or run ${reinstall} again.`);
   } finally {
     await client.close();
   }

@@ -7,7 +7,7 @@ import { type JsonRecord, listAt } from "../../util/json.ts";
 /** The server's name in a host. Some hosts put it before each tool's name and allow 60 characters in all. */
 export const ENTRY_NAME = "equinix-fabric";
 
-export type ConfigScope = "user" | "project";
+type ConfigScope = "user" | "project";
 
 export function scopeOf(word = "user"): ConfigScope {
   if (word === "user" || word === "project") return word;

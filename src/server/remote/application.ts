@@ -3,14 +3,13 @@ import { perMinute } from "../../auth/rate-limit.ts";
 import type { Endpoint } from "../../fabric/client/account.ts";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { McpEndpoint } from "../../mcp/http/endpoint.ts";
-import type { CallRecord } from "../../mcp/session.ts";
 import { type Level, levelsInUse, reaches } from "../../policy/access.ts";
 import type { Database } from "../../store/database.ts";
 import { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import type { Log } from "../../util/log.ts";
 import { once } from "../../util/once.ts";
-import type { PracticeAccount } from "../../web/pages/sign-in.tsx";
+import type { PracticeAccount } from "../../web/sign-in.tsx";
 import { createServices } from "../services.ts";
 import { companyNetworkOf } from "../settings/network.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -42,10 +41,6 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
   const toolsByLevel = toolsByLevelOf(settings);
   const warning = toolCountWarning(toolsByLevel.fabricManager.definitions.length);
   if (warning) log.warn(warning);
-  const audit = (record: CallRecord) => {
-    log.info(record, "call");
-    metrics?.called(record);
-  };
 
   const resource = `${origin}${MCP_PATH}`;
   const { cimd, concurrency, allowedUsers, trustedProxies } = settings;
@@ -55,7 +50,10 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
   const { grants } = authority;
   const services = createServices(settings, {
     log,
-    audit,
+    audit(record) {
+      log.info(record, "call");
+      metrics?.called(record);
+    },
     storage: async () => ({ proposals: database, journal: database, sealer }),
     async accessOf(grantId) {
       const caller = await grants.inForce(grantId);
@@ -63,41 +61,22 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
     },
     reviewPages: { open: async (changeId) => ({ url: `${origin}/account/changes/${changeId}` }) },
   });
-  const mcp = new McpEndpoint({
-    resource,
-    grants,
-    toolsByLevel,
-    services,
-    simulated: practice.length > 0,
-    limit: perMinute(settings.callsPerMinute),
-    mailbox,
-    sealer,
-  });
+  const simulated = practice.length > 0;
+  const limit = perMinute(settings.callsPerMinute);
+  const mcp = new McpEndpoint({ resource, grants, toolsByLevel, services, simulated, limit, mailbox, sealer });
   // The OAuth provider is slow to load, and a call with a token does not need it.
   const site = once(async () => {
-    const [{ createProvider }, { createSite }, { refusedRequestPage: errorPage }] = await Promise.all([
-      import("../../auth/provider.ts"),
-      import("../../web/site.tsx"),
-      import("../../web/pages/layout.tsx"),
-    ]);
+    const { createSite } = await import("../../web/site.tsx");
     return createSite({
       origin,
       resource,
       authority,
-      provider: createProvider({
-        origin,
-        resource,
-        levels,
-        cimd,
-        extraCertificates,
-        db: database.db,
-        sealer,
-        grants,
-        errorPage,
-      }),
+      cimd,
+      extraCertificates,
+      db: database.db,
+      sealer,
       reviews: async () => (await services.broker()).reviews,
       practice,
-      csrfKey: sealer.keyFor("forms"),
       limit: perMinute(settings.signInsPerMinute),
       trustedProxies,
       log,
@@ -105,7 +84,7 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
   });
   const router = createRouter({
     origin,
-    checkDatabase: () => database.db.selectFrom("schema_version").selectAll().execute(),
+    db: database.db,
     isStopping,
     site: async (request, bindings) => (await site()).fetch(request, bindings),
     async mcp(request) {

@@ -1,4 +1,7 @@
 import { getRequestListener } from "@hono/node-server";
+import { UsageError } from "../../util/failure.ts";
+import { isLoopback } from "../loopback.ts";
+import type { Settings } from "../settings/settings.ts";
 // Loaded early because its RESPONSE_ALREADY_SENT must be made before Hono replaces the global Response.
 import "@hono/node-server/utils/response";
 import { CredentialVault } from "../../auth/credentials.ts";
@@ -6,15 +9,13 @@ import { openDatabase } from "../../store/open.ts";
 import { Sealer } from "../../store/sealer.ts";
 import { createLog } from "../../util/log.ts";
 import { listen, stopListening } from "../../web/listener.ts";
-import type { PracticeAccount } from "../../web/pages/sign-in.tsx";
+import type { PracticeAccount } from "../../web/sign-in.tsx";
 import { databaseLocation } from "../data-dir.ts";
-import { openEndpoint } from "../endpoint.ts";
-import type { Settings } from "../settings/settings.ts";
+import { openEndpoint } from "../services.ts";
 import { createApplication } from "./application.ts";
-import { checkServeSettings } from "./checks.ts";
 import { reportChangedSecret, secretOf } from "./secret.ts";
 
-export interface ServeOptions {
+interface ServeOptions {
   port: number;
   host: string;
   /** The simulator's accounts, in practice mode. */
@@ -23,19 +24,28 @@ export interface ServeOptions {
   ownsProcess?: boolean;
 }
 
-export interface RemoteServer {
-  /** The public URL of the MCP endpoint. */
-  url: string;
-  port: number;
-  metricsPort: number | undefined;
-  /** Removes expired rows. It also runs by itself. */
-  sweep(): Promise<void>;
-  /** Lets writes in flight finish, then closes everything. */
-  close(): Promise<void>;
-}
-
 const SWEEP_EVERY_MS = 5 * 60_000;
 const GRACE_MS = 5000;
+
+/** Refuses settings under which a shared server would be unsafe, all at once. */
+function checkServeSettings(settings: Settings, host: string): void {
+  const { publicUrl } = settings;
+  const exposed = !isLoopback(host) || (publicUrl !== undefined && !isLoopback(new URL(publicUrl).hostname));
+  const problems = [
+    settings.allowUnconfirmed &&
+      "EQUINIX_MCP_ALLOW_UNCONFIRMED_MUTATIONS cannot be used with serve, since any client could then opt out of the question. For hosts without forms, set EQUINIX_MCP_APPROVAL=form-or-browser.",
+    !isLoopback(host) &&
+      !publicUrl &&
+      `EQUINIX_MCP_PUBLIC_URL is required with --host ${host}: the https origin at which people reach the server.`,
+    exposed &&
+      !settings.allowedUsers &&
+      "EQUINIX_MCP_ALLOWED_USERS is required off loopback: the Equinix user names that may sign in, or * for any.",
+    settings.databaseUrl &&
+      !settings.secret &&
+      "EQUINIX_MCP_SECRET is required with EQUINIX_MCP_DATABASE_URL, and must be the same on every replica.",
+  ].filter(Boolean);
+  if (problems.length) throw new UsageError(problems.join("\n"));
+}
 
 async function assemble(settings: Settings, options: ServeOptions, onClose: (step: () => unknown) => void) {
   const { host, practice = [], ownsProcess = false } = options;
@@ -56,16 +66,8 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
   const { server, port } = await listen(options.port, host);
   onClose(() => server.close());
   const origin = settings.publicUrl ?? new URL(`http://${host.includes(":") ? `[${host}]` : host}:${port}`).origin;
-  const deps = {
-    origin,
-    database,
-    sealer,
-    endpoint,
-    log,
-    metrics,
-    practice,
-    isStopping: () => !server.listening,
-  };
+  const isStopping = () => !server.listening;
+  const deps = { origin, database, sealer, endpoint, log, metrics, practice, isStopping };
   const { url, fetch, services, sweep } = createApplication(settings, deps);
   server.on("request", getRequestListener(fetch, { overrideGlobalObjects: ownsProcess }));
   onClose(() => stopListening(server, GRACE_MS, services.drain()));
@@ -78,9 +80,10 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
 }
 
 /** Starts the whole remote server. It never uses the operator's own Equinix credentials. */
-export async function startRemoteServer(settings: Settings, options: ServeOptions): Promise<RemoteServer> {
+export async function startRemoteServer(settings: Settings, options: ServeOptions) {
   checkServeSettings(settings, options.host);
   const steps: (() => unknown)[] = [];
+  /** Lets writes in flight finish, then closes everything. */
   async function close() {
     for (const step of steps.splice(0).reverse()) await step();
   }

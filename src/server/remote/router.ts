@@ -1,14 +1,14 @@
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { refuse } from "../../mcp/http/refusals.ts";
+import type { Db } from "../../store/database.ts";
 import { isLoopback } from "../loopback.ts";
 
 export const MCP_PATH = "/fabric";
 
 interface RouterDeps {
   origin: string;
-  /** Rejects while the database cannot be reached. */
-  checkDatabase(): Promise<unknown>;
+  db: Db;
   isStopping(): boolean;
   mcp(request: Request): Promise<Response>;
   site(request: Request, bindings: HttpBindings): Response | Promise<Response>;
@@ -17,7 +17,7 @@ interface RouterDeps {
 const hostnameOf = (host: string) => host.replace(/:\d+$/, "").toLowerCase();
 
 /** Sends each request to the probes, the MCP endpoint or the pages, once its Host and Origin have passed. */
-export function createRouter({ origin, checkDatabase, isStopping, mcp, site }: RouterDeps) {
+export function createRouter({ origin, db, isStopping, mcp, site }: RouterDeps) {
   const { hostname } = new URL(origin);
   // Stops DNS rebinding: a page that points its own host name at this address still sends that name as Host.
   const isOurs = (host: string) => hostnameOf(host) === hostname || isLoopback(hostnameOf(host));
@@ -25,16 +25,13 @@ export function createRouter({ origin, checkDatabase, isStopping, mcp, site }: R
     from === undefined || from === origin || (isLoopback(hostname) && isOurs(from.replace(/^https?:\/\//, "")));
 
   const router = new Hono<{ Bindings: HttpBindings }>();
+  const schemaVersion = db.selectFrom("schema_version").selectAll();
   // Probes address a replica directly, under any name.
   router.get("/healthz", (c) => c.json({ status: "ok" }));
   router.get("/readyz", async (c) => {
-    const status = isStopping()
-      ? "stopping"
-      : await checkDatabase().then(
-          () => "ready",
-          () => "database unreachable",
-        );
-    return c.json({ status }, status === "ready" ? 200 : 503);
+    if (isStopping()) return c.json({ status: "stopping" }, 503);
+    const versions = await schemaVersion.execute().catch(() => undefined);
+    return versions ? c.json({ status: "ready" }) : c.json({ status: "database unreachable" }, 503);
   });
   router.all("*", (c) => {
     const { host = "", origin: from } = c.env.incoming.headers;

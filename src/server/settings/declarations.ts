@@ -244,7 +244,8 @@ export const SETTINGS = {
   },
 } as const satisfies Record<string, Setting>;
 
-export const SETTING_NAMES = Object.values<Setting>(SETTINGS).flatMap(({ names }) => names);
+export const ALL_SETTINGS: Setting[] = Object.values(SETTINGS);
+export const SETTING_NAMES = ALL_SETTINGS.flatMap(({ names }) => names);
 
 /** The settings that lead through a company network. */
 export const NETWORK_SETTINGS: Setting[] = [
@@ -256,7 +257,7 @@ export const NETWORK_SETTINGS: Setting[] = [
 
 /** The setting that a variable gives, in any letter case. */
 export function settingNamed(name: string): Setting | undefined {
-  return Object.values<Setting>(SETTINGS).find(({ names }) => names.includes(name.toUpperCase()));
+  return ALL_SETTINGS.find(({ names }) => names.includes(name.toUpperCase()));
 }
 
 export const isPath = (setting: Setting) => setting.schema === path;

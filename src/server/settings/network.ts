@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import type { CompanyNetwork } from "../../fabric/client/account.ts";
 import { messageOf, UsageError } from "../../util/failure.ts";
 import { endpointUrl } from "../upstream.ts";
-import { holdsPlaceholder } from "./placeholder.ts";
 import type { Settings } from "./settings.ts";
+import { holdsPlaceholder } from "./variables.ts";
 
 // A password can hold anything, so the address is what follows the last `@`.
 const PROXY = /^(?:([a-z][a-z\d+.-]*):\/\/)?(?:([^:]*)(?::(.*))?@)?([^@]*)$/is;

@@ -22,23 +22,21 @@ export type Settings = {
   inMemory?: true;
 };
 
-/** The variable that gives a setting in one source, if any does. */
-export function variableFor({ names, verbatim }: Setting, source: Environment) {
-  const [name] = names.flatMap((known) => spellingsOf(known, source));
-  if (!name) return undefined;
-  const value = source[name] ?? "";
-  return { name, value: verbatim ? value.trim() : unquoted(value) };
+/** The variable that gives a setting, in the first source that has one. */
+export function variableFor({ names, verbatim }: Setting, ...sources: Environment[]) {
+  for (const [rank, source] of sources.entries()) {
+    const [name] = names.flatMap((known) => spellingsOf(known, source));
+    const value = name && source[name];
+    if (value) return { name, value: verbatim ? value.trim() : unquoted(value), rank };
+  }
+  return undefined;
 }
 
-function conflictsIn(settings: Settings): string[] {
+function conflictsIn({ allowUnconfirmed, approval, sandbox, endpoint }: Settings): string[] {
   const conflicts = [];
-  if (settings.allowUnconfirmed && !["auto", "form"].includes(settings.approval)) {
-    conflicts.push(
-      `EQUINIX_MCP_ALLOW_UNCONFIRMED_MUTATIONS cannot be used with EQUINIX_MCP_APPROVAL=${settings.approval}`,
-    );
-  }
-  if (settings.sandbox && settings.endpoint)
-    conflicts.push("EQUINIX_SANDBOX and EQUINIX_API_ENDPOINT are both set; keep one");
+  if (allowUnconfirmed && !["auto", "form"].includes(approval))
+    conflicts.push(`EQUINIX_MCP_ALLOW_UNCONFIRMED_MUTATIONS cannot be used with EQUINIX_MCP_APPROVAL=${approval}`);
+  if (sandbox && endpoint) conflicts.push("EQUINIX_SANDBOX and EQUINIX_API_ENDPOINT are both set; keep one");
   return conflicts;
 }
 
@@ -65,7 +63,7 @@ function wrongNames(sources: Environment[]): string[] {
 export function parseSettings(...sources: Environment[]): Settings {
   const problems = wrongNames(sources);
   const values = Object.entries<Setting>(SETTINGS).map(([key, setting]) => {
-    const given = sources.map((source) => variableFor(setting, source)).find(Boolean);
+    const given = variableFor(setting, ...sources);
     if (!given && setting.isLimit && sources.some((source) => isUnfilled(setting.names[0], source)))
       problems.push(`${setting.names[0]} holds a placeholder that was not filled in. Give the limit, or remove it`);
     const { name, value } = given ?? { name: setting.names[0], value: setting.fallback };
@@ -81,12 +79,8 @@ export function parseSettings(...sources: Environment[]): Settings {
   if (problems.length) throw new UsageError(problems.join("\n"));
 
   // A token is used in place of an id and secret, unless those come from an earlier source than the token.
-  const rankOf = (setting: Setting) => sources.findIndex((source) => variableFor(setting, source));
-  if (
-    settings.clientId &&
-    settings.clientSecret &&
-    Math.max(rankOf(SETTINGS.clientId), rankOf(SETTINGS.clientSecret)) < rankOf(SETTINGS.token)
-  )
+  const rankOf = (setting: Setting) => variableFor(setting, ...sources)?.rank ?? Number.POSITIVE_INFINITY;
+  if (Math.max(rankOf(SETTINGS.clientId), rankOf(SETTINGS.clientSecret)) < rankOf(SETTINGS.token))
     settings.token = undefined;
   return settings;
 }

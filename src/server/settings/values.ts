@@ -4,8 +4,7 @@ import { TOOLSET_NAMES } from "../../policy/toolsets.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { quoted } from "../../util/escape.ts";
 import { secureUrl } from "../loopback.ts";
-import { holdsPlaceholder } from "./placeholder.ts";
-import { withHome } from "./variables.ts";
+import { holdsPlaceholder, withHome } from "./variables.ts";
 
 export const text = z.string();
 export const list = text

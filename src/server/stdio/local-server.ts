@@ -1,12 +1,38 @@
-import type { Transport } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { pipeline } from "node:stream";
+import { INVALID_REQUEST, type RequestId, type Transport } from "@modelcontextprotocol/server";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
+import { LONGEST_LINE_BYTES, limitLines } from "../../mcp/line-limit.ts";
 import { createMcpServer } from "../../mcp/server.ts";
 import { once } from "../../util/once.ts";
 import type { Settings } from "../settings/settings.ts";
 import { operatorCredentials } from "../upstream.ts";
 import type { LocalSession } from "./local-session.ts";
-import { logEarly } from "./transport.ts";
+
+/** Writes one line in the log's format. The logger itself is not loaded at start-up, for speed. */
+function logEarly(level: "warn" | "error", msg: string): void {
+  process.stderr.write(`${JSON.stringify({ level, time: new Date().toISOString(), msg })}\n`);
+}
+
+/** MCP on standard input and output. `clientGone` resolves when either of them has closed. */
+export function openStdio() {
+  const input = limitLines(refuseLine);
+  const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: Number.POSITIVE_INFINITY });
+
+  function refuseLine(bytes: number, id: RequestId | undefined): void {
+    const message = `A message of ${bytes} bytes was not read: the limit is ${LONGEST_LINE_BYTES / 2 ** 20} MiB.`;
+    logEarly("error", message);
+    // Sending fails only when the client has gone, and then the server stops anyway.
+    transport.send({ jsonrpc: "2.0", id, error: { code: INVALID_REQUEST, message } }).catch(() => {});
+  }
+
+  const clientGone = new Promise((resolve) => {
+    pipeline(process.stdin, input, (error) => error && resolve(error));
+    // The transport pauses its input when it gives up, as it does when its output is closed.
+    input.once("end", resolve).once("pause", resolve);
+  });
+  return { transport, clientGone };
+}
 
 /** Serves one client. The Fabric client and everything behind it load with the first tool call. */
 export function serveLocally(settings: Settings, simulated: boolean, transport: Transport): { close(): Promise<void> } {
@@ -19,7 +45,7 @@ export function serveLocally(settings: Settings, simulated: boolean, transport: 
   let opened: LocalSession | undefined;
   const session = once(async () => {
     const effective = simulated ? (await (await import("../practice.ts")).startPractice(settings)).settings : settings;
-    opened = await (await import("./local-session.ts")).openLocalSession(effective, simulated);
+    opened = (await import("./local-session.ts")).openLocalSession(effective, simulated);
     return opened;
   });
   const served = serveStdio(({ era }) => createMcpServer({ era, offer, simulated, session }), { transport });

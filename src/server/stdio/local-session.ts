@@ -1,18 +1,13 @@
-import { randomBytes } from "node:crypto";
+import { randomSecret } from "../../auth/random.ts";
 import type { Storage } from "../../broker/broker.ts";
 import { Account } from "../../fabric/client/account.ts";
-import type { Session } from "../../mcp/session.ts";
 import { createLog } from "../../util/log.ts";
 import type { localReviewPages } from "../../web/local-review.tsx";
-import { openEndpoint } from "../endpoint.ts";
-import { createServices, type RunningServices } from "../services.ts";
+import { createServices, openEndpoint } from "../services.ts";
 import type { Settings } from "../settings/settings.ts";
 import { operatorCredentials } from "../upstream.ts";
 
-export interface LocalSession extends Session {
-  /** Lets a write in flight finish, then closes everything. */
-  close(): Promise<void>;
-}
+export type LocalSession = ReturnType<typeof openLocalSession>;
 
 const SWEEP_MS = 3_600_000;
 
@@ -24,17 +19,17 @@ async function openStorage(settings: Settings): Promise<Storage> {
     import("../data-dir.ts"),
   ]);
   const journal = await openDatabase(settings.inMemory ? "memory" : sqliteLocation(settings));
-  return { journal, proposals: await openDatabase("memory"), sealer: new Sealer(randomBytes(32).toString("hex")) };
+  return { journal, proposals: await openDatabase("memory"), sealer: new Sealer(randomSecret()) };
 }
 
 /** The one caller of a stdio server: the operator, with their own credentials. */
-export async function openLocalSession(settings: Settings, simulated: boolean): Promise<LocalSession> {
+export function openLocalSession(settings: Settings, simulated: boolean) {
   const endpoint = openEndpoint(settings);
   const account = new Account(endpoint, operatorCredentials(settings), settings.concurrency);
   let opened: Storage | undefined;
   let pages: ReturnType<typeof localReviewPages> | undefined;
   const log = createLog(settings.logLevel);
-  const services: RunningServices = createServices(settings, {
+  const services: ReturnType<typeof createServices> = createServices(settings, {
     log,
     reviewPages: {
       async open(changeId) {
@@ -55,6 +50,7 @@ export async function openLocalSession(settings: Settings, simulated: boolean): 
     account,
     services,
     grantId: "stdio",
+    /** Lets a write in flight finish, then closes everything. */
     async close() {
       clearInterval(sweeping);
       await services.drain();

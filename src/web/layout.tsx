@@ -1,7 +1,7 @@
 import { raw } from "hono/html";
 import type { Child, PropsWithChildren } from "hono/jsx";
-import { visible } from "../../util/escape.ts";
-import { STYLE } from "../style.ts";
+import { visible } from "../util/escape.ts";
+import { STYLE } from "./style.ts";
 
 /** What a page knows of whoever is looking at it. */
 export interface Viewer {
@@ -25,6 +25,20 @@ export function Form({ viewer, action, children }: PropsWithChildren<{ viewer: V
       <input type="hidden" name="csrf" value={viewer.csrf} />
       {children}
     </form>
+  );
+}
+
+/** The two buttons of a form, by their labels. Its handler takes any answer but `approve` as a no. */
+export function Decision({ approve, refuse }: { approve: string; refuse: string }) {
+  return (
+    <div class="actions">
+      <button type="submit" class="primary" name="decision" value="approve">
+        {approve}
+      </button>
+      <button type="submit" name="decision" value={refuse.toLowerCase()}>
+        {refuse}
+      </button>
+    </div>
   );
 }
 
@@ -93,9 +107,4 @@ export function MessagePage({ title, text, viewer = {} }: { title: string; text:
       </p>
     </Page>
   );
-}
-
-export function refusedRequestPage(problem: string): string {
-  const text = `The client's request was refused: ${problem}. Start again from your MCP host. If it keeps happening, remove this server there and add it again.`;
-  return String(<MessagePage title="This sign-in cannot go on" text={text} />);
 }

@@ -1,3 +1,8 @@
+/** Writes lines to standard output. */
+export function say(...lines: string[]): void {
+  process.stdout.write(`${lines.join("\n")}\n`);
+}
+
 /** Rows of cells as lines whose columns line up. */
 export function alignedLines(rows: string[][]): string[] {
   const widths = (rows[0] ?? []).map((_, column) =>
