@@ -109,7 +109,7 @@ function Changes({ lines, none }: { lines: ChangeLine[]; none: string }) {
           </div>
           <Facts
             facts={{
-              ChangeStatus: STATES[state],
+              Status: STATES[state],
               Change: `${change_type}, ${change_id}`,
               ...(uuid && { Resource: <Foreign text={uuid} /> }),
               ...(client && { Client: <Foreign text={client} /> }),

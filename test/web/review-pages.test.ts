@@ -146,6 +146,14 @@ test("form-or-browser uses the page only for a client with no forms, and shows t
   for (const field of fields) expect(shown).toContain(`<li>${field}</li>`);
 });
 
+test("the list of changes labels each fact in plain words", async () => {
+  const { mcp } = await waitingChange();
+  const { text } = await mcp.visitor.visit("/account/changes");
+  const labels = [...text.matchAll(/<dt>(.*?)<\/dt>/g)].map(([, label]) => label);
+  expect(labels).toEqual(["Status", "Change", "Client", "When"]);
+  expect(text).toContain("<dt>Status</dt><dd>Waiting for you</dd>");
+});
+
 test("a new service token is shown to the person once", async () => {
   const { example } = CHANGE_TYPES.find(({ name }) => name === "service_token_create")!;
   const { mcp, page, pending } = await waitingChange({}, { change_type: "service_token_create", spec: example });
