@@ -1,11 +1,11 @@
 import { uncheckedCall } from "../fabric/call.ts";
 import type { Call } from "../fabric/catalogue.ts";
 import { isNotFound } from "../fabric/client/errors.ts";
-import { phaseOf, readinessOf } from "../fabric/status.ts";
+import { readinessOf } from "../fabric/status.ts";
 import type { Estate } from "../query/estate.ts";
-import { itemOf } from "../query/item.ts";
+import { isInForce, itemOf } from "../query/item.ts";
 import { quoted } from "../util/escape.ts";
-import { textAt } from "../util/json.ts";
+import { isRecord, textAt } from "../util/json.ts";
 import type { Compiled } from "./change-type.ts";
 import { bodyFrom, type FieldMap } from "./field-map.ts";
 import { checkFailed } from "./fields.ts";
@@ -19,10 +19,7 @@ export interface Attachment {
   row: unknown;
 }
 
-export function isAttached(row: unknown): boolean {
-  const status = textAt(row, "attachmentStatus");
-  return status !== undefined && !["deleted", "failed"].includes(phaseOf(status));
-}
+export const isAttached = (row: unknown) => isRecord(row) && isInForce(itemOf(row));
 
 export function attachmentAt(estate: Estate, read: Call): Promise<unknown> {
   return estate.read(read).catch((error) => {

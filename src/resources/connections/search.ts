@@ -15,7 +15,8 @@ function endColumns(side: "a" | "z"): Record<string, Column<Connection>> {
 }
 
 const uuidIf = (kind: EndKind, end: End) => (end.kind === kind ? end.uuid : undefined);
-const bothSides = (path: string) => [`/aSide/accessPoint/${path}`, `/zSide/accessPoint/${path}`];
+const bothSides = <Path extends string>(path: Path) =>
+  [`/aSide/accessPoint/${path}`, `/zSide/accessPoint/${path}`] as const;
 
 export const CONNECTIONS: Resource<Connection> = {
   name: "connections",
