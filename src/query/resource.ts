@@ -31,7 +31,7 @@ type SearchProperty =
 /** What one endpoint's filters can do. Whatever is sent is also checked on the rows. */
 export interface Dialect {
   /** The Fabric properties behind each column that it can filter on. Several are joined by `or`. */
-  properties: Record<string, SearchProperty | readonly string[]>;
+  properties: Record<string, SearchProperty | readonly SearchProperty[]>;
   /** No `ILIKE`, no comparisons and one value a filter. */
   equalsOnly?: boolean;
   /** For a column that Fabric can search only in part, a filter that finds the rest of its rows, and others too. */
