@@ -51,7 +51,7 @@ export interface Coverage {
   unwatched: Direction[];
 }
 
-function ruleCoverage({ uuid, kind, bandwidthMbps }: MonitoredLink, all: AlertRule[]): Coverage {
+export function ruleCoverage({ uuid, kind, bandwidthMbps }: MonitoredLink, all: AlertRule[]): Coverage {
   const mbpsOf = (rule: AlertRule) => thresholdMbpsOf(rule, bandwidthMbps);
   const rules = all.filter(
     (rule) =>

@@ -1,0 +1,191 @@
+// The one assessment: it applies steps to a copy of the network, and compares before and after.
+import type { Alteration } from "../change/alteration.ts";
+import type { Estate } from "../query/estate.ts";
+import { distinct } from "../query/resource.ts";
+import { type AlteringStep, applyStep, canLoseRoutes, refsIn } from "./alter.ts";
+import { alertStale, overloaded, portsFull } from "./capacity-impacts.ts";
+import { type Moment, momentOf, nameOf, namesOf, routerNameOf, type ServiceChange } from "./comparison.ts";
+import { ageGap, snapshotGap, snapshotsBehind, unreadOfLeg, unreadOfRouter } from "./evidence.ts";
+import { type Assessment, assessmentOf, type Impact, impactOf, notShown } from "./impact.ts";
+import { notDiverse, redundancyLost, serviceDown } from "./leg-impacts.ts";
+import { routerUuidOf } from "./links.ts";
+import { spanText } from "./orders.ts";
+import { readNetwork } from "./read-network.ts";
+import { lastPaths, prefixesLost, routeCap, routePreview } from "./route-impacts.ts";
+import { attachedTo, ifRead, isUnread, type Leg, type NetworkState, serviceIdOf } from "./state.ts";
+
+const notChecked = (service: string, text: string) => impactOf("not_checked", "unknown", service, text);
+
+/** The legs that some of a step's alterations act on, as the step leaves them. */
+export function legsAltered(network: NetworkState, step: AlteringStep, test = (_: Alteration) => true): Leg[] {
+  const legsOf = (alteration: Alteration) => {
+    if (alteration.kind !== "rule") return refsIn(alteration, step).flatMap(({ uuid }) => network.legs.get(uuid) ?? []);
+    return [...network.legs.values()].filter(
+      (leg) =>
+        attachedTo(leg).some(({ uuid }) => uuid === alteration.policy.uuid) ||
+        // Its attachments may be unread.
+        alteration.connections.some(({ uuid }) => uuid === leg.connection.uuid),
+    );
+  };
+  return [...new Set((step.alters ?? []).filter(test).flatMap(legsOf))];
+}
+
+const routersOf = (legs: Leg[]) => distinct(...legs.map(({ connection }) => routerUuidOf(connection)));
+
+/** The services that a step acts on, and those that are sent routes by a router that may lose some. */
+function servicesConcerned(network: NetworkState, step: AlteringStep): string[] {
+  const routers = routersOf(legsAltered(network, step, canLoseRoutes));
+  const neighbours = [...network.legs.values()].filter(({ connection }) =>
+    routers.includes(routerUuidOf(connection) ?? ""),
+  );
+  return [...new Set([...legsAltered(network, step), ...neighbours].map(serviceIdOf))];
+}
+
+function changeOf(before: Moment, after: Moment, service: string, until?: string): ServiceChange[] {
+  const legs = after.services.get(service);
+  return legs
+    ? [{ before: { ...before, legs: before.services.get(service) ?? [] }, after: { ...after, legs }, until }]
+    : [];
+}
+
+function impactsOn(change: ServiceChange, readsRoutes: boolean): Impact[] {
+  const { network, legs } = change.before;
+  const losses = [...serviceDown(change), ...prefixesLost(change)];
+  const [weakened] = losses.some(({ risk }) => risk === "outage")
+    ? []
+    : [...redundancyLost(change), ...lastPaths(change)];
+  const gaps = [
+    ...change.after.legs.flatMap((leg) => unreadOfLeg(change.after.network, leg)),
+    ...legs.flatMap((leg) => unreadOfLeg(network, leg)),
+    ...legs.flatMap((leg) => (readsRoutes && snapshotGap(network, leg)) || []),
+  ];
+  return [
+    ...losses,
+    ...(weakened ? [weakened] : []),
+    ...overloaded(change),
+    ...notDiverse(change),
+    ...[...new Set(gaps)].map((text) => notChecked(nameOf(change.after.legs[0]), text)),
+  ];
+}
+
+function notesOn({ before, after }: ServiceChange, impacts: Impact[]): string[] {
+  const isLayer2 = routersOf(after.legs).length === 0;
+  const [primary, ...partners] = after.legs.filter(({ connection }) => !connection.dead);
+  const sizesOf = (legs: Leg[]) => String(legs.map(({ connection }) => connection.bandwidthMbps));
+  const isUneven = partners.some(({ connection }) => connection.bandwidthMbps !== primary?.connection.bandwidthMbps);
+  const sizes = [primary ?? [], partners].flat().map((leg) => `${namesOf([leg])} ${leg.connection.bandwidthMbps} Mbps`);
+  return [
+    ...(isLayer2 && impacts.some(({ kind }) => kind === "redundancy_lost")
+      ? ["On a layer-2 service, failing over is up to your own equipment, which Fabric cannot see."]
+      : []),
+    ...(isUneven && sizesOf(before.legs) !== sizesOf(after.legs)
+      ? [`This leaves its legs uneven: ${sizes.join(", ")}.`]
+      : []),
+  ];
+}
+
+function snapshotNote(network: NetworkState, legs: Leg[]): string[] {
+  const times = legs.flatMap((leg) => snapshotsBehind(network, leg)).flatMap(({ takenAt }) => takenAt ?? []);
+  if (times.length === 0) return [];
+  const age = spanText(network.now - times.reduce((a, b) => Math.min(a, b)));
+  return [
+    `Routes are judged from Fabric's snapshots, up to ${age} old. It cannot see the peers' own tables, or other paths that they have.`,
+  ];
+}
+
+/** What one step does, service by service. */
+export function compareStep(before: Moment, step: AlteringStep) {
+  const { alters = [] } = step;
+  const applied = applyStep(before.network, step);
+  const after = momentOf(applied.after);
+  const until = alters.find((each) => each.kind === "interrupt")?.until;
+  const during = until === undefined ? undefined : momentOf(applied.during);
+  const readsRoutes = alters.some(canLoseRoutes);
+  const services = servicesConcerned(after.network, step).flatMap((id) =>
+    changeOf(before, after, id).map((change) => {
+      const lasting = impactsOn(change, readsRoutes);
+      const passing = (during ? changeOf(before, during, id, until) : []).flatMap((each) =>
+        impactsOn(each, readsRoutes),
+      );
+      const isSaid = ({ message }: Impact) => lasting.some((each) => message.startsWith(each.message));
+      return { id, change, impacts: [...lasting, ...passing.filter((each) => !isSaid(each))] };
+    }),
+  );
+  const legs = services.flatMap(({ change }) => change.before.legs);
+  const notes = readsRoutes ? snapshotNote(before.network, legs) : [];
+  return { after, during: during ?? after, services, notes };
+}
+
+/** What a step does to routers and ports, and what could not be read of the things that it names. */
+function impactsBeyondServices(before: Moment, after: Moment, step: AlteringStep): Impact[] {
+  const { network } = after;
+  const { alters = [] } = step;
+  const limited = alters.flatMap((each) => (each.kind === "route_limits" ? each.router : []));
+  const altered = legsAltered(network, step);
+  const unread = (text: string) => notChecked(altered[0] ? nameOf(altered[0]) : "unknown", text);
+  const limitGaps = limited.flatMap((uuid) => {
+    const members = [...network.legs.values()].filter(({ connection }) => routerUuidOf(connection) === uuid);
+    const table = ifRead(network.routers.get(uuid)?.table);
+    const texts = [
+      ...unreadOfRouter(network, uuid),
+      ...members.flatMap((leg) => unreadOfLeg(network, leg)),
+      (table && members.length > 0 && ageGap(network, uuid, table.takenAt)) || [],
+    ];
+    return texts.flat().map((text) => notChecked(routerNameOf(network, uuid), text));
+  });
+  return [
+    ...distinct(...routersOf(altered), ...limited).flatMap((uuid) => routeCap(before, after, uuid)),
+    ...portsFull(before.network, network),
+    ...limitGaps,
+    ...alters
+      .flatMap((each) => refsIn(each, step))
+      .filter(({ uuid }) => network.unreadLegs.has(uuid))
+      .map(({ uuid }) => unread(`Could not read connection ${uuid}.`)),
+    ...alters
+      .filter((each) => "policy" in each && isUnread(network.policies.get(each.policy.uuid)))
+      .map(() => unread("Could not read the rules that this change acts on.")),
+  ];
+}
+
+export interface StepsAssessment extends Assessment {
+  /** What each step does to the network as the earlier ones leave it. */
+  steps: Assessment[];
+}
+
+export function assessIn(network: NetworkState, steps: readonly AlteringStep[]): StepsAssessment {
+  let before = momentOf(network);
+  const found = steps.map((step) => {
+    const { after, services, notes } = compareStep(before, step);
+    const policed = legsAltered(after.network, step, (each) => "policy" in each).filter(({ planned }) => !planned);
+    const impact = [...services.flatMap(({ impacts }) => impacts), ...impactsBeyondServices(before, after, step)];
+    const previews = policed.flatMap((leg) => routePreview(before, after, leg));
+    before = after;
+    return { step, impact, services, notes: [...previews, ...notes] };
+  });
+  // A later step can retune an alert or resize the partner, so those are judged at the end.
+  const end = before;
+  const assessed = found.map(({ step, impact, services, notes }) => {
+    const resized = legsAltered(end.network, step, ({ kind }) => kind === "resize");
+    const alerts = resized.flatMap((leg) => alertStale(leg, end.services.get(serviceIdOf(leg))?.[0] ?? leg));
+    const remarks = services.flatMap(({ id, change, impacts }) =>
+      changeOf(change.before, end, id).flatMap((whole) => notesOn(whole, impacts)),
+    );
+    const inStep = [...impact, ...alerts].map((each) => (step.id === undefined ? each : { ...each, step: step.id }));
+    return assessmentOf(inStep, [...notes, ...remarks]);
+  });
+  const whole = assessmentOf(
+    assessed.flatMap(({ impact }) => impact),
+    assessed.flatMap(({ notes }) => notes),
+  );
+  return { ...whole, steps: assessed };
+}
+
+/** What a change, or a plan step by step, will do to the network. A read that fails makes the risk unknown. */
+export async function assessSteps(estate: Estate, steps: readonly AlteringStep[]): Promise<StepsAssessment> {
+  return assessIn(await readNetwork(estate, steps), steps);
+}
+
+/** On fresh reads, what this step would now do that the person was not shown for it. */
+export async function recheckStep(estate: Estate, step: AlteringStep, shown: readonly Impact[]): Promise<Impact[]> {
+  return notShown(shown, (await assessSteps(estate, [step])).impact);
+}

@@ -1,0 +1,71 @@
+/** Worst first. */
+export const RISKS = ["outage", "unknown", "caution", "none"] as const;
+export type Risk = (typeof RISKS)[number];
+
+/** Within one risk, worst first. */
+const IMPACT_KINDS = [
+  "service_down",
+  "prefixes_lost",
+  "overloaded",
+  "route_cap",
+  "not_checked",
+  "redundancy_lost",
+  "not_diverse",
+  "port_full",
+  "alert_stale",
+] as const;
+export type ImpactKind = (typeof IMPACT_KINDS)[number];
+
+export interface Impact {
+  kind: ImpactKind;
+  risk: Exclude<Risk, "none">;
+  /** The name of the service's primary connection, or of the router or port that it is about. */
+  service: string;
+  /** Whole sentences, led by the risk in capitals. */
+  message: string;
+  /** In a plan, the id of the step that brings it about. */
+  step?: string;
+}
+
+export interface Assessment {
+  risk: Risk;
+  /** Worst first. */
+  impact: Impact[];
+  /** What is no danger: routes kept and dropped, the age of the evidence, and what Fabric cannot see. */
+  notes: string[];
+}
+
+export function impactOf(kind: ImpactKind, risk: Impact["risk"], service: string, text: string): Impact {
+  return { kind, risk, service, message: `${risk.toUpperCase()}: ${text}` };
+}
+
+const rankOf = (risk: Risk) => RISKS.indexOf(risk);
+
+export const riskOf = (impact: readonly Impact[]): Risk =>
+  RISKS.find((risk) => impact.some((each) => each.risk === risk)) ?? "none";
+
+export const worstFirst = (impact: readonly Impact[]) =>
+  impact.toSorted(
+    (a, b) => rankOf(a.risk) - rankOf(b.risk) || IMPACT_KINDS.indexOf(a.kind) - IMPACT_KINDS.indexOf(b.kind),
+  );
+
+/** Says each thing once, at the first step that it holds for. */
+export function assessmentOf(impact: readonly Impact[], notes: readonly string[]): Assessment {
+  const firsts = new Map<string, Impact>();
+  for (const each of impact) {
+    const key = each.kind === "not_checked" ? each.message : `${each.step} ${each.message}`;
+    if (!firsts.has(key)) firsts.set(key, each);
+  }
+  return { risk: riskOf(impact), impact: worstFirst([...firsts.values()]), notes: [...new Set(notes)] };
+}
+
+/** What a fresh assessment of a step finds that is worse than what the person was shown for it, or as bad and new. */
+export function notShown(shown: readonly Impact[], now: readonly Impact[]): Impact[] {
+  const accepted = rankOf(riskOf(shown));
+  const wasShown = ({ kind, risk, service }: Impact) =>
+    shown.some(
+      (each) => each.risk === risk && (risk === "unknown" || (each.kind === kind && each.service === service)),
+    );
+  // A stale alert is judged at the end of a plan, because a later step can retune it.
+  return now.filter((each) => each.kind !== "alert_stale" && rankOf(each.risk) <= accepted && !wasShown(each));
+}

@@ -1,0 +1,197 @@
+// Follows routes from each peer through its inbound filters into the router, and out again through aggregations and
+// outbound filters. The snapshots say what the peers announce. Sessions and policies are as the network has them now.
+import type { Route } from "../resources/routes/model.ts";
+import { groupBy } from "../util/lists.ts";
+import { contains, FAMILIES, type Family, longestMatch, networkText, type Prefix } from "../util/prefixes.ts";
+import { type Certainty, exchangesRoutes, sessionOf } from "./leg-status.ts";
+import { routerUuidOf } from "./links.ts";
+import { denialBy } from "./routes.ts";
+import {
+  type AttachedPolicy,
+  ifRead,
+  type Leg,
+  type NetworkState,
+  type Read,
+  routerOf,
+  serviceIdOf,
+  servicesIn,
+} from "./state.ts";
+
+export const distinctRoutes = (routes: Route[]) => [...new Map(routes.map((route) => [route.text, route])).values()];
+
+/** The routes of `before` that no route of `after` equals or covers, so that longest match finds no path. */
+export function uncovered(before: Route[], after: Route[]): Route[] {
+  const kept = new Set(after.map(({ text }) => text));
+  return distinctRoutes(before).filter(
+    ({ text, prefix }) => !kept.has(text) && !after.some((other) => contains(other.prefix, prefix)),
+  );
+}
+
+const tableOf = (network: NetworkState, leg: Leg) => ifRead(routerOf(network, leg)?.table);
+
+/** What the snapshots show its peer to announce. */
+function heardBy(network: NetworkState, leg: Leg): Route[] {
+  const { uuid } = leg.connection;
+  const installed = tableOf(network, leg)?.routes.filter((route) => route.connectionUuid === uuid) ?? [];
+  const heard = [...(ifRead(leg.received)?.routes ?? []), ...installed].filter(({ isFromBgp }) => isFromBgp);
+  return distinctRoutes(heard).map((route) => ({ ...route, connectionUuid: uuid }));
+}
+
+/** Whether no snapshot shows what this session's peer announces: none has routes, and none was taken while it was up. */
+export function isUnseen(network: NetworkState, leg: Leg, family: Family): boolean {
+  const session = sessionOf(leg, family);
+  if (!session || heardBy(network, leg).some(({ prefix }) => prefix.family === family)) return false;
+  const takenAt = Math.max(tableOf(network, leg)?.takenAt ?? 0, ifRead(leg.received)?.takenAt ?? 0);
+  return session.state !== "up" || takenAt <= (Date.parse(session.since ?? "") || 0);
+}
+
+/** Whether what it advertises is worked out from its router's table. If not, its own snapshot is taken as it stands. */
+export const isWorkedOut = (network: NetworkState, leg: Leg) =>
+  leg.filters !== undefined && tableOf(network, leg)?.takenAt !== undefined && !!ifRead(leg.sessions)?.length;
+
+/** The routes of one network, at one certainty. Each table is worked out once. */
+export class RouteFlow {
+  readonly #network: NetworkState;
+  readonly #certainty: Certainty;
+  readonly #services: Map<string, Leg[]>;
+  readonly #members: Map<string, Leg[]>;
+  readonly #tables = new Map<string, Route[]>();
+
+  constructor(network: NetworkState, certainty: Certainty) {
+    this.#network = network;
+    this.#certainty = certainty;
+    this.#services = servicesIn(network);
+    this.#members = groupBy(network.legs.values(), ({ connection }) => routerUuidOf(connection) ?? "");
+  }
+
+  /** The peer's routes that the router takes through this leg. */
+  accepted(leg: Leg): Route[] {
+    return this.#once(`accepted ${leg.connection.uuid}`, () => {
+      const network = this.#network;
+      const heard = heardBy(network, leg);
+      if (this.#certainty === "sure")
+        return this.#crossing(leg, "INBOUND", heard).filter(({ text }) => !leg.doubts?.notInstalled.has(text));
+      // The legs of a service lead to one peer, so the best guess for an unseen session is what its partners hear.
+      const unseen = FAMILIES.filter((family) => isUnseen(network, leg, family));
+      const guessed = this.#partnersOf(leg)
+        .flatMap((partner) => (unseen.length ? heardBy(network, partner) : []))
+        .filter(({ prefix }) => unseen.includes(prefix.family))
+        .map((route) => ({ ...route, connectionUuid: leg.connection.uuid }));
+      return this.#crossing(leg, "INBOUND", distinctRoutes([...heard, ...guessed]));
+    });
+  }
+
+  /** Every BGP path of a router, before its route limit. Those of connections that were not read stay as they are. */
+  paths(routerUuid: string): Route[] {
+    return this.#once(`paths ${routerUuid}`, () => {
+      const { routers, legs } = this.#network;
+      const table = ifRead(routers.get(routerUuid)?.table)?.routes ?? [];
+      return [
+        ...table.filter(({ isFromBgp, connectionUuid = "" }) => isFromBgp && !legs.has(connectionUuid)),
+        ...(this.#members.get(routerUuid) ?? []).flatMap((leg) => this.accepted(leg)),
+      ];
+    });
+  }
+
+  /** What the router sends to the peer on this leg. */
+  advertised(leg: Leg): Route[] {
+    return this.#once(`advertised ${leg.connection.uuid}`, () => {
+      const sent = isWorkedOut(this.#network, leg) ? this.#offeredTo(leg) : this.#asInSnapshot(leg);
+      const withDoubts =
+        this.#certainty === "sure"
+          ? sent.filter(({ text }) => !leg.doubts?.notAdvertised.has(text))
+          : [...sent, ...(leg.doubts?.unexplained ?? [])];
+      return this.#crossing(leg, "OUTBOUND", distinctRoutes(withDoubts));
+    });
+  }
+
+  /** A route is not sent back on the connection that it came from, nor to its own AS unless AS override is on. */
+  #offeredTo(leg: Leg): Route[] {
+    const aggregates = this.#policies(leg.aggregations).flatMap(({ rules }) =>
+      rules.flatMap(({ prefix }) => prefix ?? []),
+    );
+    const isPeersOwn = ({ connectionUuid, asPath, prefix }: Route) => {
+      const session = sessionOf(leg, prefix.family);
+      return connectionUuid === leg.connection.uuid || (!session?.asOverride && asPath.includes(String(session?.asn)));
+    };
+    const offered = this.paths(routerUuidOf(leg.connection) ?? "").filter((route) => !isPeersOwn(route));
+    const texts = new Map(aggregates.map((prefix) => [prefix, networkText(prefix)]));
+    return offered.map((route) => {
+      const prefix = longestMatch(aggregates, route.prefix, (aggregate) => aggregate);
+      return prefix ? { ...route, prefix, text: texts.get(prefix) ?? route.text } : route;
+    });
+  }
+
+  #asInSnapshot(leg: Leg): Route[] {
+    const routesOf = ({ advertised }: Leg) => ifRead(advertised)?.routes.filter(({ isFromBgp }) => isFromBgp) ?? [];
+    const mayBeAnything = this.#certainty === "possible" && ifRead(leg.advertised)?.takenAt === undefined;
+    const isKnownEmpty = tableOf(this.#network, leg)?.takenAt !== undefined && !this.#offeredTo(leg).length;
+    return mayBeAnything && !isKnownEmpty ? this.#partnersOf(leg).flatMap(routesOf) : routesOf(leg);
+  }
+
+  /** The routes that get past its sessions and its filters in one direction. */
+  #crossing(leg: Leg, direction: string, routes: Route[]): Route[] {
+    const families = FAMILIES.filter((family) => exchangesRoutes(this.#network, leg, family, this.#certainty));
+    const filters = this.#policies(leg.filters, direction);
+    const passes = (prefix: Prefix) =>
+      !denialBy(
+        filters.filter(({ family }) => family === prefix.family),
+        prefix,
+      );
+    return routes.filter(({ prefix }) => families.includes(prefix.family) && passes(prefix));
+  }
+
+  #policies(attached: Read<AttachedPolicy[]> | undefined, direction?: string) {
+    const inForce = (ifRead(attached) ?? []).filter((each) => !direction || each.direction === direction);
+    return inForce.flatMap(({ uuid }) => ifRead(this.#network.policies.get(uuid)) ?? []);
+  }
+
+  #partnersOf(leg: Leg): Leg[] {
+    return this.#services.get(serviceIdOf(leg))?.filter((other) => other !== leg) ?? [];
+  }
+
+  #once(key: string, workOut: () => Route[]): Route[] {
+    const routes = this.#tables.get(key) ?? workOut();
+    this.#tables.set(key, routes);
+    return routes;
+  }
+}
+
+export function isFull(network: NetworkState, routerUuid: string, family: Family): boolean {
+  const { table, limits } = network.routers.get(routerUuid) ?? {};
+  const held = ifRead(table)?.routes.filter(({ prefix }) => prefix.family === family).length ?? 0;
+  return held >= (ifRead(limits)?.[family] ?? Infinity);
+}
+
+function withLegs(network: NetworkState, change: (leg: Leg, flow: RouteFlow) => Leg): NetworkState {
+  const flow = new RouteFlow(network, "sure");
+  return { ...network, legs: new Map([...network.legs].map(([uuid, leg]) => [uuid, change(leg, flow)])) };
+}
+
+/**
+ * Holds what is worked out against what Fabric's tables show, and marks each difference as a doubt. So a partner is never
+ * relied on for a route that Fabric has not seen it carry.
+ */
+export function withDoubts(asRead: NetworkState): NetworkState {
+  const textsOf = (routes: Route[] = []) => new Set(routes.map(({ text }) => text));
+  const inbound = withLegs(asRead, (leg, flow) => {
+    const table = tableOf(asRead, leg)?.routes;
+    const router = routerUuidOf(leg.connection) ?? "";
+    const full = FAMILIES.filter((family) => isFull(asRead, router, family));
+    // A table may list only the best path to a prefix. On a full router, a path that is not listed was dropped.
+    const installed = textsOf(
+      table?.filter((route) => route.connectionUuid === leg.connection.uuid || !full.includes(route.prefix.family)),
+    );
+    const notInstalled = textsOf(table && flow.accepted(leg).filter(({ text }) => !installed.has(text)));
+    return { ...leg, doubts: { notInstalled, notAdvertised: new Set(), unexplained: [] } };
+  });
+  return withLegs(inbound, (leg, flow) => {
+    const seen = ifRead(leg.advertised)?.routes;
+    if (!seen || !leg.doubts || !isWorkedOut(inbound, leg)) return leg;
+    const [expected, seenTexts] = [flow.advertised(leg), textsOf(seen)];
+    const explained = textsOf([...expected, ...(tableOf(inbound, leg)?.routes ?? [])]);
+    const notAdvertised = textsOf(expected.filter(({ text }) => !seenTexts.has(text)));
+    const unexplained = seen.filter(({ text, isFromBgp }) => isFromBgp && !explained.has(text));
+    return { ...leg, doubts: { ...leg.doubts, notAdvertised, unexplained } };
+  });
+}
