@@ -192,7 +192,7 @@ test(`what is predicted is what happens, in ${CASES} cases`, { timeout: 60_000 +
     while (!(await changeSomething(seed, generated, dice)));
     tally.cases++;
   }
-  if (process.env.IMPACT_CASES) console.log(tally);
+  if (process.env.IMPACT_CASES) process.stdout.write(`${JSON.stringify(tally)}\n`);
   expect(wrong).toEqual([]);
   // Saying "unknown" to everything would pass the above.
   expect(tally.outages).toBeGreaterThan(tally.verdicts * 0.15);
