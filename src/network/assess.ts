@@ -68,20 +68,17 @@ function impactsOn(change: ServiceChange, readsRoutes: boolean): Impact[] {
   ];
 }
 
-function notesOn({ before, after }: ServiceChange, impacts: Impact[]): string[] {
-  const isLayer2 = routersOf(after.legs).length === 0;
-  const [primary, ...partners] = after.legs.filter(({ connection }) => !connection.dead);
-  const sizesOf = (legs: Leg[]) => String(legs.map(({ connection }) => connection.bandwidthMbps));
-  const isUneven = partners.some(({ connection }) => connection.bandwidthMbps !== primary?.connection.bandwidthMbps);
-  const sizes = [primary ?? [], partners].flat().map((leg) => `${namesOf([leg])} ${leg.connection.bandwidthMbps} Mbps`);
-  return [
-    ...(isLayer2 && impacts.some(({ kind }) => kind === "redundancy_lost")
-      ? ["On a layer-2 service, failing over is up to your own equipment, which Fabric cannot see."]
-      : []),
-    ...(isUneven && sizesOf(before.legs) !== sizesOf(after.legs)
-      ? [`This leaves its legs uneven: ${sizes.join(", ")}.`]
-      : []),
-  ];
+export function layer2Note({ after }: ServiceChange, impacts: Impact[]): string[] {
+  const failsOver = routersOf(after.legs).length === 0 && impacts.some(({ kind }) => kind === "redundancy_lost");
+  return failsOver ? ["On a layer-2 service, failing over is up to your own equipment, which Fabric cannot see."] : [];
+}
+
+function unevenNote({ before, after }: ServiceChange): string[] {
+  const sizesOf = (legs: Leg[]) => legs.map(({ connection }) => connection.bandwidthMbps);
+  const live = after.legs.filter(({ connection }) => !connection.dead);
+  if (new Set(sizesOf(live)).size < 2 || String(sizesOf(before.legs)) === String(sizesOf(after.legs))) return [];
+  const sizes = live.map((leg) => `${namesOf([leg])} has ${leg.connection.bandwidthMbps} Mbps`);
+  return [`This leaves the legs uneven: ${sizes.join(", and ")}.`];
 }
 
 function snapshotNote(network: NetworkState, legs: Leg[]): string[] {
@@ -167,9 +164,10 @@ export function assessIn(network: NetworkState, steps: readonly AlteringStep[]):
   const assessed = found.map(({ step, impact, services, notes }) => {
     const resized = legsAltered(end.network, step, ({ kind }) => kind === "resize");
     const alerts = resized.flatMap((leg) => alertStale(leg, end.services.get(serviceIdOf(leg))?.[0] ?? leg));
-    const remarks = services.flatMap(({ id, change, impacts }) =>
-      changeOf(change.before, end, id).flatMap((whole) => notesOn(whole, impacts)),
-    );
+    const remarks = services.flatMap(({ id, change, impacts }) => [
+      ...layer2Note(change, impacts),
+      ...changeOf(change.before, end, id).flatMap(unevenNote),
+    ]);
     const inStep = [...impact, ...alerts].map((each) => (step.id === undefined ? each : { ...each, step: step.id }));
     return assessmentOf(inStep, [...notes, ...remarks]);
   });

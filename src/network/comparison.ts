@@ -40,10 +40,8 @@ export function peerOf({ connection }: Leg): string {
   return quoted(endName(far) ?? "the peer");
 }
 
-export function routerNameOf({ routers, legs }: NetworkState, uuid: string): string {
-  const ends = [...legs.values()].flatMap(({ connection }) => endsOf(connection));
-  return ifRead(routers.get(uuid)?.router)?.name ?? ends.find((end) => end.uuid === uuid)?.name ?? uuid;
-}
+export const routerNameOf = ({ routers }: NetworkState, uuid: string) =>
+  ifRead(routers.get(uuid)?.router)?.name ?? routers.get(uuid)?.name ?? uuid;
 
 const MOST_PREFIXES = 5;
 

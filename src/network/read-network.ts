@@ -82,10 +82,10 @@ async function readNeighbours(reader: NetworkReader, router: string) {
 
 /** Starts from what the alteration says of the connection, and again from the connection itself once that has come. */
 async function readAround(reader: NetworkReader, ref: ConnectionRef, needs: Needs) {
-  const from = (known: ConnectionRef, legs: Promise<Connection[]>) =>
+  const from = ({ uuid, router }: ConnectionRef, legs: Promise<Connection[]>) =>
     Promise.all([
-      readRouting(reader, known, needs),
-      needs.neighbours && known.router && readNeighbours(reader, known.router),
+      readRouting(reader, { uuid, router }, needs),
+      needs.neighbours && router && reader.once(`neighbours ${router}`, () => readNeighbours(reader, router)),
       legs.then((found) => readService(reader, found, needs)),
     ]);
   const fromRecord = async () => {
@@ -121,7 +121,7 @@ export async function readTouched(reader: NetworkReader, steps: readonly Alterin
 /** The legs of a service as their snapshots show them, which is enough to compare them with each other. */
 export async function readSnapshots(reader: NetworkReader, legs: Connection[]): Promise<void> {
   const read = (leg: Connection) => readRouting(reader, refOf(leg), { sessions: true, snapshots: true });
-  await Promise.all(legs.filter(mayBeInService).map(read));
+  await Promise.all(reader.keep(legs).filter(mayBeInService).map(read));
 }
 
 /** The part of the network that these steps touch, fresh. */

@@ -3,7 +3,7 @@ import type { ConnectionRef, PlannedEnd, PolicyRef } from "../change/alteration.
 import { MOST_VALUES } from "../query/dialect.ts";
 import type { Estate } from "../query/estate.ts";
 import { distinct } from "../query/resource.ts";
-import type { Connection } from "../resources/connections/model.ts";
+import { type Connection, routerEnd } from "../resources/connections/model.ts";
 import { CONNECTIONS } from "../resources/connections/search.ts";
 import { usageMetrics } from "../resources/metrics/model.ts";
 import { readSeries } from "../resources/metrics/search.ts";
@@ -74,10 +74,11 @@ export class NetworkReader {
     }
   }
 
-  /** Everything that has been read so far. */
-  network(): NetworkState {
+  /** What has been read so far, of every connection or of these alone. */
+  network(connections: Iterable<Connection> = this.#connections.values()): NetworkState {
     const legs = new Map<string, Leg>();
-    for (const [uuid, connection] of this.#connections) {
+    for (const connection of connections) {
+      const { uuid } = connection;
       const leg = { ...this.#parts.get(uuid), connection };
       // What a leg carried before it went down is on its partners already.
       const isIdle = !isUnread(leg.traffic) && !carriesTraffic(this.#network, leg, "possible");
@@ -99,7 +100,7 @@ export class NetworkReader {
   }
 
   async readLegs(connection: Connection): Promise<Connection[]> {
-    this.#keep([connection]);
+    this.keep([connection]);
     const group = await this.readGroups([connection.redundancyGroup]);
     return [connection, ...group.filter(({ uuid }) => uuid !== connection.uuid)];
   }
@@ -121,7 +122,7 @@ export class NetworkReader {
       if (!legs) this.#network.unreadGroups.add(id);
       return legs ?? [];
     };
-    return this.#keep((await Promise.all(groups.map(legsIn))).flat());
+    return this.keep((await Promise.all(groups.map(legsIn))).flat());
   }
 
   async readMembers(uuid: string): Promise<Connection[]> {
@@ -133,7 +134,7 @@ export class NetworkReader {
     if (isUnread(members)) this.#router(uuid).members = members;
     else if (members.length < (ifRead(router)?.connectionCount ?? 0))
       this.#router(uuid).members = { unread: "connections in other projects" };
-    return this.#keep(ifRead(members) ?? []);
+    return this.keep(ifRead(members) ?? []);
   }
 
   async readSessions({ uuid, router }: ConnectionRef): Promise<void> {
@@ -203,7 +204,7 @@ export class NetworkReader {
     if (this.planned.has(uuid)) return;
     this.#leg(uuid).alertRules = await this.#read("alert rules", uuid, async () => {
       const streams = distinct(...(await readAttachments(this.#estate, [uuid])).map(({ streamUuid }) => streamUuid));
-      const rulesIn = (id: string) => this.#once(`stream ${id}`, () => readAlertRules(this.#estate, id));
+      const rulesIn = (id: string) => this.once(`stream ${id}`, () => readAlertRules(this.#estate, id));
       return (await Promise.all(streams.map(rulesIn))).flat().filter(({ dead }) => !dead);
     });
   }
@@ -228,8 +229,12 @@ export class NetworkReader {
     return router;
   }
 
-  #keep(connections: Connection[]): Connection[] {
-    for (const each of connections) if (!this.#connections.has(each.uuid)) this.#connections.set(each.uuid, each);
+  keep(connections: Connection[]): Connection[] {
+    for (const each of connections) {
+      if (!this.#connections.has(each.uuid)) this.#connections.set(each.uuid, each);
+      const { uuid, name } = routerEnd(each) ?? {};
+      if (uuid) this.#router(uuid).name ??= name;
+    }
     return connections;
   }
 
@@ -246,13 +251,13 @@ export class NetworkReader {
   }
 
   #read<T>(what: string, uuid: string, read: () => Promise<T>): Promise<Read<T>> {
-    return this.#once(`${what} ${uuid}`, async () => {
+    return this.once(`${what} ${uuid}`, async () => {
       const subject = { uuid, name: this.#connections.get(uuid)?.name };
       return (await this.#attempt(what, read(), subject)) ?? { unread: what };
     });
   }
 
-  #once<T>(key: string, read: () => Promise<T>): Promise<T> {
+  once<T>(key: string, read: () => Promise<T>): Promise<T> {
     const reading = (this.#reads.get(key) as Promise<T> | undefined) ?? read();
     this.#reads.set(key, reading);
     return reading;

@@ -58,6 +58,8 @@ export interface Leg {
 }
 
 export interface RouterState {
+  /** As its connections give it. */
+  name?: string;
   router?: Read<Router>;
   limits?: Read<RouterPackage["maxRoutes"]>;
   table?: Read<RouteSnapshot>;

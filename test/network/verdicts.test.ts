@@ -272,7 +272,7 @@ describe("if_down", () => {
     expect(capacity.finding_counts.pair_overloaded).toBe(1);
     const result = await ifDown("prod-aws-sec");
     expect([kinds(result), linesOf(result.findings[0])[0]]).toEqual([
-      { "prod-aws-pri": "degraded" },
+      { "prod-aws-sec": "degraded" },
       "outage overloaded prod-aws-pri",
     ]);
   });

@@ -1,0 +1,134 @@
+// What the failure of one thing takes down, by the same assessment as a proposal gets.
+import type { Alteration } from "../change/alteration.ts";
+import { isNotFound } from "../fabric/client/errors.ts";
+import { mayBeInService } from "../fabric/status.ts";
+import { compareStep, layer2Note } from "../network/assess.ts";
+import { momentOf, type ServiceChange } from "../network/comparison.ts";
+import { dependsOn, hasUnnamed } from "../network/elements.ts";
+import { type Impact, riskOf, worstFirst } from "../network/impact.ts";
+import { type LegStatus, statusOf } from "../network/leg-status.ts";
+import { endsOf } from "../network/links.ts";
+import { readTouched } from "../network/read-network.ts";
+import { refOf } from "../network/state.ts";
+import type { Connection } from "../resources/connections/model.ts";
+import { isMetroCode } from "../resources/metros/model.ts";
+import { METROS } from "../resources/metros/search.ts";
+import type { Port } from "../resources/ports/model.ts";
+import { byUuid } from "../util/lists.ts";
+import { type Finding, named, tally } from "./findings.ts";
+import { focusIn, type Inventory, matchesIn, type ResourceLists, scopeShown } from "./inventory.ts";
+import type { Job } from "./job.ts";
+import { legShown, servicesInScope } from "./services.ts";
+
+interface FailedElement {
+  kind: string;
+  id: string;
+  name?: string;
+  /** For a switch or an IBX, its metro. */
+  metro?: string;
+}
+
+async function findFailedElement(job: Job, all: ResourceLists, text: string): Promise<FailedElement> {
+  if (isMetroCode(text) || matchesIn(all, text).length === 0) {
+    const places = [...(all.ports ?? []), ...all.connections.flatMap(endsOf)];
+    const onSwitch = places.find(({ device }) => device?.toLowerCase() === text.toLowerCase());
+    if (onSwitch?.device) return { kind: "switch", id: onSwitch.device, metro: onSwitch.metro };
+    const inIbx = places.find(({ ibx }) => ibx?.toLowerCase() === text.toLowerCase());
+    if (inIbx?.ibx) return { kind: "ibx", id: inIbx.ibx, metro: inIbx.metro };
+    const metro = await job.estate.find(METROS, text).catch((error) => {
+      if (!isNotFound(error)) throw error;
+    });
+    if (metro) return { kind: "metro", id: metro.code, name: metro.name };
+  }
+  const { kind, uuid, name } = focusIn(all, text);
+  return { kind, id: uuid, name };
+}
+
+/** A leg on an unnamed switch, or in an unnamed IBX, of the same metro may fail with it. */
+function failureOf(connection: Connection, { kind, id, metro }: FailedElement, ports: Map<string, Port>): Alteration[] {
+  if (!mayBeInService(connection)) return [];
+  if (dependsOn(connection, id, ports)) return [{ kind: "fail", connection: refOf(connection) }];
+  const possibly = (kind === "switch" || kind === "ibx") && !!metro && hasUnnamed(kind, metro, connection, ports);
+  return possibly ? [{ kind: "fail", connection: refOf(connection), possibly }] : [];
+}
+
+const OUTCOMES = {
+  down: ["critical", "Give it a working leg that does not depend on this, and that carries all its routes."],
+  degraded: ["warning", "What is left is too small or impaired. fabric_check_capacity proposes a size."],
+  unknown: ["warning", "Settle what is unknown before relying on the other leg."],
+} as const;
+
+function outcomeOf({ after: { network, legs } }: ServiceChange, impacts: Impact[]) {
+  const has = (state: LegStatus["state"]) => legs.some((leg) => statusOf(network, leg).state === state);
+  const outages = impacts.filter(({ risk }) => risk === "outage");
+  if (outages.some(({ kind }) => kind !== "overloaded") || !(has("up") || has("impaired") || has("unknown")))
+    return "down";
+  if (outages.length) return "degraded";
+  if (riskOf(impacts) === "unknown" || !(has("up") || has("impaired"))) return "unknown";
+  return has("up") ? "survives" : "degraded";
+}
+
+function findingOf(
+  { after: { network, legs } }: ServiceChange,
+  impacts: Impact[],
+  kind: keyof typeof OUTCOMES,
+): Finding {
+  const serving = legs.filter(({ connection }) => mayBeInService(connection));
+  const [{ connection: about } = legs[0], ...alsoLost] = serving.filter(({ failed }) => failed === "surely");
+  const [severity, next] = OUTCOMES[kind];
+  const serious = worstFirst(impacts).filter(({ risk }) => risk !== "caution");
+  const evidence = {
+    bandwidth_mbps: about.bandwidthMbps,
+    impact: serious.length ? serious : undefined,
+    also_lost: alsoLost.length ? alsoLost.map(({ connection }) => named(connection)) : undefined,
+    left: serving.filter(({ failed }) => failed !== "surely").map((leg) => legShown(network, leg)),
+  };
+  return { severity, kind, about, weight: about.bandwidthMbps, evidence, next };
+}
+
+export async function assessFailure(job: Job, inventory: Inventory, text: string) {
+  const failed = await findFailedElement(job, inventory.all, text);
+  const ports = byUuid(inventory.all.ports);
+  const { reader, services } = servicesInScope(job, inventory);
+  const struck = services
+    .map(([id, legs]) => [id, legs.flatMap((leg) => failureOf(leg, failed, ports))] as const)
+    .filter(([, alters]) => alters.length > 0);
+  // An answer that is given before the sweep ends sees only its outcomes, so each names the reader that holds its reads.
+  const read = await job.sweep(struck, (alters) => readTouched(reader, [{ alters }]).then(() => ({ alters, reader })));
+  const network = (read[0]?.reader ?? reader).network();
+  // A leg outside the scope fails too, and takes the routes that it brings with it.
+  const alters = [...network.legs.values()].flatMap(({ connection }) => failureOf(connection, failed, ports));
+  const compared = compareStep(momentOf(network), { alters });
+
+  const asked = new Set(
+    read.flatMap((each) => each.alters).flatMap((each) => ("connection" in each ? each.connection.uuid : [])),
+  );
+  const assessed = compared.services
+    .filter(({ change: { after }, impacts }) =>
+      after.legs.some(({ failed }) => failed)
+        ? after.legs.some(({ connection }) => asked.has(connection.uuid))
+        : impacts.some(({ risk }) => risk !== "caution") &&
+          after.legs.some(({ connection }) => inventory.covers(connection)),
+    )
+    .map((service) => ({ ...service, outcome: outcomeOf(service.change, service.impacts) }));
+  const findings = assessed.flatMap(({ change, impacts, outcome }) =>
+    outcome === "survives" ? [] : findingOf(change, impacts, outcome),
+  );
+
+  for (const note of [...compared.notes, ...assessed.flatMap(({ change, impacts }) => layer2Note(change, impacts))])
+    job.note(note);
+  if (failed.kind === "ibx")
+    job.note(
+      "Fabric does not say which IBX a Cloud Router or a provider's side is in, so those are taken to go on working.",
+    );
+  const ordered = inventory.scoped.connections.filter(
+    (each) => !each.dead && !mayBeInService(each) && dependsOn(each, failed.id, ports),
+  );
+  if (ordered.length && job.isFirstPart)
+    job.note(`${ordered.length} more depend on it and are not in service yet. fabric_check_health lists them.`);
+  const worst = riskOf(assessed.flatMap(({ impacts }) => impacts));
+  const isOpen = read.length < struck.length || assessed.some(({ outcome }) => outcome === "unknown");
+  const risk = isOpen && worst !== "outage" ? "unknown" : worst;
+  const counts = { services: tally(assessed.map(({ outcome }) => outcome)) };
+  return job.report({ risk, scope: scopeShown(inventory), if_down: failed, counts }, findings);
+}
