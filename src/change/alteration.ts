@@ -24,7 +24,7 @@ export interface PlannedAlertRule {
   enabled: boolean;
   metrics: string[];
   resources: string[];
-  method?: string;
+  method: string | undefined;
   firesBelow: boolean;
   thresholds: { level: string; value: number }[];
   inPercent: boolean;
@@ -55,6 +55,9 @@ export type Alteration =
   | { kind: "detach"; connection: ConnectionRef; policy: PolicyRef }
   /** Adds a rule to a policy that these connections share, or `replaces` the rule with that id. */
   | { kind: "rule"; connections: ConnectionRef[]; policy: PolicyRef; replaces?: string; prefix: string; exact: boolean }
-  | { kind: "route_limits"; router: string; limits: Partial<Record<Family, number>> }
+  /** It also acts on connections that Fabric counts and does not list. */
+  | { kind: "unlisted_connections" }
+  /** Limits that are not `lower` cannot cost a route, so nothing is read for them. */
+  | { kind: "route_limits"; router: string; limits: Record<Family, number | undefined>; lower: boolean }
   /** Adds an alert rule, or `replaces` the one with that id. */
   | { kind: "alert_rule"; replaces?: string; rule: PlannedAlertRule };

@@ -6,6 +6,7 @@ import type { Pricer } from "../pricing/pricer.ts";
 import type { Estate } from "../query/estate.ts";
 import type { JsonRecord } from "../util/json.ts";
 import type { Path } from "../util/paths.ts";
+import type { Alteration } from "./alteration.ts";
 
 export interface CompileContext {
   /** Masked and project-checked. Inside a plan it also shows what the earlier steps will have made. */
@@ -47,8 +48,10 @@ export interface Compiled extends Explanation {
   /** The fields that change, under their spec names. Equal values are refused as a no-op; a moved `before` is not sent. */
   before?: JsonRecord;
   after?: JsonRecord;
-  /** Other facts that its price or preview rests on. Like `before`, they must not have moved when it is sent. */
+  /** Other facts that its price or its wording rests on. Like `before`, they must not have moved when it is sent. */
   restsOn?: JsonRecord;
+  /** How it alters the network. Its risk is worked out from these. */
+  alters?: Alteration[];
   /** Places in the body that hold a secret carried over from the resource as it is. */
   kept?: Path[];
   /** For a change that can need more than its type does, such as an action that orders something. */

@@ -95,6 +95,7 @@ export function combineDetails<Whole extends ChangeDetails>(
     effects: all.flatMap((part) => part.effects ?? []),
     warnings: all.flatMap((part) => part.warnings ?? []),
     checks: all.flatMap((part) => part.checks ?? []),
+    alters: all.flatMap((part) => part.alters ?? []),
     projects: all.flatMap((part) => part.projects ?? []),
   });
 }

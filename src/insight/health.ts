@@ -1,7 +1,7 @@
 import { isInService, mayBeInService } from "../fabric/status.ts";
+import { statusOf } from "../network/leg-status.ts";
 import { servicesOf } from "../network/links.ts";
 import { type Order, spanText, type Wait, waitOf } from "../network/orders.ts";
-import { legOf } from "../network/redundancy.ts";
 import type { Connection } from "../resources/connections/model.ts";
 import type { CloudEvent } from "../resources/events/model.ts";
 import { OLDEST_EVENT_MS, readEvents } from "../resources/events/search.ts";
@@ -92,7 +92,9 @@ function downLinks(checked: ResourceHealth[], { all }: Inventory): Finding[] {
   const partnerUp = new Map<string, boolean | "unknown">();
   for (const legs of services.values()) {
     for (const leg of legs.length > 1 ? legs : []) {
-      const states = legs.filter((other) => other !== leg).map((other) => legOf(other, ports, []).state);
+      const states = legs
+        .filter((other) => other !== leg)
+        .map((other) => statusOf({ ports }, { connection: other }).state);
       partnerUp.set(leg.uuid, states.includes("up") || (states.includes("unknown") && "unknown"));
     }
   }

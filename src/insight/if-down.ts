@@ -1,4 +1,5 @@
 // What the failure of one thing takes down, by the same assessment as a proposal gets.
+
 import type { Alteration } from "../change/alteration.ts";
 import { isNotFound } from "../fabric/client/errors.ts";
 import { mayBeInService } from "../fabric/status.ts";
@@ -9,8 +10,8 @@ import { type Impact, riskOf, worstFirst } from "../network/impact.ts";
 import { type LegStatus, statusOf } from "../network/leg-status.ts";
 import { endsOf } from "../network/links.ts";
 import { readTouched } from "../network/read-network.ts";
-import { refOf } from "../network/state.ts";
 import type { Connection } from "../resources/connections/model.ts";
+import { refOf } from "../resources/connections/model.ts";
 import { isMetroCode } from "../resources/metros/model.ts";
 import { METROS } from "../resources/metros/search.ts";
 import type { Port } from "../resources/ports/model.ts";
@@ -58,7 +59,9 @@ const OUTCOMES = {
   unknown: ["warning", "Settle what is unknown before relying on the other leg."],
 } as const;
 
-function outcomeOf({ after: { network, legs } }: ServiceChange, impacts: Impact[]) {
+type Outcome = keyof typeof OUTCOMES | "survives";
+
+function outcomeOf({ after: { network, legs } }: ServiceChange, impacts: Impact[]): Outcome {
   const has = (state: LegStatus["state"]) => legs.some((leg) => statusOf(network, leg).state === state);
   const outages = impacts.filter(({ risk }) => risk === "outage");
   if (outages.some(({ kind }) => kind !== "overloaded") || !(has("up") || has("impaired") || has("unknown")))

@@ -1,7 +1,7 @@
 import type { Alteration, ConnectionRef, PlannedEnd } from "../change/alteration.ts";
 import { itemOf } from "../query/item.ts";
-import type { Connection, End } from "../resources/connections/model.ts";
-import { ruleOf } from "../resources/route-policies/model.ts";
+import { type Connection, connectionOf, type End } from "../resources/connections/model.ts";
+import { policyOf, ruleOf } from "../resources/route-policies/model.ts";
 import { endsOf } from "./links.ts";
 import { ifRead, isUnread, type Leg, type LegSession, type NetworkState } from "./state.ts";
 
@@ -53,11 +53,10 @@ function allocate({ ports }: NetworkState, connection: Connection, sign: 1 | -1)
 function addConnection(network: NetworkState, order: Of<"add_connection">, step: AlteringStep): void {
   const { uuid, redundancy_group } = standInsOf(step);
   const connection: Connection = {
-    ...itemOf({ uuid, name: order.name, type: order.type }),
+    ...connectionOf({ uuid, name: order.name, type: order.type }),
     bandwidthMbps: order.bandwidthMbps,
     redundancyGroup: order.group ?? redundancy_group,
     redundancyPriority: order.priority,
-    errors: [],
     a: endAt(network, order.a),
     z: endAt(network, order.z),
   };
@@ -68,7 +67,7 @@ function addConnection(network: NetworkState, order: Of<"add_connection">, step:
 function withSession(sessions: LegSession[], { family, enabled, asn, asOverride }: Of<"session">): LegSession[] {
   const old = sessions.find((session) => session.family === family);
   const session: LegSession = {
-    ...(old ?? { family, state: "unknown", started: "created" }),
+    ...(old ?? { family, state: "unknown", since: undefined, started: "created" }),
     asn: asn ?? old?.asn,
     asOverride: asOverride ?? old?.asOverride ?? false,
     ...(enabled && old?.state === "disabled" && { state: "unknown", started: old.started ?? "enabled" }),
@@ -134,13 +133,13 @@ function apply(network: NetworkState, alteration: Alteration, step: AlteringStep
   const { uuid } = standInsOf(step);
   if (alteration.kind === "add_connection") addConnection(network, alteration, step);
   else if (alteration.kind === "add_policy")
-    policies.set(uuid, { ...itemOf({ uuid }), family: alteration.family, permitsUnmatched: false, rules: [] });
+    policies.set(uuid, { ...policyOf({ uuid }), family: alteration.family, rules: [] });
   else if (alteration.kind === "rule") setRule(network, alteration, uuid);
   else if (alteration.kind === "alert_rule") setAlertRule(network, alteration, uuid);
   else if (alteration.kind === "route_limits") {
     const router = routers.get(alteration.router);
     if (!isUnread(router?.limits)) routers.set(alteration.router, { ...router, limits: alteration.limits });
-  } else {
+  } else if ("connection" in alteration) {
     const leg = legs.get(alteration.connection.uuid);
     if (leg) legs.set(leg.connection.uuid, alteredLeg(network, leg, alteration));
   }

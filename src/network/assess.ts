@@ -117,7 +117,7 @@ export function compareStep(before: Moment, step: AlteringStep) {
 function impactsBeyondServices(before: Moment, after: Moment, step: AlteringStep): Impact[] {
   const { network } = after;
   const { alters = [] } = step;
-  const limited = alters.flatMap((each) => (each.kind === "route_limits" ? each.router : []));
+  const limited = alters.flatMap((each) => (each.kind === "route_limits" && each.lower ? each.router : []));
   const altered = legsAltered(network, step);
   const unread = (text: string) => notChecked(altered[0] ? nameOf(altered[0]) : "unknown", text);
   const limitGaps = limited.flatMap((uuid) => {
@@ -134,6 +134,9 @@ function impactsBeyondServices(before: Moment, after: Moment, step: AlteringStep
     ...distinct(...routersOf(altered), ...limited).flatMap((uuid) => routeCap(before, after, uuid)),
     ...portsFull(before.network, network),
     ...limitGaps,
+    ...alters
+      .filter(({ kind }) => kind === "unlisted_connections")
+      .map(() => unread("It also acts on connections that Fabric counts and does not list.")),
     ...alters
       .flatMap((each) => refsIn(each, step))
       .filter(({ uuid }) => network.unreadLegs.has(uuid))

@@ -16,11 +16,13 @@ export interface LegStatus {
  */
 export type Certainty = "sure" | "possible";
 
+type WithPorts = Pick<NetworkState, "ports">;
+
 const down = (cause?: string): LegStatus => ({ state: "down", cause });
 const unknown = (cause: string): LegStatus => ({ state: "unknown", cause });
 
 /** What stops the connection itself, or may, whatever its BGP says. */
-function linkProblem({ ports }: NetworkState, { connection, failed, planned }: Leg): LegStatus | undefined {
+function linkProblem({ ports }: WithPorts, { connection, failed, planned }: Leg): LegStatus | undefined {
   if (failed === "surely") return down("failed");
   if (planned) return unknown("not built yet");
   if (!mayBeInService(connection)) return down(connection.status);
@@ -39,7 +41,7 @@ function linkProblem({ ports }: NetworkState, { connection, failed, planned }: L
 export const sessionOf = (leg: Leg, family: Family): LegSession | undefined =>
   ifRead(leg.sessions)?.find((session) => session.family === family);
 
-export function statusOf(network: NetworkState, leg: Leg): LegStatus {
+export function statusOf(network: WithPorts, leg: Leg): LegStatus {
   const problem = linkProblem(network, leg);
   if (problem?.state === "down") return problem;
   if (isUnread(leg.sessions)) return unknown("BGP unreadable");

@@ -1,12 +1,14 @@
 // Which part of the network some alterations touch. Each read starts as soon as the ids that it needs are known.
+
 import type { Alteration, ConnectionRef } from "../change/alteration.ts";
 import { mayBeInService } from "../fabric/status.ts";
 import type { Estate } from "../query/estate.ts";
 import { distinct } from "../query/resource.ts";
 import type { Connection } from "../resources/connections/model.ts";
+import { refOf } from "../resources/connections/model.ts";
 import { type AlteringStep, canLoseRoutes, refsIn, standInsOf, stopsLeg } from "./alter.ts";
 import { NetworkReader } from "./reader.ts";
-import { type NetworkState, refOf } from "./state.ts";
+import type { NetworkState } from "./state.ts";
 
 /** What has to be known of a service. */
 interface Needs {
@@ -33,7 +35,7 @@ function needsOf(alteration: Alteration): Needs {
 /** The account's own ports under a connection. The far end of one to or from somebody else is theirs. */
 function ownPortsOf({ a, z, direction }: Connection): string[] {
   const ends = direction === "INCOMING" ? [z] : direction === "OUTGOING" ? [a] : [a, z];
-  return distinct(...ends.map((end) => (end.kind === "port" && !end.token ? end.portUuid : undefined)));
+  return distinct(...ends.map((end) => (end.kind === "port" ? end.portUuid : undefined)));
 }
 
 async function readRouting(reader: NetworkReader, ref: ConnectionRef, { sessions, snapshots, policies }: Needs) {
@@ -108,7 +110,7 @@ async function readAltered(reader: NetworkReader, alteration: Alteration, step: 
   if (alteration.kind === "add_connection") reads.push(reader.readEnd(alteration.a), reader.readEnd(alteration.z));
   if (alteration.kind === "move") reads.push(reader.readEnd(alteration.a));
   if (alteration.kind === "resize") reads.push(reader.readAlerts(alteration.connection.uuid));
-  if (alteration.kind === "route_limits") reads.push(readLimited(reader, alteration.router));
+  if (alteration.kind === "route_limits" && alteration.lower) reads.push(readLimited(reader, alteration.router));
   if ("policy" in alteration && refs.length) reads.push(reader.readPolicy(alteration.policy));
   await Promise.all(reads);
 }

@@ -1,10 +1,7 @@
-// The part of the network that some changes touch, as a value. A field is absent when the question did not need it, and
-// `Unread` when Fabric did not give it. Neither is ever the same as empty.
-import type { ConnectionRef } from "../change/alteration.ts";
 import type { Connection } from "../resources/connections/model.ts";
 import type { Port } from "../resources/ports/model.ts";
 import type { Refresh } from "../resources/probes/model.ts";
-import type { PolicyAttachment, RouteFilter } from "../resources/route-policies/model.ts";
+import type { RouteFilter } from "../resources/route-policies/model.ts";
 import type { Router, RouterPackage } from "../resources/routers/model.ts";
 import type { Route } from "../resources/routes/model.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
@@ -36,7 +33,10 @@ export interface LegSession extends Pick<BgpSession, "family" | "state" | "since
   started?: "created" | "enabled";
 }
 
-export type AttachedPolicy = Pick<PolicyAttachment, "uuid" | "direction">;
+export interface AttachedPolicy {
+  uuid: string;
+  direction?: string;
+}
 
 /** One connection of a service. */
 export interface Leg {
@@ -82,12 +82,6 @@ export interface NetworkState {
   /** Filters and aggregations, which have the same parts. */
   policies: Map<string, Read<RouteFilter>>;
 }
-
-export const refOf = (connection: Connection): ConnectionRef => ({
-  uuid: connection.uuid,
-  group: connection.redundancyGroup,
-  router: routerUuidOf(connection),
-});
 
 /** Only Fabric's redundancy group says which connections back each other up, and never a name. */
 export const serviceIdOf = ({ connection }: Leg) => connection.redundancyGroup ?? connection.uuid;

@@ -294,7 +294,9 @@ describe("if_down", () => {
 
 test("the resilience check finds the partner that lacks its primary's routes", async () => {
   const { call, simulator } = await impactSetup();
-  const [{ name, prefixes }] = simulator.planted.filter(({ kind }) => kind === "partner_lacks_routes") as any;
+  const [{ name, prefixes }] = simulator.planted.filter(
+    ({ kind, prefixes }) => kind === "partner_lacks_routes" && prefixes,
+  ) as any;
   const { findings } = await call("fabric_check_resilience", { resource: name });
   const finding = findings.find(({ kind }) => kind === "partner_lacks_routes");
   for (const prefix of prefixes) expect(finding.impact[0].message).toContain(prefix);

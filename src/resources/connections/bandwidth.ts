@@ -1,6 +1,6 @@
 import type { Estate } from "../../query/estate.ts";
 import type { Router, RouterPackage } from "../routers/model.ts";
-import { packageOf, ROUTERS } from "../routers/search.ts";
+import { allPackages, packageOf, ROUTERS } from "../routers/search.ts";
 import type { ServiceProfile } from "../service-profiles/model.ts";
 import { SERVICE_PROFILES } from "../service-profiles/search.ts";
 import { type Connection, routerEnd } from "./model.ts";
@@ -22,8 +22,13 @@ export async function profileBehind(estate: Estate, { z }: Connection) {
 export async function packageBehind(estate: Estate, connection: Connection, routers?: readonly Router[]) {
   const uuid = routerEnd(connection)?.uuid;
   if (!uuid) return undefined;
-  const router = routers ? routers.find((each) => each.uuid === uuid) : await estate.get(ROUTERS, uuid);
-  return router?.packageCode ? packageOf(estate, router.packageCode) : undefined;
+  if (routers) {
+    const code = routers.find((each) => each.uuid === uuid)?.packageCode;
+    return code ? packageOf(estate, code) : undefined;
+  }
+  // The whole list, since asking for one package would have to wait for the router.
+  const [router, packages] = await Promise.all([estate.get(ROUTERS, uuid), allPackages(estate)]);
+  return packages.find(({ code }) => code === router.packageCode);
 }
 
 export const allowsResizing = ({ profile }: BandwidthLimits) => profile?.allowsBandwidthUpgrade !== false;

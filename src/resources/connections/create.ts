@@ -12,7 +12,7 @@ import { pathText } from "../../util/paths.ts";
 import { leavesOf } from "../../util/walk-json.ts";
 import { connectionProduct } from "./price.ts";
 import { CONNECTIONS } from "./search.ts";
-import { accessPointType, type EndpointFacts, endpointFacts, SIDE, SIDE_FIELDS, sideOf } from "./sides.ts";
+import { accessPointType, type EndpointFacts, endpointFacts, plannedEnd, SIDE, SIDE_FIELDS, sideOf } from "./sides.ts";
 
 /** These share a port by VLAN, so they cannot do without a link protocol. */
 const VLAN_TYPES = ["EVPL_VC", "EVPLAN_VC", "EVPTREE_VC"] as const;
@@ -181,6 +181,18 @@ export const connectionCreate = defineChange({
       target: `new connection ${quoted(value.name)}`,
       projects: [value.project_id],
       termMonths: term_months,
+      alters: [
+        {
+          kind: "add_connection",
+          name: value.name,
+          type: value.type,
+          bandwidthMbps: mbps,
+          group: group?.toLowerCase(),
+          priority: redundancy.priority,
+          a: plannedEnd(a_side),
+          z: plannedEnd(z_side),
+        },
+      ],
       price: (pricer) => priceOf(value, pricer, ends),
       async explain() {
         const [a, z] = await ends();

@@ -1,3 +1,4 @@
+import type { ConnectionRef } from "../../change/alteration.ts";
 import type { Headline } from "../../change/change-type.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asFlag, asList, asNumber, asText } from "../../fabric/reply.ts";
@@ -14,6 +15,7 @@ export interface End {
   uuid?: string;
   name?: string;
   metro?: string;
+  ibx?: string;
   /** The port under this end. A provider's end can have one too. */
   portUuid?: string;
   /** The Equinix switch that the port is on, if Fabric shows it. */
@@ -57,6 +59,7 @@ export function endOf(side: Reply.ConnectionSide | undefined): End {
     uuid: asText(holder?.uuid),
     name: asText(holder?.name),
     metro: asText(point?.location?.metroCode) ?? asText(holder?.location?.metroCode),
+    ibx: asText(point?.location?.ibx) ?? asText(port?.location?.ibx),
     portUuid: asText(port?.uuid),
     device: deviceOf(port),
     vlan: asNumber(link?.vlanTag) ?? asNumber(link?.vlanSTag),
@@ -99,6 +102,12 @@ export function endName(end: End): string | undefined {
 export function routerEnd({ a, z, direction }: Pick<Connection, "a" | "z" | "direction">): End | undefined {
   return (direction === "INCOMING" ? [z] : [a, z]).find((end) => end.kind === "router");
 }
+
+export const refOf = (connection: Connection): ConnectionRef => ({
+  uuid: connection.uuid,
+  group: connection.redundancyGroup,
+  router: routerEnd(connection)?.uuid,
+});
 
 export const connectionHeadline = (action: string, { name, a, z }: Connection): Headline => ({
   action,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { PlannedEnd } from "../../change/alteration.ts";
 import { type FieldMapOf, under } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { isForbidden, isNotFound } from "../../fabric/client/errors.ts";
@@ -18,6 +19,7 @@ import { SERVICE_TOKENS } from "../service-tokens/search.ts";
 import { LINK_PROTOCOL, linkProtocol } from "./link-protocol.ts";
 
 interface EndpointKind {
+  kind: PlannedEnd["kind"];
   noun: string;
   /** Fabric's access point type. */
   type?: string;
@@ -27,23 +29,38 @@ interface EndpointKind {
 }
 
 const ENDPOINTS = {
-  port_uuid: { noun: "port", type: "COLO", takes: ["link_protocol", "metro_code"], resource: PORTS },
+  port_uuid: { kind: "port", noun: "port", type: "COLO", takes: ["link_protocol", "metro_code"], resource: PORTS },
   service_profile_uuid: {
+    kind: "profile",
     noun: "service profile",
     type: "SP",
     takes: ["link_protocol", "metro_code", "authentication_key", "seller_region", "peering_type", "profile_type"],
     resource: SERVICE_PROFILES,
   },
-  cloud_router_uuid: { noun: "Cloud Router", type: "CLOUD_ROUTER", takes: ["metro_code"], resource: ROUTERS },
-  network_uuid: { noun: "network", type: "NETWORK", takes: ["metro_code", "role"], resource: NETWORKS },
-  service_token_uuid: { noun: "service token", type: undefined, takes: [], resource: SERVICE_TOKENS },
+  cloud_router_uuid: {
+    kind: "router",
+    noun: "Cloud Router",
+    type: "CLOUD_ROUTER",
+    takes: ["metro_code"],
+    resource: ROUTERS,
+  },
+  network_uuid: {
+    kind: "network",
+    noun: "network",
+    type: "NETWORK",
+    takes: ["metro_code", "role"],
+    resource: NETWORKS,
+  },
+  service_token_uuid: { kind: "token", noun: "service token", type: undefined, takes: [], resource: SERVICE_TOKENS },
   virtual_device_uuid: {
+    kind: "device",
     noun: "virtual device",
     type: "VD",
     takes: ["link_protocol", "metro_code", "interface_type", "interface_id"],
     resource: DEVICES,
   },
   interconnect_uuid: {
+    kind: "interconnect",
     noun: "interconnect",
     type: "XF_IC",
     takes: ["link_protocol", "metro_code"],
@@ -96,6 +113,12 @@ function endpointOf(side: Side): EndpointKind & { uuid: string } {
     if (uuid) return { ...ENDPOINTS[name], uuid };
   }
   throw new Error("A checked side names an endpoint.");
+}
+
+export function plannedEnd(side: Side): PlannedEnd {
+  const { kind, uuid } = endpointOf(side);
+  // A service token's id is a secret.
+  return kind === "token" ? { kind } : { kind, uuid: uuid.toLowerCase() };
 }
 
 export const accessPointType = (side: Side) => endpointOf(side).type;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { defineChange, type Explanation } from "../../change/change-type.ts";
+import { defineChange } from "../../change/change-type.ts";
 import { emailsFor, type FieldMapOf, objectOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { USUAL_PHRASES, updateAction } from "../../change/headline.ts";
@@ -16,8 +16,8 @@ import { PORTS } from "../ports/search.ts";
 import type { RouterPackage } from "../routers/model.ts";
 import type { ServiceProfile } from "../service-profiles/model.ts";
 import { allowsResizing, packageAllows, packageBehind, profileBehind, profileOffers } from "./bandwidth.ts";
-import { describeInterruption, partnersOf } from "./interruption.ts";
-import { type Connection, connectionHeadline, type End, endName } from "./model.ts";
+import { interruption } from "./interruption.ts";
+import { type Connection, connectionHeadline, type End, endName, refOf } from "./model.ts";
 import { connectionPrice } from "./price.ts";
 import { CONNECTIONS } from "./search.ts";
 import { interfaceId, interfaceType } from "./sides.ts";
@@ -87,27 +87,16 @@ function checkPackage(routerPackage: RouterPackage, mbps: number): ChangeDetails
   return { checks: [`The router's ${code} package allows ${mbps} Mbps.`] };
 }
 
-async function unevenPartners(estate: Estate, connection: Connection, mbps: number): Promise<Explanation> {
-  const uneven = (await ifReadable(partnersOf(estate, connection)))?.filter((other) => other.bandwidthMbps !== mbps);
-  return {
-    effects: uneven?.map(
-      (other) =>
-        `Its redundant partner, ${named("connection", other)}, has ${other.bandwidthMbps} Mbps today, which this change does not alter.`,
-    ),
-  };
-}
-
 async function newBandwidth(estate: Estate, connection: Connection, mbps: number): Promise<ChangeDetails> {
   const [profile, routerPackage] = await Promise.all([
     ifReadable(profileBehind(estate, connection)),
     ifReadable(packageBehind(estate, connection)),
   ]);
-  const warnings = [
-    ...(mbps < (connection.bandwidthMbps ?? 0) ? [`Traffic above ${mbps} Mbps will be dropped.`] : []),
-    "It cannot be resized again, or back, for 24 hours.",
-  ];
   return combineDetails<ChangeDetails>(
-    { warnings, explain: () => unevenPartners(estate, connection, mbps) },
+    {
+      warnings: ["It cannot be resized again, or back, for 24 hours."],
+      alters: [{ kind: "resize", connection: refOf(connection), fromMbps: connection.bandwidthMbps, toMbps: mbps }],
+    },
     profile && checkProfile(profile, mbps),
     routerPackage && checkPackage(routerPackage, mbps),
   );
@@ -144,11 +133,7 @@ export const connectionUpdate = defineChange({
     const now = subject.view;
     const { bandwidth_mbps: bandwidthMbps = now.bandwidthMbps ?? 0, term_months: termMonths = now.termMonths } = value;
     const next = { ...now, bandwidthMbps, termMonths, a: end ?? now.a };
-    const findings = await Promise.all([
-      changesAny(update, "bandwidth_mbps") && newBandwidth(estate, now, bandwidthMbps),
-      changesAny(update, "a_port_uuid", "a_vlan_tag", "a_virtual_device") &&
-        describeInterruption(estate, now, "it stops until your equipment uses the new endpoint and VLAN"),
-    ]);
+    const connection = refOf(now);
     const action = updateAction(update, {
       bandwidth_mbps: (from, to) => `resize ${from} to ${to} Mbps`,
       a_port_uuid: () => `move the A side off ${quoted(endName(now.a) ?? "its port")}`,
@@ -160,7 +145,15 @@ export const connectionUpdate = defineChange({
       update,
       { headline: connectionHeadline(action, next) },
       moved,
-      ...findings,
+      changesAny(update, "bandwidth_mbps") && (await newBandwidth(estate, now, bandwidthMbps)),
+      changesAny(update, "a_port_uuid", "a_vlan_tag", "a_virtual_device") &&
+        interruption(now, "your equipment uses the new endpoint and VLAN"),
+      end && {
+        alters: [
+          { kind: "move", connection, a: { kind: end.portUuid ? "port" : "device", uuid: end.uuid?.toLowerCase() } },
+        ],
+      },
+      !!value.name && { alters: [{ kind: "rename", connection, name: value.name }] },
       changesAny(update, "term_months") && { termMonths },
       changesAny(update, "bandwidth_mbps", "term_months", "a_port_uuid", "a_virtual_device") && {
         restsOn: { mbps: now.bandwidthMbps, months: now.termMonths ?? 1, from: now.a.uuid },

@@ -5,12 +5,11 @@ import { currentValue, merged } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { changesAny, patched } from "../../change/patch.ts";
 import { assertValid, bodyNote, rawBody } from "../../change/raw-body.ts";
-import { type ChangeDetails, combineDetails, detailsOf, listed, named, settled } from "../../change/subject.ts";
+import { type ChangeDetails, combineDetails, detailsOf, settled } from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import { refused } from "../../policy/allowed-writes.ts";
 import { times, unpriced } from "../../pricing/price.ts";
-import type { Estate } from "../../query/estate.ts";
-import { describeInterruption } from "../connections/interruption.ts";
+import { type Connection, refOf } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { ENCAPSULATION, NEW_PORT, PORT_SETTINGS, portOrder, portSettings } from "./fields.ts";
 import { portOf } from "./model.ts";
@@ -23,19 +22,12 @@ const PHYSICAL_ORDER = {
   warnings: ["This orders physical work. A port has a minimum term of 12 months, and ending it early is charged."],
 };
 
-const MOST_CHECKED = 10;
-
-async function portInterruption(estate: Estate, uuid: string, words: string): Promise<ChangeDetails> {
-  const carried = await estate.all(CONNECTIONS, { where: { port_uuid: uuid } });
-  const each = carried
-    .slice(0, MOST_CHECKED)
-    .map((connection) => describeInterruption(estate, connection, "its port is reconfigured"));
-  const others = carried.slice(MOST_CHECKED).map((connection) => named("connection", connection));
-  const warnings = [
-    `Traffic on ${words} can be interrupted until your equipment matches the new setting.`,
-    ...(others.length ? [`It also carries these, whose partners were not checked: ${listed(others)}.`] : []),
-  ];
-  return combineDetails<ChangeDetails>({ warnings }, ...(await Promise.all(each)));
+function portInterruption(words: string, carried: Connection[]): ChangeDetails {
+  const until = "your equipment matches the port's new setting";
+  return {
+    warnings: [`Traffic on ${words} can be interrupted until ${until}.`],
+    alters: carried.map((connection) => ({ kind: "interrupt", connection: refOf(connection), until })),
+  };
 }
 
 export const CHANGES = [
@@ -87,7 +79,11 @@ export const CHANGES = [
     spec: portSettings,
     example: { uuid: field.exampleId(1), name: "dc-core-a" },
     async compile(spec, { estate }) {
-      const port = await settled(estate, PORTS, spec.uuid);
+      const mayInterrupt = spec.encapsulation !== undefined || spec.lag_enabled !== undefined;
+      const [port, carried] = await Promise.all([
+        settled(estate, PORTS, spec.uuid),
+        mayInterrupt ? estate.all(CONNECTIONS, { where: { port_uuid: spec.uuid } }) : [],
+      ]);
       if (spec.lag_enabled === false && (port.view.physicalPortCount ?? 1) > 1)
         throw refused("Breaking up a LAG that has several members");
       // Fabric takes the encapsulation whole, so its tag protocol goes back unless the type changes.
@@ -95,8 +91,7 @@ export const CHANGES = [
       const update = patched(port, "updatePortByUuid", PORT_SETTINGS, { ...spec, encapsulation: whole });
       return combineDetails(
         update,
-        changesAny(update, "encapsulation", "lag_enabled") &&
-          (await portInterruption(estate, port.view.uuid, port.words)),
+        changesAny(update, "encapsulation", "lag_enabled") && portInterruption(port.words, carried),
       );
     },
   }),

@@ -5,12 +5,12 @@ import { type ChangeDetails, combineDetails, listed, requireSettled, settled } f
 import type { BodyOf } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
 import { networkText } from "../../util/prefixes.ts";
-import { describeInterruption } from "../connections/interruption.ts";
+import { refOf } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { protocolOfType, requireRouter } from "../routing-protocols/checks.ts";
 import type { RoutingProtocol } from "../routing-protocols/model.ts";
 import { protocolsOf } from "../routing-protocols/search.ts";
-import { namesOf, type PolicySubject, previewFor, settledPolicy } from "./policy.ts";
+import { namesOf, type PolicySubject, policyRefOf, settledPolicy } from "./policy.ts";
 import { attachmentsOn, FILTER, type PolicyKind } from "./search.ts";
 
 const DIRECTION: FieldMapOf<BodyOf<"attachConnectionRouteFilter">> = { direction: "/direction" };
@@ -26,11 +26,10 @@ async function readAttachment(estate: Estate, kind: PolicyKind, policyId: string
   const sharers = policy.connections.filter(({ uuid }) => uuid !== connection.view.uuid);
   return {
     policy,
-    connection,
     current,
     others: attachments.filter((attachment) => attachment !== current),
     attachment: { thing: policy, holder: connection, row: current?.row },
-    previewed: { connection: { uuid: connectionId, words: connection.words }, policy: policy.view },
+    refs: { connection: refOf(connection.view), policy: policyRefOf(policy) },
     sharing: sharers.length ? `It is shared with ${namesOf(sharers)}.` : "No other connection shares it.",
   };
 }
@@ -71,7 +70,7 @@ export async function attachPolicy(
   connectionId: string,
   direction?: string,
 ) {
-  const [{ policy, connection, current, others, attachment, previewed, sharing }, protocols] = await Promise.all([
+  const [{ policy, current, others, attachment, refs, sharing }, protocols] = await Promise.all([
     readAttachment(estate, kind, policyId, connectionId),
     protocolsOf(estate, connectionId),
   ]);
@@ -82,9 +81,8 @@ export async function attachPolicy(
   const inbound = direction === "INBOUND";
   const hasRival = others.some((other) => other.direction === direction && other.family === policy.view.family);
   const warnings = [
-    rulesInWords(policy, inbound),
     ...(hasRival
-      ? [`Another ${kind.resource.noun} already acts on these routes. The preview judges this one alone.`]
+      ? [`Another ${kind.resource.noun} already acts on these routes. A route is taken to pass if either lets it.`]
       : []),
     ...(current && isFilter ? ["It stops filtering the other direction, so routes can leak there."] : []),
   ];
@@ -96,29 +94,22 @@ export async function attachPolicy(
     ),
     { restsOn: { rules: fingerprintOf(policy) } },
     checkFamily(policy, protocols),
-    { warnings },
-    ...(await Promise.all([
-      previewFor(kind)(estate, { ...previewed, inbound, after: policy.rules }),
-      describeInterruption(estate, connection.view, "its routes change"),
-    ])),
-    { effects: [sharing, `To undo it, propose ${kind.name}_detach.`] },
+    { warnings, alters: [{ kind: "attach", ...refs, direction }] },
+    { effects: [rulesInWords(policy, inbound), sharing, `To undo it, propose ${kind.name}_detach.`] },
   );
 }
 
 export async function detachPolicy(estate: Estate, kind: PolicyKind, policyId: string, connectionId: string) {
   const found = await readAttachment(estate, kind, policyId, connectionId);
-  const { policy, connection, current, attachment, previewed, sharing } = found;
+  const { current, attachment, refs, sharing } = found;
   const inbound = current?.direction === "INBOUND";
-  const cause =
+  const warning =
     kind === FILTER
-      ? `every route that the filter holds back is ${inbound ? "accepted" : "advertised"}, so routes can leak`
-      : "the longer prefixes are advertised again, which can pass the peer's prefix limit";
-  return combineDetails(
-    detached(attachment, kind.detach(policyId, connectionId)),
-    ...(await Promise.all([
-      previewFor(kind)(estate, { ...previewed, inbound, before: policy.rules }),
-      describeInterruption(estate, connection.view, cause),
-    ])),
-    { effects: [sharing] },
-  );
+      ? `Every route that the filter holds back is ${inbound ? "accepted" : "advertised"}, so routes can leak.`
+      : "The longer prefixes are advertised again, which can pass the peer's prefix limit.";
+  return combineDetails(detached(attachment, kind.detach(policyId, connectionId)), {
+    effects: [sharing],
+    warnings: [warning],
+    alters: [{ kind: "detach", ...refs }],
+  });
 }

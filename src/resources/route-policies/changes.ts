@@ -8,6 +8,7 @@ import { callTo } from "../../fabric/call.ts";
 import { quoted } from "../../util/escape.ts";
 import { attachPolicy, detachPolicy } from "./attachments.ts";
 import { POLICY_FIELDS, RULE_FIELDS } from "./fields.ts";
+import { policyOf } from "./model.ts";
 import { addRules, updateRule } from "./rules.ts";
 import { AGGREGATION, FILTER, type PolicyKind } from "./search.ts";
 
@@ -70,6 +71,7 @@ function changesOf<Name extends PolicyKind["name"], const Type extends string>(
         call: callTo(kind.create, { body: bodyFrom(POLICY_FIELDS, spec) }),
         target: `new ${noun} ${quoted(spec.name)}`,
         projects: [spec.project_id],
+        alters: [{ kind: "add_policy", family: policyOf(spec).family }],
         effects: ["It has no rules, and changes no route until it is attached to a connection."],
       }),
     }),

@@ -1,8 +1,8 @@
+import type { PolicyRef } from "../../change/alteration.ts";
 import { listed, named, type Subject, settled } from "../../change/subject.ts";
 import type { Estate } from "../../query/estate.ts";
 import { type Item, itemOf } from "../../query/item.ts";
 import type { PolicyRule, RoutePolicy } from "./model.ts";
-import { aggregationPreview, filterPreview } from "./preview.ts";
 import { FILTER, type PolicyKind, rulesOf } from "./search.ts";
 
 /** A filter or an aggregation that a change acts on. */
@@ -22,6 +22,9 @@ export async function settledPolicy(estate: Estate, kind: PolicyKind, uuid: stri
   return { ...subject, kind, rules, connections };
 }
 
-export const previewFor = (kind: PolicyKind) => (kind === FILTER ? filterPreview : aggregationPreview);
+export const policyRefOf = ({ kind, view }: PolicySubject): PolicyRef => ({
+  kind: kind === FILTER ? "filter" : "aggregation",
+  uuid: view.uuid,
+});
 
 export const namesOf = (connections: Item[]) => listed(connections.map((each) => named("connection", each)).sort());

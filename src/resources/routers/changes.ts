@@ -5,6 +5,7 @@ import { emailsFor, type FieldMapOf, recipients } from "../../change/field-map.t
 import * as field from "../../change/fields.ts";
 import { USUAL_PHRASES, updateAction } from "../../change/headline.ts";
 import { changesAny, patchedOneField } from "../../change/patch.ts";
+import type { ChangeDetails } from "../../change/subject.ts";
 import { combineDetails, named, settled } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import { differenceOf } from "../../pricing/price.ts";
@@ -60,7 +61,7 @@ export const NEW_ROUTER: OrderBody<"createCloudRouter", z.output<typeof routerOr
   },
 };
 
-async function packageFits(estate: Estate, { uuid, packageCode: from }: Router, code: string) {
+async function packageFits(estate: Estate, { uuid, packageCode: from }: Router, code: string): Promise<ChangeDetails> {
   const [was, limits, connections] = await Promise.all([
     from ? packageOf(estate, from) : undefined,
     packageOf(estate, code),
@@ -74,13 +75,15 @@ async function packageFits(estate: Estate, { uuid, packageCode: from }: Router, 
     );
   if (connections.length > most)
     throw field.checkFailed(`${code} allows ${most} connections, and the router has ${connections.length}.`);
-  const warnings = ([4, 6] as const).flatMap((family) => {
+  const effects = ([4, 6] as const).flatMap((family) => {
     const [before = 0, after = Infinity] = [was?.maxRoutes[family], limits.maxRoutes[family]];
-    return after < before
-      ? `The limit on IPv${family} routes falls from ${before} to ${after}. Routes beyond it are lost.`
-      : [];
+    return after < before ? `The limit on IPv${family} routes falls from ${before} to ${after}.` : [];
   });
-  return { warnings, checks: [`The ${code} package allows the router's connections and their bandwidths.`] };
+  return {
+    effects,
+    checks: [`The ${code} package allows the router's connections and their bandwidths.`],
+    alters: [{ kind: "route_limits", router: uuid, limits: limits.maxRoutes, lower: !was || effects.length > 0 }],
+  };
 }
 
 export const CHANGES = [

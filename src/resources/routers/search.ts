@@ -1,5 +1,6 @@
 import { callTo } from "../../fabric/call.ts";
 import type { Requests } from "../../fabric/generated/requests.ts";
+import { asText } from "../../fabric/reply.ts";
 import type { Estate } from "../../query/estate.ts";
 import { getBy, ITEM_COLUMNS, ITEM_PROPERTIES, type Resource, searchBy } from "../../query/resource.ts";
 import { type Router, type RouterPackage, routerOf, routerPackageOf } from "./model.ts";
@@ -32,3 +33,6 @@ export async function packageOf(estate: Estate, code: string): Promise<RouterPac
   const read = callTo("getCloudRouterPackageByCode", { path: { routerPackageCode: code as PackageCode } });
   return routerPackageOf(code, await estate.read(read));
 }
+
+export const allPackages = (estate: Estate): Promise<RouterPackage[]> =>
+  estate.scan(callTo("getCloudRouterPackages", {}), (row) => routerPackageOf(asText(row.code) ?? "", row));

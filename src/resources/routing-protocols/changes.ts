@@ -1,18 +1,20 @@
 import * as z from "zod";
+import type { Alteration } from "../../change/alteration.ts";
 import { defineChange } from "../../change/change-type.ts";
 import { bodyFrom, givenIn } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { updateAction } from "../../change/headline.ts";
 import { changesAny, patched } from "../../change/patch.ts";
 import { replacedFields } from "../../change/replace.ts";
+import type { ChangeDetails } from "../../change/subject.ts";
 import { combineDetails, detailsOf, requireSettled, type Subject, settled } from "../../change/subject.ts";
 import { callTo } from "../../fabric/call.ts";
 import { BGP_ACTIONS } from "../../policy/allowed-writes.ts";
 import type { Estate } from "../../query/estate.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { FAMILIES, type Family } from "../../util/prefixes.ts";
-import { describeInterruption } from "../connections/interruption.ts";
-import { type Connection, connectionHeadline } from "../connections/model.ts";
+import { interruption } from "../connections/interruption.ts";
+import { type Connection, connectionHeadline, refOf } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { peersAreInside, protocolOfType, requireRouter, subnetsAreFree } from "./checks.ts";
 import { BGP, DIRECT, PROTOCOL_FIELDS, type ProtocolBody } from "./fields.ts";
@@ -22,6 +24,7 @@ import { protocolRecordsOf, protocolsOf } from "./search.ts";
 const protocolType = field.choice(["DIRECT", "BGP"]);
 const settings = { name: field.text, ...DIRECT, ...BGP };
 
+const STAYS_DOWN = { effects: ["A session that is shut down stays down until it is enabled again."] };
 const ENABLED_FIELDS = ["ipv4.enabled", "ipv6.enabled"];
 const COMMON_FIELDS = ["connection_uuid", "uuid", "type", "name"];
 const fieldsOf = (type?: string) => [...COMMON_FIELDS, ...Object.keys(type === "BGP" ? BGP : DIRECT)];
@@ -70,6 +73,14 @@ function assertSession({ view, words }: Subject<RoutingProtocol>, family: Family
     throw field.checkFailed(`The ${words} has no IPv${family} BGP session.`);
 }
 
+/** The BGP sessions as a whole body sets them. */
+function sessionsSetBy(connection: Connection, body: ProtocolBody): ChangeDetails {
+  const alters = protocolOf(body).sessions.map(({ family, state, asn, asOverride }): Alteration => {
+    return { kind: "session", connection: refOf(connection), family, enabled: state !== "disabled", asn, asOverride };
+  });
+  return { alters };
+}
+
 const create = defineChange({
   name: "routing_protocol_create",
   summary: "Give a Cloud Router connection its DIRECT subnet, or its BGP session.",
@@ -112,6 +123,7 @@ const create = defineChange({
     return combineDetails(
       { ...detailsOf(connection), call, target: `new ${spec.type} protocol on ${connection.words}` },
       { checks, headline: connectionHeadline(action, connection.view) },
+      sessionsSetBy(connection.view, body),
       spec.type === "BGP"
         ? { warnings: [exchange] }
         : { effects: ["Gives the router an address on the connection. No routes are exchanged until BGP is added."] },
@@ -144,15 +156,20 @@ const update = defineChange({
     if (given.length && given.every(({ name }) => ENABLED_FIELDS.includes(name))) {
       for (const family of FAMILIES) if (spec[`ipv${family}`]?.enabled !== undefined) assertSession(protocol, family);
       const patch = patched(protocol, "patchConnectionRoutingProtocolByUuid", PROTOCOL_FIELDS, spec);
-      const stops = given.some(({ name, value }) => value === false && changesAny(patch, name));
+      const alters = FAMILIES.filter((family) => changesAny(patch, `ipv${family}.enabled`)).map((family) => ({
+        kind: "session" as const,
+        connection: refOf(connection.view),
+        family,
+        enabled: spec[`ipv${family}`]?.enabled === true,
+      }));
       const action = updateAction(patch, {
         "ipv4.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv4 BGP`,
         "ipv6.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv6 BGP`,
       });
       return combineDetails(
         patch,
-        { headline: connectionHeadline(`${action} on`, connection.view) },
-        stops && (await describeInterruption(estate, connection.view, "BGP stays down until it is enabled again")),
+        { headline: connectionHeadline(`${action} on`, connection.view), alters },
+        alters.some(({ enabled }) => !enabled) && STAYS_DOWN,
       );
     }
 
@@ -168,21 +185,16 @@ const update = defineChange({
       const isNewPeer = changesAny(compiled, `ipv${family}.peer_ip`) && !spec[`ipv${family}`]?.equinix_peer_ip;
       if (isNewPeer && body.type === "BGP") delete body[`bgpIpv${family}`]?.equinixPeerIp;
     }
-    const cause =
-      type !== "BGP"
-        ? "BGP on it drops until both ends use the new subnet"
-        : given.some(({ name, value }) => value === false && ENABLED_FIELDS.includes(name))
-          ? "a disabled session stays down, and the others can restart"
-          : "the BGP session can restart, and stays down if the peer's settings do not match";
-    const [checks, hazard] = await Promise.all([
-      completeAndCheck(estate, connection, protocols, body),
-      describeInterruption(estate, connection.view, cause),
-    ]);
+    const until =
+      type === "BGP" ? "BGP has restarted, which needs the peer's settings to match" : "both ends use the new subnet";
+    const checks = await completeAndCheck(estate, connection, protocols, body);
     const keyless = body.type === "BGP" && !body.bgpAuthKey;
     return combineDetails(
       compiled,
       { checks },
-      hazard,
+      sessionsSetBy(connection.view, body),
+      interruption(connection.view, until),
+      given.some(({ name, value }) => value === false && ENABLED_FIELDS.includes(name)) && STAYS_DOWN,
       keyless && { effects: ["Fabric shows no BGP key on it, so none is sent."] },
     );
   },
@@ -201,7 +213,6 @@ const action = defineChange({
     const family = spec.type.includes("IPV6") ? 6 : 4;
     assertSession(protocol, family);
     const isReset = spec.type.startsWith("RESET");
-    const cause = `the IPv${family} BGP session is dropped and has to come up again`;
     const verb = isReset ? "Hard-reset" : "Soft-clear";
     const path = { connectionId: spec.connection_uuid, routingProtocolId: spec.uuid };
     const call = callTo("postConnectionRoutingProtocolBgpActionByUuid", { path, body: { type: spec.type } });
@@ -209,7 +220,7 @@ const action = defineChange({
       { ...detailsOf(protocol), call },
       { headline: connectionHeadline(`${verb} IPv${family} BGP on`, connection.view) },
       isReset
-        ? await describeInterruption(estate, connection.view, cause)
+        ? interruption(connection.view, `the IPv${family} BGP session has come up again`, family)
         : { effects: [`Exchanges the IPv${family} routes again, and keeps the session up.`] },
     );
   },

@@ -127,6 +127,12 @@ async function checkAssets(
   return combineDetails<ChangeDetails>({}, ...(await Promise.all(each)));
 }
 
+function alteringAlerts(given: AlertRule, replaces?: string): ChangeDetails {
+  const { enabled, metrics, resources, method, firesBelow, thresholds, inPercent } = given;
+  const rule = { enabled, metrics, resources, method, firesBelow, thresholds, inPercent };
+  return { alters: [{ kind: "alert_rule", replaces, rule }] };
+}
+
 export const ALERT_RULE_CHANGES = [
   defineChange({
     name: "alert_rule_create",
@@ -161,6 +167,7 @@ export const ALERT_RULE_CHANGES = [
         { ...detailsOf(stream), call, target: `new alert rule ${quoted(spec.name)} on ${stream.words}` },
         checkStreamQuota(stream, "alert_rule"),
         assetChecks,
+        alteringAlerts(rule),
         BILLED,
         hasNoSubscription && { effects: ["Until the stream has a subscription, nobody is told when the rule fires."] },
       );
@@ -192,6 +199,7 @@ export const ALERT_RULE_CHANGES = [
       return combineDetails(
         compiled,
         await checkAssets(estate, stream, spec.stream_uuid, spec.assets ?? [], updated),
+        alteringAlerts(updated, rule.view.uuid),
         spec.enabled === false &&
           changesAny(compiled, "enabled") && { warnings: ["The alert is silenced until it is enabled again."] },
       );

@@ -44,6 +44,8 @@ export function plantWeakPairs(builder: Builder, { named, profiles, projects }: 
   builder.route(onePort.secondary);
   weak("shared_port", onePort, { shared: seattlePort.uuid });
   weak("smaller_secondary", onePort);
+  // Its primary has no BGP, so the routes are on the secondary alone.
+  weak("partner_lacks_routes", onePort);
 
   const londonRouter = builder.router("ld-router-1", "LD", production, "STANDARD", 36);
   const frankfurtPort = builder.port("fr-port-1", "FR", production, { physicalPortsSpeed: 10_000 });

@@ -89,7 +89,7 @@ export function plantRouteFaults(
     aggregation: policies.routeAggregation.uuid,
   });
   // Head office is on the primary's router alone, so the secondary has none of its prefixes to advertise.
-  truth.plant("failover", "partner_lacks_routes", cloud, {
+  truth.plant("resilience", "partner_lacks_routes", cloud, {
     secondary: flawed.routed.secondary.uuid,
     prefixes: ["10.10.0.0/16", "10.30.0.0/16", "2001:db8:10::/48"],
   });

@@ -5,7 +5,6 @@ export interface Planted {
   area:
     | "bgp"
     | "routes"
-    | "failover"
     | "orders"
     | "capacity"
     | "latency"
