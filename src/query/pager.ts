@@ -3,14 +3,17 @@ import type { Call, OperationId } from "../fabric/catalogue.ts";
 import { PAGING } from "../fabric/generated/paging.ts";
 import { Failure } from "../util/failure.ts";
 import { at, isRecord, type JsonRecord, numberAt, rowsOf } from "../util/json.ts";
+import { type KeptPage, PageChain } from "./page-chain.ts";
 
 export const MOST_ROWS = 50_000;
 // Fabric refuses a metrics search page above 10, and an asset's metrics with any limit at all.
 const PAGE_SIZES: Partial<Record<OperationId, number>> = { searchMetrics: 10, getMetricByAssetId: 0 };
 
-// Queueing every page at once would make other calls wait for the whole scan. It would also hold memory: promises
-// that wait so long reach the old heap, and take the pages that they resolve to with them.
+// Queueing every page at once would hold memory: promises that wait so long reach the old heap, and take the pages
+// that they resolve to with them.
 const MOST_PAGES_AT_ONCE = 16;
+// A scan may read three more pages for each one of the list, and this many besides, before it gives up.
+const SPARE_REPAIRS = 10;
 
 export const USUAL_PAGE = 20;
 
@@ -58,9 +61,11 @@ export function pageOf(call: Call, reply: unknown): Page {
   });
 }
 
+const idOf = (row: JsonRecord) => row.uuid ?? row.id;
+
 /** Tells a repeated row from another. One resource can be attached in several places, or in both directions. */
 export function keyOf(row: JsonRecord): string {
-  const id = row.uuid ?? row.id;
+  const id = idOf(row);
   if (id === undefined) return JSON.stringify(row);
   return row.attachmentStatus ? [id, row.href, row.direction, row.streamUuid].join(" ") : String(id);
 }
@@ -74,52 +79,73 @@ function tooManyRows(call: Call): Failure {
 /** Turns a page's rows into what is kept of them, in the same order. */
 export type Digest<Kept> = (rows: JsonRecord[]) => Promise<Kept[]> | Kept[];
 
-interface Pass<Kept> {
-  entries: [key: string, kept: Kept][];
-  totals: number[];
+function incompleteList(call: Call): Failure {
+  return new Failure("incomplete_list", `Fabric's pages for ${call.operation} do not add up to the whole list.`, {
+    next: "Try again shortly, or narrow the search. No count is given, since it would be short.",
+  });
 }
 
+async function readAtOnce<T>(offsets: number[], pageAt: (offset: number) => Promise<T>): Promise<T[]> {
+  const limit = pLimit(MOST_PAGES_AT_ONCE);
+  // After a failure, the pages that have not been asked for are not wanted.
+  return limit.map(offsets, pageAt).finally(() => limit.clearQueue());
+}
+
+/** Reads a list once: the first page, the rest at once, and then whatever a change in the list left between them. */
 async function onePass<Kept>(
   call: Call,
   read: (call: Call) => Promise<Page>,
   digest: Digest<Kept>,
   size: number,
   known?: Page,
-): Promise<Pass<Kept>> {
-  const totals: number[] = [];
-  const keep = async ({ rows, total }: Page) => {
-    if (total !== undefined) totals.push(total);
+): Promise<PageChain<Kept>> {
+  const keep = async ({ rows, total }: Page, offset: number): Promise<KeptPage<Kept>> => {
     const kept = await digest(rows);
-    return rows.map((row, index): [string, Kept] => [keyOf(row), kept[index] as Kept]);
+    return { offset, total, entries: rows.map((row, index) => [keyOf(row), kept[index] as Kept]) };
   };
+  const pageAt = async (offset: number) => keep(await read(paged(call, offset, size)), offset);
   const first = known ?? (await read(paged(call, 0, size)));
+  const { total = 0 } = first;
+  if (total > MOST_ROWS) throw tooManyRows(call);
   // Fabric can give smaller pages than were asked for.
-  const step = first.rows.length;
-  const pageAt = (offset: number) => read(paged(call, offset, size)).then(keep);
-  if ((first.total ?? 0) > MOST_ROWS) throw tooManyRows(call);
-  if (!PAGING[call.operation] || step === 0) return { entries: await keep(first), totals };
+  const length = first.rows.length;
+  // A row with no id cannot be told from a new one once a field of it, such as its age, has changed.
+  const overlap = length > 1 && first.rows.every((row) => idOf(row) !== undefined) ? 1 : 0;
+  const chain = new PageChain(await keep(first, 0), overlap);
+  if (!PAGING[call.operation] || length === 0) return chain;
 
-  if (first.total !== undefined) {
-    const limit = pLimit(MOST_PAGES_AT_ONCE);
-    const further = Array.from({ length: Math.max(0, Math.ceil(first.total / step) - 1) }, (_, index) =>
-      limit(pageAt, (index + 1) * step),
-    );
-    return { entries: (await Promise.all([keep(first), ...further])).flat(), totals };
+  const step = length - overlap;
+  const offsets = Array.from({ length: Math.ceil((total - length) / step) }, (_, index) => (index + 1) * step);
+  const ahead = await readAtOnce(offsets, pageAt);
+  const firstKey = chain.last.entries[0]?.[0];
+  const isEnd = ({ offset, total, entries }: KeptPage<Kept>) => {
+    if (total !== undefined) return offset + entries.length >= total;
+    // With no total, only a short page shows the end, or the first page again from a list that ignores the offset.
+    return entries.length < (size || length) || (offset > 0 && entries[0]?.[0] === firstKey);
+  };
+
+  let stepsBack = 0;
+  for (let repairs = 0; !isEnd(chain.last); ) {
+    if (ahead[0] && chain.join(ahead[0])) {
+      ahead.shift();
+      stepsBack = 0;
+      continue;
+    }
+    if (chain.rows.size > MOST_ROWS) throw tooManyRows(call);
+    if (repairs > SPARE_REPAIRS + 3 * offsets.length) throw incompleteList(call);
+    // A page that straddles a gap closes it. One that does not reach back far enough is asked for further back.
+    const margin = Math.ceil(length / 2) * (stepsBack + (ahead.length ? 1 : 0));
+    const rowsBefore = chain.rows.size;
+    stepsBack = chain.join(await pageAt(Math.max(0, chain.nextOffset - margin))) ? 0 : stepsBack + 1;
+    // With no total, this is how the list is read, and only a page with nothing new counts as a repair.
+    if (total > 0 || chain.rows.size === rowsBefore) repairs++;
   }
-  // With no total, only a short page shows the end.
-  const entries = await keep(first);
-  for (let last = entries; last.length >= (size || 1); ) {
-    if (entries.length > MOST_ROWS) throw tooManyRows(call);
-    last = await pageAt(entries.length);
-    if (last[0]?.[0] === entries[0]?.[0]) break;
-    entries.push(...last);
-  }
-  return { entries, totals };
+  return chain;
 }
 
 /**
- * Every row of a list, once and in Fabric's order: the first page, then the rest at once. Pages are digested as they
- * arrive and then let go. It never returns part of a list.
+ * Every row of a list, once and in Fabric's order. A row that stays in the list is found, whatever is inserted or
+ * removed meanwhile. Pages are digested as they arrive and then let go. It never returns part of a list.
  */
 export async function scanPages<Kept>(
   call: Call,
@@ -127,25 +153,15 @@ export async function scanPages<Kept>(
   digest: Digest<Kept>,
   { signal, firstPage }: { signal?: AbortSignal; firstPage?: Page },
 ): Promise<Kept[]> {
-  const abandoned = new AbortController();
-  const either = signal ? AbortSignal.any([signal, abandoned.signal]) : abandoned.signal;
-  const read = async (page: Call) => pageOf(page, await readReply(page, either));
+  const read = async (page: Call) => pageOf(page, await readReply(page, signal));
   const size = largestPage(call.operation);
-  try {
-    const first = await onePass(call, read, digest, size, firstPage);
-    const found = new Map(first.entries);
-    const steady = ({ totals }: Pass<Kept>) => totals.every((total) => total === totals[0]);
-    if (steady(first) && found.size >= (first.totals[0] ?? 0)) return [...found.values()];
+  const { rows, total } = await onePass(call, read, digest, size, firstPage);
+  if (rows.size >= total) return [...rows.values()];
 
-    // Rows moved while we read, so some may have slipped between two pages. A second pass uses another page size.
-    const second = await onePass(call, read, digest, Math.ceil(size * 0.83));
-    for (const [key, kept] of second.entries) found.set(key, kept);
-    if (Math.max(found.size, second.entries.length) >= Math.min(...second.totals)) return [...found.values()];
-    throw new Failure("incomplete_list", `Fabric sent fewer rows for ${call.operation} than it says there are.`, {
-      next: "Try again shortly, or narrow the search. No count is given, since it would be short.",
-    });
-  } catch (error) {
-    abandoned.abort();
-    throw error;
-  }
+  // A row may have moved to a page that was already read, as a renamed one does. Other page breaks catch repeats too.
+  const second = await onePass(call, read, digest, Math.ceil(size * 0.83));
+  // A list that has no paging, or whose first page is empty, can stop short of its own total.
+  const { offset, entries, total: lastTotal = 0 } = second.last;
+  if (offset + entries.length < lastTotal) throw incompleteList(call);
+  return [...new Map([...rows, ...second.rows]).values()];
 }

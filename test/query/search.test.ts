@@ -212,7 +212,7 @@ describe("a long list", () => {
       ...row,
       type: index < 450 ? "EPL_VC" : "IP_VC",
     }));
-    for (let offset = 0; offset < 600; offset += 20) {
+    for (const offset of [0, 99, 198, 297, 396, 495, 580, 594]) {
       for (const limit of [20, 100]) {
         const body = { pagination: { total: 600 }, data: rows.slice(offset, offset + limit) };
         const match = ({ body: sent }: any) => sent?.pagination?.offset === offset && sent.pagination.limit === limit;
@@ -259,8 +259,9 @@ describe("a long list", () => {
   test("survives a page that repeats rows in place of others", async () => {
     const { simulator, search, live } = await setUp({ connections: 300 });
     const body = { pagination: { total: 300 }, data: Array(100).fill(live[0]) };
-    simulator.inject({ match: (request: any) => request.body?.pagination?.offset === 100, status: 200, body });
+    simulator.inject({ match: (request: any) => request.body?.pagination?.offset === 99, status: 200, body });
     expect((await search({ group_by: "type" })).total).toBe(live.length);
+    expect(simulator.requests.some((request: any) => request.body?.pagination?.offset === 99)).toBe(true);
   });
 
   test("is refused at once past 50,000 rows", async () => {
