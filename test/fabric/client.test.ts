@@ -103,22 +103,26 @@ describe("tokens", () => {
 });
 
 describe("reads", () => {
-  test.each([{ status: 429, headers: { "retry-after": "0" } }, { status: 500 }, { status: 503 }, { reset: true }])(
-    "are retried after %j",
-    async (fault) => {
-      const { simulator, reader, count } = await setup();
-      simulator.inject({ ...PORTS, ...fault, times: 2 });
-      expect(await reader.read(PORTS)).toHaveProperty("data");
-      expect(count("getPorts")).toBe(3);
-    },
-  );
+  test.each([
+    { status: 429, headers: { "retry-after": "0" } },
+    { status: 500 },
+    { status: 503 },
+    { reset: true },
+    { truncate: true },
+    { html: true },
+  ])("are retried after %j", async (fault) => {
+    const { simulator, reader, count } = await setup();
+    simulator.inject({ ...PORTS, ...fault, times: 2 });
+    expect(await reader.read(PORTS)).toHaveProperty("data");
+    expect(count("getPorts")).toBe(3);
+  });
 
   test.each([
     [{ status: 400 }, "fabric_refused", 1],
     [{ status: 403 }, "forbidden_by_account", 1],
     [{ status: 429, headers: { "retry-after": "3600" } }, "rate_limited", 1],
     [{ status: 502, body: `<html>${"x".repeat(20_000)}</html>` }, "fabric_unavailable", 4],
-    [{ status: 200, body: "<html>Sign in</html>" }, "fabric_unavailable", 1],
+    [{ status: 200, body: "<html>Sign in</html>" }, "fabric_unavailable", 4],
     [{ status: 302, headers: { location: "/fabric/v4/metros" } }, "fabric_unavailable", 1],
   ])("give up after %#", async (fault, code, requests) => {
     const { simulator, reader } = await setup();

@@ -43,6 +43,7 @@ export async function sendStep(
   const { stored, proposal, approval, lease, owner, account, signal } = approved;
   const writer = new Writer(account);
   const fabricAheadMs = step.kind === "create" ? await account.clock.waitOutUncertainty() : undefined;
+  await writer.waitForTurn(step.call, signal);
   // Guard: the grant is checked just before sending.
   await accessNow(deps, stored.grantId);
   if (!(await lease.isHeld())) throw tooLate();

@@ -11,7 +11,7 @@ export type { CompanyNetwork } from "./dispatcher.ts";
 export { Endpoint } from "./endpoint.ts";
 export type { Credentials } from "./tokens.ts";
 
-/** One set of Equinix credentials, with its own token, request bound and cache. */
+/** One set of Equinix credentials, with its own token, pace and cache. */
 export class Account {
   readonly reader: Reader;
   readonly endpointUrl: string;
@@ -45,6 +45,11 @@ export class Account {
   /** What has kept this account's requests waiting since a time by `performance.now()`, if anything. */
   holdUpSince(since: number): string | undefined {
     return transportOf(this).holdUpSince(since);
+  }
+
+  /** How much longer Fabric has told this account to wait, or 0. */
+  get pausedForMs(): number {
+    return transportOf(this).throttle.paused?.leftMs ?? 0;
   }
 
   /** True once Equinix has refused the credentials. They are not sent again. */

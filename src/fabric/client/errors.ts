@@ -14,7 +14,7 @@ const ADVICE = {
   forbidden_by_account:
     "The Equinix account's roles or entitlements refused this, not this server. Check its roles and projects in the Equinix portal.",
   credentials_refused: "Check the Equinix API credentials, then restart the server or sign in again.",
-  rate_limited: "Wait, then try again with a narrower request.",
+  rate_limited: "Wait, for retry_after_seconds if that is given, then try again.",
   fabric_refused: "Correct the request as Fabric's errors say.",
   fabric_unavailable: "Try again shortly.",
 };
@@ -80,6 +80,28 @@ export class Intercepted extends Failure {
         details: { http_status: status },
       },
     );
+  }
+}
+
+/** Fabric has told the account to wait, so a request was not sent. */
+export class Paused extends Failure {
+  readonly leftMs: number;
+
+  constructor(status: number, leftMs: number) {
+    const seconds = Math.ceil(leftMs / 1000);
+    const message = `Fabric has told this account to wait (HTTP ${status}), so nothing is sent for another ${seconds} s.`;
+    super(codeFor(status, []), message, {
+      next: `Try again in ${seconds} s.`,
+      details: { retry_after_seconds: seconds },
+    });
+    this.leftMs = leftMs;
+  }
+}
+
+/** A successful reply that is not JSON: it was cut short, or is a gateway's page. */
+export class Unreadable extends Failure {
+  constructor(operation: string) {
+    super("fabric_unavailable", `Fabric's answer to ${operation} was not JSON.`, { next: ADVICE.fabric_unavailable });
   }
 }
 

@@ -7,7 +7,7 @@ import { callTo } from "../call.ts";
 import { type Call, type OperationId, operationOf } from "../catalogue.ts";
 import { assertNoSecretQuery } from "../secret-queries.ts";
 import { type Found, masked, maskInPlace, nothingFound } from "../secrets.ts";
-import { bodyOf, type Transport } from "./transport.ts";
+import type { Transport } from "./transport.ts";
 
 // Reference data only. Inventory is always read fresh.
 const CACHED: ReadonlySet<OperationId> = new Set([
@@ -50,7 +50,14 @@ export class Reader {
   }
 
   /** Cached replies are shared, so callers leave what they get unchanged. */
-  async read(call: Call, signal?: AbortSignal): Promise<unknown> {
+  read(call: Call, signal?: AbortSignal): Promise<unknown> {
+    return this.#read(call, signal, false);
+  }
+
+  /** For a job that outlives its call. Its reads wait for as long as Fabric asks, where `read` would soon give up. */
+  readonly patient: Pick<Reader, "read"> = { read: (call, signal) => this.#read(call, signal, true) };
+
+  async #read(call: Call, signal: AbortSignal | undefined, patient: boolean): Promise<unknown> {
     assertRead(call);
     const key = JSON.stringify(call);
     const cacheable = CACHED.has(call.operation);
@@ -63,14 +70,14 @@ export class Reader {
     const found = nothingFound();
     const swapped = sent === call ? [] : (key.match(ANY_HANDLE) ?? []);
     for (const uuid of swapped.flatMap((handle) => this.#tokenUuids.get(handle) ?? [])) found.tokens.add(uuid);
-    const reply = await this.#transport.retrying(sent, signal).catch((error) => {
+    const reply = await this.#transport.retrying(sent, signal, patient).catch((error) => {
       if (error instanceof Failure && found.tokens.size) {
         error.message = masked(error.message, found);
         maskInPlace(error.details, found);
       }
       throw error;
     });
-    const body = this.#mask(sent, bodyOf(sent, reply), found);
+    const body = this.#mask(sent, reply.body, found);
     if (cacheable) this.#cache.set(key, { body }, { size: reply.text.length + key.length });
     return body;
   }

@@ -4,7 +4,7 @@ import type { Account } from "./account.ts";
 import { isSuccess, jsonOf } from "./endpoint.ts";
 import { failureOf, NoAnswer } from "./errors.ts";
 import { assertRead } from "./reader.ts";
-import { bodyOf, secretsOf, type Transport, transportOf } from "./transport.ts";
+import { secretsOf, type Transport, transportOf } from "./transport.ts";
 
 export type WriteOutcome =
   | { kind: "accepted"; body: unknown }
@@ -35,7 +35,7 @@ export class Writer {
   async readRaw(call: Call, signal?: AbortSignal): Promise<{ body: unknown; etag?: string }> {
     assertRead(call);
     const reply = await this.#transport.retrying(call, signal);
-    return { body: bodyOf(call, reply), etag: reply.headers.etag?.toString() };
+    return { body: reply.body, etag: reply.headers.etag?.toString() };
   }
 
   async dryRun(call: Call, signal?: AbortSignal): Promise<unknown> {
@@ -44,7 +44,12 @@ export class Writer {
     if (!operationOf(call.operation).dryRun) throw new Error(`${call.operation} has no dry run.`);
     // Guard: a dry run says that it is one.
     const trial = { ...call, query: { ...call.query, dryRun: true } };
-    return bodyOf(trial, await this.#transport.retrying(trial, signal));
+    return (await this.#transport.retrying(trial, signal)).body;
+  }
+
+  /** Waits out a short pause and the account's pace. It is apart from `send` so that the last checks follow the wait. */
+  async waitForTurn(call: Call, signal: AbortSignal): Promise<void> {
+    await this.#transport.waitForTurn(call, signal);
   }
 
   /**
@@ -59,9 +64,12 @@ export class Writer {
       const reply = await this.#transport.authorised(async (token) => {
         if (Date.now() >= deadline)
           throw new Failure("too_late", "The time to send the change ran out before it left.");
+        const { paused } = this.#transport.throttle;
+        if (paused) throw paused;
         unanswered = true;
         const answer = await this.#transport.send(call, token, limit, true);
         unanswered = false;
+        this.#transport.throttle.observe(answer);
         return answer;
       });
       const body = jsonOf(reply);

@@ -98,7 +98,8 @@ export const SETTINGS = {
     names: ["EQUINIX_MCP_CONCURRENCY"],
     schema: wholeNumber(1, 256),
     fallback: "8",
-    meaning: "The most reads in flight for one account. It is lowered for a while after a 429.",
+    meaning:
+      "The most reads that one call has in flight. An account's calls share twice as many. Price searches are counted apart, with both bounds doubled.",
   },
   toolsets: {
     names: ["EQUINIX_MCP_TOOLSETS"],

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { Throttle } from "../../../src/fabric/client/throttle.ts";
 import { openDatabase } from "../../../src/store/open.ts";
 import { skipAhead } from "../../support/clock.ts";
 import { ACCEPT, simulate } from "../../support/harness.ts";
@@ -43,11 +44,23 @@ describe("a plan keeps waiting", () => {
     ["a gateway's 400", { status: 400, body: "<html>Bad request</html>", times: 1 }],
     ["a run of 503s", { status: 503, times: 30 }],
     ["a run of resets", { reset: true, times: 10 }],
-    ["a 429 that asks for a long wait", { status: 429, headers: { "retry-after": "45" }, times: 1 }],
   ])("through %s", async (_, fault) => {
     const { simulator, morePolls, settle } = await waitingPlan();
     simulator.inject({ operation: POLL, ...fault });
     await morePolls(fault.times + 2);
+    expect([(await settle()).state, simulator.writes().length]).toEqual(["executed", 4]);
+  });
+
+  test("through a 429 that asks for a long wait", async () => {
+    const { simulator, morePolls, settle } = await waitingPlan();
+    const paused = vi.spyOn(Throttle.prototype, "slowDown");
+    onTestFinished(() => paused.mockRestore());
+    simulator.inject({ operation: POLL, status: 429, headers: { "retry-after": "45" } });
+    await vi.waitUntil(() => paused.mock.calls.length, { timeout: 30_000 });
+    const now = performance.now.bind(performance);
+    const later = vi.spyOn(performance, "now").mockImplementation(() => now() + 45_000);
+    onTestFinished(() => later.mockRestore());
+    await morePolls();
     expect([(await settle()).state, simulator.writes().length]).toEqual(["executed", 4]);
   });
 
