@@ -55,8 +55,8 @@ export type Alteration =
   | { kind: "detach"; connection: ConnectionRef; policy: PolicyRef }
   /** Adds a rule to a policy that these connections share, or `replaces` the rule with that id. */
   | { kind: "rule"; connections: ConnectionRef[]; policy: PolicyRef; replaces?: string; prefix: string; exact: boolean }
-  /** It also acts on connections that Fabric counts and does not list. */
-  | { kind: "unlisted_connections" }
+  /** It can cut traffic that the network value does not hold. `why` is a whole sentence. */
+  | { kind: "unchecked"; service: string; why: string }
   /** Limits that are not `lower` cannot cost a route, so nothing is read for them. */
   | { kind: "route_limits"; router: string; limits: Record<Family, number | undefined>; lower: boolean }
   /** Adds an alert rule, or `replaces` the one with that id. */

@@ -6,6 +6,7 @@ import type { Estate } from "../query/estate.ts";
 import { type Item, itemOf } from "../query/item.ts";
 import type { Resource } from "../query/resource.ts";
 import { quoted } from "../util/escape.ts";
+import { textAt } from "../util/json.ts";
 import type { Compiled } from "./change-type.ts";
 import { checkFailed } from "./fields.ts";
 
@@ -40,8 +41,13 @@ export function subjectOf<View extends Item>(noun: string, view: View, row: unkn
   return { view, row, words: named(noun, view), project: view.projectId, read, checks: [] };
 }
 
+/** The step of a plan that will make a resource which does not exist yet. `resources/planned-state.ts` marks its row. */
+export const plannedBy = (row: unknown) => textAt(row, "plannedByStep");
+
 /** Refuses a resource that cannot take a write now. */
-export function requireSettled<Ready extends Pick<Subject, "view" | "words" | "checks">>(subject: Ready): Ready {
+export function requireSettled<Ready extends Pick<Subject, "view" | "words" | "checks"> & { row?: unknown }>(
+  subject: Ready,
+): Ready {
   const { view, words } = subject;
   const status = quoted(view.status ?? "unknown");
   const readiness = readinessOf(view);
@@ -54,7 +60,11 @@ export function requireSettled<Ready extends Pick<Subject, "view" | "words" | "c
       "Wait until it has, then propose again.",
     );
   }
-  return { ...subject, checks: [...subject.checks, `The ${words} exists and has settled.`] };
+  const step = plannedBy(subject.row);
+  const check = step
+    ? `The ${words} does not exist yet. Step ${step} makes it, and this step waits until it has settled.`
+    : `The ${words} exists and has settled.`;
+  return { ...subject, checks: [...subject.checks, check] };
 }
 
 export const settled = async <View extends Item>(estate: Estate, resource: Resource<View>, id: string) =>

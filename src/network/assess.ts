@@ -134,9 +134,7 @@ function impactsBeyondServices(before: Moment, after: Moment, step: AlteringStep
     ...distinct(...routersOf(altered), ...limited).flatMap((uuid) => routeCap(before, after, uuid)),
     ...portsFull(before.network, network),
     ...limitGaps,
-    ...alters
-      .filter(({ kind }) => kind === "unlisted_connections")
-      .map(() => unread("It also acts on connections that Fabric counts and does not list.")),
+    ...alters.flatMap((each) => (each.kind === "unchecked" ? notChecked(each.service, each.why) : [])),
     ...alters
       .flatMap((each) => refsIn(each, step))
       .filter(({ uuid }) => network.unreadLegs.has(uuid))

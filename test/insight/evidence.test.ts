@@ -55,7 +55,8 @@ describe("a status", () => {
       const all: any[] = [...simulator.estate.connections];
       const lost = all.find((one) => one.type === "EVPL_VC" && one.redundancy?.priority === "SECONDARY");
       const other = all.find((one) => one !== lost && one.redundancy?.group === lost.redundancy.group);
-      expect(kindsOf(await call("fabric_check_resilience", { if_down: lost.uuid }))).toEqual(["survives"]);
+      const { counts } = await call("fabric_check_resilience", { if_down: lost.uuid });
+      expect(counts.services).toEqual({ total: 1, survives: 1 });
       simulator.estate.update("connections", other.uuid, missing);
       expect(kindsOf(await call("fabric_check_resilience", { if_down: lost.uuid }))).toEqual(["unknown"]);
     },

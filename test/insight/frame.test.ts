@@ -46,7 +46,7 @@ describe("scope", () => {
 
   test("a partner outside the scope still protects a link", async () => {
     const { call } = await insightSetup();
-    expect((await call("fabric_check_resilience", { metro: "NY" })).findings).toEqual([]);
+    expect(kindsOf(await call("fabric_check_resilience", { metro: "NY" }))).toEqual(["partner_lacks_routes"]);
   });
 
   test("a resource is a name or a UUID, and a live one wins over a dead namesake", async () => {

@@ -135,8 +135,8 @@ describe("what goes down with", () => {
   test.each([
     ["se-port-1", { "warehouse-pri": "down" }],
     ["se-router-1", { "warehouse-pri": "degraded" }],
-    ["sv-router-1", { "warehouse-sec": "survives" }],
-    ["dc-router-1", { "prod-aws-pri": "survives", "head-office-wan": "down" }],
+    ["sv-router-1", { "warehouse-sec": "down" }],
+    ["dc-router-1", { "prod-aws-pri": "down", "head-office-wan": "down" }],
     ["ch-port-SEC", { "office-lan-pri": "down" }],
     ["ch1-edge-1", { "office-lan-pri": "down" }],
     ["staging-azure-pri", { "staging-azure-pri": "degraded" }],

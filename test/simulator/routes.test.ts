@@ -26,7 +26,7 @@ it.each([
   const { services, legs } = sim.estate.reachability();
   const routesOf = (uuid: string) => JSON.stringify([legs[uuid].installed, legs[uuid].advertised]);
   const differing = Object.keys(services).filter((group) => new Set(services[group].legs.map(routesOf)).size > 1);
-  const kinds = ["partner_lacks_routes", "shared_router", "shared_port"];
+  const kinds = ["partner_lacks_routes", "shared_router"];
   const planted = sim.planted.filter(({ kind }) => kinds.includes(kind)).map(({ uuid }) => legs[uuid].service);
   expect(differing.sort()).toEqual(planted.sort());
   expect(Object.values(legs).some(({ installed }) => installed.length > 0)).toBe(true);
@@ -38,7 +38,7 @@ it("loses the planted prefixes with the named router, although the secondary wor
   const { service } = before.legs[ids.routerConnection];
   expect(after.services[service].workingLegs).toEqual([ids.secondRouterConnection]);
   expect(lostPrefixes(before.services[service].reaches, after.services[service].reaches)).toEqual(
-    sim.planted.find(({ kind }) => kind === "partner_lacks_routes")?.prefixes,
+    sim.planted.find(({ kind, name }) => kind === "partner_lacks_routes" && name === "prod-aws-pri")?.prefixes,
   );
   expect(estate.reachability()).toEqual(before);
 });

@@ -3,6 +3,7 @@ import { type Attachment, attached, attachmentAt, detached, isAttached } from ".
 import { defineChange } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
 import { assertValid, bodyNote, patchNote, rawBody, rawPatched, rawPatches } from "../../change/raw-body.ts";
+import type { ChangeDetails } from "../../change/subject.ts";
 import { combineDetails, noPriceFor, requireSettled, settled, using } from "../../change/subject.ts";
 import { callTo, uncheckedCall } from "../../fabric/call.ts";
 import type { Call } from "../../fabric/catalogue.ts";
@@ -12,7 +13,10 @@ import type { Resource } from "../../query/resource.ts";
 import { APP_DOMAINS, APP_LINKS, APP_SERVICES } from "./search.ts";
 
 export const BILLED = noPriceFor("application products");
-export const interrupted = (cause: string) => ({ warnings: [`Application traffic can be interrupted: ${cause}.`] });
+export function interrupted(cause: string): ChangeDetails {
+  const why = `Application traffic can be interrupted: ${cause}. Fabric does not show what depends on it.`;
+  return { alters: [{ kind: "unchecked", service: "application traffic", why }] };
+}
 
 const domainIds = z.strictObject({ app_link_uuid: field.id, app_domain_uuid: field.id });
 const serviceIds = z.strictObject({ app_link_uuid: field.id, app_service_uuid: field.id });

@@ -2,7 +2,15 @@ import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
 import { bodyFrom, type FieldMapOf, under } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { type ChangeDetails, combineDetails, detailsOf, readSubject, settled, using } from "../../change/subject.ts";
+import {
+  type ChangeDetails,
+  combineDetails,
+  detailsOf,
+  plannedBy,
+  readSubject,
+  settled,
+  using,
+} from "../../change/subject.ts";
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asNumber } from "../../fabric/reply.ts";
@@ -83,7 +91,7 @@ export const connectionAction = defineChange({
     const action = combineDetails(
       { ...detailsOf(subject), call: callTo("createConnectionAction", { path: { connectionId: uuid }, body }) },
       {
-        checks: [`The ${subject.words} exists, and its status is ${status}.`],
+        checks: plannedBy(subject.row) ? [] : [`The ${subject.words} exists, and its status is ${status}.`],
         headline: connectionHeadline(`${ACTION_WORDS[type]} ${connection.bandwidthMbps ?? "unknown"} Mbps`, connection),
       },
       using(port ? [port] : []),

@@ -94,7 +94,7 @@ async function newBandwidth(estate: Estate, connection: Connection, mbps: number
   ]);
   return combineDetails<ChangeDetails>(
     {
-      warnings: ["It cannot be resized again, or back, for 24 hours."],
+      effects: ["It cannot be resized again, or back, for 24 hours."],
       alters: [{ kind: "resize", connection: refOf(connection), fromMbps: connection.bandwidthMbps, toMbps: mbps }],
     },
     profile && checkProfile(profile, mbps),

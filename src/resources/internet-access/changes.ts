@@ -67,8 +67,11 @@ export const CHANGES = [
       );
       const blocks = await allSettled(context, blocksIn(routes));
       const warnings = blocks.map(({ words }) => `The ${words} becomes reachable from the internet.`);
+      const shrinks = Number(update.after?.["/bandwidth"]) < Number(update.before?.["/bandwidth"]);
+      const why = "Fabric does not measure this service's traffic, so the new bandwidth may not be enough.";
       return combineDetails<ChangeDetails>(
         { warnings },
+        shrinks && { alters: [{ kind: "unchecked", service: "internet access", why }] },
         using(blocks),
         changesAny(update, "/bandwidth", "/bandwidthCommit") && BILLED,
       );

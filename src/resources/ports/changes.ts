@@ -25,7 +25,7 @@ const PHYSICAL_ORDER = {
 function portInterruption(words: string, carried: Connection[]): ChangeDetails {
   const until = "your equipment matches the port's new setting";
   return {
-    warnings: [`Traffic on ${words} can be interrupted until ${until}.`],
+    effects: [`Traffic on ${words} can be interrupted until ${until}.`],
     alters: carried.map((connection) => ({ kind: "interrupt", connection: refOf(connection), until })),
   };
 }

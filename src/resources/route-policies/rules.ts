@@ -10,7 +10,7 @@ import { samePrefix } from "../../util/prefixes.ts";
 import { RULE_FIELDS } from "./fields.ts";
 import { type PolicyRule, ruleOf } from "./model.ts";
 import { namesOf, type PolicySubject, policyRefOf, settledPolicy } from "./policy.ts";
-import type { PolicyKind } from "./search.ts";
+import { FILTER, type PolicyKind } from "./search.ts";
 
 /** Refuses new rules that are of the wrong family, or repeat a prefix. */
 function checkRules({ view: { family }, words }: PolicySubject, others: PolicyRule[], added: PolicyRule[]) {
@@ -32,12 +32,16 @@ function effectOfRules(subject: PolicySubject, rules: PolicyRule[], replaces?: s
   const hasHiddenConnections = (view.connectionCount ?? 0) > connections.length;
   if (connections.length === 0 && !hasHiddenConnections)
     return { alters, effects: [`The ${words} is attached to no connection, so no route changes yet.`] };
-  const sharers = namesOf(connections) || "Fabric does not list them";
+  const sharers = `every connection that shares the ${words}: ${namesOf(connections) || "Fabric does not list them"}`;
+  const why = `The ${words} is also on connections that Fabric counts and does not list.`;
   return {
     // Connections that the project list hides would be changed too, and their project is not known.
     projects: hasHiddenConnections ? [undefined] : [],
-    alters: hasHiddenConnections ? [...alters, { kind: "unlisted_connections" }] : alters,
-    warnings: [`It takes effect at once on every connection that shares the ${words}: ${sharers}.`],
+    alters: hasHiddenConnections ? [...alters, { kind: "unchecked", service: view.name ?? view.uuid, why }] : alters,
+    restsOn: { sharers: connections.map(({ uuid }) => uuid).sort() },
+    ...(subject.kind === FILTER
+      ? { warnings: [`Prefixes that are held back today can start to pass, at once, on ${sharers}.`] }
+      : { effects: [`It takes effect at once on ${sharers}.`] }),
   };
 }
 
@@ -74,7 +78,7 @@ export async function updateRule(
   const { prefix = rule.view.text, prefix_match: match = rule.view.exact ? "exact" : "orlonger" } = spec;
   const updated = ruleOf({ prefix, prefixMatch: match });
   return combineDetails(
-    { ...update, restsOn: { sharers: policy.connections.length } },
+    update,
     checkRules(policy, others, [updated]),
     effectOfRules(policy, [updated], rule.view.uuid),
   );

@@ -124,9 +124,13 @@ const create = defineChange({
       { ...detailsOf(connection), call, target: `new ${spec.type} protocol on ${connection.words}` },
       { checks, headline: connectionHeadline(action, connection.view) },
       sessionsSetBy(connection.view, body),
-      spec.type === "BGP"
-        ? { warnings: [exchange] }
-        : { effects: ["Gives the router an address on the connection. No routes are exchanged until BGP is added."] },
+      {
+        effects: [
+          spec.type === "BGP"
+            ? exchange
+            : "Gives the router an address on the connection. No routes are exchanged until BGP is added.",
+        ],
+      },
     );
   },
 });
