@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { RESOURCE_NAMES } from "../../src/resources/index.ts";
 import { connect, ERAS, simulate } from "../support/harness.ts";
 import { everyPage, isDead, liveConnections, recordsOf, requestsDuring, tokensIn, uuidsOf } from "./support.ts";
@@ -205,20 +205,64 @@ describe("a long list", () => {
     expect(requests).toHaveLength(3);
   });
 
-  test("is scanned when Fabric's total cannot be trusted", async () => {
+  test.each([
+    [2000, {}],
+    [2000, { where: { bandwidth_mbps: { gte: 100 } } }],
+    [200, {}],
+  ])("of %i gives 100 rows, and the next 100, in one round trip each (%j)", async (connections, filter) => {
+    const { simulator, search, live } = await setUp({ connections });
+    const args = { ...filter, limit: 100, fields: ["uuid", "bandwidth_mbps"] };
+    const [first] = (await search(args)).rows;
+    simulator.estate.update("connections", first[0], { state: "DEPROVISIONED" });
+    async function inOneRoundTrip(cursor?: string) {
+      let open = () => {};
+      const gate = new Promise<void>((resolve) => {
+        open = resolve;
+      });
+      const before = simulator.requests.length;
+      simulator.inject({ gate, times: 99 });
+      const answer = search({ ...args, cursor });
+      await vi.waitUntil(() => simulator.requests.length - before >= (cursor ? 5 : 4), { timeout: 10_000 });
+      const sent = simulator.requests.length;
+      open();
+      const result = await answer;
+      expect(simulator.requests).toHaveLength(sent);
+      simulator.clearFaults();
+      return result;
+    }
+    const page = await inOneRoundTrip();
+    const total = live.filter((row) => !filter.where || row.bandwidth >= 100).length - 1;
+    expect([page.rows.length, page.total]).toEqual([100, total]);
+    if (total > 300) expect((await inOneRoundTrip(page.next_cursor)).rows).toHaveLength(100);
+  });
+
+  test("shows no gap when a row goes and another comes between two of its pages", async () => {
+    const { simulator, search } = await setUp({ connections: 600 });
+    const args = { limit: 250, fields: ["uuid"] };
+    const [[gone], ...staying] = (await search(args)).rows;
+    const beforeReply = () => simulator.estate.update("connections", gone, { name: "zz-last" });
+    simulator.inject({ match: ({ body }: any) => body?.pagination?.offset === 198, beforeReply });
+    expect((await search(args)).rows).toEqual(expect.arrayContaining(staying));
+  });
+
+  test.each([true, false])("is scanned when Fabric's total cannot be trusted (sorts: %s)", async (honoursOrder) => {
     const { simulator, search } = await setUp({ connections: 600 });
     // Fabric ignores the filter, and the whole first page happens to match it.
     const rows = (simulator.estate.connections as any[]).map((row, index) => ({
       ...row,
       type: index < 450 ? "EPL_VC" : "IP_VC",
     }));
-    for (const offset of [0, 99, 198, 297, 396, 495, 580, 594]) {
-      for (const limit of [20, 100]) {
-        const body = { pagination: { total: 600 }, data: rows.slice(offset, offset + limit) };
-        const match = ({ body: sent }: any) => sent?.pagination?.offset === offset && sent.pagination.limit === limit;
-        simulator.inject({ match, status: 200, body, times: 9 });
-      }
-    }
+    const reply = (data: any[], match: (body: any) => boolean) => {
+      const body = { pagination: { total: 600 }, data };
+      simulator.inject({ match: (request: any) => !!request.body?.sort && match(request.body), body, times: 9 });
+    };
+    simulator.inject({
+      match: ({ rawBody }: any) => rawBody.includes("DEPROVISIONED"),
+      body: { pagination: { total: 0 } },
+    });
+    if (honoursOrder) reply(rows.toReversed().slice(0, 20), ({ sort }) => sort[0].direction === "DESC");
+    for (let offset = 0; offset < 600; offset += 99)
+      reply(rows.slice(offset, offset + 100), ({ pagination }) => pagination.offset === offset);
     const total = rows.filter((row) => row.type === "EPL_VC" && !isDead(row)).length;
     expect(await search({ where: { type: "EPL_VC" } })).toMatchObject({ total, filtered_here: ["type"] });
   });

@@ -9,7 +9,7 @@ import { withheldNote } from "../project-list.ts";
 import { Rows } from "../result.ts";
 import { type Filters, Selection } from "../selection.ts";
 import { grouped, sharedRows, sortRows, type TableRow } from "../table.ts";
-import { firstRowsOf, type ShownRows } from "./first-rows.ts";
+import { FirstRows, type ShownRows } from "./first-rows.ts";
 import { nearMisses } from "./near-miss.ts";
 
 export interface Search extends Filters {
@@ -72,6 +72,7 @@ export async function search(estate: Estate, asked: Search): Promise<Rows> {
   });
 
   const selection = await Selection.of(estate, resource, query);
+  const firstRows = sortKeys.length ? undefined : FirstRows.prepare(estate, selection, { limit, position });
   const sources = await selection.open();
   const shared = groupBy && sharedRows();
   const entryOf = (view: Item, row: JsonRecord) => {
@@ -97,8 +98,7 @@ export async function search(estate: Estate, asked: Search): Promise<Rows> {
     const rest = rowsAfter(groups ?? kept, position);
     return { entries: rest.slice(0, limit), total: kept.length, dead, more: rest.length > limit };
   }
-  const [source] = sortKeys.length ? [] : sources;
-  const window = source && (await firstRowsOf(estate, selection, source, entryOf, { limit, position }));
+  const window = sources[0] && (await firstRows?.read(sources[0].firstPage, entryOf));
   const { entries, total, dead, more } = window ?? (await scanned());
   if (total + dead === 0) notes.push(...(await nearMisses(estate, resource, selection.conditions)));
   for (const { name, values } of total ? selection.unusedExclusions : [])
