@@ -17,7 +17,7 @@ import { type Finding, OUTAGE_WEIGHT, sample, tally } from "./findings.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { resetBgp } from "./suggestions.ts";
-import { readSessions } from "./telemetry.ts";
+import { largestFirst, readAllSessions } from "./telemetry.ts";
 import { MAY_BE_UNLOGGED } from "./unlogged.ts";
 
 interface RoutedLeg {
@@ -64,7 +64,10 @@ async function recentBgpEvents(job: Job, connections: Connection[]) {
     subjects: connections.filter(({ projectId }) => !projectId).map(({ uuid }) => `connections/${uuid}`),
     types: FAMILIES.flatMap(statusEventPrefixesOf).map((start) => `equinix.fabric.${start}*`),
   };
-  const events = await readEvents(job.estate, search, { from: job.now - FLAP_WINDOW_MS, to: job.now });
+  const window = { from: job.now - FLAP_WINDOW_MS, to: job.now };
+  const events = await job.estate.reuse({ key: ["recent BGP events", search] }, (estate) =>
+    readEvents(estate, search, window),
+  );
   return groupBy(events, ({ owner }) => owner);
 }
 
@@ -76,12 +79,22 @@ function recentChanges({ family, since }: BgpSession, events: CloudEvent[], now:
 
 export async function examineBgp(job: Job, { all, covers }: Inventory) {
   const routed = all.connections.filter((connection) => !connection.dead && routerUuidOf(connection));
-  const services = [...servicesOf(routed)].filter(([, legs]) => legs.some(covers));
-  const readLeg = async (connection: Connection) => ({ connection, sessions: await readSessions(job, connection) });
-  const [events, examined] = await Promise.all([
-    job.attempt("BGP events, so flapping is unknown", recentBgpEvents(job, routed.filter(covers))),
-    job.sweep(services, (legs) => Promise.all(legs.map(readLeg))),
+  const services = [...servicesOf(largestFirst(routed)).values()].filter((legs) => legs.some(covers));
+  const recent = job.attempt("BGP events, so flapping is unknown", recentBgpEvents(job, routed.filter(covers)));
+  // One search shows which sessions have changed lately. Those are the likeliest faults, so they do not wait their turn.
+  const readChanged = async (events: Awaited<typeof recent>) => {
+    const changed = services.filter((legs) => legs.some(({ uuid }) => events?.has(`connections/${uuid}`)));
+    return readAllSessions(job, changed.flat(), "changed sessions");
+  };
+  const [events, ...read] = await Promise.all([
+    recent,
+    recent.then(readChanged),
+    readAllSessions(job, services.flat()),
   ]);
+  const sessionsById = new Map(read.flatMap((some) => [...some]));
+  const examined = services.map((legs) =>
+    legs.map((connection) => ({ connection, sessions: sessionsById.get(connection.uuid) })),
+  );
   const unlogged = new Set<string>();
   const findings = examined.flatMap((legs) =>
     legs.flatMap((leg) => {
@@ -101,7 +114,11 @@ export async function examineBgp(job: Job, { all, covers }: Inventory) {
   }
   const legs = examined.flat().filter(({ connection }) => covers(connection));
   const counts = {
-    router_connections: tally(legs.map(({ sessions }) => worstStateOf(sessions))),
+    router_connections: tally(
+      legs.map(({ connection, sessions }) =>
+        sessionsById.has(connection.uuid) ? worstStateOf(sessions) : "not_read_yet",
+      ),
+    ),
     bgp_sessions: tally(legs.flatMap(({ sessions = [] }) => sessions.map(({ state }) => state))),
   };
   return { findings, counts };

@@ -1,4 +1,4 @@
-/** Fires when a job has to stop reading, so that it can still say what it has before the call's deadline. */
+/** Fires when a call has to stop waiting for its job, so that it can still say what it has before its deadline. */
 export function startBudget(ms: number): AbortSignal {
   const budget = new AbortController();
   setTimeout(() => budget.abort(), ms).unref();

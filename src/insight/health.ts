@@ -81,9 +81,12 @@ async function stuckOrders(job: Job, checked: ResourceHealth[], withLastEvents: 
   const oldest = stuck.reduce((most, { wait }) => Math.max(most, wait.ageMs ?? OLDEST_EVENT_MS), 0);
   const window = { from: job.now - Math.min(oldest + DAY_MS, OLDEST_EVENT_MS), to: job.now };
   const subjects = withLastEvents ? stuck.map(subjectOf) : [];
-  const events = await job.attempt("last events", readEvents(job.estate, { subjects }, window));
-  const latest = new Map(events?.map((event) => [event.owner, event]));
-  return stuck.map((order) => stuckFinding(order, latest.get(subjectOf(order))));
+  const reading = job.estate.reuse({ key: ["last events", subjects] }, async (estate) => {
+    const events = await readEvents(estate, { subjects }, window);
+    return new Map(events.map((event) => [event.owner, event]));
+  });
+  const latest = await job.attempt("last events", reading);
+  return stuck.map((order) => stuckFinding(order, latest?.get(subjectOf(order))));
 }
 
 function downLinks(checked: ResourceHealth[], { all }: Inventory): Finding[] {
@@ -124,11 +127,10 @@ function expiringToken(token: ServiceToken, now: number): Finding[] {
 
 export async function examineHealth(job: Job, inventory: Inventory, { withLastEvents = true } = {}) {
   const { scoped } = inventory;
-  const checked = job.isFirstPart ? checkStatuses(inventory, job.now) : [];
-  const tokens = job.isFirstPart ? scoped.service_tokens : undefined;
-  const expiring = tokens?.map((token) => expiringToken(token, job.now));
+  const checked = checkStatuses(inventory, job.now);
+  const expiring = scoped.service_tokens?.map((token) => expiringToken(token, job.now));
   const [stuck, bgp] = await Promise.all([stuckOrders(job, checked, withLastEvents), examineBgp(job, inventory)]);
-  const counted = CHECKED_LISTS.filter((list) => job.isFirstPart && scoped[list]).map((list) => [
+  const counted = CHECKED_LISTS.filter((list) => scoped[list]).map((list) => [
     list,
     tally(checked.filter((one) => one.list === list).map(({ label }) => label)),
   ]);

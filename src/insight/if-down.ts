@@ -127,7 +127,7 @@ export async function assessFailure(job: Job, inventory: Inventory, text: string
   const ordered = inventory.scoped.connections.filter(
     (each) => !each.dead && !mayBeInService(each) && dependsOn(each, failed.id, ports),
   );
-  if (ordered.length && job.isFirstPart)
+  if (ordered.length)
     job.note(`${ordered.length} more depend on it and are not in service yet. fabric_check_health lists them.`);
   const worst = riskOf(assessed.flatMap(({ impacts }) => impacts));
   const isOpen = read.length < struck.length || assessed.some(({ outcome }) => outcome === "unknown");

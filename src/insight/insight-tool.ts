@@ -1,7 +1,8 @@
 import * as z from "zod";
 import type { PricingSettings } from "../pricing/pricer.ts";
-import type { Result } from "../query/result.ts";
+import type { JsonRecord } from "../util/json.ts";
 import type { Job } from "./job.ts";
+import type { Report } from "./report.ts";
 
 /** A line of this server's journal. */
 export interface SentChange {
@@ -25,10 +26,13 @@ export interface InsightTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
   title: string;
   description: string;
+  /** `cursor` and `fresh` are added to these. */
   input: Shape;
   /** Shorter forms of some fields, for hosts to be shown. */
   published?: z.ZodRawShape;
-  run(job: Job, input: z.output<z.ZodObject<Shape>>, services: InsightServices): Promise<Result>;
+  /** A question about one resource is always read afresh. Without this, it is one that names a `resource`. */
+  isAboutOne?(input: z.output<z.ZodObject<Shape>>): boolean;
+  run(job: Job, input: z.output<z.ZodObject<Shape>>, services: InsightServices): Promise<JsonRecord | Report>;
 }
 
 export const defineInsight = <Shape extends z.ZodRawShape>(tool: InsightTool<Shape>): InsightTool => tool;

@@ -205,7 +205,8 @@ export async function takeInventory(job: Job, asked: Scope, needs: Needs): Promi
     networks: networks && live(networks),
     service_tokens: service_tokens && live(service_tokens),
   };
-  if (Object.values(scoped).every((rows) => !rows?.length)) job.note("Nothing that is live is in this scope.");
+  if (job.isWhole && Object.values(scoped).every((rows) => !rows?.length))
+    job.note("Nothing that is live is in this scope.");
   return { all, scoped, covers, scope: { project_id, metro, resource } };
 }
 

@@ -1,24 +1,21 @@
+import { randomBytes } from "node:crypto";
 import { decodeCursor, encodeCursor } from "../query/cursor.ts";
 
-/**
- * Where a job goes on. Its work and its findings are each ordered by a key that does not depend on their neighbours,
- * so a changing estate cannot make the cursor skip anything that was there all along.
- */
+/** What a job's cursor holds. It is enough for a process that lacks the job to read again and go on. */
 export interface Position {
+  job: string;
   /** When the first call began. Later calls keep its windows, and so its ranking. */
   now: number;
-  /** Work up to this key has been reported. */
-  from?: string;
-  /** Set with `after`: the end of the work whose findings are being listed. */
-  until?: string;
-  /** The rank of the last finding shown. */
+  /** The rank of the last finding shown. A rank does not depend on other findings, so a changing estate skips none. */
   after?: string;
 }
 
-export const cursorAt = (query: unknown, { now, from, until, after }: Position) =>
-  encodeCursor(query, [now.toString(36), from, until, after]);
+export const newPosition = (now: number): Position => ({ job: randomBytes(4).toString("hex"), now });
+
+export const cursorAt = (query: unknown, { job, now, after }: Position) =>
+  encodeCursor(query, [now.toString(36), job, after]);
 
 export function positionOf(query: unknown, cursor: string): Position {
-  const [now = "", from, until, after] = decodeCursor(query, cursor);
-  return { now: Number.parseInt(now, 36), from, until, after };
+  const [now = "", job = "", after] = decodeCursor(query, cursor);
+  return { job, now: Number.parseInt(now, 36), after };
 }

@@ -3,16 +3,22 @@ import { badArgument } from "../query/columns.ts";
 import { isRefused } from "../query/pager.ts";
 import type { TimeWindow } from "../query/time-window.ts";
 import { OLDEST_EVENT_MS } from "../resources/events/search.ts";
-import { counterMetrics, type LinkKind, type Series, usageMetrics } from "../resources/metrics/model.ts";
+import { counterMetrics, type LinkKind, usageMetrics } from "../resources/metrics/model.ts";
 import { readSeries } from "../resources/metrics/search.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
 import { sessionsOf } from "../resources/routing-protocols/search.ts";
+import { byUuid } from "../util/lists.ts";
 import { rounded } from "../util/numbers.ts";
 import { DAY_MS, timeAdvice, timeOf } from "../util/time.ts";
 import type { Named } from "./findings.ts";
 import type { Job } from "./job.ts";
 
 const LONGEST_WINDOW_MS = 90 * DAY_MS - 60_000;
+
+export interface TrafficWindow extends TimeWindow {
+  /** As it was asked for, such as `7d`. */
+  name?: string;
+}
 
 export function windowOf({ now }: Job, since: string, until?: string): TimeWindow {
   const read = (name: string, text: string) => {
@@ -36,24 +42,34 @@ export function eventWindowOf(job: Job, since: string, until?: string): TimeWind
   return { from: Math.max(from, oldest), to };
 }
 
-const trafficIn = (series: Map<string, Series>) => trafficOf([...series.values()]);
+export const largestFirst = <Link extends { bandwidthMbps?: number }>(links: readonly Link[]) =>
+  links.toSorted((a, b) => (b.bandwidthMbps ?? 0) - (a.bandwidthMbps ?? 0));
+
+/** A few minutes change little in a day or more of traffic, so a long window is known by its name and not its ends. */
+function readUsage(job: Job, kind: LinkKind, link: Named, names: string[], window: TrafficWindow, interval?: string) {
+  const { from, to, name = [from, to] } = window;
+  const isLong = to - from >= DAY_MS;
+  const key = ["traffic", link.uuid, names.length, isLong ? name : [from, to], interval];
+  return job.estate.reuse({ key, kind: isLong ? "traffic" : "live", about: link.uuid }, async (estate) => {
+    const series = await readSeries(estate, `${kind}s/${link.uuid}`, names, window, interval);
+    return trafficOf([...series.values()]);
+  });
+}
 
 /** Percentiles come from the samples, as Fabric does not document the reply of its summaries. */
-export function readTraffic(job: Job, kind: LinkKind, link: Named, window: TimeWindow) {
+export function readTraffic(job: Job, kind: LinkKind, link: Named, window: TrafficWindow) {
   const names = [...usageMetrics(kind), ...counterMetrics(kind)];
-  const reading = readSeries(job.estate, `${kind}s/${link.uuid}`, names, window);
-  return job.attempt(`${kind} metrics`, reading.then(trafficIn), link);
+  return job.attempt(`${kind} metrics`, readUsage(job, kind, link, names, window), link);
 }
 
 /**
  * Usage in 5-minute samples, for the last week of a window. Equinix does not document how long a window may be at that
  * interval, so if the week is refused or averaged all the same, the last day is read instead.
  */
-export async function readFineUsage(job: Job, kind: LinkKind, link: Named, { from, to }: TimeWindow) {
+export async function readFineUsage(job: Job, kind: LinkKind, link: Named, { from, to, name }: TrafficWindow) {
   const readLast = async (span: number, interval?: string) => {
-    const window = { from: Math.max(from, to - span), to };
-    const series = await readSeries(job.estate, `${kind}s/${link.uuid}`, usageMetrics(kind), window, interval);
-    const { usage } = trafficIn(series);
+    const window = { from: Math.max(from, to - span), to, name: name && `${span} ms of ${name}` };
+    const { usage } = await readUsage(job, kind, link, usageMetrics(kind), window, interval);
     return usage && !isAveraged(usage) ? usage : undefined;
   };
   const week = await readLast(7 * DAY_MS, FINEST_INTERVAL).catch((error) => {
@@ -86,4 +102,10 @@ export function usageShown({ bandwidthMbps }: { bandwidthMbps?: number }, traffi
 
 export function readSessions(job: Job, connection: Named): Promise<BgpSession[] | undefined> {
   return job.attempt("routing protocols", sessionsOf(job.estate, connection.uuid), connection);
+}
+
+/** The sessions of each connection by its id: `undefined` if they could not be read, and no entry if not read yet. */
+export async function readAllSessions(job: Job, connections: readonly Named[], sweep = "sessions") {
+  const read = async (connection: Named) => [connection.uuid, await readSessions(job, connection)] as const;
+  return new Map(await job.sweep(byUuid(connections), read, sweep));
 }

@@ -134,14 +134,14 @@ export async function findWeakServices(job: Job, inventory: Inventory) {
       return examined(reader.network(legs));
     },
   );
-  const others = job.isFirstPart ? services.filter(([, legs]) => !isRoutedPair(legs)) : [];
+  const others = services.filter(([, legs]) => !isRoutedPair(legs));
   const all = [...routed, ...others.map(([, legs]) => examined(reader.network(legs)))];
   const outdated = all.filter(({ hasOldTables }) => hasOldTables).length;
   if (outdated)
     job.note(
       `The route tables of ${outdated} of the pairs are missing or too old to compare their legs by. refresh_routes renews them.`,
     );
-  const findings = [...all.flatMap((each) => each.findings), ...(job.isFirstPart ? maintenanceIn(inventory) : [])];
+  const findings = [...all.flatMap((each) => each.findings), ...maintenanceIn(inventory)];
   return job.report(
     { scope: scopeShown(inventory), counts: { services: tally(all.map(({ label }) => label)) } },
     findings,

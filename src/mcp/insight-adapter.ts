@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { startBudget } from "../insight/budget.ts";
 import { type InsightTool, text } from "../insight/insight-tool.ts";
-import { Job } from "../insight/job.ts";
+import { answerCall } from "../insight/jobs.ts";
 import { ACTING_TOOLSETS } from "../policy/toolsets.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { publishedSchema } from "../util/published-schema.ts";
@@ -11,31 +11,40 @@ import { defineTool, type Tool, type ToolContext } from "./tool.ts";
 const hasBroker = ({ access }: ToolContext) =>
   ACTING_TOOLSETS.some((toolset) => toolset !== "probe" && access.toolsets.has(toolset));
 
-/** An insight tool as an MCP tool: each call runs as a job, with a time budget and a cursor. */
-export function toolOfInsight({ input, published, run, ...rest }: InsightTool): Tool {
+const JOB_INPUT = { fresh: z.boolean().optional(), cursor: text.optional() };
+
+const namesResource = ({ resource }: JsonRecord) => resource !== undefined;
+
+/** An insight tool as an MCP tool: a call starts a job or goes on with one, and waits for as long as it may. */
+export function toolOfInsight({ input, published, run, isAboutOne = namesResource, ...rest }: InsightTool): Tool {
   return defineTool({
     ...rest,
     effect: "read",
     access: [{ toolsets: ["insight"], level: "fabricViewer" }],
-    input: z.strictObject(input),
-    publishedInput: published && publishedSchema(z.strictObject({ ...input, ...published })),
-    run(given, context) {
-      const { session, estate, access, progress } = context;
-      const { cursor, ...asked }: JsonRecord = given;
-      const surroundings = {
-        ...estate.scope,
-        reader: session.account.reader,
-        budget: startBudget(context.msLeft()),
-        progress,
-        access,
-        now: () => estate.now(),
-      };
-      const place = { query: [rest.name, asked], cursor: text.optional().parse(cursor) };
+    input: z.strictObject({ ...input, ...JOB_INPUT }),
+    publishedInput: published && publishedSchema(z.strictObject({ ...input, ...published, ...JOB_INPUT })),
+    run({ cursor, fresh = false, ...asked }, context) {
+      const { session, access, signal, progress } = context;
+      const { account, grantId, services } = session;
       // A server that cannot write has no journal, and must not open a store to find that out.
       const sentChanges = async (since: number, limit: number) =>
-        (await session.services.broker()).sentBy(session, since, limit);
-      const services = { pricing: session.services.pricing, sentChanges: hasBroker(context) ? sentChanges : undefined };
-      return Job.run(surroundings, place, (job) => run(job, given, services));
+        (await services.broker()).sentBy(session, since, limit);
+      const offered = { pricing: services.pricing, sentChanges: hasBroker(context) ? sentChanges : undefined };
+      return answerCall({
+        account,
+        grantId,
+        access,
+        projects: services.projects,
+        query: [rest.name, asked],
+        cursor,
+        fresh,
+        isAboutOne: isAboutOne(asked),
+        signal,
+        budget: startBudget(context.msLeft()),
+        progress,
+        mayContinue: () => services.mayContinue(grantId),
+        work: (job) => run(job, asked, offered),
+      });
     },
   });
 }

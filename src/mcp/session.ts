@@ -21,6 +21,8 @@ export interface Services {
   audit(record: CallRecord): void;
   pricing(): Promise<PricingSettings>;
   broker(): Promise<Broker>;
+  /** Whether work that outlasts its call may go on: the server is not stopping, and the grant is in force. */
+  mayContinue(grantId: string): Promise<boolean>;
 }
 
 /** Who is calling, and as which Equinix account. */

@@ -1,5 +1,6 @@
 import type { Call, OperationId } from "../fabric/catalogue.ts";
 import type { Reader } from "../fabric/client/reader.ts";
+import type { Reading } from "../fabric/client/readings.ts";
 import type { ReplyTo, RowOf } from "../fabric/reply.ts";
 import { isRecord, type JsonRecord, numberAt } from "../util/json.ts";
 import type { Item } from "./item.ts";
@@ -10,12 +11,34 @@ import type { Resource } from "./resource.ts";
 import type { RowSource } from "./row-source.ts";
 import { type Filters, Selection } from "./selection.ts";
 
+/** A read that can be used again. It is `live` unless it says otherwise. */
+export interface Reusable extends Partial<Pick<Reading, "kind" | "about">> {
+  /** Everything that its value depends on. */
+  key: unknown[];
+}
+
+export type Reuse = <T>(reusable: Reusable, read: (estate: Estate) => Promise<T>) => Promise<T>;
+
+const REFERENCE_READS: ReadonlySet<OperationId> = new Set([
+  "getMetros",
+  "getMetroByCode",
+  "searchServiceProfiles",
+  "getServiceProfileByUuid",
+  "getCloudRouterPackages",
+  "getCloudRouterPackageByCode",
+  "getPortPackages",
+]);
+
+const kindOf = ({ operation }: Call) => (REFERENCE_READS.has(operation) ? "reference" : "live");
+
 export interface EstateScope {
   /** The only projects whose data may be returned. Absent means all. */
   projects?: ReadonlySet<string>;
   signal?: AbortSignal;
   /** Fabric's time. Without it, times are taken from this machine's clock. */
   now?: () => Promise<number>;
+  /** Without it everything is read afresh, as it must be for whatever a change rests on. */
+  reuse?: Reuse;
 }
 
 /** The page that a call asks for, wherever it says so. */
@@ -50,9 +73,18 @@ export class Estate implements RowSource {
     if (this.scope.projects?.has(id.toLowerCase()) === false) throw withheld("outside", "That project");
   }
 
+  /** Lets a job use the value of `read` again, if it is a job's estate. Nobody may alter that value. */
+  reuse<T>(reusable: Reusable, read: (estate: Estate) => Promise<T>): Promise<T> {
+    return this.scope.reuse ? this.scope.reuse(reusable, read) : read(this);
+  }
+
   /** One reply. Under a project list, a page and its total are of the rows inside the list. */
   read<Id extends OperationId>(call: Call<Id>): Promise<ReplyTo<Id>>;
-  async read(call: Call): Promise<unknown> {
+  read(call: Call): Promise<unknown> {
+    return this.reuse({ key: [call], kind: kindOf(call) }, (estate) => estate.#readChecked(call));
+  }
+
+  async #readChecked(call: Call): Promise<unknown> {
     const list = this.#projectList;
     const needsCheck = await list?.admit(call);
     const reply = await this.#read(call);
@@ -104,18 +136,25 @@ export class Estate implements RowSource {
 
   /** The views of every row that meets the filters. */
   async all<View extends Item>(resource: Resource<View>, filters: Filters = {}): Promise<View[]> {
-    const selection = await Selection.of(this, resource, filters);
-    return (await selection.scan((view) => view)).kept;
+    return this.reuse({ key: [resource.name, filters], kind: kindOf(resource.list([])) }, async (estate) => {
+      const selection = await Selection.of(estate, resource, filters);
+      return (await selection.scan((view) => view)).kept;
+    });
   }
 
   /** One resource by its id, dead or alive. */
   async get<View extends Item>(resource: Resource<View>, id: string): Promise<View> {
-    const row = await (resource.get ? this.read(resource.get(id)) : lookUp(this, resource, id));
+    const row = await (resource.get ? this.read(resource.get(id)) : this.#lookUp(resource, id));
     return resource.view(row, await this.now());
   }
 
   /** One resource by its id or its whole name. Several matches, or none, fail with the candidates. */
   async find<View extends Item>(resource: Resource<View>, nameOrId: string): Promise<View> {
-    return resource.view(await lookUp(this, resource, nameOrId), await this.now());
+    return resource.view(await this.#lookUp(resource, nameOrId), await this.now());
+  }
+
+  #lookUp(resource: Resource, nameOrId: string): Promise<unknown> {
+    const reusable: Reusable = { key: [resource.name, nameOrId], kind: kindOf(resource.list([])) };
+    return this.reuse(reusable, (estate) => lookUp(estate, resource, nameOrId));
   }
 }

@@ -22,6 +22,7 @@ export function openEndpoint(settings: Settings): Endpoint {
 export function createServices(settings: Settings, { audit, storage, ...options }: ServiceOptions) {
   const pricing = once(() => loadPricing(settings));
   let loaded: Broker | undefined;
+  let isStopping = false;
   const broker = once(async () => {
     const { Broker } = await import("../broker/broker.ts");
     loaded = new Broker({
@@ -39,8 +40,12 @@ export function createServices(settings: Settings, { audit, storage, ...options 
     audit: audit ?? ((record: CallRecord) => options.log.info(record, "call")),
     pricing,
     broker,
-    /** Lets writes in flight finish. */
-    drain: async () => loaded?.drain(),
+    mayContinue: async (grantId: string) => !isStopping && (await options.accessOf(grantId)) !== undefined,
+    /** Lets writes in flight finish. Jobs that are between calls stop. */
+    async drain() {
+      isStopping = true;
+      await loaded?.drain();
+    },
     /** Removes proposals that ended long ago. */
     sweep: async () => loaded?.sweep(),
   };

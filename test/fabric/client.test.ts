@@ -171,12 +171,12 @@ describe("reads", () => {
     expect(await mostAtOnce(8)).toBeLessThanOrEqual(5);
   });
 
-  test("of reference data are cached for each account, and of inventory never", async () => {
+  test("are never cached, not even those of reference data", async () => {
     const { simulator, reader, count } = await setup();
     for (const each of [reader, reader, accountAt(simulator.url, simulator.accounts.other).reader]) {
       await Promise.all([each.read({ operation: "getMetros" }), each.read(PORTS)]);
     }
-    expect([count("getMetros"), count("getPorts")]).toEqual([2, 3]);
+    expect([count("getMetros"), count("getPorts")]).toEqual([3, 3]);
   });
 
   test.each(["..", ".", "", "../routers/x", "a/b", "%2e%2e", "DC?x=1"])("refuse the path value %j", async (value) => {

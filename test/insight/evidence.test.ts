@@ -171,7 +171,7 @@ test("an alert rule counts in percent, and with its assets written as Terraform 
 test("nothing is suggested for a stream that is full", async () => {
   const { simulator, call } = await insightSetup({ connections: 20 });
   const suggested = async () => {
-    const result = await call("fabric_check_monitoring");
+    const result = await call("fabric_check_monitoring", { fresh: true });
     return ["not_attached", "no_rule"].map((kind) => findingOf(result, kind).propose?.change_type);
   };
   expect(await suggested()).toEqual(["stream_asset_attach", "alert_rule_create"]);

@@ -1,29 +1,7 @@
 import { readdirSync } from "node:fs";
-import { beforeEach, describe, expect, test, vi } from "vitest";
-import { startBudget } from "../../src/insight/budget.ts";
+import { describe, expect, test } from "vitest";
 import { scratchDir } from "../support/harness.ts";
 import { ALWAYS, findingOf, insightSetup, keysOf, kindsOf } from "./support.ts";
-
-vi.mock("../../src/insight/budget.ts");
-
-let budget: AbortController;
-beforeEach(() => {
-  vi.mocked(startBudget).mockImplementation(() => {
-    budget = new AbortController();
-    return budget.signal;
-  });
-});
-
-/** Spends each call's budget at its `count`th request of one operation. */
-function spendBudgetAt(simulator: any, operation: string, count: number) {
-  const seen = new WeakMap<AbortController, number>();
-  const match = () => {
-    seen.set(budget, (seen.get(budget) ?? 0) + 1);
-    if (seen.get(budget) === count) budget.abort();
-    return false;
-  };
-  simulator.inject({ operation, match });
-}
 
 describe("scope", () => {
   test("a metro matches either end, by code or by name", async () => {
@@ -195,155 +173,14 @@ describe("what could not be read", () => {
   });
 });
 
-describe("the cursor", () => {
-  test.each([
-    ["fabric_check_capacity", "searchMetrics", 90],
-    ["fabric_check_health", "getConnectionRoutingProtocols", 40],
-    ["fabric_check_resilience", "getConnectionRoutingProtocols", 40],
-  ])("%s goes on where time ran out", async (tool, operation, count) => {
-    const { call, parts, simulator } = await insightSetup({ connections: 200 });
-    const whole = await call(tool);
-    spendBudgetAt(simulator, operation, count);
-    const answers = await parts(tool);
-    expect(answers.length).toBeGreaterThan(1);
-    expect(answers[0]).toMatchObject({
-      partial: true,
-      notes: expect.arrayContaining([expect.stringMatching(/^Time ran out/)]),
-    });
-    expect(answers.flatMap((answer) => answer.could_not_read ?? [])).toEqual([]);
-    expect(keysOf(answers.flatMap(({ findings }) => findings))).toEqual(keysOf(whole.findings));
-    expect(whole.counts).not.toEqual({});
-    for (const [name, { total }] of Object.entries<any>(whole.counts)) {
-      expect(answers.reduce((sum, { counts }) => sum + (counts[name]?.total ?? 0), 0)).toBe(total);
-    }
-  });
-
-  test("monitoring goes on where time ran out", async () => {
-    const { parts, simulator } = await insightSetup({ connections: 120, healthy: true });
-    const { add, connections } = simulator.estate;
-    const assets = connections.map(({ uuid }) => {
-      const stream = add("streams", { name: `for-${uuid}`, state: "PROVISIONED" });
-      return { uuid, attachmentStatus: "ATTACHED", streamUuid: stream.uuid };
-    });
-    const pagination = { total: assets.length };
-    simulator.inject({
-      operation: "searchStreamAssets",
-      status: 200,
-      body: { data: assets, pagination },
-      times: ALWAYS,
-    });
-    spendBudgetAt(simulator, "getStreamAlertRules", 70);
-    const answers = await parts("fabric_check_monitoring");
-    expect(answers[0].notes).toContainEqual(expect.stringMatching(/^Time ran out/));
-    expect(answers.flatMap((answer) => answer.could_not_read ?? [])).toEqual([]);
-    const off = answers.flatMap(({ findings }) => findings).filter(({ kind }) => kind === "metrics_off");
-    expect(new Set(off.map(({ uuid }) => uuid))).toEqual(new Set(connections.map(({ uuid }) => uuid)));
-  });
-
-  const dollars = (answers: any[]) =>
-    answers
-      .flatMap(({ totals = [] }) => totals)
-      .reduce((sum, total) => sum + (total.currency === "USD" ? total.monthly_recurring : 0), 0);
-
-  test("the parts of a cost add up to the whole, and none claims to be complete", async () => {
-    const { parts, simulator } = await insightSetup({ connections: 200, healthy: true });
-    spendBudgetAt(simulator, "searchPrices", 50);
-    const answers = await parts("fabric_estimate_cost");
-    const whole = await (await insightSetup({ connections: 200, healthy: true })).call("fabric_estimate_cost");
-    expect(answers.length).toBeGreaterThan(1);
-    expect(answers.filter((answer) => answer.totals_are_complete)).toEqual([]);
-    expect(dollars(answers)).toBeCloseTo(dollars([whole]));
-    expect(answers.reduce((sum, { counts }) => sum + (counts?.items.total ?? 0), 0)).toBe(whole.counts.items.total);
-  });
-
-  test("prices that never come end in unpriced items, and not in a cursor without end", async () => {
-    const { parts, simulator } = await insightSetup(
-      { connections: 8, healthy: true },
-      { env: { EQUINIX_MCP_PRICING_TIMEOUT_MS: "100" } },
-    );
-    simulator.inject({ operation: "searchPrices", hang: true, times: ALWAYS });
-    const [{ totals, counts }] = await parts("fabric_estimate_cost");
-    expect([totals, counts.items.unpriced]).toEqual([[], counts.items.total]);
-  });
-
-  test("the parts of a topology mark every fault between them", async () => {
-    const { call, parts, simulator } = await insightSetup({ connections: 200 });
-    const whole = await call("fabric_draw_topology");
-    spendBudgetAt(simulator, "getConnectionRoutingProtocols", 40);
-    const answers = await parts("fabric_draw_topology");
-    expect(answers[0].notes).toContainEqual(expect.stringContaining("an unmarked link may have one"));
-    expect(answers.reduce((sum, { counts }) => sum + counts.at_fault_or_stuck, 0)).toBe(whole.counts.at_fault_or_stuck);
-  });
-
-  test("a route is not called missing while peers are still to be read", async () => {
-    const { call, simulator } = await insightSetup();
-    const question = { prefix: "192.0.2.0/24", resource: "dc-router-1" };
-    spendBudgetAt(simulator, "searchConnectionReceivedRoutes", 1);
-    const first = await call("fabric_explain_route", question);
-    expect(first).toMatchObject({ received: "unknown", advertised: "unknown", partial: true, findings: [] });
-    vi.mocked(startBudget).mockImplementation(() => new AbortController().signal);
-    expect(await call("fabric_explain_route", { ...question, cursor: first.next_cursor })).toMatchObject({
-      connections_checked: 3,
-      installed: false,
-    });
-  });
-
-  test("skips nothing when time and room both run out", async () => {
-    const { parts, simulator } = await insightSetup({ connections: 300, healthy: true });
-    simulator.inject({
-      operation: "searchMetrics",
-      match: () => seen(),
-      status: 200,
-      body: { data: [] },
-      times: ALWAYS,
-    });
-    const counts = new WeakMap<AbortController, number>();
-    let calls = 0;
-    function seen() {
-      if (!counts.has(budget)) calls++;
-      counts.set(budget, (counts.get(budget) ?? 0) + 1);
-      // Every other call gets less far, so a part that is asked for again can end sooner than it did.
-      if (counts.get(budget) === (calls % 2 ? 220 : 110)) budget.abort();
-      return true;
-    }
-    const answers = await parts("fabric_check_capacity");
-    const { connections, ports } = simulator.estate;
-    expect(new Set(answers.flatMap(({ findings }) => findings.map(({ uuid }: any) => uuid)))).toEqual(
-      new Set([...connections, ...ports].map(({ uuid }) => uuid)),
-    );
-  });
-
-  test("lists every finding once, though the first ones are mended in between", async () => {
-    const { call, parts, simulator } = await insightSetup({ connections: 300, healthy: true });
-    const { connections } = simulator.estate;
-    for (const { uuid } of connections)
-      simulator.estate.update("connections", `${uuid}`, { operation: { operationalStatus: "DOWN" } });
-    const first = await call("fabric_check_health");
-    expect(first).toMatchObject({ partial: true, finding_counts: { link_down: 300 } });
-    for (const { uuid } of first.findings)
-      simulator.estate.update("connections", uuid, { operation: { operationalStatus: "UP" } });
-    const rest = await parts("fabric_check_health", {}, first.next_cursor);
-    expect(rest.length).toBeGreaterThan(1);
-    expect(rest.filter(({ counts }) => counts)).toEqual([]);
-    const listed = [first, ...rest].flatMap(({ findings }) => findings.map(({ uuid }: any) => uuid));
-    expect(listed.sort()).toEqual(connections.map(({ uuid }) => uuid).sort());
-  });
-
-  test("belongs to its question, and a call that gets nowhere is an error", async () => {
-    const { call, refused, simulator } = await insightSetup();
-    spendBudgetAt(simulator, "searchMetrics", 1);
-    const { next_cursor: cursor } = await call("fabric_check_capacity");
-    expect((await refused("fabric_check_capacity", { cursor })).error).toBe("out_of_time");
-    for (const [tool, args] of [
-      ["fabric_check_capacity", { cursor, metro: "DC" }],
-      ["fabric_check_health", { cursor }],
-      ["fabric_check_capacity", { cursor: cursor.slice(1) }],
-    ] as const) {
-      expect((await refused(tool, args)).error).toBe("invalid_cursor");
-    }
-    spendBudgetAt(simulator, "searchConnections", 1);
-    expect((await refused("fabric_check_health")).error).toBe("out_of_time");
-  });
+test("prices that never come end in unpriced items, and not in a cursor without end", async () => {
+  const { parts, simulator } = await insightSetup(
+    { connections: 8, healthy: true },
+    { env: { EQUINIX_MCP_PRICING_TIMEOUT_MS: "100" } },
+  );
+  simulator.inject({ operation: "searchPrices", hang: true, times: ALWAYS });
+  const [{ totals, counts }] = await parts("fabric_estimate_cost");
+  expect([totals, counts.items.unpriced]).toEqual([[], counts.items.total]);
 });
 
 test("progress is reported, and cancelling stops the reads", async () => {

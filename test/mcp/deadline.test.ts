@@ -87,16 +87,25 @@ describe("a call ends within 50 seconds and names the cause", () => {
   });
 
   test.each([
-    [...METROS, 47],
-    ["fabric_check_health", {}, 45],
-  ])("repeated 429s in %s", async (tool, input, seconds) => {
+    [...METROS, 47, outOfTime("HTTP 429")],
+    [
+      "fabric_check_health",
+      {},
+      45,
+      {
+        partial: true,
+        next_cursor: expect.any(String),
+        notes: expect.arrayContaining([expect.stringContaining("HTTP 429")]),
+      },
+    ],
+  ])("repeated 429s in %s", async (tool, input, seconds, expected) => {
     const simulator = await simulate({ connections: 4 });
     simulator.inject({ status: 429, headers: { "retry-after": "19" }, times: ALWAYS });
-    const { refused } = await connect(simulator, { env });
+    const { attempt } = await connect(simulator, { env });
     const slowDown = vi.spyOn(Throttle.prototype, "slowDown");
     onTestFinished(() => slowDown.mockRestore());
     const isPaused = () => slowDown.mock.calls.length;
-    expect(await after(seconds, () => refused(tool, input), isPaused)).toMatchObject(outOfTime("HTTP 429"));
+    expect(await after(seconds, () => attempt(tool, input), isPaused)).toMatchObject(expected);
   });
 
   test("a proposal whose dry run stalls", async () => {

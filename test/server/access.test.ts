@@ -110,7 +110,7 @@ describe("two people", () => {
     expect((await theirs.refused("fabric_get", { resource: "connections", id: myIds[0] })).error).toBe("not_found");
   });
 
-  test("do not share cached prices", async () => {
+  test("each get their own prices", async () => {
     const { simulator, mine, theirs } = await twoPeople("other");
     const isPricing = ({ operation }: any) => operation === "searchPrices";
     const and = Object.entries({
@@ -128,7 +128,7 @@ describe("two people", () => {
     expect(amounts[0]).not.toEqual(amounts[1]);
     const asked = simulator.requests.filter(isPricing).length;
     expect([await mine.call("fabric_read", question), await theirs.call("fabric_read", question)]).toEqual(answers);
-    expect(simulator.requests.filter(isPricing)).toHaveLength(asked);
+    expect(simulator.requests.filter(isPricing)).toHaveLength(asked + 2);
   });
 
   test("of one organisation do not share proposals or a journal", async () => {

@@ -4,6 +4,7 @@ import type { FabricClock } from "./clock.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ifReadable } from "./errors.ts";
 import { Reader } from "./reader.ts";
+import { Readings } from "./readings.ts";
 import { type Credentials, Tokens } from "./tokens.ts";
 import { Transport, transportOf, transports } from "./transport.ts";
 
@@ -11,9 +12,10 @@ export type { CompanyNetwork } from "./dispatcher.ts";
 export { Endpoint } from "./endpoint.ts";
 export type { Credentials } from "./tokens.ts";
 
-/** One set of Equinix credentials, with its own token, pace and cache. */
+/** One set of Equinix credentials, with its own token, pace and readings. */
 export class Account {
   readonly reader: Reader;
+  readonly readings = new Readings();
   readonly endpointUrl: string;
   readonly clock: FabricClock;
   readonly #tokens: Tokens;

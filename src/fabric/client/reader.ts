@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import { Failure } from "../../util/failure.ts";
 import { HANDLE_SOURCE, isUuid, tokenHandle } from "../../util/ids.ts";
 import { rowsOf, textAt } from "../../util/json.ts";
@@ -9,19 +8,6 @@ import { assertNoSecretQuery } from "../secret-queries.ts";
 import { type Found, masked, maskInPlace, nothingFound } from "../secrets.ts";
 import type { Transport } from "./transport.ts";
 
-// Reference data only. Inventory is always read fresh.
-const CACHED: ReadonlySet<OperationId> = new Set([
-  "getMetros",
-  "getMetroByCode",
-  "getServiceProfileByUuid",
-  "getServiceProfileMetrosByUuid",
-  "getCloudRouterPackages",
-  "getCloudRouterPackageByCode",
-  "getPortPackages",
-  "searchPrices",
-]);
-const CACHE_MS = 5 * 60_000;
-const CACHE_BYTES = 4 * 1024 * 1024;
 const TOKEN_READS: ReadonlySet<OperationId> = new Set([
   "getServiceTokens",
   "getServiceTokenByUuid",
@@ -39,17 +25,15 @@ export function assertRead(call: Call): void {
   });
 }
 
-/** Reads one account. It cannot write, and nothing that it returns holds a secret. */
+/** Reads one account, always afresh. It cannot write, and nothing that it returns holds a secret. */
 export class Reader {
   readonly #transport: Transport;
-  readonly #cache = new LRUCache<string, { body: unknown }>({ maxSize: CACHE_BYTES, ttl: CACHE_MS });
   readonly #tokenUuids = new Map<string, string>();
 
   constructor(transport: Transport) {
     this.#transport = transport;
   }
 
-  /** Cached replies are shared, so callers leave what they get unchanged. */
   read(call: Call, signal?: AbortSignal): Promise<unknown> {
     return this.#read(call, signal, false);
   }
@@ -59,16 +43,12 @@ export class Reader {
 
   async #read(call: Call, signal: AbortSignal | undefined, patient: boolean): Promise<unknown> {
     assertRead(call);
-    const key = JSON.stringify(call);
-    const cacheable = CACHED.has(call.operation);
-    const cached = cacheable ? this.#cache.get(key) : undefined;
-    if (cached) return cached.body;
-
+    const text = JSON.stringify(call);
     assertNoSecretQuery(call);
-    const sent = key.includes("st-") ? await this.withTokenUuids(call, signal) : call;
+    const sent = text.includes("st-") ? await this.withTokenUuids(call, signal) : call;
     // Fabric can repeat what it was sent, in a reply or an error, and that would tell a handle's UUID.
     const found = nothingFound();
-    const swapped = sent === call ? [] : (key.match(ANY_HANDLE) ?? []);
+    const swapped = sent === call ? [] : (text.match(ANY_HANDLE) ?? []);
     for (const uuid of swapped.flatMap((handle) => this.#tokenUuids.get(handle) ?? [])) found.tokens.add(uuid);
     const reply = await this.#transport.retrying(sent, signal, patient).catch((error) => {
       if (error instanceof Failure && found.tokens.size) {
@@ -77,9 +57,7 @@ export class Reader {
       }
       throw error;
     });
-    const body = this.#mask(sent, reply.body, found);
-    if (cacheable) this.#cache.set(key, { body }, { size: reply.text.length + key.length });
-    return body;
+    return this.#mask(sent, reply.body, found);
   }
 
   /** A copy of `value` with each service token handle replaced by its UUID, for sending to Fabric. */
@@ -92,10 +70,6 @@ export class Reader {
       if (rowsOf(page).length < 100) break;
     }
     return mapStrings(value, (text) => text.replace(HANDLE, (handle) => this.#uuidOf(handle))) as T;
-  }
-
-  forgetCached(): void {
-    this.#cache.clear();
   }
 
   #uuidOf(handle: string): string {

@@ -31,7 +31,7 @@ export class Writer {
     return this.#transport.endpoint.timeoutMs * 2;
   }
 
-  /** A read with its secrets left in and no cache, for a replace that has to keep them. */
+  /** A read with its secrets left in, for a replace that has to keep them. */
   async readRaw(call: Call, signal?: AbortSignal): Promise<{ body: unknown; etag?: string }> {
     assertRead(call);
     const reply = await this.#transport.retrying(call, signal);
@@ -84,7 +84,7 @@ export class Writer {
       const mayHaveArrived = unanswered && error instanceof NoAnswer && error.started;
       return { kind: mayHaveArrived ? "unknown" : "rejected", failure: error };
     } finally {
-      this.#account.reader.forgetCached();
+      this.#account.readings.drop(call);
     }
   }
 }

@@ -10,16 +10,17 @@ import {
   worseOf,
 } from "../../network/traffic.ts";
 import { distinct } from "../../query/resource.ts";
-import { isoWindow, type TimeWindow } from "../../query/time-window.ts";
+import { isoWindow } from "../../query/time-window.ts";
 import type { Connection } from "../../resources/connections/model.ts";
 import type { LinkKind } from "../../resources/metrics/model.ts";
 import type { Port } from "../../resources/ports/model.ts";
+import { byUuid } from "../../util/lists.ts";
 import { rounded } from "../../util/numbers.ts";
-import { type Finding, named, tally } from "../findings.ts";
-import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
+import { type Finding, type Named, named, tally } from "../findings.ts";
+import { defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { type Inventory, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
-import { readFineUsage, readTraffic, usageShown, windowOf } from "../telemetry.ts";
+import { largestFirst, readFineUsage, readTraffic, type TrafficWindow, usageShown, windowOf } from "../telemetry.ts";
 import { upgradeFor } from "../upgrades.ts";
 
 const BUSIEST = 10;
@@ -39,12 +40,12 @@ interface Examined {
   failover?: "fits" | "overloaded" | "unknown";
 }
 
-async function measure<Link extends Connection | Port>(job: Job, kind: LinkKind, link: Link, window: TimeWindow) {
-  const traffic = await readTraffic(job, kind, link, window);
+async function measure<Link extends Connection | Port>(job: Job, kind: LinkKind, link: Link, window: TrafficWindow) {
+  let traffic = await readTraffic(job, kind, link, window);
   if (traffic?.usage && link.bandwidthMbps && mayHideBursts(traffic.usage, link.bandwidthMbps)) {
     const reading = readFineUsage(job, kind, link, window);
     const fine = await job.attempt("5-minute samples, so bursts are unknown", reading, link);
-    if (fine) traffic.usage = worseOf(traffic.usage, fine);
+    if (fine) traffic = { ...traffic, usage: worseOf(traffic.usage, fine) };
   }
   const load = traffic ? loadOf(traffic.usage, link.bandwidthMbps) : "unreadable";
   // An order that reads as unfinished can still carry traffic, so it is measured before it is set aside.
@@ -75,7 +76,7 @@ function findingsOf({ kind, link, traffic, load }: Reading): Finding[] {
   return findings;
 }
 
-async function examinePort(job: Job, port: Port, window: TimeWindow): Promise<Examined> {
+async function examinePort(job: Job, port: Port, window: TrafficWindow): Promise<Examined> {
   const reading = await measure(job, "port", port, window);
   const findings = findingsOf(reading);
   if ((port.availableMbps ?? 0) < 0) {
@@ -127,7 +128,7 @@ async function examineFailover(job: Job, readings: Reading<Connection>[], { all 
 async function examineService(
   job: Job,
   legs: Connection[],
-  window: TimeWindow,
+  window: TrafficWindow,
   inventory: Inventory,
 ): Promise<Examined> {
   const all = await Promise.all(legs.map((leg) => measure(job, "connection", leg, window)));
@@ -151,24 +152,26 @@ export default defineInsight({
   title: "Check capacity",
   description:
     "Hot, idle and unmeasured links and ports: p95, peak, drops, errors, and whether one leg could carry a pair.",
-  input: { ...SCOPE, since: text.optional().describe("Default 7d"), cursor },
+  input: { ...SCOPE, since: text.optional().describe("Default 7d") },
   async run(job, { since = "7d", ...scope }) {
-    const window = windowOf(job, since);
+    const window = { ...windowOf(job, since), name: since };
     const inventory = await takeInventory(job, scope, { lists: ["ports", "routers"], withNeighbours: true });
     const { all, scoped, covers } = inventory;
-    const services = [...servicesOf(all.connections.filter(({ dead }) => !dead))].filter(([, legs]) =>
-      legs.some(covers),
-    );
-    const examined = await job.sweep<() => Promise<Examined>, Examined>(
-      [
-        ...services.map(([id, legs]) => [id, () => examineService(job, legs, window, inventory)] as const),
-        ...(scoped.ports ?? []).map((port) => [port.uuid, () => examinePort(job, port, window)] as const),
-      ],
-      (examine) => examine(),
-    );
+    const services = servicesOf(largestFirst(all.connections.filter(({ dead }) => !dead)));
+    const ports = largestFirst(scoped.ports ?? []);
+    // Both sweeps share the job's requests, so neither waits for the other to end.
+    const swept = await Promise.all([
+      job.sweep(
+        [...services].filter(([, legs]) => legs.some(covers)),
+        (legs) => examineService(job, legs, window, inventory),
+      ),
+      job.sweep(byUuid(ports), (port) => examinePort(job, port, window), "ports"),
+    ]);
+    const examined = swept.flat();
 
     const readings = examined.flatMap((unit) => unit.readings);
-    const loadsOf = (kind: LinkKind) => tally(readings.filter((one) => one.kind === kind).map(({ load }) => load));
+    const loads = new Map(readings.map(({ link, load }) => [link.uuid, load]));
+    const loadsOf = (links: Named[]) => tally(links.map(({ uuid }) => loads.get(uuid) ?? "not_read_yet"));
     const busiest = readings
       .map(({ link, traffic }) => ({ ...named(link), ...usageShown(link, traffic) }))
       .filter(({ p95_percent }) => p95_percent !== undefined)
@@ -178,8 +181,8 @@ export default defineInsight({
       scope: scopeShown(inventory),
       window: { ...isoWindow(window), samples: distinct(...readings.map(({ traffic }) => traffic?.usage?.interval)) },
       counts: {
-        connections: loadsOf("connection"),
-        ports: scoped.ports && loadsOf("port"),
+        connections: loadsOf(scoped.connections),
+        ports: scoped.ports && loadsOf(ports),
         pairs_on_one_leg: tally(examined.flatMap(({ failover }) => failover ?? [])),
       },
       busiest,

@@ -1,12 +1,12 @@
 import { examineHealth } from "../health.ts";
-import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
+import { defineInsight, SCOPE } from "../insight-tool.ts";
 import { scopeShown, takeInventory } from "../inventory.ts";
 
 export default defineInsight({
   name: "fabric_check_health",
   title: "Check health",
   description: "BGP down or flapping, links down, stuck orders and whose move it is, expiring tokens.",
-  input: { ...SCOPE, cursor },
+  input: SCOPE,
   async run(job, scope) {
     const lists = ["ports", "routers", "networks", "service_tokens"] as const;
     const inventory = await takeInventory(job, scope, { lists, withNeighbours: true });

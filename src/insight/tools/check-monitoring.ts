@@ -15,10 +15,11 @@ import { readAlertRules, readAttachments, readSubscriptions, STREAMS } from "../
 import { byUuid, groupBy, type NonEmpty } from "../../util/lists.ts";
 import { rounded } from "../../util/numbers.ts";
 import { type Finding, type Named, named, type Severity, tally } from "../findings.ts";
-import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
+import { defineInsight, SCOPE } from "../insight-tool.ts";
 import { scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { attachToStream, closeGap } from "../suggestions.ts";
+import { largestFirst } from "../telemetry.ts";
 
 const MOST_LISTED = 10;
 // How many streams are tried as a home for a link that is on none.
@@ -48,7 +49,9 @@ const ADVICE: Record<Gap, [Severity, string]> = {
 const ANY_LINK = "*";
 
 async function readStream(job: Job, stream: Stream) {
-  const reading = Promise.all([readAlertRules(job.estate, stream.uuid), readSubscriptions(job.estate, stream.uuid)]);
+  const reading = job.estate.reuse({ key: ["rules and subscriptions", stream.uuid], about: stream.uuid }, (estate) =>
+    Promise.all([readAlertRules(estate, stream.uuid), readSubscriptions(estate, stream.uuid)]),
+  );
   const [rules, subscriptions] = (await job.attempt("rules and subscriptions", reading, stream)) ?? [];
   if (!rules || !subscriptions) return undefined;
   // Rules are indexed by the id that ends each selector, so that no link is compared with every rule.
@@ -63,7 +66,7 @@ async function readStream(job: Job, stream: Stream) {
 
 type StreamRead = Awaited<ReturnType<typeof readStream>>;
 
-/** Each stream is read once, and only if a link needs it. */
+/** Each stream is read only if a link needs it, and a failure is reported once. */
 function streamReader(job: Job, streams: Stream[]): (uuid: string) => Promise<StreamRead> {
   const known = byUuid(streams);
   const readings = new Map<string, Promise<StreamRead>>();
@@ -170,7 +173,7 @@ async function assessAll(job: Job, links: Link[], streams: Stream[], attachments
     const reads = new Map(await Promise.all(readings));
     return alike.map((link) => assess(link, attachmentsOf(link), reads));
   };
-  const units = groupBy(links, (link) => streamsOf(link).join() || `none in ${link.projectId}`);
+  const units = groupBy(largestFirst(links), (link) => streamsOf(link).join() || `none in ${link.projectId}`);
   return (await job.sweep(units, examine)).flat();
 }
 
@@ -178,7 +181,7 @@ export default defineInsight({
   name: "fabric_check_monitoring",
   title: "Check monitoring",
   description: "Links with no stream, metrics, usage alert or working destination.",
-  input: { ...SCOPE, cursor },
+  input: SCOPE,
   async run(job, scope) {
     const [inventory, streams, everyAttachment] = await Promise.all([
       takeInventory(job, scope, { lists: ["ports", "routers"] }),
@@ -198,12 +201,13 @@ export default defineInsight({
       job.note(
         "A link is unknown when it is on a stream that cannot be read here, or when its attachment or subscription has no status.",
       );
+    const labels = new Map(assessed.map(({ link, label }) => [link.uuid, label]));
     const countOf = (kind: string) =>
-      tally(assessed.filter(({ link }) => link.kind === kind).map(({ label }) => label));
+      tally(links.filter((link) => link.kind === kind).map(({ uuid }) => labels.get(uuid) ?? "not_read_yet"));
     const head = {
       scope: scopeShown(inventory),
       counts: Object.fromEntries(kinds.map((kind) => [`${kind}s`, countOf(kind)])),
-      streams: job.isFirstPart ? streams.length : undefined,
+      streams: streams.length,
       covered_by_threshold: tally(
         covered.flatMap(({ threshold_percent: at }) => (at === undefined ? [] : `${5 * Math.round(at / 5)}%`)),
       ),

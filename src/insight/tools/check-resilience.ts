@@ -1,6 +1,6 @@
 import { isMetroCode } from "../../resources/metros/model.ts";
 import { assessFailure } from "../if-down.ts";
-import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
+import { defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { takeInventory } from "../inventory.ts";
 import { findWeakServices } from "../weak-services.ts";
 
@@ -8,7 +8,8 @@ export default defineInsight({
   name: "fabric_check_resilience",
   title: "Check resilience",
   description: "Single points of failure and weak pairs, or what one failure takes down.",
-  input: { ...SCOPE, if_down: text.optional().describe("Port, router, connection, switch, IBX or metro"), cursor },
+  input: { ...SCOPE, if_down: text.optional().describe("Port, router, connection, switch, IBX or metro") },
+  isAboutOne: ({ resource, if_down }) => resource !== undefined || (if_down !== undefined && !isMetroCode(if_down)),
   async run(job, { if_down, ...scope }) {
     const lists = if_down ? (["ports", "routers", "networks"] as const) : (["ports"] as const);
     // A metro, or a failure that may lie outside the resource in scope, can touch any connection.

@@ -4,7 +4,7 @@ import { drawingOf, type Fault, type Site } from "../drawing/layout.ts";
 import { mermaidOf } from "../drawing/mermaid.ts";
 import type { Finding } from "../findings.ts";
 import { examineHealth } from "../health.ts";
-import { cursor, defineInsight, SCOPE } from "../insight-tool.ts";
+import { defineInsight, SCOPE } from "../insight-tool.ts";
 import { scopeShown, takeInventory } from "../inventory.ts";
 
 const LEGENDS = {
@@ -22,7 +22,7 @@ export default defineInsight({
   name: "fabric_draw_topology",
   title: "Draw the topology",
   description: "A Mermaid diagram by metro, with faults marked.",
-  input: { ...SCOPE, cursor },
+  input: SCOPE,
   async run(job, scope) {
     const inventory = await takeInventory(job, scope, { lists: ["ports", "routers"], withNeighbours: true });
     const { connections, ports = [], routers = [] } = inventory.scoped;
@@ -35,24 +35,21 @@ export default defineInsight({
     ];
     const drawing = drawingOf({ connections, sites, faults });
     if (faults.size) job.note("fabric_check_health explains each fault.");
-    if (!job.isWhole) job.note("Only the faults found in this part are marked, so an unmarked link may have one.");
+    if (!job.isWhole) job.note("Only the faults found so far are marked, so an unmarked link may have one.");
     return {
       scope: scopeShown(inventory),
       detail: drawing.detail,
       counts: {
         at_fault_or_stuck: faults.size,
         status_unknown: findings.length - known.length || undefined,
-        ...(job.isFirstPart && {
-          connections: connections.length,
-          ports: inventory.scoped.ports?.length,
-          routers: inventory.scoped.routers?.length,
-          connections_not_drawn: drawing.connectionsLeftOut || undefined,
-          unconnected_not_drawn: drawing.sitesLeftOut || undefined,
-        }),
+        connections: connections.length,
+        ports: inventory.scoped.ports?.length,
+        routers: inventory.scoped.routers?.length,
+        connections_not_drawn: drawing.connectionsLeftOut || undefined,
+        unconnected_not_drawn: drawing.sitesLeftOut || undefined,
       },
       mermaid: new Verbatim(mermaidOf(drawing)),
       legend: `${LEGENDS[drawing.detail]} Dotted is secondary, red a fault, amber a stuck order.`,
-      ...job.caveats(),
     };
   },
 });

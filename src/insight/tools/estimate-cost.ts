@@ -126,16 +126,12 @@ async function priceLines(job: Job, lines: Line[], settings: PricingSettings): P
     lines.flatMap(({ product, ...line }) => (product ? { ...line, product } : [])),
     ({ product }) => productKey(product),
   );
-  const priced = await job.sweep(
-    products,
-    async (alike) => ({
-      billed: await Promise.all(
-        alike.map(async (line) => ({ ...line, price: times(line.count ?? 1, await pricer.price(line.product)) })),
-      ),
-      isLate: pricer.outOfTime,
-    }),
-    ({ isLate }) => isLate,
-  );
+  const priced = await job.sweep(products, async (alike) => ({
+    billed: await Promise.all(
+      alike.map(async (line) => ({ ...line, price: times(line.count ?? 1, await pricer.price(line.product)) })),
+    ),
+    isLate: pricer.outOfTime,
+  }));
   if (priced.some(({ isLate }) => isLate))
     job.note("Time for prices ran out. Those found are kept for 5 minutes, so a second call can get further.");
   return priced.flatMap(({ billed }) => billed);

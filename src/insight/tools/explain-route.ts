@@ -6,7 +6,7 @@ import { type Route, type RouteTableName, snapshotTimeOf } from "../../resources
 import { quoted } from "../../util/escape.ts";
 import { networkText, type Prefix, parsePrefix } from "../../util/prefixes.ts";
 import { type Named, named, sample } from "../findings.ts";
-import { cursor, defineInsight, text } from "../insight-tool.ts";
+import { defineInsight, text } from "../insight-tool.ts";
 import { routingFindings } from "../routing-findings.ts";
 import { announces, readRouting } from "../routing-reads.ts";
 
@@ -22,7 +22,7 @@ export default defineInsight({
   name: "fabric_explain_route",
   title: "Explain a route",
   description: "Whether a prefix is received, installed and advertised, and which rule stops it.",
-  input: { prefix: text, resource: text.describe("The connection that should get it, or its router"), cursor },
+  input: { prefix: text, resource: text.describe("The connection that should get it, or its router") },
   async run(job, { prefix, resource }) {
     const target = parsePrefix(prefix);
     if (!target)
@@ -65,8 +65,7 @@ export default defineInsight({
         route_cap: routing.routeLimit,
         installed: matchShown("active", router, table),
       },
-      // The peer that was asked about is read in every part of the answer, and counted in the first.
-      connections_checked: asked && !job.isFirstPart ? peers.length - 1 : peers.length,
+      connections_checked: peers.length,
       connections: sample(connections, MOST_PEERS),
     };
     return job.report(head, routingFindings(routing, job.isWhole));

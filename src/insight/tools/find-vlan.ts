@@ -53,6 +53,7 @@ export default defineInsight({
     lowest: tag.optional(),
     s_tag: tag.optional().describe("QINQ: find an inner tag under this"),
   },
+  isAboutOne: () => true,
   async run(job, { ports: names, lowest = VALID_TAGS[0], s_tag }) {
     const found = await Promise.all([...new Set(names)].map((name) => readPort(job, name, s_tag)));
     const ports = [...byUuid(found.map(({ port }) => port)).values()];
@@ -90,7 +91,6 @@ export default defineInsight({
         available_mbps: port.availableMbps,
         link_protocol: choice && linkProtocolOf(port, choice.tag, s_tag),
       })),
-      ...job.caveats(),
     };
   },
 });

@@ -12,10 +12,10 @@ import { pingsOf } from "../../resources/probes/search.ts";
 import { groupBy } from "../../util/lists.ts";
 import { DAY_MS } from "../../util/time.ts";
 import { type Finding, named, tally } from "../findings.ts";
-import { cursor, defineInsight, SCOPE, text } from "../insight-tool.ts";
+import { defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { metroOf, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
-import { readTraffic, usageShown } from "../telemetry.ts";
+import { largestFirst, readTraffic, usageShown } from "../telemetry.ts";
 
 const HOUR_MS = 3_600_000;
 // The published average covers another period than our samples, so a path must be well above it to count as slow.
@@ -49,9 +49,7 @@ async function readPings(job: Job, connections: Connection[]) {
 }
 
 async function examineConnections(job: Job, all: Connection[]) {
-  const connections = all
-    .toSorted((a, b) => (b.bandwidthMbps ?? 0) - (a.bandwidthMbps ?? 0))
-    .slice(0, MOST_CONNECTIONS_EXAMINED);
+  const connections = largestFirst(all).slice(0, MOST_CONNECTIONS_EXAMINED);
   const window = { from: job.now - HOUR_MS, to: job.now };
   const [pings, ...traffic] = await Promise.all([
     readPings(job, connections),
@@ -140,7 +138,7 @@ export default defineInsight({
   name: "fabric_get_latency",
   title: "Get latency",
   description: "Latency now against the baseline, from metro to `to`, or on every path in use.",
-  input: { ...SCOPE, to: text.optional(), cursor },
+  input: { ...SCOPE, to: text.optional() },
   async run(job, { to: otherMetro, ...scope }) {
     const metros = job.attempt("published latencies", job.estate.all(METROS));
     const [inventory, to] = await Promise.all([
@@ -156,7 +154,7 @@ export default defineInsight({
       (one) => mayBeInService(one) && one.a.metro && one.z.metro && one.a.metro !== one.z.metro,
     );
     const pairOf = (...codes: (string | undefined)[]) => codes.sort().join("-");
-    const inUse = groupBy(remote, ({ a, z }) => pairOf(a.metro, z.metro));
+    const inUse = groupBy(largestFirst(remote), ({ a, z }) => pairOf(a.metro, z.metro));
     const paths: MetroPath[] =
       from && to
         ? [{ from, to, connections: inUse.get(pairOf(from, to)) ?? [] }]

@@ -2,11 +2,12 @@ import type { Item } from "../../query/item.ts";
 import { distinct } from "../../query/resource.ts";
 import { isoWindow, type TimeWindow } from "../../query/time-window.ts";
 import { type CloudEvent, isChange, isFailure } from "../../resources/events/model.ts";
-import { type EventSearch, readEvents } from "../../resources/events/search.ts";
+import { type EventSearch, readChangeEvents } from "../../resources/events/search.ts";
 import { PROJECTS } from "../../resources/projects/search.ts";
 import { groupBy, type NonEmpty } from "../../util/lists.ts";
+import { sum } from "../../util/numbers.ts";
 import { type Finding, sample, tally } from "../findings.ts";
-import { cursor, defineInsight, SCOPE, type SentChange, text } from "../insight-tool.ts";
+import { defineInsight, SCOPE, type SentChange, text } from "../insight-tool.ts";
 import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { eventWindowOf } from "../telemetry.ts";
@@ -94,14 +95,15 @@ async function readScope(job: Job, asked: Scope, window: TimeWindow) {
   if (scope.resource) searches.set(scope.resource.uuid, { subjects: members });
   const found = await job.sweep(
     [...searches].map(([uuid, search]) => [uuid, { uuid, search }] as const),
-    ({ uuid, search }) => job.attempt("events", readEvents(job.estate, search, window), { uuid }),
+    ({ uuid, search }) => job.attempt("events", readChangeEvents(job.estate, search, window), { uuid }),
   );
   const owners = new Set(members);
-  const events = found.flatMap((some = []) => some).filter(({ owner }) => !inventory || owners.has(owner));
+  const events = found.flatMap((log) => log?.events ?? []).filter(({ owner }) => !inventory || owners.has(owner));
   return {
     scope,
     inventory,
-    isUnread: found.length > 0 && found.every((some) => !some),
+    isUnread: searches.size > 0 && found.every((log) => !log),
+    notDownloaded: sum(found.map((log) => log?.notDownloaded ?? 0)),
     events: events.sort((a, b) => a.time - b.time),
     memberIds: members.map((member) => member.split("/")[1]),
   };
@@ -137,11 +139,10 @@ export default defineInsight({
     since: text.optional().describe("ISO or 24h; default 7d"),
     until: text.optional(),
     user: text.optional(),
-    cursor,
   },
   async run(job, { since = "7d", until, user, ...asked }, { sentChanges: journal }) {
     const window = eventWindowOf(job, since, until);
-    const [{ scope, inventory, isUnread, events, memberIds }, journalled = []] = await Promise.all([
+    const [{ scope, inventory, isUnread, notDownloaded, events, memberIds }, journalled = []] = await Promise.all([
       readScope(job, asked, window),
       journal && job.attempt("this server's journal", journal(window.from, MOST_SENT)),
     ]);
@@ -152,7 +153,7 @@ export default defineInsight({
       (own) => !user || own.some(isByUser),
     );
 
-    if (user && changes.length > 0 && timelines.length === 0)
+    if (user && job.isWhole && changes.length > 0 && timelines.length === 0)
       job.note("Nobody of that name made a change. counts.changes_by has the names as Fabric logs them.");
     const unlogged = isUnread ? undefined : await examineUnlogged(job, asked, inventory, changes, window);
 
@@ -165,13 +166,14 @@ export default defineInsight({
     const counts = {
       changes_by: tally(changes.map((event) => event.user ?? "system")),
       noise_not_listed: tally(noise.map(({ type }) => type.replace(/\.\w+$/, ""))),
+      noise_not_downloaded: notDownloaded || undefined,
     };
     const head = {
       scope: scopeShown({ scope }),
       window: isoWindow(window),
       counts: isUnread ? undefined : counts,
       ...unlogged,
-      sent_by_you_here: journal && job.isFirstPart ? sample(sent, SENT_LISTED) : undefined,
+      sent_by_you_here: journal && sample(sent, SENT_LISTED),
     };
     const most = timelines.length === 1 ? EVENTS_LISTED.one : EVENTS_LISTED.many;
     const findings = timelines.map((own) => timelineOf(own, sent, most));

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { text } from "../../insight/insight-tool.ts";
+import { reusingReference } from "../../query/reuse.ts";
 import { LARGEST_LIMIT, search } from "../../query/search/search.ts";
 import { resource } from "../resource-argument.ts";
 import { CORE_ACCESS, defineTool, type Tool } from "../tool.ts";
@@ -39,10 +40,10 @@ const fabricSearch = defineTool({
     limit: z.int().min(1).max(LARGEST_LIMIT).optional(),
     cursor: text.optional(),
   }),
-  run({ project_id, group_by, status, ...rest }, { estate }) {
+  run({ project_id, group_by, status, ...rest }, { estate, session, signal }) {
     const includeDead = status?.some((word) => /^(all|any|\*)$/i.test(word));
     const filters = { projectId: project_id, status: includeDead ? undefined : status, includeDead };
-    return search(estate, { ...rest, ...filters, groupBy: group_by });
+    return search(reusingReference(estate, session.account, signal), { ...rest, ...filters, groupBy: group_by });
   },
 });
 

@@ -55,6 +55,33 @@ export function isChange({ type, user }: CloudEvent): boolean {
   return user !== undefined || (/\.(state|attribute|attachment_?status)\./.test(type) && !/expir/.test(type));
 }
 
+/** Between them these find every type of change in Equinix's catalogue of events, and none of the status types. */
+export const CHANGE_TYPES = [
+  "equinix.fabric.app_*",
+  "equinix.fabric.asn.*",
+  "equinix.fabric.company_profile.*",
+  "equinix.fabric.connection.attribute.*",
+  "equinix.fabric.connection.state.*",
+  "equinix.fabric.connection_rout*",
+  "equinix.fabric.internet_access.*",
+  "equinix.fabric.ip_block.*",
+  "equinix.fabric.network.*",
+  "equinix.fabric.optical_connect.*",
+  "equinix.fabric.physical_port.state.*",
+  "equinix.fabric.port.state.*",
+  "equinix.fabric.route_*",
+  "equinix.fabric.router.attribute.*",
+  "equinix.fabric.router.state.*",
+  "equinix.fabric.routing_protocol*",
+  "equinix.fabric.service_*",
+  "equinix.fabric.stream*",
+  "equinix.fabric.time_service.state.*",
+  "equinix.network_edge.acl.*",
+  "equinix.network_edge.device.*",
+  "equinix.network_edge.devicelinkgroup.*",
+  "equinix.resource_manager.*",
+];
+
 export function isFailure({ type, severity }: CloudEvent): boolean {
   return /^(ERROR|FATAL)/i.test(severity ?? "") || /failed|rejected|not_(de)?provisioned/.test(type);
 }

@@ -57,7 +57,7 @@ async function run(
 }
 
 /** Renews one of Fabric's snapshots. */
-export function runRefresh(
+export async function runRefresh(
   context: ProbeContext,
   { uuid: routerId }: Router,
   snapshot: keyof typeof REFRESH_ACTIONS,
@@ -65,9 +65,11 @@ export function runRefresh(
 ) {
   const connection = connectionId && snapshot !== "active" ? { uuid: connectionId } : undefined;
   const body = { type: REFRESH_ACTIONS[snapshot], connection };
-  return run(context, callTo("createCloudRouterAction", { path: { routerId }, body }), (actionId) =>
+  const refreshing = run(context, callTo("createCloudRouterAction", { path: { routerId }, body }), (actionId) =>
     callTo("getCloudRouterActionsByUuid", { path: { routerId, actionId } }),
   );
+  // Whoever renews a snapshot wants the next answer to show it.
+  return refreshing.finally(() => context.account.readings.drop());
 }
 
 /** Runs a ping or a traceroute. */

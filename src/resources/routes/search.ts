@@ -24,6 +24,7 @@ export async function routesOf(
   ownerId: string,
   family?: Family,
 ): Promise<Route[]> {
-  const routes = await estate.scan(searchOf(table, ownerId, family), routeOf);
+  const call = searchOf(table, ownerId, family);
+  const routes = await estate.reuse({ key: [call] }, (source) => source.scan(call, routeOf));
   return family ? routes.filter(({ prefix }) => prefix.family === family) : routes;
 }

@@ -14,6 +14,8 @@ export async function protocolsOf(estate: Estate, connectionId: string): Promise
 }
 
 /** A connection's BGP sessions, IPv4 first. */
-export async function sessionsOf(estate: Estate, connectionId: string): Promise<BgpSession[]> {
-  return (await protocolsOf(estate, connectionId)).flatMap(({ sessions }) => sessions);
+export function sessionsOf(estate: Estate, connectionId: string): Promise<BgpSession[]> {
+  return estate.reuse({ key: ["sessions", connectionId], about: connectionId }, async (source) =>
+    (await protocolsOf(source, connectionId)).flatMap(({ sessions }) => sessions),
+  );
 }

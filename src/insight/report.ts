@@ -1,0 +1,82 @@
+import { type Result, Rows } from "../query/result.ts";
+import type { JsonRecord } from "../util/json.ts";
+import { groupBy } from "../util/lists.ts";
+import { type Finding, type Named, rankOf, sample, shown, tally } from "./findings.ts";
+
+// A first answer stays short. Whoever asks for more gets as much as fits.
+const FINDINGS_LISTED = { first: 25, later: 500 };
+
+/** What a tool with findings returns. */
+export class Report {
+  readonly head: JsonRecord;
+  readonly findings: Finding[];
+
+  constructor(head: JsonRecord, findings: Finding[]) {
+    this.head = head;
+    this.findings = findings;
+  }
+}
+
+export interface UnreadPart {
+  what: string;
+  error: string;
+  message: string;
+  subject?: Named;
+}
+
+export interface Progress {
+  done: number;
+  total: number;
+}
+
+/** A job's answer, or a preview of it, before it is cut into pages. */
+export interface JobAnswer {
+  head: JsonRecord;
+  /** Worst first. Absent for a tool that has none to give. */
+  findings?: { finding: Finding; rank: string }[];
+  unread: UnreadPart[];
+  notes: string[];
+  asOf: number;
+  /** Present while the job is still reading. */
+  progress?: Progress;
+}
+
+export const ranked = (findings: Finding[]) =>
+  findings.map((finding) => ({ finding, rank: rankOf(finding) })).sort((a, b) => (a.rank < b.rank ? -1 : 1));
+
+function unreadShown(unread: UnreadPart[]) {
+  return [...groupBy(unread, ({ what, error }) => `${what} ${error}`).values()].map((group) => {
+    const [{ what, error, message }] = group;
+    const subjects = group.flatMap(({ subject }) => (subject ? [subject.name ?? subject.uuid] : []));
+    return { what, error, message, of: subjects.length ? sample(subjects, 20) : undefined };
+  });
+}
+
+/** The page of an answer that starts after the finding of rank `after`. What the answer lacks comes first. */
+export function pageOfAnswer(
+  answer: JobAnswer,
+  after: string | undefined,
+  cursorAt: (after?: string) => string,
+): Result {
+  const { findings, unread, notes, asOf, progress } = answer;
+  const { partial, ...head } = answer.head;
+  const isPartial = Boolean(partial || progress || unread.length);
+  const due = findings?.filter(({ rank }) => rank > (after ?? "")) ?? [];
+  // "Nothing found" would read as a clean bill of health when not everything has been looked at.
+  const kinds = findings?.map(({ finding }) => finding.kind);
+  const finding_counts = kinds && (kinds.length || !isPartial) ? tally(kinds) : undefined;
+  const isListed = findings && (due.length > 0 || !progress);
+  const could_not_read = unread.length ? unreadShown(unread) : undefined;
+
+  return new Rows(Math.min(due.length, after ? FINDINGS_LISTED.later : FINDINGS_LISTED.first), (kept) => ({
+    partial: isPartial || kept < due.length || undefined,
+    progress,
+    could_not_read,
+    ...(after ? {} : { ...head, finding_counts }),
+    findings: isListed ? due.slice(0, kept).map(({ finding }) => shown(finding)) : undefined,
+    as_of: new Date(asOf).toISOString(),
+    notes: notes.length ? notes : undefined,
+    // While the job reads, a new finding can rank anywhere, so the next call starts where this one did.
+    next_cursor: progress ? cursorAt(after) : kept < due.length ? cursorAt(due[kept - 1]?.rank) : undefined,
+  }));
+}
