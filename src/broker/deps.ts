@@ -1,7 +1,9 @@
 import type { Account } from "../fabric/client/account.ts";
+import type { Reader } from "../fabric/client/reader.ts";
 import type { Access } from "../policy/access.ts";
 import type { GuardRails } from "../policy/guard-rails.ts";
 import type { PricingSettings } from "../pricing/pricer.ts";
+import { openEstate } from "../resources/index.ts";
 import type { Log } from "../util/log.ts";
 import type { Owner } from "./journal/entry.ts";
 import type { Journal } from "./journal/journal.ts";
@@ -47,4 +49,13 @@ export interface Caller {
 export async function ownerOf({ account, person }: Pick<Caller, "account" | "person">): Promise<Owner> {
   // A ready-made token names nobody and changes hourly, so all of them share one journal in the operator's folder.
   return { person: person ?? (await account.userName()) ?? "(access token)", endpoint: account.endpointUrl };
+}
+
+/** The account as it is now, within the operator's project list. */
+export function estateOf(
+  { settings: { projects } }: BrokerDeps,
+  { account, signal }: { account: Account; signal?: AbortSignal },
+  reader: Pick<Reader, "read"> = account.reader,
+) {
+  return openEstate(reader, { projects, signal, now: () => account.now(signal) });
 }

@@ -14,7 +14,7 @@ import { idInReply } from "./write-summary.ts";
 
 /** A step of a plan. `standIns` are the made-up ids of what it will make. */
 interface PlannedWrite extends Pick<Compiled, "call" | "before" | "after">, Pick<ChangeType, "kind" | "resource"> {
-  inPlan?: { standIns: { uuid: string; redundancy_group: string } };
+  inPlan?: { id: string; standIns: { uuid: string; redundancy_group: string } };
 }
 
 const patchesOf = ({ body }: Call) => asList(body as readonly { path: string; value?: unknown }[] | undefined);
@@ -31,6 +31,7 @@ function rowsMadeBy({ kind, call, resource, inPlan }: PlannedWrite): { list: str
   }
   if (kind !== "create" || !inPlan) return [];
   const ready = {
+    plannedByStep: inPlan.id,
     state: ["connection", "network", "port"].includes(resource) ? "ACTIVE" : "PROVISIONED",
     operation: { equinixStatus: "PROVISIONED" },
   };
@@ -78,10 +79,18 @@ export function withPlannedState(reader: Pick<Reader, "read">, earlier: PlannedW
   };
 }
 
+/** A reader that finds nothing under a made-up id, and does not ask Fabric about it. */
+export function withoutStandIns(reader: Pick<Reader, "read">, standIns: string[]): Pick<Reader, "read"> {
+  return {
+    read: async (call, signal) =>
+      idsIn(call).some((id) => standIns.includes(id)) ? { data: [] } : reader.read(call, signal),
+  };
+}
+
 /** A reader that also shows what the earlier steps will make. */
 function withPlannedRows(reader: Pick<Reader, "read">, earlier: PlannedWrite[]): Pick<Reader, "read"> {
   const made = earlier.flatMap(rowsMadeBy);
-  const standIns = new Set(earlier.flatMap(({ inPlan }) => Object.values(inPlan?.standIns ?? {})));
+  const existing = withoutStandIns(reader, idsIn(earlier.map(({ inPlan }) => inPlan?.standIns)));
   return {
     async read(call: Call, signal?: AbortSignal) {
       const address = addressOf(call);
@@ -91,10 +100,9 @@ function withPlannedRows(reader: Pick<Reader, "read">, earlier: PlannedWrite[]):
       const list = address.replace(/\/search$/, "");
       // A search's filter is not applied here, since the estate checks every row against its filters anyway.
       const added = made.filter((each) => each.list === list).flatMap(({ rows }) => rows);
-      const aboutPlanned = idsIn(call).some((id) => standIns.has(id));
-      if (added.length === 0) return aboutPlanned ? { data: [] } : reader.read(call, signal);
+      if (added.length === 0) return existing.read(call, signal);
       // All on one page, since the planned rows would shift Fabric's page breaks.
-      const real = aboutPlanned ? [] : await scanPages(call, reader.read.bind(reader), (rows) => rows, { signal });
+      const real = await scanPages(call, existing.read, (rows) => rows, { signal });
       return { pagination: { offset: 0, total: real.length + added.length }, data: [...real, ...added] };
     },
   };

@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { LRUCache } from "lru-cache";
 import type { Grants } from "../auth/grants.ts";
-import type { ReviewSection } from "../broker/approval/approval.ts";
+import { type ReviewSection, TONES } from "../broker/approval/approval.ts";
 import type { ReviewedChange, Reviews } from "../broker/approval/browser-approvals.ts";
 import type { ChangeLine } from "../broker/journal/history.ts";
 import type { ChangeStatus } from "../broker/journal/status.ts";
@@ -79,7 +79,7 @@ function ReviewPage({ viewer, path, change: { review, outcome, expiresAt }, obst
       )}
       {outcome && <Outcome outcome={outcome} path={path} />}
       {outcome && <p class="soft">This is what you were shown.</p>}
-      {review.lead && <Section heading="In short" lines={review.lead} />}
+      {review.lead && <Section heading="In short" tone={review.risk && TONES[review.risk]} lines={review.lead} />}
       {review.sections.map((section) => (
         <Section {...section} />
       ))}

@@ -44,6 +44,7 @@ button.choice{display:block;width:100%;text-align:left}
 .actions{display:flex;flex-wrap:wrap;gap:.75rem;margin-top:1.5rem}
 .note{border-left:4px solid var(--accent);background:var(--page);padding:.6rem .9rem;margin:1rem 0}
 .note.warning{border-color:var(--warn-edge);background:var(--warn)}
+.note.danger{border:2px solid var(--bad);border-left-width:8px;font-weight:600}
 .note.error{border-color:var(--bad)}
 .note h2{margin-top:0}
 .note p{margin:.5rem 0 0}

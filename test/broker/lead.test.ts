@@ -22,30 +22,30 @@ async function leadOf({ change, forms }: any, given: object): Promise<string[]> 
 
 const orderedConnection = async ({ change }: any): Promise<string> => (await change(EXAMPLE)).result.uuid;
 
-test("an order leads with its size, price and ends", async () => {
+test("an order leads with its verdict, size, price and ends", async () => {
   expect(await leadOf(await brokerSetup(DECLINE), EXAMPLE)).toEqual([
+    "No risk to the network was found.",
     'Order 500 Mbps "dc-port-to-aws": 130 USD/mo',
     'From "dc-port-1" to "Example Cloud On-Ramp"',
-    "No warnings.",
   ]);
 });
 
-test("a resize gives both sizes and both prices, and its worst warning first", async () => {
+test("a resize gives both sizes and both prices, after what it will drop", async () => {
   const broker = await brokerSetup();
   const uuid = await orderedConnection(broker);
   const resize = {
     change_type: "connection_update",
     spec: { uuid, bandwidth_mbps: 50 },
   };
-  const { price_context: price, before, warnings } = await broker.propose(resize);
-  const [action, ends, warning] = await leadOf(broker, resize);
+  const { price_context: price, before, impact } = await broker.propose(resize);
+  const [verdict, action, ends] = await leadOf(broker, resize);
   expect(action).toContain(`Resize ${before.bandwidth_mbps} to 50 Mbps`);
   expect(action).toContain(`: ${price.monthly_before} to ${price.monthly_after} USD/mo`);
   expect(ends).toMatch(/^From ".+" to ".+"$/);
-  expect(warning).toMatch(/^Warning( 1\/\d)?: Traffic above 50 Mbps will be dropped\.$/);
+  expect(verdict).toMatch(/^OUTAGE: "dc-port-to-aws" carries \d+ Mbps at p95, and all above 50 Mbps/);
   const next = broker.forms.at(-1).message.split("\n\n")[1];
-  expect(warnings).not.toHaveLength(0);
-  for (const text of warnings) expect(next).toContain(text);
+  expect(impact).not.toHaveLength(0);
+  for (const { message } of impact) expect(next).toContain(message);
 });
 
 test.each(["x".repeat(200), "東京データセンター".repeat(9), "🚀".repeat(60), "<&*>".repeat(30)])(
@@ -55,27 +55,27 @@ test.each(["x".repeat(200), "東京データセンター".repeat(9), "🚀".repe
     const { estate, ids } = broker.simulator;
     estate.update("ports", ids.port, { name: `port-${long}-pri` });
     estate.update("serviceProfiles", EXAMPLE.spec.z_side.service_profile_uuid, { name: `sell-${long}-sec` });
-    const [action, ends] = await leadOf(broker, exampleWith({ name: "東".repeat(24) }));
+    const [, action, ends] = await leadOf(broker, exampleWith({ name: "東".repeat(24) }));
     expect(action).toMatch(/^Order 500 Mbps "東+…東+": 130 USD\/mo$/);
     expect(ends).toMatch(/^From "p.*….*i" to "s.*….*c"$/);
     expect(ends).not.toMatch(/[<&*>]/);
   },
 );
 
-test("a duplicate is warned of, ahead of a commitment", async () => {
+test("a commitment goes with the price, and a duplicate is warned of", async () => {
   const broker = await brokerSetup();
   const router = workingChange(broker.simulator, "router_create");
   router.spec.term_months = 36;
-  expect((await leadOf(broker, router))[2]).toBe("Warning: Commits you to 36 months.");
-  expect((await leadOf(broker, router))[2]).toMatch(/^Warning 1\/2: This may be a duplicate/);
+  expect((await leadOf(broker, router))[1]).toMatch(/ USD\/mo.*, 36-month term$/);
+  expect((await leadOf(broker, router))[0]).toMatch(/^No network risk\. Warning: This may be a duplicate/);
 });
 
 test("a billable change with no price says so, and a simulated account is marked", async () => {
   const options = { ...DECLINE, args: ["--demo"], env: { EQUINIX_MCP_TOOLSETS: "mutate,provision" } };
   const simulator = await simulate();
   const demo = withBroker(await spawnServer(simulator, options));
-  expect((await leadOf(demo, EXAMPLE))[0]).toBe('[Simulated] Order 500 Mbps "dc-port-to-aws": 130 USD/mo');
-  expect((await leadOf(demo, workingChange(simulator, "internet_access_create")))[0]).toMatch(
+  expect((await leadOf(demo, EXAMPLE))[1]).toBe('[Simulated] Order 500 Mbps "dc-port-to-aws": 130 USD/mo');
+  expect((await leadOf(demo, workingChange(simulator, "internet_access_create")))[1]).toMatch(
     /^\[Simulated\] .*price unknown$/,
   );
 });
@@ -83,33 +83,33 @@ test("a billable change with no price says so, and a simulated account is marked
 test("a change with no headline still gives its size, or both of its ends", async () => {
   const broker = await brokerSetup(DECLINE);
   const internet = workingChange(broker.simulator, "internet_access_create");
-  expect((await leadOf(broker, internet))[1]).toMatch(/\bbandwidth: \d+|\d+ Mbps/);
-  const [action, ends] = await leadOf(broker, workingChange(broker.simulator, "route_filter_attach"));
+  expect((await leadOf(broker, internet))[2]).toMatch(/\bbandwidth: \d+|\d+ Mbps/);
+  const [, action, ends] = await leadOf(broker, workingChange(broker.simulator, "route_aggregation_attach"));
   expect([action, ends]).toEqual([
-    expect.stringMatching(/^Attach route filter/),
-    'Route filter "to-cloud" on connection "prod-aws-sec"',
+    expect.stringMatching(/^Attach route aggregation/),
+    expect.stringMatching(/^Route aggregation ".+" on connection ".+"$/),
   ]);
 });
 
-test("a plan leads with its outcome, total and worst warning, then a line for each step", async () => {
+test("a plan leads with its verdict, outcome and total, then a line for each step", async () => {
   const broker = await brokerSetup(DECLINE);
   const change = onRamp(broker.simulator);
   const { price_context: total } = await broker.propose(change);
-  const [outcome, price, warning, ...steps] = await leadOf(broker, change);
+  const [verdict, outcome, price, ...steps] = await leadOf(broker, change);
   expect(outcome).toBe("Plan: create 1 router, 2 connections, 4 routing protocols");
-  expect(price).toContain(`Total: +${total.monthly_recurring} USD/mo`);
-  expect(warning).toMatch(/^Warning 1\/2: Step 5: Once BGP is up/);
+  expect(price).toContain(`Total: +${total.monthly_recurring.toLocaleString("en-US")} USD/mo`);
+  expect(verdict).toMatch(/^CAUTION: "azure-one" and "azure-two" share /);
   expect(steps.map((line) => line.slice(0, 2))).toEqual(["1.", "2.", "3.", "4.", "5.", "6.", "7."]);
   expect(steps[1]).toMatch(/^2\. Order 1000 Mbps from "on-ramp" to ".+": \d+ USD\/mo$/);
   expect(steps.join()).not.toContain(SERVICE_KEY);
 });
 
-test("a plan's worst warning may be its last step's, and its total admits what is unpriced", async () => {
+test("a plan's worst impact may be its last step's, a warning still has a line, and its total admits what is unpriced", async () => {
   const broker = await brokerSetup();
   const uuid = await orderedConnection(broker);
   const { simulator } = broker;
   simulator.estate.update("connections", uuid, { name: "n".repeat(100) });
-  const [outcome, price, warning] = await leadOf(
+  const [verdict, price, warning] = await leadOf(
     broker,
     plan(
       { id: "port", ...workingChange(simulator, "port_create") },
@@ -118,12 +118,13 @@ test("a plan's worst warning may be its last step's, and its total admits what i
       step("move", "connection_update", { uuid, a_vlan_tag: 3001 }),
     ),
   );
-  expect(outcome).toMatch(/^Plan: make 1 change, create 1 port/);
-  expect(price).toMatch(/^Total: price unknown for 1 billable step, and \+\d+ USD\/mo/);
-  expect(warning).toMatch(/^Warning 1\/\d: Step 4: Traffic on "n+…" can be interrupted/);
-  const [heading, ...warnings] = broker.forms.at(-1).message.split("\n\n")[1].split("\n");
-  expect([heading, `Warning 1/${warnings.length}`]).toEqual(["Take care:", warning.split(":")[0]]);
-  expect(warnings.join()).toMatch(/nothing is known to take over.*minimum term/);
+  expect(verdict).toMatch(/^OUTAGE: .* goes down: "n+…" stops/);
+  expect(price).toMatch(/^Plan of 4 steps: price unknown for 1 billable step, and .*USD\/mo/);
+  expect(warning).toMatch(/^Warning: Step 1: This orders physical work.* \(\+1 more\)$/);
+  const [, impact, warnings, ...rest] = broker.forms.at(-1).message.split("\n\n");
+  expect(impact).toMatch(/^Impact on the network:\n- OUTAGE at step 4: /);
+  expect(warnings).toMatch(/^Take care:\n.*minimum term.*\n.*from the internet\.$/);
+  expect(rest.join()).toContain("Billable with no known price: step time.");
 });
 
 test("every type of change has three lines that fit", async () => {
@@ -132,9 +133,11 @@ test("every type of change has three lines that fit", async () => {
   for (const { name } of CHANGE_TYPES) {
     const lead = await leadOf(broker, workingChange(broker.simulator, name));
     expect(lead, name).toEqual([
-      expect.stringMatching(/^[A-Z]\S+ .+: (no known charge|billable, price unknown|.* USD\/mo.*)$/),
+      expect.stringMatching(
+        /^(No risk to the network was found\.$|No network risk\. Warning: |(OUTAGE|UNKNOWN|CAUTION): )/,
+      ),
+      expect.stringMatching(/^[A-Z]\S+ .+: (no known charge|billable, price unknown|.* USD\/mo.*)(, \d+-month term)?$/),
       expect.stringMatching(/\w/),
-      expect.stringMatching(/^(No warnings\.|Warning)/),
     ]);
   }
 }, 60_000);

@@ -1,33 +1,28 @@
+import { type Assessment, assessmentOf, type Impact, impactOf } from "../../network/impact.ts";
 import { literal, quoted, visible } from "../../util/escape.ts";
 import { pathText } from "../../util/paths.ts";
 import { leavesOf } from "../../util/walk-json.ts";
 import { duplicateNotice, type JournalEntry } from "../journal/entry.ts";
 import { asReferences } from "../plan/references.ts";
-import { costLines, termLines, totalCostLines } from "../propose/costs.ts";
+import { costLines, totalCostLines } from "../propose/costs.ts";
 import { hasDryRun } from "../propose/dry-run.ts";
 import { PLAN, type Proposal, type Step } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
 import { requestForPerson } from "../propose/shown.ts";
-import type { Review, ReviewSection } from "./approval.ts";
+import { type Review, type ReviewSection, TONES } from "./approval.ts";
 import { leadOf } from "./lead.ts";
 import { withoutMarkup } from "./line-width.ts";
 import { changeLines, shownValue, wordsOf } from "./step-words.ts";
 
-/** Worst first: traffic that is lost, traffic at risk, a second order, exposure, and money. Any other warning comes last. */
-const SERIOUSNESS = [
-  /will be dropped|route .* is dropped|are lost/,
-  /can be interrupted|Nothing is delivered/,
-  /may be a duplicate/,
-  /unencrypted|outside Equinix|from the internet|every Equinix customer|can leak|will be advertised|whoever holds it/,
-  /take over|live traffic|live routes/,
-  /minimum term|Commits you|24 hours|You pay|bill/,
-];
+const NOT_ASSESSED = assessmentOf(
+  [impactOf("not_checked", "unknown", "unknown", "An earlier release proposed this, and did not assess it.")],
+  [],
+);
 
-function rankOf(warning: string): number {
-  // A resource's name must not decide the order.
-  const ours = warning.replace(/"(?:[^"\\]|\\.)*"/g, "");
-  const rank = SERIOUSNESS.findIndex((words) => words.test(ours));
-  return rank === -1 ? SERIOUSNESS.length : rank;
+function impactSection({ risk, impact }: Assessment, steps: Step[]): ReviewSection {
+  const numberOf = (id: string) => steps.findIndex((step) => step.inPlan?.id === id) + 1;
+  const lineOf = ({ message, step }: Impact) => (step ? message.replace(":", ` at step ${numberOf(step)}:`) : message);
+  return { heading: "Impact on the network", tone: TONES[risk], lines: impact.map(lineOf) };
 }
 
 function duplicateWarning(duplicate: JournalEntry): string {
@@ -36,16 +31,12 @@ function duplicateWarning(duplicate: JournalEntry): string {
   return `This may be a duplicate of an earlier order. The same create (${change_id}) was sent at ${sent_at}, and ${outcome}. Approving may make a second one.`;
 }
 
-function stepWarnings(step: Step, index: number): string[] {
-  return [...wordsOf(step).warnings, ...termLines(step)].map((warning) =>
-    step.inPlan ? `Step ${index + 1}: ${warning}` : warning,
-  );
-}
-
-/** Every warning about a proposal, worst first. */
+/** The dangers that are not to the network: a second order first, then each step's own. */
 function warningsOf(steps: Step[], duplicates: JournalEntry[]): string[] {
-  const warnings = [...duplicates.map(duplicateWarning), ...steps.flatMap(stepWarnings)];
-  return asReferences(warnings, steps).sort((one, other) => rankOf(one) - rankOf(other));
+  const ofSteps = steps.flatMap((step, index) =>
+    wordsOf(step).warnings.map((warning) => (step.inPlan ? `Step ${index + 1}: ${warning}` : warning)),
+  );
+  return asReferences([...duplicates.map(duplicateWarning), ...ofSteps], steps);
 }
 
 function requestLines(step: Step): string[] {
@@ -77,11 +68,19 @@ function stepSections(step: Step, prefix: string): ReviewSection[] {
   ];
 }
 
-function planSections(steps: Step[]): ReviewSection[] {
+function planSections({ steps, mayRefreshRoutes }: Proposal): ReviewSection[] {
   const rules = [
     "The steps run in this order. The first failure stops the plan, and nothing is undone.",
     "A value such as @step.uuid is filled in from that step's result. Nothing else changes after you approve.",
   ];
+  if (mayRefreshRoutes !== undefined) {
+    rules.push(
+      "A step that can interrupt a connection waits until its partner is up and has its routes, unless that outage is listed above.",
+      mayRefreshRoutes
+        ? "To see that, the plan may have Fabric refresh its route tables. That changes no configuration."
+        : "The probe toolset is off, so the plan cannot have Fabric refresh its route tables. If it waits for that, refresh them in the Equinix portal.",
+    );
+  }
   return [
     { heading: "The plan", lines: rules },
     { heading: "Total price", lines: totalCostLines(steps) },
@@ -95,12 +94,14 @@ export function reviewOf(
   duplicates: JournalEntry[],
   simulated: boolean,
 ): Review {
-  const { changeType, steps, client, endpoint, specSha256, requestSha256 } = proposal;
+  const { changeType, steps, client, endpoint, specSha256, requestSha256, assessment = NOT_ASSESSED } = proposal;
   const isPlan = changeType === PLAN;
   const warnings = warningsOf(steps, duplicates);
   const sections: ReviewSection[] = [
+    impactSection(assessment, steps),
     { heading: "Take care", tone: "warning", lines: warnings },
-    ...(isPlan ? planSections(steps) : steps.flatMap((step) => stepSections(step, ""))),
+    { heading: "Good to know", lines: assessment.notes },
+    ...(isPlan ? planSections(proposal) : steps.flatMap((step) => stepSections(step, ""))),
     {
       heading: "About this proposal",
       lines: [
@@ -117,7 +118,13 @@ export function reviewOf(
   const title = isPlan
     ? `Approve this plan of ${steps.length} steps on Equinix Fabric?`
     : "Approve this change on Equinix Fabric?";
-  return { lead: leadOf(steps, warnings, simulated), ...asReferences({ title, sections: shown }, steps) };
+  const { risk, impact } = assessment;
+  return {
+    risk,
+    impact,
+    lead: leadOf(steps, impact, warnings, simulated),
+    ...asReferences({ title, sections: shown }, steps),
+  };
 }
 
 export const leadText = ({ lead = [] }: Review, lines?: number) => lead.slice(0, lines).map(withoutMarkup).join("\n");

@@ -1,3 +1,4 @@
+import type { Assessment, Risk } from "../../network/impact.ts";
 import type { Problem } from "../states.ts";
 
 /** What came of asking the person. */
@@ -20,15 +21,24 @@ export const CALL_CANCELLED: HumanConfirmation = { status: "call_cancelled", det
 
 export interface ReviewSection {
   heading: string;
-  tone?: "warning";
+  tone?: "danger" | "warning";
   /** True where the lines are the request itself, which reads best in a fixed-width font. */
   exact?: boolean;
   lines: string[];
 }
 
-/** What a person is asked to approve. The form and the review page both show exactly this. */
-export interface Review {
-  /** Absent from a review that release 0.1.0 stored. */
+export const TONES: Record<Risk, ReviewSection["tone"]> = {
+  outage: "danger",
+  unknown: "warning",
+  caution: "warning",
+  none: undefined,
+};
+
+/**
+ * What a person is asked to approve. The form and the review page both show exactly this. One that release 0.1.0 stored
+ * has no `risk` or `impact`, and may have no `lead`.
+ */
+export interface Review extends Partial<Pick<Assessment, "risk" | "impact">> {
   lead?: string[];
   title: string;
   sections: ReviewSection[];

@@ -1,3 +1,4 @@
+import type { Impact } from "../../network/impact.ts";
 import { quoted, visible } from "../../util/escape.ts";
 import { asReferences } from "../plan/references.ts";
 import { shortPrice, shortTotal } from "../propose/costs.ts";
@@ -9,8 +10,8 @@ import { changeLines, mainFields, wordsOf } from "./step-words.ts";
 const COLUMNS = 76;
 const NOUN_BEFORE_NAME = /\b(connection|port|router) (?=")/g;
 
-/** The text gives way to the price, so that a long name never pushes that off the line. */
-type Line = { text: string; price?: string };
+/** The text gives way to the ending, so that a long name never pushes a price or a count off the line. */
+type Line = { text: string; ending?: string };
 
 const whole = (name: string) => quoted(name, Infinity);
 const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
@@ -47,32 +48,41 @@ function stepLine(step: Step, index: number): Line {
   const { headline } = wordsOf(step);
   const isOrder = step.changeType === "connection_create" && headline?.ends;
   const text = isOrder ? `${headline.action} from ${headline.ends?.map(whole).join(" to ")}` : actionOf(step);
-  return { text: `${index + 1}. ${text}`, price: step.price && shortPrice(step) };
+  return { text: `${index + 1}. ${text}`, ending: step.price && `: ${shortPrice(step)}` };
 }
 
-function warningLine([worst, ...others]: string[]): Line {
-  if (!worst) return { text: "No warnings." };
-  const label = others.length ? `Warning 1/${others.length + 1}` : "Warning";
-  return { text: `${label}: ${worst.replace(NOUN_BEFORE_NAME, "")}` };
+const firstOf = (text: string, { length }: unknown[]): Line => ({
+  text: text.replace(NOUN_BEFORE_NAME, ""),
+  ending: length > 1 ? ` (+${length - 1} more)` : "",
+});
+
+function planLines(steps: Step[], mark: string, warning: Line | undefined): Line[] {
+  const [outcome, total] = [mark + outcomeOf(steps), shortTotal(steps)];
+  if (!warning) return [{ text: outcome }, { text: `Total: ${total}` }];
+  const both = `${outcome}: ${total}`;
+  return [{ text: columnsOf(both) <= COLUMNS ? both : `${mark}Plan of ${steps.length} steps: ${total}` }, warning];
+}
+
+/** With no impact to tell of, the first line has room for the warning. */
+function verdictLine(impact: Impact[], warning: Line | undefined): Line {
+  if (impact[0]) return firstOf(impact[0].message, impact);
+  if (!warning) return { text: "No risk to the network was found." };
+  return { ...warning, text: `No network risk. ${warning.text}` };
 }
 
 /**
- * What a person reads first, and in some hosts all that they can: three short lines, then one for each step of a plan.
- * `warnings` has the worst first.
+ * What a person reads first, and in some hosts all that they can: the verdict, the action with its price, and a detail,
+ * which gives way to a warning that is not yet told. A plan then has one line for each step.
  */
-export function leadOf(steps: Step[], warnings: string[], simulated: boolean): string[] {
+export function leadOf(steps: Step[], impact: Impact[], warnings: string[], simulated: boolean): string[] {
   const mark = simulated ? "[Simulated] " : "";
+  const warning = warnings.length ? firstOf(`Warning: ${warnings[0]}`, warnings) : undefined;
+  const untold = impact.length ? warning : undefined;
   const single = steps.find((step) => !step.inPlan);
-  const lines: Line[] = single
-    ? [{ text: mark + actionOf(single), price: shortPrice(single) }, { text: detailOf(single) }, warningLine(warnings)]
-    : [
-        { text: mark + outcomeOf(steps) },
-        { text: `Total: ${shortTotal(steps)}` },
-        warningLine(warnings),
-        ...steps.map(stepLine),
-      ];
-  return asReferences(lines, steps).map(({ text, price }) => {
-    const end = price ? `: ${price}` : "";
-    return fitted(visible(text), COLUMNS - columnsOf(end)) + end;
-  });
+  const rest: Line[] = single
+    ? [{ text: mark + actionOf(single), ending: `: ${shortPrice(single)}` }, untold ?? { text: detailOf(single) }]
+    : [...planLines(steps, mark, untold), ...steps.map(stepLine)];
+  return asReferences([verdictLine(impact, warning), ...rest], steps).map(
+    ({ text, ending = "" }) => fitted(visible(text), COLUMNS - columnsOf(ending)) + ending,
+  );
 }

@@ -6,7 +6,7 @@ import { PLAN } from "../propose/proposal.ts";
 import type { Problem } from "../states.ts";
 import { withinMs } from "../time-limit.ts";
 import { problemOf } from "./problems.ts";
-import { type Approved, recheck } from "./recheck.ts";
+import { type Approved, recheck, recheckRisk } from "./recheck.ts";
 import { sendStep } from "./send.ts";
 
 // Hosts give a call 60 seconds. This leaves room for a slow database before it.
@@ -44,7 +44,8 @@ async function executePlan(deps: BrokerDeps, approved: Approved): Promise<() => 
 async function executeOne(deps: BrokerDeps, approved: Approved): Promise<() => Promise<ChangeStatus>> {
   const [step] = approved.proposal.steps;
   if (!step) throw new Error("A proposal has a step.");
-  await recheck(deps, approved, step);
+  const alters = await recheck(deps, approved, step);
+  await recheckRisk(deps, approved, step, alters);
   const place = { changeId: approved.stored.changeId, planId: null };
   const { entry, createdId } = await sendStep(deps, approved, step, place);
   const status = statusOfWrite(entry);

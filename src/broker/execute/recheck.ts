@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Alteration } from "../../change/alteration.ts";
 import type { Account } from "../../fabric/client/account.ts";
+import { recheckStep } from "../../network/assess.ts";
+import { riskOf } from "../../network/impact.ts";
 import type { Access } from "../../policy/access.ts";
 import { Failure } from "../../util/failure.ts";
 import type { Approval } from "../approval/approval.ts";
-import type { BrokerDeps } from "../deps.ts";
+import { type BrokerDeps, estateOf } from "../deps.ts";
 import type { Owner } from "../journal/entry.ts";
 import type { Lease } from "../lease.ts";
 import { permittedType } from "../propose/change-types.ts";
@@ -34,12 +37,15 @@ export async function accessNow(deps: BrokerDeps, grantId: string): Promise<Acce
   throw new Failure("grant_ended", "The client's access was revoked or has ended.", { next: "Sign in again." });
 }
 
-/** Compiles a step again, against the account, the grant and the limits as they are now. It must come out as it was shown. */
+/**
+ * Compiles a step again, against the account, the grant and the limits as they are now. It must come out as it was
+ * shown. Gives how it alters the network, for `recheckRisk`.
+ */
 export async function recheck(deps: BrokerDeps, { stored, proposal, account, signal }: Approved, step: Step) {
   const access = await accessNow(deps, stored.grantId);
   checkCosts(deps.settings, proposal.steps);
-  const setting = { account, access, rails: deps.settings, now: proposal.compiledAt, signal };
-  const { step: now } = await compileStep(permittedType(step.changeType, access), step.spec, setting);
+  const setting = { account, access, reader: account.reader, rails: deps.settings, now: proposal.compiledAt, signal };
+  const { step: now, compiled } = await compileStep(permittedType(step.changeType, access), step.spec, setting);
 
   const moved = (message: string, details = {}) =>
     new Failure("before_moved", message, { next: PROPOSE_AGAIN, details: maskedFor(now, details) });
@@ -48,6 +54,19 @@ export async function recheck(deps: BrokerDeps, { stored, proposal, account, sig
   if (!isAsShown || !isDeepStrictEqual(now.call, step.call)) {
     throw moved("The resource has changed since this was proposed.", { before_now: now.before });
   }
-  const unseen = step.inPlan?.actsOnPlanned ? [] : now.warnings.filter((warning) => !step.warnings.includes(warning));
+  // What the plan itself makes carries no traffic yet, and has no route snapshots to judge it by.
+  if (step.inPlan?.actsOnPlanned) return [];
+  const unseen = now.warnings.filter((warning) => !step.warnings.includes(warning));
   if (unseen.length) throw moved("There is a warning now that the person was not shown.", { new_warnings: unseen });
+  return compiled.alters ?? [];
+}
+
+/** Assesses a step again, on fresh reads. It must do nothing worse to the network than the person was shown. */
+export async function recheckRisk(deps: BrokerDeps, approved: Approved, step: Step, alters: Alteration[]) {
+  const unseen = maskedFor(step, await recheckStep(estateOf(deps, approved), { alters }, step.impact ?? []));
+  if (!unseen[0]) return;
+  throw new Failure("before_moved", `There is a risk now that the person was not shown. ${unseen[0].message}`, {
+    next: PROPOSE_AGAIN,
+    details: { risk: riskOf(unseen), new_impact: unseen },
+  });
 }

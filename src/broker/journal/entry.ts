@@ -42,6 +42,8 @@ export interface JournalRecord {
   /** For a create: by Fabric's clock, whatever is older than this existed before it. Earlier releases did not record it. */
   notCreatedBefore?: number;
   steps?: PlannedStep[];
+  /** Why the next step of a running plan is not yet safe to send. */
+  heldUp?: string;
 }
 
 export interface JournalEntry extends Owner {

@@ -3,7 +3,7 @@ import type { Tables } from "../../store/tables.ts";
 import { Lease } from "../lease.ts";
 import { PLAN } from "../propose/proposal.ts";
 import { canMove } from "../states.ts";
-import type { JournalEntry, Owner } from "./entry.ts";
+import type { JournalEntry, JournalRecord, Owner } from "./entry.ts";
 
 const DUPLICATE_WINDOW_MS = 24 * 3_600_000;
 
@@ -90,14 +90,16 @@ export class Journal {
       .execute();
   }
 
+  /** Replaces the record of a plan that is still running. */
+  async annotate(changeId: string, record: JournalRecord): Promise<void> {
+    await this.#whileSending(changeId)
+      .set({ record: JSON.stringify(record) })
+      .execute();
+  }
+
   /** Renews a running plan's lease. Gives `false` once another process has marked it as stopped. */
   async renew(changeId: string, lease: Lease): Promise<boolean> {
-    const { numUpdatedRows } = await this.#database.db
-      .updateTable("journal")
-      .set({ deadline: lease.until })
-      .where("change_id", "=", changeId)
-      .where("state", "=", "sending")
-      .executeTakeFirst();
+    const { numUpdatedRows } = await this.#whileSending(changeId).set({ deadline: lease.until }).executeTakeFirst();
     // Guard: a plan that was reported as stopped cannot renew.
     return numUpdatedRows === 1n;
   }
@@ -144,14 +146,11 @@ export class Journal {
    */
   async #stoppedIfOverdue(row: Row, readAt: number): Promise<Row> {
     if (row.change_type !== PLAN || !isOverdue(row, readAt) || this.runningHere.has(row.change_id)) return row;
-    const { db } = this.#database;
-    await db
-      .updateTable("journal")
-      .set({ state: "stopped" })
-      .where("change_id", "=", row.change_id)
-      .where("state", "=", "sending")
-      .where("deadline", "<=", readAt)
-      .execute();
-    return rowsOf(db, "everyone").where("change_id", "=", row.change_id).executeTakeFirstOrThrow();
+    await this.#whileSending(row.change_id).set({ state: "stopped" }).where("deadline", "<=", readAt).execute();
+    return rowsOf(this.#database.db, "everyone").where("change_id", "=", row.change_id).executeTakeFirstOrThrow();
+  }
+
+  #whileSending(changeId: string) {
+    return this.#database.db.updateTable("journal").where("change_id", "=", changeId).where("state", "=", "sending");
   }
 }

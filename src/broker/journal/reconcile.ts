@@ -1,10 +1,9 @@
 import type { Account } from "../../fabric/client/account.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import { canFindCreated, findLookalikes, type Lookalike } from "../../resources/find-created.ts";
-import { openEstate } from "../../resources/index.ts";
 import { readBack } from "../../resources/read-back.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
-import type { BrokerDeps } from "../deps.ts";
+import { type BrokerDeps, estateOf } from "../deps.ts";
 import type { JournalEntry, JournalRecord } from "./entry.ts";
 
 export type ReadBackContext = { account: Account; signal?: AbortSignal };
@@ -52,12 +51,10 @@ export async function reconciled(deps: BrokerDeps, entry: JournalEntry, fabric: 
 export async function currentState(
   deps: BrokerDeps,
   { state, resourceId, record: { kind, request, resource, result } }: JournalEntry,
-  { account, signal }: ReadBackContext,
+  fabric: ReadBackContext,
 ): Promise<WriteSummary | undefined> {
   const mayExist = state === "executed" || state === "outcome_unknown";
   if (!mayExist || !kind || !request) return undefined;
-  const { projects } = deps.settings;
-  const estate = openEstate(account.reader, { projects, signal, now: () => account.now(signal) });
   const created = { createdId: resourceId ?? undefined, createdIds: result?.uuids };
-  return ifReadable(readBack(estate, { kind, resource, address: request.path, ...created }));
+  return ifReadable(readBack(estateOf(deps, fabric), { kind, resource, address: request.path, ...created }));
 }

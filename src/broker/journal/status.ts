@@ -143,9 +143,10 @@ async function statusOfPlan(deps: BrokerDeps, plan: JournalEntry, fabric?: ReadB
       ? { ...done, error: FAILED_LATER, note: progress, next_step: AFTER_FAILURE }
       : { ...done, note: `${progress} The last may still be settling.` };
   }
-  if (plan.state === "sending") return { ...head, ...UNDER_WAY, note: `The plan is running: ${progress}` };
+  const { problem, heldUp } = plan.record;
+  if (plan.state === "sending")
+    return { ...head, ...UNDER_WAY, note: `The plan is running: ${progress}${heldUp ? ` ${heldUp}` : ""}` };
 
-  const { problem } = plan.record;
   const advice = [
     open &&
       "A step's outcome is unknown, so it is not among the remaining steps; fabric_get_change with its change_id says more.",

@@ -1,7 +1,7 @@
 import { checkFailed } from "../../change/fields.ts";
 import { operationOf } from "../../fabric/catalogue.ts";
 import { addressOf, idsIn } from "../../resources/addresses.ts";
-import { fieldsPatchedBy, withPlannedState } from "../../resources/planned-state.ts";
+import { fieldsPatchedBy, withoutStandIns, withPlannedState } from "../../resources/planned-state.ts";
 import { Failure } from "../../util/failure.ts";
 import { type CompiledStep, type CompileSetting, compileStep } from "../propose/compile.ts";
 import type { Step } from "../propose/proposal.ts";
@@ -50,12 +50,20 @@ export function followsMove(step: Step, steps: Step[]): boolean {
   return movesEnd(step) && earlier.some((other) => movesEnd(other) && addressOf(other.call) === addressOf(step.call));
 }
 
+/** Steps are compiled in order. Trying each at once first starts its reads, so that they do not queue behind the others'. */
+function readAhead(drafts: DraftStep[], setting: CompileSetting): void {
+  const reader = withoutStandIns(setting.reader, idsIn(drafts.map(({ standIns }) => standIns)));
+  for (const { type, spec } of drafts.slice(1)) compileStep(type, spec, { ...setting, reader }).catch(() => {});
+}
+
+/** `setting.reader` must make each read once. */
 export async function compilePlan(drafts: DraftStep[], setting: CompileSetting): Promise<CompiledStep[]> {
+  readAhead(drafts, setting);
   const done: CompiledStep[] = [];
   for (const { type, spec, id, standIns } of drafts) {
     const earlier = done.map(({ step }) => step);
     try {
-      const reader = withPlannedState(setting.account.reader, earlier);
+      const reader = withPlannedState(setting.reader, earlier);
       const { step, compiled } = await compileStep(type, spec, { ...setting, reader });
       const repeated = earlier.find((other) => clashes(step, other));
       const advice = "Merge the two steps, or propose this one afterwards.";

@@ -3,7 +3,7 @@ import { idsIn } from "../../resources/addresses.ts";
 import { Failure } from "../../util/failure.ts";
 import type { BrokerDeps } from "../deps.ts";
 import { problemOf, storeUnavailable, unjournalled } from "../execute/problems.ts";
-import { type Approved, recheck } from "../execute/recheck.ts";
+import { type Approved, recheck, recheckRisk } from "../execute/recheck.ts";
 import { sendStep } from "../execute/send.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { Lease } from "../lease.ts";
@@ -12,6 +12,7 @@ import { PLAN } from "../propose/proposal.ts";
 import { maskedFor, replaceIds } from "../propose/shown.ts";
 import type { Problem } from "../states.ts";
 import { inStep } from "./compile.ts";
+import { partnerCheck } from "./partners.ts";
 import { stepChangeId } from "./progress.ts";
 import { asReferences, standInsOf } from "./references.ts";
 import { retrying, type SentStep, waitUntilSettled } from "./waiting.ts";
@@ -19,7 +20,13 @@ import { retrying, type SentStep, waitUntilSettled } from "./waiting.ts";
 // A plan goes on after a night's sleep of the machine, but nobody expects an order days after approving it.
 const APPROVAL_LASTS_MS = 24 * 3_600_000;
 
-async function runSteps(deps: BrokerDeps, approved: Approved): Promise<Problem | undefined> {
+type ReportHoldUp = (heldUp: string | undefined) => Promise<void>;
+
+async function runSteps(
+  deps: BrokerDeps,
+  approved: Approved,
+  reportHoldUp: ReportHoldUp,
+): Promise<Problem | undefined> {
   const { account, owner, signal, proposal, stored } = approved;
   const standIns = standInsOf(proposal.steps);
   const results = new Map<string, string>();
@@ -39,8 +46,17 @@ async function runSteps(deps: BrokerDeps, approved: Approved): Promise<Problem |
       if (missing) throw new Failure("reference_missing", `Fabric gave no value for ${standIns.get(missing)}.`);
 
       const place = { changeId: stepChangeId(stored.changeId, index), planId: stored.changeId };
+      const requirePartners = partnerCheck(deps, approved, step);
       const { entry, createdId } = await retrying(signal, async () => {
-        await recheck(deps, approved, step);
+        const alters = await recheck(deps, approved, step);
+        try {
+          await requirePartners(alters);
+          await recheckRisk(deps, approved, step, alters);
+        } catch (error) {
+          if (error instanceof Failure) await reportHoldUp(`Step ${id} is held back. ${error.message}`);
+          throw error;
+        }
+        await reportHoldUp(undefined);
         if (hasDryRun(step)) await dryRun(deps, step, { account, owner, signal, ...place });
         return sendStep(deps, approved, step, place);
       });
@@ -83,8 +99,16 @@ export async function startPlan(deps: BrokerDeps, approved: Approved): Promise<{
   if (claim.hasLapsed()) lease.forfeit();
   deps.journal.runningHere.add(stored.changeId);
   const heartbeat = setInterval(() => lease.isHeld().catch(() => {}), leaseMs / 3);
+  let reported: string | undefined;
+  const reportHoldUp: ReportHoldUp = async (heldUp) => {
+    if (heldUp === reported) return;
+    await deps.journal.annotate(stored.changeId, { ...record, heldUp }).catch((error) => {
+      throw storeUnavailable(deps, error);
+    });
+    reported = heldUp;
+  };
   // The call that started the plan returns long before it ends, so only a shutdown interrupts it from here on.
-  const finished = runSteps(deps, { ...approved, lease, signal: deps.stopping })
+  const finished = runSteps(deps, { ...approved, lease, signal: deps.stopping }, reportHoldUp)
     .then((problem) =>
       deps.journal.settle({ ...entry, state: problem ? "stopped" : "executed", record: { ...record, problem } }),
     )

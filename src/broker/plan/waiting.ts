@@ -16,12 +16,15 @@ const LONGEST_PAUSE_MS = 10_000;
 const LONGEST_ROUND_MS = 60_000;
 const TRANSIENT_CODES = new Set(["fabric_unavailable", "fabric_unreachable", "rate_limited", "store_unavailable"]);
 
-class StillChanging extends Failure {}
+/** What a step waits for. It becomes the reason why the plan stopped, if the wait runs out. */
+export class NotYet extends Failure {}
 
 function isTransient(error: unknown): boolean {
   // An error page that holds none of Fabric's errors came from something in between, whatever its status.
   if (error instanceof FabricError && !error.details.fabric_errors) return true;
-  return error instanceof StillChanging || (error instanceof Failure && TRANSIENT_CODES.has(error.code));
+  if (!(error instanceof Failure)) return false;
+  // A risk that has become unknown rests on a read that failed or a snapshot that is old, and either can pass.
+  return error instanceof NotYet || TRANSIENT_CODES.has(error.code) || error.details.risk === "unknown";
 }
 
 /** Repeats `attempt` through transient faults, up to the wait limit. An attempt that throws must have sent no write. */
@@ -58,7 +61,7 @@ function assertSettled(step: Step, result: WriteSummary): void {
   if (readiness === "failed") throw new Failure("not_settled", `${needs} ${result.state}.`, { next });
   if (readiness === "changing") {
     const message = `${needs} still changing (${result.state}) after ${WAIT_LIMIT_MINUTES} minutes.`;
-    throw new StillChanging("not_settled", message, { next });
+    throw new NotYet("not_settled", message, { next });
   }
 }
 

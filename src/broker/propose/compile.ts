@@ -21,8 +21,8 @@ export interface CompileSetting {
   rails: GuardRails;
   now: number;
   signal: AbortSignal;
-  /** Stands in for the account's reader, in a plan. */
-  reader?: Pick<Reader, "read">;
+  /** In a plan, it shows what the earlier steps will make. */
+  reader: Pick<Reader, "read">;
 }
 
 export type CompiledStep = { step: Step; compiled: Compiled };
@@ -41,7 +41,7 @@ async function withTokenUuids(call: Call, { account, signal }: CompileSetting): 
 
 /** Turns a checked spec into a write that policy allows. It runs at the proposal, and again just before sending. */
 export async function compileStep(type: ChangeType, spec: JsonRecord, setting: CompileSetting): Promise<CompiledStep> {
-  const { account, access, rails, now, signal, reader = account.reader } = setting;
+  const { account, access, rails, now, signal, reader } = setting;
   // A change type gets this one method of the writer, and none that writes.
   const writer = new Writer(account);
   const sources = { account, reader, readRaw: writer.readRaw.bind(writer) };

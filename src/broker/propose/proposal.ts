@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ChangeType, Compiled } from "../../change/change-type.ts";
+import type { Assessment, Impact } from "../../network/impact.ts";
 import type { Price } from "../../pricing/price.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
 import { sha256 } from "../../util/hash.ts";
@@ -19,6 +20,8 @@ export interface Step
   price?: Price;
   /** What Fabric echoed, if it was dry-run. */
   dryRun?: WriteSummary;
+  /** What it will do to the network, as the person is shown. Release 0.1.0 did not record it. */
+  impact?: Impact[];
   inPlan?: PlanPlace;
 }
 
@@ -36,6 +39,10 @@ export interface Proposal {
   changeType: string;
   /** One, unless this is a plan. */
   steps: Step[];
+  /** Of all the steps together, fit to show. Release 0.1.0 did not record it. */
+  assessment?: Assessment;
+  /** Set for a plan with a step that waits for a partner: whether it may renew Fabric's route snapshots to see that. */
+  mayRefreshRoutes?: boolean;
   client?: string;
   endpoint: string;
   /** The stopped plan whose steps this one takes over. */

@@ -1,12 +1,16 @@
 import { parseSpec } from "../../change/spec.ts";
+import { canLoseRoutes } from "../../network/alter.ts";
+import { assessSteps } from "../../network/assess.ts";
+import { type Assessment, riskOf } from "../../network/impact.ts";
 import { allows, refusal } from "../../policy/access.ts";
 import { Pricer } from "../../pricing/pricer.ts";
 import { idsIn } from "../../resources/addresses.ts";
+import { PROBE } from "../../resources/probes/run.ts";
 import { Failure } from "../../util/failure.ts";
 import { sha256 } from "../../util/hash.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { validationNote } from "../approval/approval-content.ts";
-import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
+import { type BrokerDeps, type Caller, estateOf, ownerOf } from "../deps.ts";
 import { duplicateNotice, type Owner } from "../journal/entry.ts";
 import { compilePlan, followsMove, inStep } from "../plan/compile.ts";
 import { draftSteps, parsePlan } from "../plan/draft.ts";
@@ -17,10 +21,13 @@ import { type CompiledStep, type CompileSetting, checkCosts, compileStep } from 
 import { priceOf, totalPriceOf } from "./costs.ts";
 import { dryRun, hasDryRun } from "./dry-run.ts";
 import { changeIdOf, newToken, PLAN, type Proposal, type Step } from "./proposal.ts";
+import { readingOnce } from "./read-once.ts";
 import { fingerprintOf, maskedFor, requestForModel, requestForPerson } from "./shown.ts";
 
 const LIFETIME_SECONDS = 600;
 const MOST_PENDING = 100;
+// More would crowd the steps out of a result. The person's review holds them all.
+const MOST_LISTED = 12;
 
 /** Checks a spec, with no request to Fabric, and gives what compiles it. */
 async function compilerFor(deps: BrokerDeps, changeType: string, given: JsonRecord, caller: Caller) {
@@ -36,7 +43,12 @@ async function compilerFor(deps: BrokerDeps, changeType: string, given: JsonReco
 }
 
 /** Dry-runs, prices and explains every step, all at once. */
-async function assess(deps: BrokerDeps, compiledSteps: CompiledStep[], owner: Owner, caller: Caller): Promise<Step[]> {
+async function checkAndPrice(
+  deps: BrokerDeps,
+  compiledSteps: CompiledStep[],
+  owner: Owner,
+  caller: Caller,
+): Promise<Step[]> {
   const { account, signal } = caller;
   const drafts = compiledSteps.map(({ step }) => step);
   const standIns = standInsOf(drafts);
@@ -57,6 +69,17 @@ async function assess(deps: BrokerDeps, compiledSteps: CompiledStep[], owner: Ow
       return { ...step, dryRun: echo, price, headline: more?.headline ?? step.headline, effects, warnings };
     }),
   );
+}
+
+function assessmentForModel({ risk, impact, notes }: Assessment): JsonRecord {
+  const leftOut = ({ length }: unknown[]) => (length > MOST_LISTED ? length - MOST_LISTED : undefined);
+  return {
+    risk,
+    impact: impact.slice(0, MOST_LISTED),
+    impact_left_out: leftOut(impact),
+    notes: notes.length ? notes.slice(0, MOST_LISTED) : undefined,
+    notes_left_out: leftOut(notes),
+  };
 }
 
 function stepForModel(step: Step): JsonRecord {
@@ -83,26 +106,39 @@ function contentForModel({ changeType, steps }: Proposal): JsonRecord {
     id: step.inPlan?.id,
     change_type: step.changeType,
     waits_for: step.inPlan?.needs,
+    risk: riskOf(step.impact ?? []),
     ...stepForModel(step),
   }));
   return asReferences({ price_context: totalPriceOf(steps), steps: shown }, steps);
 }
 
-/** Checks, compiles, dry-runs and prices a change, and stores it under a token. It writes nothing to Fabric. */
+/** Checks, compiles, dry-runs, prices and assesses a change, and stores it under a token. It writes nothing to Fabric. */
 export async function propose(deps: BrokerDeps, changeType: string, given: JsonRecord, caller: Caller) {
   const { account, access, signal, client, grantId } = caller;
   const compile = await compilerFor(deps, changeType, given, caller);
   const now = await account.now(signal);
-  const compiled = await compile({ account, access, signal, now, rails: deps.settings });
+  const reader = readingOnce(account.reader, signal);
+  const compiled = await compile({ account, access, signal, now, reader, rails: deps.settings });
   const owner = await ownerOf(caller);
-  const steps = await assess(deps, compiled, owner, caller);
+  const altering = compiled.map(({ step, compiled: { alters } }) => ({ ...step.inPlan, alters }));
+  const [priced, { steps: assessed, ...whole }] = await Promise.all([
+    checkAndPrice(deps, compiled, owner, caller),
+    assessSteps(estateOf(deps, caller, reader), altering),
+  ]);
+  const steps = priced.map((step, index) => ({ ...step, impact: assessed[index]?.impact }));
+  const assessment = steps.reduce((shown, step) => maskedFor(step, shown), asReferences(whole, steps));
   checkCosts(deps.settings, steps);
 
   const hashOf = (part: (step: Step) => unknown) => sha256(JSON.stringify(asReferences(steps.map(part), steps)));
   const hashes = { requestSha256: hashOf(requestForPerson), specSha256: hashOf((step) => step.spec) };
   const resumes = changeType === PLAN ? parsePlan(given).resume || undefined : undefined;
   const { person, endpoint } = owner;
-  const content: Proposal = { changeType, steps, client, endpoint, resumes, compiledAt: now, ...hashes };
+  const content: Proposal = { changeType, steps, assessment, client, endpoint, resumes, compiledAt: now, ...hashes };
+  if (
+    changeType === PLAN &&
+    altering.some(({ alters, actsOnPlanned }) => !actsOnPlanned && alters?.some(canLoseRoutes))
+  )
+    content.mayRefreshRoutes = allows(access, [PROBE]);
   const token = newToken();
   const [changeId, createdAt] = [changeIdOf(token), Date.now()];
   const stored = { changeId, grantId, person, createdAt, expiresAt: createdAt + LIFETIME_SECONDS * 1000, content };
@@ -113,6 +149,7 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
     });
   }
   return {
+    ...assessmentForModel(assessment),
     phase: "dry_run",
     change_id: changeId,
     change_type: changeType,
@@ -126,7 +163,6 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
     request_sha256: content.requestSha256,
     spec_sha256: content.specSha256,
     token_scope: "Single use, and only for this client's session or sign-in.",
-    next_step:
-      "Nothing has changed yet. Call fabric_confirm_change with confirm_token, and a person will be asked to approve.",
+    next_step: `Nothing has changed yet. ${assessment.risk === "none" ? "Call" : "Tell the person the impact. To go ahead, call"} fabric_confirm_change with confirm_token, and a person will be asked to approve.`,
   };
 }

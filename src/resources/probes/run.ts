@@ -4,10 +4,13 @@ import type { Call } from "../../fabric/catalogue.ts";
 import type { Account } from "../../fabric/client/account.ts";
 import { startProbe } from "../../fabric/client/prober.ts";
 import { asText } from "../../fabric/reply.ts";
+import type { Requirement } from "../../policy/access.ts";
 import type { Estate } from "../../query/estate.ts";
 import { Failure } from "../../util/failure.ts";
 import type { Router } from "../routers/model.ts";
 import { REFRESH_ACTIONS } from "./model.ts";
+
+export const PROBE: Requirement = { toolsets: ["probe"], level: "fabricOperator" };
 
 const FIRST_POLL_MS = 200;
 const LONGEST_POLL_MS = 3000;

@@ -52,7 +52,9 @@ test.each(ERAS)(
     expect(status).toMatchObject({ state: "executed", executed: true, billing: { steps: ["router", "one", "two"] } });
     expect([forms.length, simulator.writes().length, accepted(simulator).length]).toEqual([1, 7, 7]);
     expect(made(simulator)).toEqual(reported(status).sort());
-    expect(forms[0].message).toContain(`Total price:\n- ${proposal.price_context.monthly_recurring} USD a month`);
+    expect(forms[0].message).toContain(
+      `Total price:\n- ${proposal.price_context.monthly_recurring.toLocaleString("en-US")} USD a month is added`,
+    );
     expect(JSON.stringify([proposal, status])).not.toMatch(new RegExp(`${SERVICE_KEY}|${BGP_KEY}`));
 
     // What was sent is what was shown, with each reference filled in and nothing else.
