@@ -33,6 +33,7 @@ const { project_id, ...COLUMNS_WITHOUT_PROJECT } = ITEM_COLUMNS;
 
 export const STREAM_SUBSCRIPTIONS: Resource<Subscription> = {
   name: "stream_subscriptions",
+  collections: ["subscriptions"],
   noun: "stream subscription",
   keywords: "sink splunk datadog webhook",
   list: withDeleted("searchStreamSubscriptions"),
