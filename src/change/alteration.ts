@@ -42,7 +42,8 @@ export type Alteration =
       z: PlannedEnd;
     }
   | { kind: "rename"; connection: ConnectionRef; name: string }
-  | { kind: "resize"; connection: ConnectionRef; fromMbps?: number; toMbps: number }
+  /** With `streams`, those that it is on, their alert rules can be read at once. */
+  | { kind: "resize"; connection: ConnectionRef; fromMbps?: number; toMbps: number; streams?: string[] }
   | { kind: "move"; connection: ConnectionRef; a: PlannedEnd }
   /** It stops and comes back. With `family`, only that BGP session does. `until` ends a sentence: "until …". */
   | { kind: "interrupt"; connection: ConnectionRef; family?: Family; until: string }

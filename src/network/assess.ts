@@ -97,7 +97,8 @@ export function compareStep(before: Moment, step: AlteringStep) {
   const after = momentOf(applied.after);
   const until = alters.find((each) => each.kind === "interrupt")?.until;
   const during = until === undefined ? undefined : momentOf(applied.during);
-  const readsRoutes = alters.some(canLoseRoutes);
+  // A leg that is still to be built has no routes to lose.
+  const readsRoutes = legsAltered(after.network, step, canLoseRoutes).some(({ planned }) => !planned);
   const services = servicesConcerned(after.network, step).flatMap((id) =>
     changeOf(before, after, id).map((change) => {
       const lasting = impactsOn(change, readsRoutes);

@@ -57,6 +57,8 @@ export function ageGap(network: NetworkState, router: string, takenAt = 0): stri
 
 /** Why the snapshots cannot be relied on for this leg's routes, if they cannot. */
 export function snapshotGap(network: NetworkState, leg: Leg): string | undefined {
+  if (ifRead(leg.sessions)?.some(({ started, state }) => started && state !== "disabled"))
+    return `No snapshot can show the routes of ${namesOf([leg])}, whose BGP an earlier step starts.`;
   const times = snapshotsBehind(network, leg).map(({ takenAt }) => takenAt ?? 0);
   if (times.length === 0) return undefined;
   const router = routerUuidOf(leg.connection) ?? "";

@@ -109,7 +109,7 @@ async function readAltered(reader: NetworkReader, alteration: Alteration, step: 
   const reads: Promise<unknown>[] = refs.map((ref) => readAround(reader, ref, needsOf(alteration)));
   if (alteration.kind === "add_connection") reads.push(reader.readEnd(alteration.a), reader.readEnd(alteration.z));
   if (alteration.kind === "move") reads.push(reader.readEnd(alteration.a));
-  if (alteration.kind === "resize") reads.push(reader.readAlerts(alteration.connection.uuid));
+  if (alteration.kind === "resize") reads.push(reader.readAlerts(alteration.connection.uuid, alteration.streams));
   if (alteration.kind === "route_limits" && alteration.lower) reads.push(readLimited(reader, alteration.router));
   if ("policy" in alteration && refs.length) reads.push(reader.readPolicy(alteration.policy));
   await Promise.all(reads);

@@ -16,7 +16,7 @@ import { packageOf, ROUTERS } from "../resources/routers/search.ts";
 import { type RouteTableName, snapshotTimeOf } from "../resources/routes/model.ts";
 import { routesOf } from "../resources/routes/search.ts";
 import { sessionsOf } from "../resources/routing-protocols/search.ts";
-import { readAlertRules, readAttachments } from "../resources/streams/search.ts";
+import { readAlertRules, streamsOf } from "../resources/streams/search.ts";
 import { Failure } from "../util/failure.ts";
 import { chunks } from "../util/lists.ts";
 import { FAMILIES, networkText } from "../util/prefixes.ts";
@@ -200,10 +200,10 @@ export class NetworkReader {
     });
   }
 
-  async readAlerts(uuid: string): Promise<void> {
+  async readAlerts(uuid: string, knownStreams?: string[]): Promise<void> {
     if (this.planned.has(uuid)) return;
     this.#leg(uuid).alertRules = await this.#read("alert rules", uuid, async () => {
-      const streams = distinct(...(await readAttachments(this.#estate, [uuid])).map(({ streamUuid }) => streamUuid));
+      const streams = (knownStreams ?? (await streamsOf(this.#estate, uuid))).filter((id) => !this.planned.has(id));
       const rulesIn = (id: string) => this.once(`stream ${id}`, () => readAlertRules(this.#estate, id));
       return (await Promise.all(streams.map(rulesIn))).flat().filter(({ dead }) => !dead);
     });

@@ -97,12 +97,38 @@ function predictedLosses(impact: any[]): Map<string, string[]> {
   );
 }
 
+/** The p95 of a connection's busier direction over the last day, in Mbps, as the simulator works it out. */
+async function p95Of(simulator, uuid: string): Promise<number> {
+  const names = ["rx", "tx"].map((way) => `equinix.fabric.connection.bandwidth_${way}.usage_summary`);
+  const and = [
+    { property: "/subject", operator: "=", values: [`/fabric/v4/connections/${uuid}`] },
+    { property: "/name", operator: "IN", values: names },
+    { property: "/interval", operator: "=", values: ["PT0M"] },
+  ];
+  const reply = await fetch(`${simulator.url}/fabric/v4/metrics/search`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${simulator.issueToken()}`, "content-type": "application/json" },
+    body: JSON.stringify({ filter: { and }, pagination: { limit: 10 } }),
+  });
+  return Math.max(...((await reply.json()) as any).data.map(({ summary }) => summary.p95)) / 1e6;
+}
+
 test(`what is predicted is what happens, in ${CASES} cases`, { timeout: 60_000 + CASES * 3000 }, async () => {
   const simulator = await startRandomSimulator({ settleMs: 0, logRequests: false });
   onTestFinished(() => simulator.close());
   let answer: any = ACCEPT;
   const mcp = withBroker(await connect(simulator, brokerOptions({ onForm: () => answer })));
-  const tally = { cases: 0, plans: 0, failures: 0, verdicts: 0, outages: 0, outagesNamed: 0, safe: 0, safeCleared: 0 };
+  const tally = {
+    cases: 0,
+    plans: 0,
+    failures: 0,
+    verdicts: 0,
+    outages: 0,
+    outagesNamed: 0,
+    safe: 0,
+    safeCleared: 0,
+    overloads: 0,
+  };
   const wrong: string[] = [];
 
   /** `real` is all that was lost, and `felt` the part of it that worked when the prediction was made. */
@@ -124,6 +150,14 @@ test(`what is predicted is what happens, in ${CASES} cases`, { timeout: 60_000 +
     if (!felt.size && !isDoubted) tally.safeCleared++;
   }
 
+  async function judgeResize(label: string, { uuid, bandwidth_mbps }, impact: any[], before) {
+    const share = before.legs[uuid].sessions.includes(4) ? (await p95Of(simulator, uuid)) / bandwidth_mbps : 0;
+    const isPredicted = impact.some(({ kind, risk }) => kind === "overloaded" && risk === "outage");
+    tally.overloads += Number(isPredicted);
+    // The two take their samples at different moments.
+    if (isPredicted ? share < 0.97 : share > 1.03) wrong.push(`${label} is ${share} full: ${JSON.stringify(impact)}`);
+  }
+
   async function failSomething(seed: number, generated, dice: Random) {
     const { estate } = simulator;
     const id = dice.choose([
@@ -131,7 +165,7 @@ test(`what is predicted is what happens, in ${CASES} cases`, { timeout: 60_000 +
       ...generated.ports,
       ...generated.services.flatMap(({ legs }) => legs),
     ]);
-    const { findings } = await mcp.call("fabric_check_resilience", { if_down: id, fresh: true });
+    const { findings } = await mcp.call("fabric_check_resilience", { if_down: id });
     const impact = findings.flatMap((finding) => finding.impact ?? []);
     judge(`seed ${seed} if_down`, impact, lossesBetween(estate.reachability(), estate.reachability([id])));
     tally.failures++;
@@ -161,6 +195,8 @@ test(`what is predicted is what happens, in ${CASES} cases`, { timeout: 60_000 +
     const first = estate.reachability();
     for (const [index, change] of changes.entries()) {
       const before = estate.reachability();
+      const size = change.spec.bandwidth_mbps;
+      const isCut = size && size < estate.get("connections", change.spec.uuid).bandwidth;
       const alone = await mcp.attempt("fabric_propose_change", change);
       if (alone.isError) break;
       const outcome = await mcp.confirm(alone);
@@ -168,6 +204,7 @@ test(`what is predicted is what happens, in ${CASES} cases`, { timeout: 60_000 +
       const after = estate.reachability();
       const label = `seed ${seed} step ${index + 1} of ${JSON.stringify(changes.map((each) => each.change_type))}`;
       judge(`${label} alone`, alone.impact ?? [], lossesBetween(before, after));
+      if (isCut) await judgeResize(label, change.spec, alone.impact ?? [], before);
       const impact = whole.impact ?? [];
       const isUnknown = impact.some(({ step, risk }) => risk === "unknown" && step < `s${index + 1}`);
       const own = impact.filter(({ step }) => step === `s${index + 1}`);

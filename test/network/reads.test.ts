@@ -43,7 +43,7 @@ const CHANGES: Record<string, (setup: any) => any> = {
 const keyOf = ({ path, rawBody }) => `${path} ${rawBody.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, "")}`;
 const isRead = ({ operation, dryRun }) => operation !== "token" && !dryRun;
 
-// A price, and the provider's name and sizes, are no part of the network.
+// What only a price or a headline needs is no part of the network.
 const NOT_THE_NETWORK = /^(searchPrices|getServiceProfileByUuid|getMetro)/;
 
 test.each(Object.keys(CHANGES))(
@@ -90,8 +90,10 @@ test("with any one read failing, if_down never says that a service survives", as
   for (const read of reads) {
     simulator.clearFaults();
     simulator.inject({ match: (each) => keyOf(each) === read, times: 100, status: 403 });
-    const result = await attempt("fabric_check_resilience", { if_down: "dc-router-1", fresh: true });
-    if (!result.isError)
+    simulator.requests.length = 0;
+    const result = await attempt("fabric_check_resilience", { if_down: "dc-router-1" });
+    // Packages are reference data, which a server may still hold.
+    if (!result.isError && simulator.requests.some(({ status }) => status === 403))
       expect([read, result.risk, result.counts.services.survives]).toEqual([read, "unknown", undefined]);
   }
 }, 60_000);

@@ -145,6 +145,26 @@ describe("filters and limits", () => {
     expect(simulator.requests.filter(({ status }) => status === 404)).toEqual([]);
   });
 
+  test("a plan that starts BGP and then filters it runs to its end, having said that the routes are unseen", async () => {
+    const { propose, confirm, simulator, id } = await impactSetup();
+    const connection_uuid = simulator.ids.unroutedConnection;
+    const protocol = (fields) => ({ change_type: "routing_protocol_create", spec: { connection_uuid, ...fields } });
+    const proposal = await propose(
+      planOf(
+        protocol({ type: "DIRECT", equinix_ipv4: "192.0.2.1/30" }),
+        protocol({ type: "BGP", customer_asn: 65_010, ipv4: { peer_ip: "192.0.2.2" } }),
+        {
+          change_type: "route_filter_attach",
+          spec: { connection_uuid, route_filter_uuid: id("to-cloud"), direction: "INBOUND" },
+        },
+      ),
+    );
+    expect(proposal.impact).toMatchObject([
+      { step: "s3", kind: "not_checked", message: expect.stringContaining("an earlier step starts") },
+    ]);
+    expect(await confirm(proposal)).toMatchObject({ executed: true });
+  });
+
   test("a package with too few routes is an outage", async () => {
     const { propose, estate, id } = await impactSetup();
     const many = Array.from({ length: 300 }, (_, index) => `10.${100 + (index >> 8)}.${index % 256}.0/24`);
@@ -188,9 +208,9 @@ describe("sizes", () => {
 
   test("an upgrade that fills its port and strands its alerts says both", async () => {
     const { propose, resize } = await impactSetup();
-    const proposal = await propose(resize("warehouse-pri", 10_000));
+    const proposal = await propose(resize("warehouse-pri", 9000));
     expect(linesOf(proposal)).toEqual(["caution port_full se-port-1", "caution alert_stale warehouse-pri"]);
-    expect(messageOf(proposal, "port_full")).toContain("11,000 Mbps of its 10,000 Mbps");
+    expect(messageOf(proposal, "port_full")).toContain("10,000 Mbps of its 10,000 Mbps");
     expect(messageOf(proposal, "alert_stale")).toMatch(/fires at 400 Mbps.* 4% full/);
   });
 
@@ -248,6 +268,7 @@ describe("a pair that is ordered", () => {
     await change(leg(simulator, "one", id("dc-port-1"), 301, { priority: "PRIMARY" }));
     const second = leg(simulator, "two", id("dc-port-1"), 302, { priority: "SECONDARY", primary_uuid: id("one") });
     expect(linesOf(await propose(second))).toEqual(["caution not_diverse one"]);
+    await change(update("payments-aws-sec", { a_vlan_tag: 77 }));
     const moved = await propose(update("payments-aws-sec", { a_port_uuid: id("da-port-1") }));
     expect(linesOf(moved)).toContain("caution not_diverse payments-aws-pri");
   });

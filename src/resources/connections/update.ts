@@ -15,6 +15,7 @@ import { DEVICES } from "../devices/search.ts";
 import { PORTS } from "../ports/search.ts";
 import type { RouterPackage } from "../routers/model.ts";
 import type { ServiceProfile } from "../service-profiles/model.ts";
+import { streamsOf } from "../streams/search.ts";
 import { allowsResizing, packageAllows, packageBehind, profileBehind, profileOffers } from "./bandwidth.ts";
 import { interruption } from "./interruption.ts";
 import { type Connection, connectionHeadline, type End, endName, refOf } from "./model.ts";
@@ -88,15 +89,22 @@ function checkPackage(routerPackage: RouterPackage, mbps: number): ChangeDetails
 }
 
 async function newBandwidth(estate: Estate, connection: Connection, mbps: number): Promise<ChangeDetails> {
-  const [profile, routerPackage] = await Promise.all([
-    ifReadable(profileBehind(estate, connection)),
-    ifReadable(packageBehind(estate, connection)),
+  const reads = [profileBehind(estate, connection), packageBehind(estate, connection)] as const;
+  const [profile, routerPackage, bothLimits, streams] = await Promise.all([
+    ifReadable(reads[0]),
+    ifReadable(reads[1]),
+    ifReadable(Promise.all(reads)),
+    ifReadable(streamsOf(estate, connection.uuid)),
   ]);
+  const why = "Could not read which bandwidths its provider and its router allow.";
   return combineDetails<ChangeDetails>(
     {
       effects: ["It cannot be resized again, or back, for 24 hours."],
-      alters: [{ kind: "resize", connection: refOf(connection), fromMbps: connection.bandwidthMbps, toMbps: mbps }],
+      alters: [
+        { kind: "resize", connection: refOf(connection), fromMbps: connection.bandwidthMbps, toMbps: mbps, streams },
+      ],
     },
+    !bothLimits && { alters: [{ kind: "unchecked", service: connection.name ?? connection.uuid, why }] },
     profile && checkProfile(profile, mbps),
     routerPackage && checkPackage(routerPackage, mbps),
   );

@@ -1,7 +1,15 @@
 import { callTo } from "../../fabric/call.ts";
 import { isGone, phaseOf } from "../../fabric/status.ts";
 import type { Estate } from "../../query/estate.ts";
-import { type Clause, getBy, ITEM_COLUMNS, ITEM_PROPERTIES, type Resource, searchBy } from "../../query/resource.ts";
+import {
+  type Clause,
+  distinct,
+  getBy,
+  ITEM_COLUMNS,
+  ITEM_PROPERTIES,
+  type Resource,
+  searchBy,
+} from "../../query/resource.ts";
 import { alertRuleOf } from "./alert-rules.ts";
 import { type Stream, type StreamAsset, type Subscription, streamAssetOf, streamOf, subscriptionOf } from "./model.ts";
 
@@ -87,3 +95,7 @@ export async function readAttachments(estate: Estate, assetIds?: string[]): Prom
   const found = await Promise.all(filters.map((where) => estate.all(STREAM_ASSETS, { where })));
   return found.flat().filter(({ status }) => !status || ["in_service", "provisioning"].includes(phaseOf(status)));
 }
+
+/** The ids of the streams that one asset is on. */
+export const streamsOf = async (estate: Estate, assetId: string) =>
+  distinct(...(await readAttachments(estate, [assetId])).map(({ streamUuid }) => streamUuid));
