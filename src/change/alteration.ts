@@ -41,6 +41,7 @@ export type Alteration =
       a: PlannedEnd;
       z: PlannedEnd;
     }
+  | { kind: "add_router"; name: string }
   | { kind: "rename"; connection: ConnectionRef; name: string }
   /** With `streams`, those that it is on, their alert rules can be read at once. */
   | { kind: "resize"; connection: ConnectionRef; fromMbps?: number; toMbps: number; streams?: string[] }

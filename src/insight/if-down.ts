@@ -132,6 +132,11 @@ export async function assessFailure(job: Job, inventory: Inventory, text: string
   const worst = riskOf(assessed.flatMap(({ impacts }) => impacts));
   const isOpen = read.length < struck.length || assessed.some(({ outcome }) => outcome === "unknown");
   const risk = isOpen && worst !== "outage" ? "unknown" : worst;
-  const counts = { services: tally(assessed.map(({ outcome }) => outcome)) };
+  const counts = {
+    services: tally([
+      ...assessed.map(({ outcome }) => outcome),
+      ...struck.slice(read.length).map(() => "not_read_yet"),
+    ]),
+  };
   return job.report({ risk, scope: scopeShown(inventory), if_down: failed, counts }, findings);
 }

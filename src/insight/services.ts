@@ -6,10 +6,11 @@ import type { Leg, NetworkState } from "../network/state.ts";
 import { named } from "./findings.ts";
 import type { Inventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
+import { largestFirst } from "./telemetry.ts";
 
 /** The services in scope that have a leg in service, and a reader that knows what the inventory has listed. */
 export function servicesInScope(job: Job, { all, covers }: Inventory) {
-  const services = servicesOf(all.connections);
+  const services = servicesOf(largestFirst(all.connections));
   const reader = new NetworkReader(job.estate, job.now, (what, reading, subject) =>
     job.attempt(what, reading, subject),
   );

@@ -142,8 +142,6 @@ export async function findWeakServices(job: Job, inventory: Inventory) {
       `The route tables of ${outdated} of the pairs are missing or too old to compare their legs by. refresh_routes renews them.`,
     );
   const findings = [...all.flatMap((each) => each.findings), ...maintenanceIn(inventory)];
-  return job.report(
-    { scope: scopeShown(inventory), counts: { services: tally(all.map(({ label }) => label)) } },
-    findings,
-  );
+  const labels = services.map((_, index) => all[index]?.label ?? "not_read_yet");
+  return job.report({ scope: scopeShown(inventory), counts: { services: tally(labels) } }, findings);
 }

@@ -38,7 +38,7 @@ export function canLoseRoutes(alteration: Alteration): boolean {
 
 function endAt({ ports, routers, legs }: NetworkState, { kind, uuid }: PlannedEnd): End {
   const known = [...legs.values()].flatMap(({ connection }) => endsOf(connection)).find((end) => end.uuid === uuid);
-  const holder = ifRead(ports.get(uuid ?? "")) ?? ifRead(routers.get(uuid ?? "")?.router) ?? known;
+  const holder = ifRead(ports.get(uuid ?? "")) ?? routers.get(uuid ?? "") ?? known;
   return { kind, uuid, name: uuid && holder?.name, portUuid: kind === "port" ? uuid : undefined };
 }
 
@@ -132,6 +132,7 @@ function apply(network: NetworkState, alteration: Alteration, step: AlteringStep
   const { legs, routers, policies } = network;
   const { uuid } = standInsOf(step);
   if (alteration.kind === "add_connection") addConnection(network, alteration, step);
+  else if (alteration.kind === "add_router") routers.set(uuid, { name: alteration.name });
   else if (alteration.kind === "add_policy")
     policies.set(uuid, { ...policyOf({ uuid }), family: alteration.family, rules: [] });
   else if (alteration.kind === "rule") setRule(network, alteration, uuid);

@@ -155,7 +155,9 @@ export function assessIn(network: NetworkState, steps: readonly AlteringStep[]):
   let before = momentOf(network);
   const found = steps.map((step) => {
     const { after, services, notes } = compareStep(before, step);
-    const policed = legsAltered(after.network, step, (each) => "policy" in each).filter(({ planned }) => !planned);
+    const policed = legsAltered(after.network, step, (each) => "policy" in each).filter(
+      (leg) => !leg.planned && unreadOfLeg(after.network, leg).length === 0,
+    );
     const impact = [...services.flatMap(({ impacts }) => impacts), ...impactsBeyondServices(before, after, step)];
     const previews = policed.flatMap((leg) => routePreview(before, after, leg));
     before = after;

@@ -146,16 +146,19 @@ export function routePreview(before: Moment, after: Moment, leg: Leg): string[] 
     };
     const [gone, come] = [without(had, has), without(has, had)];
     if (gone.length + come.length === 0) return [];
+    // A policy acts on one address family.
+    const family = (gone[0] ?? come[0])?.prefix.family;
+    const kept = had.filter(({ prefix }) => prefix.family === family).length - gone.length;
     const dropped = uncovered(gone, has);
     const some = (routes: Route[], what: string) =>
       routes.length ? `${routes.length} ${what} (${prefixesOf(routes, MOST_PREVIEWED)})` : [];
     const outcome = [
-      `${had.length - gone.length} kept`,
+      `${kept} kept`,
       dropped.length ? some(dropped, "dropped") : "0 dropped",
       some(without(gone, dropped), "replaced by a shorter prefix"),
-      some(come, `newly ${way}`),
+      some(come, "newly let through"),
     ];
-    return `Of the prefixes ${way} on connection ${namesOf([leg])}: ${outcome.flat().join(", ")}.`;
+    return `Of the IPv${family} prefixes ${way} on connection ${namesOf([leg])}: ${outcome.flat().join(", ")}.`;
   });
   return changes.length ? changes : [`No prefix that Fabric shows on connection ${namesOf([leg])} changes.`];
 }

@@ -14,27 +14,22 @@ const IPV4_OFF = { ipv4: { enabled: false } };
 test("a partner with only IPv6 up is no cover for IPv4", async () => {
   const { simulator, change, propose } = await brokerSetup({}, { healthy: true });
   const second = bgpUpdate(simulator, simulator.ids.secondRouterConnection, IPV4_OFF);
-  expect((await propose(second)).effects.join()).toContain("is up");
+  expect((await propose(second)).risk).toBe("caution");
   await change(bgpUpdate(simulator, simulator.ids.routerConnection, IPV4_OFF));
-  expect((await propose(second)).warnings.join()).toContain("nothing is known to take over");
+  expect((await propose(second)).impact[0]).toMatchObject({ kind: "prefixes_lost", risk: "outage" });
 });
 
-test("a plan stops before it takes down the second leg, which the person was told had cover", async () => {
-  const { simulator, change } = await brokerSetup({}, { healthy: true });
+test("a plan that takes down both legs says so before anyone approves it", async () => {
+  const { simulator, propose } = await brokerSetup({}, { healthy: true });
   const [a, b] = [simulator.ids.routerConnection, simulator.ids.secondRouterConnection];
-  const stopped = await change(
+  const { impact } = await propose(
     plan(
       step("contacts", "connection_update", { uuid: b, notification_emails: ["new@example.com"] }),
       { id: "a", ...bgpUpdate(simulator, a, IPV4_OFF) },
       { id: "b", ...bgpUpdate(simulator, b, IPV4_OFF) },
     ),
   );
-  expect(stopped).toMatchObject({
-    cause: "before_moved",
-    step: "b",
-    new_warnings: [expect.stringContaining("is not up")],
-  });
-  expect(bgpOf(simulator, b).bgpIpv4.enabled).toBe(true);
+  expect(impact[0]).toMatchObject({ step: "b", kind: "prefixes_lost", risk: "outage" });
 });
 
 test("a plan stops when an update is accepted and then fails", async () => {
@@ -67,8 +62,8 @@ test("widening an outbound filter names the prefixes that would start to be adve
     change_type: "route_filter_rule_create",
     spec: { route_filter_uuid: filter.uuid, prefix: "0.0.0.0/0" },
   });
-  expect(proposal.effects.join()).toMatch(/newly let through \([^)]*10\.20\.0\.0\/16/);
-  expect(proposal.warnings.join()).toContain("will be advertised");
+  expect(proposal.notes.join()).toMatch(/newly let through \([^)]*10\.20\.0\.0\/16/);
+  expect(proposal.warnings.join()).toContain("held back today can start to pass");
 });
 
 test("a plan cannot add a rule after attaching its filter, unseen", async () => {

@@ -191,9 +191,8 @@ it("a partner whose link has no status is not called up", async () => {
   const { estate, ids, propose } = await changeSetup();
   const { primary, secondary } = ids.redundantPair;
   const move = () => propose("connection_update", { uuid: primary, a_vlan_tag: 3001 });
-  expect(String((await move()).effects)).toContain("is up");
+  expect((await move()).risk).toBe("caution");
   estate.update("connections", secondary, { operation: { operationalStatus: undefined } });
-  const { effects, warnings } = await move();
-  expect(String(effects)).not.toContain("is up");
-  expect(String(warnings)).toContain("is not known to be up");
+  const { risk, impact } = await move();
+  expect([risk, impact[0].message]).toEqual(["unknown", expect.stringContaining("link status unknown")]);
 });

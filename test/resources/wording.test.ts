@@ -15,8 +15,8 @@ describe("the form", () => {
     expect(monthly_recurring).toBeCloseTo(monthly_after - monthly_before);
     for (const words of [
       "bandwidth_mbps: 1000 → 5000",
-      `From ${monthly_before} to ${monthly_after} a month, a difference of ${monthly_recurring} USD`,
-      'connection "prod-aws-sec", has 1000 Mbps today, which this change does not alter',
+      `From ${monthly_before} to ${monthly_after} USD a month, an increase of ${monthly_recurring}`,
+      'uneven: "prod-aws-pri" has 5000 Mbps, and "prod-aws-sec" has 1000 Mbps',
     ])
       expect(above(form)).toContain(words);
     const longer = await make("connection_update", { uuid: ids.routerConnection, term_months: 24 });
@@ -24,8 +24,8 @@ describe("the form", () => {
       expect(above(longer.form)).toContain(words);
   });
 
-  it("warns of an interruption, and says whether the partner is up", async () => {
-    const { ids, estate, make } = await changeSetup();
+  it("warns of an interruption, and says whether the partner takes over", async () => {
+    const { ids, estate, make } = await changeSetup({}, { healthy: true });
     const reset = async () =>
       above(
         (
@@ -38,22 +38,22 @@ describe("the form", () => {
       );
     const form = await reset();
     expect(form).toContain('Traffic on connection "prod-aws-pri" can be interrupted');
-    expect(form).toContain('Its redundant partner, connection "prod-aws-sec", is up.');
+    expect(form).toContain('CAUTION: Without "prod-aws-pri", "prod-aws-sec" is the only leg');
 
     const session = estate.under("routingProtocols", ids.secondRouterConnection).find(({ type }) => type === "BGP")!;
     estate.update("routingProtocols", session.uuid as string, {
       bgpIpv4: { operation: { operationalStatus: "DOWN" } },
     });
-    expect(await reset()).toContain('connection "prod-aws-sec", is not up, so nothing is known to take over.');
+    expect(await reset()).toMatch(/^OUTAGE: .*"prod-aws-sec" does not carry them/s);
     estate.update("connections", ids.secondRouterConnection, { operation: { equinixStatus: "CANCELLED" } });
-    expect(await reset()).toContain("No redundant partner");
+    expect(await reset()).toMatch(/^OUTAGE: .*over "prod-aws-pri"\. This lasts until/s);
   });
 
   it("warns of each other change that interrupts, and of none that does not", async () => {
     const { ids, propose } = await changeSetup();
     const bgp = { connection_uuid: ids.routerConnection, uuid: ids.bgpProtocol };
     const interrupts = async (type: string, spec: any) =>
-      /can be interrupted/.test(String((await propose(type, spec)).warnings));
+      /can be interrupted|stays down|routes can leak/.test(JSON.stringify(await propose(type, spec)));
     expect(await interrupts("connection_update", { uuid: ids.redundantPair.primary, a_vlan_tag: 3001 })).toBe(true);
     expect(await interrupts("connection_update", { uuid: ids.redundantPair.primary, a_port_uuid: ids.port })).toBe(
       true,
@@ -74,7 +74,7 @@ describe("the form", () => {
     const { simulator, ids, estate, propose, confirm } = await changeSetup();
     const proposal = await propose("connection_update", { uuid: ids.redundantPair.primary, a_vlan_tag: 3001 });
     estate.update("connections", ids.redundantPair.secondary, { operation: { operationalStatus: "DOWN" } });
-    expect(JSON.stringify(await confirm(proposal))).toContain("is not up");
+    expect(JSON.stringify(await confirm(proposal))).toContain("link down");
     expect(simulator.writes()).toEqual([]);
   });
 
@@ -139,14 +139,14 @@ describe("the form", () => {
     const { simulator, ids, propose } = await changeSetup();
     const route_filter_uuid = spare(simulator, "routeFilters", { type: "BGP_IPv4_PREFIX_FILTER" });
     simulator.inject({ operation: "searchConnectionReceivedRoutes", status: 403 });
-    const { warnings, effects } = await propose("route_filter_attach", {
+    const { warnings, impact, notes } = await propose("route_filter_attach", {
       route_filter_uuid,
       connection_uuid: ids.routerConnection,
       direction: "INBOUND",
     });
     expect(String(warnings)).toContain("no rules, so every IPv4 route");
-    expect(String(warnings)).toContain("could not be read, so the effect on them is unknown");
-    expect(String(effects)).not.toContain("kept");
+    expect(JSON.stringify(impact)).toContain("UNKNOWN: Could not read the received routes");
+    expect(String(notes)).not.toContain("kept");
   });
 
   it("names the outside host that a subscription sends to", async () => {

@@ -80,7 +80,9 @@ export async function attachPolicy(
   const isFilter = kind === FILTER;
   const inbound = direction === "INBOUND";
   const hasRival = others.some((other) => other.direction === direction && other.family === policy.view.family);
+  const dropsAll = isFilter && policy.rules.length === 0;
   const warnings = [
+    ...(dropsAll ? [rulesInWords(policy, inbound)] : []),
     ...(hasRival
       ? [`Another ${kind.resource.noun} already acts on these routes. A route is taken to pass if either lets it.`]
       : []),
@@ -95,7 +97,13 @@ export async function attachPolicy(
     { restsOn: { rules: fingerprintOf(policy) } },
     checkFamily(policy, protocols),
     { warnings, alters: [{ kind: "attach", ...refs, direction }] },
-    { effects: [rulesInWords(policy, inbound), sharing, `To undo it, propose ${kind.name}_detach.`] },
+    {
+      effects: [
+        ...(dropsAll ? [] : [rulesInWords(policy, inbound)]),
+        sharing,
+        `To undo it, propose ${kind.name}_detach.`,
+      ],
+    },
   );
 }
 

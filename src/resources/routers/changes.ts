@@ -107,6 +107,7 @@ export const CHANGES = [
     compile: async (spec) => ({
       call: await orderCall("router_create", NEW_ROUTER, spec),
       target: `new router ${quoted(spec.name)}`,
+      alters: [{ kind: "add_router", name: spec.name }],
       headline: { action: `Order ${spec.package} Cloud Router in ${spec.metro_code}`, name: spec.name },
       projects: [spec.project_id],
       termMonths: spec.term_months,

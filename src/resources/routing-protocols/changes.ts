@@ -12,6 +12,7 @@ import { callTo } from "../../fabric/call.ts";
 import { BGP_ACTIONS } from "../../policy/allowed-writes.ts";
 import type { Estate } from "../../query/estate.ts";
 import type { JsonRecord } from "../../util/json.ts";
+import { once } from "../../util/once.ts";
 import { FAMILIES, type Family } from "../../util/prefixes.ts";
 import { interruption } from "../connections/interruption.ts";
 import { type Connection, connectionHeadline, refOf } from "../connections/model.ts";
@@ -148,6 +149,12 @@ const update = defineChange({
   ],
   async compile(spec, context) {
     const { estate } = context;
+    const given = givenIn(PROTOCOL_FIELDS, spec);
+    const onlySwitches = given.length > 0 && given.every(({ name }) => ENABLED_FIELDS.includes(name));
+    // A replace needs the protocol with its key. Asking now saves a round trip, and a failure is met where it is used.
+    const path = { connectionId: spec.connection_uuid, routingProtocolId: spec.uuid };
+    const readRaw = once(() => context.readRaw(callTo("getConnectionRoutingProtocolByUuid", { path })));
+    if (!onlySwitches) readRaw().catch(() => {});
     const { connection, protocols, protocol } = await settledProtocol(estate, spec.connection_uuid, spec.uuid);
     const { type } = protocol.view;
     if (spec.type && spec.type !== type)
@@ -156,8 +163,7 @@ const update = defineChange({
       throw field.checkFailed(`${name} ${message}.`);
     });
 
-    const given = givenIn(PROTOCOL_FIELDS, spec);
-    if (given.length && given.every(({ name }) => ENABLED_FIELDS.includes(name))) {
+    if (onlySwitches) {
       for (const family of FAMILIES) if (spec[`ipv${family}`]?.enabled !== undefined) assertSession(protocol, family);
       const patch = patched(protocol, "patchConnectionRoutingProtocolByUuid", PROTOCOL_FIELDS, spec);
       const alters = FAMILIES.filter((family) => changesAny(patch, `ipv${family}.enabled`)).map((family) => ({
@@ -177,12 +183,16 @@ const update = defineChange({
       );
     }
 
-    const { compiled, body: replacement } = await replacedFields(protocol, context, {
-      operation: "replaceConnectionRoutingProtocolByUuid",
-      map: PROTOCOL_FIELDS,
-      spec,
-      redirects: (current, next) => String(peersOf(current)) !== String(peersOf(next)),
-    });
+    const { compiled, body: replacement } = await replacedFields(
+      protocol,
+      { ...context, readRaw },
+      {
+        operation: "replaceConnectionRoutingProtocolByUuid",
+        map: PROTOCOL_FIELDS,
+        spec,
+        redirects: (current, next) => String(peersOf(current)) !== String(peersOf(next)),
+      },
+    );
     const body = replacement as ProtocolBody;
     // Fabric derived its own address from the subnet. A new peer may be in a new subnet, so let Fabric derive it again.
     for (const family of FAMILIES) {
