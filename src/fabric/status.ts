@@ -43,6 +43,10 @@ export const isGone = (status?: string) => ["deleting", "deleted"].includes(phas
 /** Failed to be made or changed, or failed to be deleted. */
 export const hasFailed = (status?: string) => phaseOf(status) === "failed" || status === "NOT_DEPROVISIONED";
 
+/** An order that Equinix never built, and so never billed. */
+export const wasNeverProvisioned = (status = "") =>
+  /^(DRAFT|FAILED|NOT_PROVISIONED|AUTO_APPROVAL_FAILED)$/.test(status);
+
 export const hasChangeFailed = (status?: string) => phaseOf(status) === "failed";
 
 interface Statuses {

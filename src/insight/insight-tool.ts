@@ -1,4 +1,5 @@
 import * as z from "zod";
+import type { KeptPrices } from "../pricing/kept-prices.ts";
 import type { PricingSettings } from "../pricing/pricer.ts";
 import type { JsonRecord } from "../util/json.ts";
 import type { Job } from "./job.ts";
@@ -17,6 +18,8 @@ export interface SentChange {
 /** What the server offers a tool, beside its reads of Fabric. */
 export interface InsightServices {
   pricing(): Promise<PricingSettings>;
+  /** The caller's. `undefined` if the store cannot be opened. */
+  keptPrices(): Promise<KeptPrices | undefined>;
   /** The caller's changes since a time, newest first. Absent on a server that cannot write. */
   sentChanges?(since: number, limit: number): Promise<SentChange[]>;
 }

@@ -12,9 +12,6 @@ import type { Job } from "./job.ts";
 
 export const ESTIMATE_NOTE = "Today's prices, not an invoice. Cloud providers' own fees and taxes are extra.";
 
-export const pricerFor = (job: Job, settings: PricingSettings) =>
-  new Pricer(job.surroundings.reader, settings, job.signal);
-
 const text = z.string().trim().min(1).max(200);
 const mbps = z.int().min(1).max(1_000_000);
 
@@ -70,5 +67,6 @@ async function productOf(job: Job, quote: Quote): Promise<Product> {
 export async function quotePrice(job: Job, quote: Quote, settings: PricingSettings) {
   const product = await productOf(job, quote);
   job.note(ESTIMATE_NOTE);
-  return { basis: product.basis, ...(await pricerFor(job, settings).price(product)), ...job.caveats() };
+  const price = await new Pricer(job.surroundings.reader, settings, job.signal).price(product);
+  return { basis: product.basis, ...price };
 }

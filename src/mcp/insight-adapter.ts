@@ -29,7 +29,11 @@ export function toolOfInsight({ input, published, run, isAboutOne = namesResourc
       // A server that cannot write has no journal, and must not open a store to find that out.
       const sentChanges = async (since: number, limit: number) =>
         (await services.broker()).sentBy(session, since, limit);
-      const offered = { pricing: services.pricing, sentChanges: hasBroker(context) ? sentChanges : undefined };
+      const offered = {
+        pricing: services.pricing,
+        keptPrices: () => services.keptPrices(session),
+        sentChanges: hasBroker(context) ? sentChanges : undefined,
+      };
       return answerCall({
         account,
         grantId,

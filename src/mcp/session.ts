@@ -1,5 +1,6 @@
 import type { Broker } from "../broker/broker.ts";
 import type { Account } from "../fabric/client/account.ts";
+import type { KeptPrices } from "../pricing/kept-prices.ts";
 import type { PricingSettings } from "../pricing/pricer.ts";
 import type { Log } from "../util/log.ts";
 
@@ -20,6 +21,8 @@ export interface Services {
   projects?: ReadonlySet<string>;
   audit(record: CallRecord): void;
   pricing(): Promise<PricingSettings>;
+  /** `undefined` if the store cannot be opened. */
+  keptPrices(session: Session): Promise<KeptPrices | undefined>;
   broker(): Promise<Broker>;
   /** Whether work that outlasts its call may go on: the server is not stopping, and the grant is in force. */
   mayContinue(grantId: string): Promise<boolean>;

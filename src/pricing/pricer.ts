@@ -6,12 +6,20 @@ import { type Product, productKey } from "./product.ts";
 import type { RateCard } from "./rate-card.ts";
 
 export interface PricingSettings {
-  /** The budget for all the live prices of one call. */
+  /** The budget for all the live prices of one proposal or quote. */
   timeoutMs: number;
   rateCard?: RateCard;
 }
 
-/** Prices for one call: Fabric's, then the operator's rate card, then the reason why there is none. */
+/** Fabric's price, else the operator's rate card's, else the reasons why there is none. */
+export async function withRateCard(live: Price, product: Product, rateCard: RateCard | undefined): Promise<Price> {
+  if (live.priced || !rateCard) return live;
+  const { priceFromCard } = await import("./rate-card.ts");
+  const own = priceFromCard(rateCard, product);
+  return own.priced ? { ...own, note: live.note } : unpriced(`${live.note} ${own.note}`);
+}
+
+/** The prices of one proposal or quote. A person acts on them, so none is taken from an earlier call. */
 export class Pricer {
   readonly #reader: Pick<Reader, "read">;
   readonly #settings: PricingSettings;
@@ -29,11 +37,6 @@ export class Pricer {
     this.#signal = budget.signal;
   }
 
-  /** True once the budget is spent, after which only cached and rate card prices come back. */
-  get outOfTime(): boolean {
-    return this.#signal.aborted;
-  }
-
   /**
    * Never throws for want of a price. `forCard` describes the product more fully, at a cost that only a rate card
    * look-up is worth.
@@ -44,19 +47,17 @@ export class Pricer {
     this.#live.set(key, search);
     const live = await search;
     const { rateCard } = this.#settings;
-    if (live.priced || !rateCard) return live;
-
-    const { priceFromCard } = await import("./rate-card.ts");
-    const own = priceFromCard(rateCard, (await forCard?.()) ?? product);
-    return own.priced ? { ...own, note: live.note } : unpriced(`${live.note} ${own.note}`);
+    return live.priced || !rateCard ? live : withRateCard(live, (await forCard?.()) ?? product, rateCard);
   }
 
   async #search(product: Product): Promise<Price> {
+    const late = unpriced(`Fabric gave no price within ${this.#settings.timeoutMs} ms.`);
     try {
-      return await livePrice(this.#reader, product, this.#signal);
+      const answer = await livePrice(this.#reader, product, this.#signal);
+      if (!(answer instanceof Failure)) return answer;
+      return this.#signal.aborted ? late : unpriced(answer.message);
     } catch (error) {
-      if (this.outOfTime) return unpriced(`Fabric gave no price within ${this.#settings.timeoutMs} ms.`);
-      if (error instanceof Failure) return unpriced(error.message);
+      if (this.#signal.aborted) return late;
       throw error;
     }
   }

@@ -4,7 +4,7 @@ import type { PathThroughLists } from "../util/types.ts";
 type Fact = string | number | boolean | undefined;
 
 /** The price search filters on the properties of its own rows, and on two that no row shows. */
-export type PriceProperty =
+type PriceProperty =
   | PathThroughLists<Reply.Price>
   | "/connection/aSide/accessPoint/port/uuid"
   | "/connection/zSide/accessPoint/network/scope";
@@ -14,10 +14,8 @@ export interface Product {
   /** The product in plain words. */
   basis: string;
   termMonths: number;
-  /** The price search's filters. One in a list is sent with IN, as Fabric's examples do. Absent if too little is known. */
+  /** The price search's filters. One in a list is one that Fabric takes several of. Absent if too little is known. */
   search?: { [Property in PriceProperty]?: Fact | [Fact] };
-  /** The filters that a row repeats. A row that gives another value is about another product. */
-  echoed?: PriceProperty[];
   /** The rate card section that could price it, and what its rows may match on. */
   card?: { section: "connections" | "routers" | "ports"; facts: Record<string, Fact> };
 }
@@ -27,5 +25,5 @@ export const termText = (months: number) => (months > 1 ? `${months}-month term`
 /** Something that cannot be priced, because Fabric leaves out one of its facts. */
 export const unknownProduct = (fact: string): Product => ({ basis: `Fabric does not give its ${fact}`, termMonths: 1 });
 
-/** Products with one key share a price search. */
+/** Products with one key have one price. */
 export const productKey = ({ search, termMonths, basis }: Product) => JSON.stringify([search, termMonths, basis]);

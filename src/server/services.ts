@@ -1,7 +1,9 @@
 import type { Broker, Storage } from "../broker/broker.ts";
 import type { BrokerDeps } from "../broker/deps.ts";
 import { Endpoint } from "../fabric/client/account.ts";
-import type { CallRecord, Services } from "../mcp/session.ts";
+import type { CallRecord, Services, Session } from "../mcp/session.ts";
+import { messageOf } from "../util/failure.ts";
+import { sha256 } from "../util/hash.ts";
 import { once } from "../util/once.ts";
 import { loadPricing } from "./rate-card-file.ts";
 import { companyNetworkOf } from "./settings/network.ts";
@@ -10,7 +12,7 @@ import { endpointUrl } from "./upstream.ts";
 
 interface ServiceOptions extends Pick<BrokerDeps, "log" | "accessOf" | "reviewPages"> {
   audit?: Services["audit"];
-  /** Called when the broker is first needed. */
+  /** Called when the broker or a kept price is first needed. */
   storage(): Promise<Storage>;
 }
 
@@ -21,6 +23,7 @@ export function openEndpoint(settings: Settings): Endpoint {
 
 export function createServices(settings: Settings, { audit, storage, ...options }: ServiceOptions) {
   const pricing = once(() => loadPricing(settings));
+  const openStorage = once(storage);
   let loaded: Broker | undefined;
   let isStopping = false;
   const broker = once(async () => {
@@ -29,16 +32,29 @@ export function createServices(settings: Settings, { audit, storage, ...options 
       ...options,
       settings,
       pricing: await pricing(),
-      storage: await storage(),
+      storage: await openStorage(),
       endpoint: endpointUrl(settings),
     });
     return loaded;
   });
+  async function keptPrices({ account, person }: Session) {
+    // A ready-made token names nobody, and the next one can be another company's.
+    const name = person ?? (await account.userName()) ?? (settings.token && `token ${sha256(settings.token)}`);
+    if (!name) return undefined;
+    try {
+      const [{ KeptPrices }, { journal }] = await Promise.all([import("../pricing/kept-prices.ts"), openStorage()]);
+      return new KeptPrices(journal.db, { person: name, endpoint: account.endpointUrl }, options.log);
+    } catch (error) {
+      options.log.warn(`Prices are not being kept: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
   return {
     log: options.log,
     projects: settings.projects,
     audit: audit ?? ((record: CallRecord) => options.log.info(record, "call")),
     pricing,
+    keptPrices,
     broker,
     mayContinue: async (grantId: string) => !isStopping && (await options.accessOf(grantId)) !== undefined,
     /** Lets writes in flight finish. Jobs that are between calls stop. */

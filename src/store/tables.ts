@@ -3,6 +3,8 @@ import type { AuthTables } from "./auth-tables.ts";
 export interface Tables extends AuthTables {
   /** One row for each migration that has run. */
   schema_version: { version: number };
+  /** What Fabric said of a product's price, as JSON, for the estate's cost. It holds no secret, and can be dropped. */
+  prices: { person: string; endpoint: string; product_hash: string; price: string; read_at: number };
   proposals: {
     change_id: string;
     token_hash: string;

@@ -176,7 +176,7 @@ describe("what could not be read", () => {
 test("prices that never come end in unpriced items, and not in a cursor without end", async () => {
   const { parts, simulator } = await insightSetup(
     { connections: 8, healthy: true },
-    { env: { EQUINIX_MCP_PRICING_TIMEOUT_MS: "100" } },
+    { env: { EQUINIX_MCP_API_TIMEOUT_MS: "300" } },
   );
   simulator.inject({ operation: "searchPrices", hang: true, times: ALWAYS });
   const [{ totals, counts }] = await parts("fabric_estimate_cost");

@@ -1,9 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { CredentialVault } from "../../src/auth/credentials.ts";
 import { Grants } from "../../src/auth/grants.ts";
 import { Endpoint } from "../../src/fabric/client/account.ts";
+import { KeptPrices } from "../../src/pricing/kept-prices.ts";
+import { routerProduct } from "../../src/resources/routers/price.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { Sealer } from "../../src/store/sealer.ts";
 import { sqliteDriver } from "../../src/store/sqlite-driver.ts";
@@ -12,19 +14,21 @@ import { skipAhead } from "../support/clock.ts";
 import { scratchDir } from "../support/harness.ts";
 
 // How things stood when each file was written. Nothing here connects to these addresses.
+const SIGN_IN = {
+  writtenAt: 1798875608649,
+  secret: "the secret of the stored formats, for tests",
+  endpoint: "http://127.0.0.1:41555",
+  resource: "http://127.0.0.1:32949/fabric",
+  token: "kH2BOT9u-dtl0liDDN3sqyNnAkKMqTzl0ZAVzM4wuP7",
+};
 const FORMATS = [
-  {
-    file: "format-2.sql",
-    writtenAt: 1798875608649,
-    secret: "the secret of the stored formats, for tests",
-    endpoint: "http://127.0.0.1:41555",
-    resource: "http://127.0.0.1:32949/fabric",
-    token: "kH2BOT9u-dtl0liDDN3sqyNnAkKMqTzl0ZAVzM4wuP7",
-  },
+  { ...SIGN_IN, file: "format-2.sql", monthlyPrices: [] },
+  { ...SIGN_IN, file: "format-3.sql", monthlyPrices: [1100] },
 ];
+const PRICES = { readAt: 1798892474783, owner: { person: "admin@example.com", endpoint: "http://127.0.0.1:44879" } };
 
 test.each(FORMATS)(
-  "$file opens whole: its journal, its client, and a grant with its sealed credential",
+  "$file opens whole: its journal, its client, a grant with its sealed credential, and its prices",
   async (format) => {
     const directory = scratchDir();
     const file = join(directory, "data.sqlite");
@@ -52,5 +56,12 @@ test.each(FORMATS)(
     expect(caller?.grant).toMatchObject({ person: "admin@example.com", level: "fabricManager" });
     const records = await database.db.selectFrom("oauth_records").select("payload").execute();
     expect(records.filter(({ payload }) => payload.includes(caller!.grant.client_id))).toHaveLength(1);
+
+    skipAhead(PRICES.readAt - Date.now());
+    const warn = vi.fn();
+    const router = routerProduct({ metro: "DC", packageCode: "STANDARD" });
+    const kept = await new KeptPrices(database.db, PRICES.owner, { warn } as any).recall([router]);
+    expect(kept.map(({ price }: any) => price.monthly_recurring)).toEqual(format.monthlyPrices);
+    expect(warn).not.toHaveBeenCalled();
   },
 );

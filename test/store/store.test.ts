@@ -40,6 +40,7 @@ describe.for(STORES)("$store", ({ store, skip }) => {
     const { db } = await open(location);
     expect(await db.selectFrom("journal").selectAll().execute()).toMatchObject([entry]);
     expect(await db.selectFrom("grants").selectAll().execute()).toEqual([]);
+    expect(await db.selectFrom("prices").selectAll().execute()).toEqual([]);
   });
 
   it("refuses a newer format", async () => {

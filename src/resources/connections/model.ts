@@ -83,6 +83,7 @@ export function connectionOf(row: Reply.Connection) {
     })),
     direction: asText(row.direction),
     remote: asFlag(row.isRemote),
+    geoScope: asText(row.geoScope),
     redundancyGroup: asText(row.redundancy?.group),
     redundancyPriority: asText(row.redundancy?.priority),
     termMonths: asNumber(row.order?.termLength),

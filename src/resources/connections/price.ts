@@ -46,7 +46,6 @@ export function connectionProduct({ type, bandwidthMbps, a, z, termMonths = 1, g
           "/connection/zSide/accessPoint/network/scope": z.networkScope,
         }
       : undefined,
-    echoed: ["/connection/type", "/connection/bandwidth"],
     card: {
       section: "connections",
       facts: { type, bandwidth_mbps: bandwidthMbps, a_metro: a.metro, z_metro: z.metro, remote },
@@ -56,7 +55,7 @@ export function connectionProduct({ type, bandwidthMbps, a, z, termMonths = 1, g
 
 /** A connection that exists. `known` adds to, or overrides, what its row says of an end. */
 export function productOfConnection(connection: Connection, known: (end: End) => PricedEnd): Product {
-  const { type, bandwidthMbps, termMonths, a, z } = connection;
+  const { type, bandwidthMbps, termMonths, geoScope, a, z } = connection;
   if (!type || !bandwidthMbps) return unknownProduct("type or bandwidth");
   const priced = (end: End): PricedEnd => ({
     type: end.type,
@@ -65,7 +64,7 @@ export function productOfConnection(connection: Connection, known: (end: End) =>
     profileUuid: end.kind === "profile" ? end.uuid : undefined,
     ...known(end),
   });
-  return connectionProduct({ type, bandwidthMbps, termMonths, a: priced(a), z: priced(z) });
+  return connectionProduct({ type, bandwidthMbps, termMonths, geoScope, a: priced(a), z: priced(z) });
 }
 
 /** The monthly price of a connection that exists, or would. */

@@ -23,7 +23,6 @@ const ipBlockProduct = (type: "IPv4" | "IPv6", prefixLength: number, metro: stri
     "/ipBlock/prefixLength": prefixLength,
     "/ipBlock/location/metroCode": metro,
   },
-  echoed: ["/ipBlock/prefixLength"],
 });
 
 export const CHANGES = [

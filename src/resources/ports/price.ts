@@ -20,7 +20,6 @@ export function portProduct(
       basis: `${serviceCode} port, ${sizeAndPlace}`,
       termMonths: 1,
       search: ibx ? { ...anyPort, "/port/serviceCode": serviceCode } : undefined,
-      echoed: ["/port/bandwidth", "/port/serviceCode"],
     };
   }
   const search: Product["search"] = {
@@ -35,7 +34,6 @@ export function portProduct(
     basis: `${packageCode ? `${packageCode} port` : "port"}, ${sizeAndPlace}`,
     termMonths: 1,
     search: ibx && accountNumber ? search : undefined,
-    echoed: ["/port/bandwidth"],
     card: { section: "ports", facts: { bandwidth_mbps: bandwidthMbps, metro, package: packageCode } },
   };
 }

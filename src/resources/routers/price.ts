@@ -10,7 +10,6 @@ export function routerProduct(router: { metro: string; packageCode: string; term
       "/router/location/metroCode": metro,
       "/router/package/code": [packageCode],
     },
-    echoed: ["/router/package/code"],
     card: { section: "routers", facts: { package: packageCode, metro } },
   };
 }

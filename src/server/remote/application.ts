@@ -4,6 +4,7 @@ import type { Endpoint } from "../../fabric/client/account.ts";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { McpEndpoint } from "../../mcp/http/endpoint.ts";
 import { type Level, levelsInUse, reaches } from "../../policy/access.ts";
+import { sweepPrices } from "../../pricing/kept-prices.ts";
 import type { Database } from "../../store/database.ts";
 import { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
@@ -95,6 +96,7 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
   });
   async function sweep() {
     for (const part of [authority, mailbox, await services.broker()]) await part.sweep();
+    await sweepPrices(database.db);
   }
   return { url: resource, fetch: router.fetch, services, sweep };
 }

@@ -144,7 +144,7 @@ export const SETTINGS = {
     names: ["EQUINIX_MCP_PRICING_TIMEOUT_MS"],
     schema: wholeNumber(1, HOUR_MS),
     fallback: "20000",
-    meaning: "How long one call waits for live prices.",
+    meaning: "How long a proposal or a quote waits for live prices.",
   },
   rateCard: {
     names: ["EQUINIX_MCP_RATE_CARD"],
