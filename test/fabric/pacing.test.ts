@@ -39,7 +39,7 @@ describe.each(LIMITS)("under a $kind (Retry-After: $retryAfter)", (limit) => {
   });
 });
 
-describe("with no limit", () => {
+describe("with room under the limit", () => {
   test("a job has every slot, and no pace", async () => {
     const { job, lasting } = virtualFabric(undefined, { jitterMs: 0 });
     expect(await lasting(job(80))).toBeLessThan(3050);
@@ -67,6 +67,12 @@ describe("with no limit", () => {
     const { signal } = new AbortController();
     for (let product = 0; product < 50; product++) void account.reader.read(priceSearch(product), signal);
     expect(await lasting(account.reader.read(READ, signal))).toBeLessThan(310);
+  });
+
+  test("a cost job's price searches do not draw a 429 by starting together", async () => {
+    const { job, lasting, requests } = virtualFabric({ kind: "token-bucket", perSecond: 10 });
+    await lasting(job(100, priceSearch));
+    expect(refusedShare(requests)).toBe(0);
   });
 
   test("a cost job has sixteen price searches in flight", async () => {

@@ -1,4 +1,4 @@
-/** Price searches take many seconds, so they have slots of their own, and twice as many. */
+/** Price searches take many seconds, so they have slots of their own. */
 export type Lane = "prices" | "others";
 
 export interface Queued {
@@ -18,14 +18,9 @@ interface Caller<Request> extends Pick<Queued, "lane" | "signal"> {
 
 /** Shares an account's slots between its calls and jobs: the one with the fewest requests in flight goes next. */
 export class RequestQueue<Request extends Queued> {
-  readonly #slots: Record<Lane, number>;
   /** Whoever had a turn last is last. */
   readonly #callers = new Set<Caller<Request>>();
   readonly #inFlight: Record<Lane, number> = { prices: 0, others: 0 };
-
-  constructor(slots: number) {
-    this.#slots = { others: slots, prices: 2 * slots };
-  }
 
   get hasWaiting(): boolean {
     return [...this.#callers].some(({ waiting }) => waiting.size > 0);
@@ -36,10 +31,10 @@ export class RequestQueue<Request extends Queued> {
   }
 
   /** The request whose turn it is, if it has a slot. It holds that slot until it is given to `release`. */
-  take(): Request | undefined {
+  take(slotsFor: (lane: Lane, callerInFlight: number) => number): Request | undefined {
     let next: Caller<Request> | undefined;
     for (const caller of this.#callers) {
-      const isReady = caller.waiting.size > 0 && this.#hasSlot(caller);
+      const isReady = caller.waiting.size > 0 && this.#inFlight[caller.lane] < slotsFor(caller.lane, caller.inFlight);
       if (isReady && (!next || caller.inFlight < next.inFlight)) next = caller;
     }
     if (!next) return undefined;
@@ -67,12 +62,6 @@ export class RequestQueue<Request extends Queued> {
       }
       this.#dropIfIdle(caller);
     }
-  }
-
-  /** A caller with few requests in flight may use a reserve, so that a small call does not wait for a scan's replies. */
-  #hasSlot({ lane, inFlight }: Caller<Request>): boolean {
-    const slots = this.#slots[lane];
-    return this.#inFlight[lane] < (inFlight < slots / 2 ? 2 * slots : slots);
   }
 
   #callerOf({ lane, signal }: Request): Caller<Request> {

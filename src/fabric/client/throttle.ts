@@ -1,7 +1,7 @@
 import { type Reply, retryAfterMs } from "./endpoint.ts";
 import { Paused } from "./errors.ts";
 import { type Departure, Pace } from "./pace.ts";
-import { type Queued, RequestQueue } from "./request-queue.ts";
+import { type Lane, type Queued, RequestQueue } from "./request-queue.ts";
 
 /** For a 429 that does not say when to come back. */
 const USUAL_PAUSE_MS = 1000;
@@ -9,6 +9,8 @@ const USUAL_PAUSE_MS = 1000;
 const BACKOFF_MS = { first: 500, longest: 16_000 };
 /** A Retry-After of hours must not stop the server for that long. */
 const LONGEST_PAUSE_MS = 5 * 60_000;
+/** Price searches get twice the slots, but fill the second half this far apart, or their burst would draw a 429. */
+const PRICE_SEARCH_GAP_MS = 200;
 
 export interface Turn extends Pick<Queued, "lane" | "signal"> {
   /** A pause that lasts beyond this time, by `performance.now()`, fails the request with `Paused`. */
@@ -25,17 +27,19 @@ export const asksToWait = (reply: Reply) =>
 
 /** Decides when each of an account's requests may leave: not in a pause, not faster than the pace, and in its turn. */
 export class Throttle {
-  readonly #queue: RequestQueue<Waiting>;
+  readonly #slots: number;
+  readonly #queue = new RequestQueue<Waiting>();
   readonly #pace = new Pace();
   #pause = { until: 0, status: 429 };
   /** The first refusal of this pause. It is learned from at the end, when those in flight with it are back too. */
   #refusal: { departure: Departure; wasBusy: boolean } | undefined;
   #resumedAt = 0;
   #backoffMs = 0;
+  #morePricesAt = 0;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(slots: number) {
-    this.#queue = new RequestQueue(slots);
+    this.#slots = slots;
   }
 
   /** Set for as long as Fabric is to be sent nothing. */
@@ -95,19 +99,31 @@ export class Throttle {
     this.#backoffMs = Math.min(this.#backoffMs * 2 || BACKOFF_MS.first, BACKOFF_MS.longest);
   }
 
+  /** A caller with few requests in flight may use a reserve, so that a small call does not wait for a scan's replies. */
+  #slotsFor(lane: Lane, callerInFlight: number, now: number): number {
+    const slots = lane === "prices" ? 2 * this.#slots : this.#slots;
+    if (callerInFlight < this.#slots / 2) return 2 * slots;
+    return now < this.#morePricesAt ? this.#slots : slots;
+  }
+
   #dispatch(): void {
     clearTimeout(this.#timer);
     for (;;) {
       const now = performance.now();
       this.#resumeIfDue(now);
       const waitMs = Math.max(this.#pause.until, this.#pace.nextTurnAt(now)) - now;
-      if (waitMs > 0) {
-        if (this.#queue.hasWaiting) this.#timer = setTimeout(() => this.#dispatch(), Math.ceil(waitMs));
+      const request =
+        waitMs > 0 ? undefined : this.#queue.take((lane, inFlight) => this.#slotsFor(lane, inFlight, now));
+      if (!request) {
+        this.#dispatchIn(waitMs > 0 ? waitMs : this.#morePricesAt - now);
         return;
       }
-      const request = this.#queue.take();
-      if (!request) return;
+      if (request.lane === "prices") this.#morePricesAt = now + PRICE_SEARCH_GAP_MS;
       request.start(this.#pace.depart(now));
     }
+  }
+
+  #dispatchIn(ms: number): void {
+    if (ms > 0 && this.#queue.hasWaiting) this.#timer = setTimeout(() => this.#dispatch(), Math.ceil(ms));
   }
 }
