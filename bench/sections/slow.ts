@@ -6,6 +6,7 @@ import { type Target, targets } from "../rig/report.ts";
 import type { Run, Section } from "../rig/section.ts";
 import { badListPage, slowBgpRead } from "../slow/bad-replies.ts";
 import { type Case, HEALTH } from "../slow/case.ts";
+import { firstPage } from "../slow/first-page.ts";
 import { besideCost, costTwice } from "../slow/prices.ts";
 import { fourQuestions, manyFindings } from "../slow/reading-once.ts";
 import { healthAtLimit, largeEstate, longRetryAfter } from "../slow/request-limits.ts";
@@ -29,8 +30,8 @@ const WAITING: Rows = {
   "bad-page/html": badListPage("html"),
   cost: costTwice,
 };
-/** The last two time small calls, so each has the machine to itself. */
-const TURNS: Rows[] = [WAITING, { beside: besideCost }, { serve: fourScans }];
+/** The last three time small calls, so each has the machine to itself. */
+const TURNS: Rows[] = [WAITING, { "first-page": firstPage }, { beside: besideCost }, { serve: fourScans }];
 
 /** A row is chosen by its name, or with its fellows by the part before the slash. */
 const namesOf = (row: string) => [row.replace(/\/.*/, ""), row];
