@@ -6,6 +6,7 @@ import type { Connection } from "../resources/connections/model.ts";
 import type { CloudEvent } from "../resources/events/model.ts";
 import { OLDEST_EVENT_MS, readEvents } from "../resources/events/search.ts";
 import type { ServiceToken } from "../resources/service-tokens/model.ts";
+import { mapInTurns } from "../util/in-turns.ts";
 import { byUuid } from "../util/lists.ts";
 import { DAY_MS } from "../util/time.ts";
 import { examineBgp } from "./bgp-health.ts";
@@ -19,7 +20,7 @@ const CHECKED_LISTS = ["connections", "ports", "routers", "networks"] as const;
 
 interface ResourceHealth {
   list: (typeof CHECKED_LISTS)[number];
-  item: Order & Partial<Pick<Connection, "operationalStatus" | "errors">>;
+  item: Order & Partial<Pick<Connection, "operationalStatus" | "errors" | "redundancyGroup">>;
   wait?: Wait;
   label: "ok" | "down" | "stuck" | "in_progress" | "inactive" | "unknown";
 }
@@ -34,13 +35,14 @@ function labelOf({ list, item, wait }: Omit<ResourceHealth, "label">): ResourceH
   return (list === "connections" || list === "ports") && operationalStatus !== "UP" ? "unknown" : "ok";
 }
 
-function checkStatuses({ scoped }: Inventory, now: number): ResourceHealth[] {
-  return CHECKED_LISTS.flatMap((list) =>
-    (scoped[list] ?? []).map((item: ResourceHealth["item"]): ResourceHealth => {
+async function checkStatuses({ scoped }: Inventory, now: number): Promise<ResourceHealth[]> {
+  const lists = CHECKED_LISTS.map((list) =>
+    mapInTurns(scoped[list] ?? [], (item: ResourceHealth["item"]): ResourceHealth => {
       const wait = waitOf(item, now);
       return { list, item, wait, label: labelOf({ list, item, wait }) };
     }),
   );
+  return (await Promise.all(lists)).flat();
 }
 
 function unknownFinding({ list, item }: ResourceHealth): Finding {
@@ -90,7 +92,10 @@ async function stuckOrders(job: Job, checked: ResourceHealth[], withLastEvents: 
 }
 
 function downLinks(checked: ResourceHealth[], { all }: Inventory): Finding[] {
-  const services = servicesOf(all.connections.filter(mayBeInService));
+  const down = checked.filter(({ label }) => label === "down");
+  const groups = new Set(down.flatMap(({ item }) => item.redundancyGroup ?? []));
+  const partners = all.connections.filter(({ redundancyGroup }) => redundancyGroup && groups.has(redundancyGroup));
+  const services = servicesOf(partners.filter(mayBeInService));
   const ports = byUuid(all.ports);
   const partnerUp = new Map<string, boolean | "unknown">();
   for (const legs of services.values()) {
@@ -101,19 +106,17 @@ function downLinks(checked: ResourceHealth[], { all }: Inventory): Finding[] {
       partnerUp.set(leg.uuid, states.includes("up") || (states.includes("unknown") && "unknown"));
     }
   }
-  return checked
-    .filter(({ label }) => label === "down")
-    .map(({ list, item }) => ({
-      severity: partnerUp.get(item.uuid) === true || item.operationalStatus === "PARTIAL" ? "warning" : "critical",
-      kind: list === "ports" ? "port_down" : "link_down",
-      about: item,
-      weight: OUTAGE_WEIGHT * (list === "ports" ? 3 : 2),
-      evidence: { status: item.operationalStatus, partner_up: partnerUp.get(item.uuid) },
-      next:
-        list === "ports"
-          ? "Check the optic and the cross connect. fabric_check_resilience with if_down shows what depends on it."
-          : "Check the ports or devices at both ends, then open a case with Equinix.",
-    }));
+  return down.map(({ list, item }) => ({
+    severity: partnerUp.get(item.uuid) === true || item.operationalStatus === "PARTIAL" ? "warning" : "critical",
+    kind: list === "ports" ? "port_down" : "link_down",
+    about: item,
+    weight: OUTAGE_WEIGHT * (list === "ports" ? 3 : 2),
+    evidence: { status: item.operationalStatus, partner_up: partnerUp.get(item.uuid) },
+    next:
+      list === "ports"
+        ? "Check the optic and the cross connect. fabric_check_resilience with if_down shows what depends on it."
+        : "Check the ports or devices at both ends, then open a case with Equinix.",
+  }));
 }
 
 function expiringToken(token: ServiceToken, now: number): Finding[] {
@@ -127,7 +130,7 @@ function expiringToken(token: ServiceToken, now: number): Finding[] {
 
 export async function examineHealth(job: Job, inventory: Inventory, { withLastEvents = true } = {}) {
   const { scoped } = inventory;
-  const checked = checkStatuses(inventory, job.now);
+  const checked = await checkStatuses(inventory, job.now);
   const expiring = scoped.service_tokens?.map((token) => expiringToken(token, job.now));
   const [stuck, bgp] = await Promise.all([stuckOrders(job, checked, withLastEvents), examineBgp(job, inventory)]);
   const counted = CHECKED_LISTS.filter((list) => scoped[list]).map((list) => [

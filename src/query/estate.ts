@@ -3,6 +3,7 @@ import type { Reader } from "../fabric/client/reader.ts";
 import type { Reading } from "../fabric/client/readings.ts";
 import type { ReplyTo, RowOf } from "../fabric/reply.ts";
 import { isRecord, type JsonRecord, numberAt } from "../util/json.ts";
+import { stringSharer } from "../util/shared-strings.ts";
 import type { Item } from "./item.ts";
 import { lookUp } from "./lookup.ts";
 import { isListReply, type Page, paged, pageOf, type ReadReply, scanPages, USUAL_PAGE } from "./pager.ts";
@@ -138,7 +139,7 @@ export class Estate implements RowSource {
   async all<View extends Item>(resource: Resource<View>, filters: Filters = {}): Promise<View[]> {
     return this.reuse({ key: [resource.name, filters], kind: kindOf(resource.list([])) }, async (estate) => {
       const selection = await Selection.of(estate, resource, filters);
-      return (await selection.scan((view) => view)).kept;
+      return (await selection.scan(stringSharer())).kept;
     });
   }
 

@@ -1,4 +1,5 @@
 import { format } from "node:util";
+import { setFlagsFromString } from "node:v8";
 import { startRemoteServer } from "../../server/remote/remote-server.ts";
 import { createLog } from "../../util/log.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
@@ -15,6 +16,8 @@ export async function run(args: string[]): Promise<void> {
   const demo = values.demo ? await (await import("../../server/practice.ts")).startPractice(given) : undefined;
   const practice = Object.entries(demo?.simulator.accounts ?? {}).map(([name, account]) => ({ ...account, name }));
 
+  // On a machine with much memory V8 lets the heap reach four times what is in use, and a few large scans do that.
+  setFlagsFromString("--heap-growing-percent=40");
   const stopped = untilStopped();
   // oidc-provider writes to the console as it loads, and stderr is to be JSON lines only.
   const log = createLog(given.logLevel);

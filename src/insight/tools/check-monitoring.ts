@@ -12,6 +12,7 @@ import { type AlertRule, thresholdMbpsOf } from "../../resources/streams/alert-r
 import { assetIdsOf, type Stream, type StreamAsset } from "../../resources/streams/model.ts";
 import { isFull } from "../../resources/streams/quotas.ts";
 import { readAlertRules, readAttachments, readSubscriptions, STREAMS } from "../../resources/streams/search.ts";
+import { mapInTurns } from "../../util/in-turns.ts";
 import { byUuid, groupBy, type NonEmpty } from "../../util/lists.ts";
 import { rounded } from "../../util/numbers.ts";
 import { type Finding, type Named, named, type Severity, tally } from "../findings.ts";
@@ -26,6 +27,11 @@ const MOST_LISTED = 10;
 const MOST_CANDIDATES = 10;
 
 type Link = MonitoredLink & Pick<Item, "name" | "projectId">;
+
+/** Only the fields that are needed, since a copy of every connection would double what a large estate holds. */
+function linkOf({ uuid, name, projectId, bandwidthMbps }: Omit<Link, "kind">, kind: Link["kind"]): Link {
+  return { uuid, name, projectId, bandwidthMbps, kind };
+}
 
 const ADVICE: Record<Gap, [Severity, string]> = {
   metrics_off: ["warning", "Switch its metrics on."],
@@ -171,9 +177,11 @@ async function assessAll(job: Job, links: Link[], streams: Stream[], attachments
     const own = streamsOf(alike[0]);
     const readings = (own.length ? own : candidatesFor(alike[0])).map(async (id) => [id, await read(id)] as const);
     const reads = new Map(await Promise.all(readings));
-    return alike.map((link) => assess(link, attachmentsOf(link), reads));
+    return mapInTurns(alike, (link) => assess(link, attachmentsOf(link), reads));
   };
-  const units = groupBy(largestFirst(links), (link) => streamsOf(link).join() || `none in ${link.projectId}`);
+  const unitOf = (link: Link) => [link, streamsOf(link).join() || `none in ${link.projectId}`] as const;
+  const unitKeys = new Map(await mapInTurns(largestFirst(links), unitOf));
+  const units = groupBy(unitKeys.keys(), (link) => unitKeys.get(link) ?? "");
   return (await job.sweep(units, examine)).flat();
 }
 
@@ -190,13 +198,13 @@ export default defineInsight({
     ]);
     const kinds = (["connection", "port", "router"] as const).filter((kind) => inventory.scoped[`${kind}s`]);
     const links = kinds.flatMap((kind) =>
-      (inventory.scoped[`${kind}s`] ?? []).flatMap((item): Link[] => (mayBeInService(item) ? [{ ...item, kind }] : [])),
+      (inventory.scoped[`${kind}s`] ?? []).flatMap((item) => (mayBeInService(item) ? [linkOf(item, kind)] : [])),
     );
     const attachments = everyAttachment ?? (await readAttachments(job.estate, links.flatMap(assetIdsOf)));
     const assessed = await assessAll(job, links, streams, attachments);
 
     const having = (label: Assessed["label"]) => assessed.filter((one) => one.label === label);
-    const covered = having("covered").map((one) => ({ ...named(one.link), ...stateShown(one) }));
+    const covered = await mapInTurns(having("covered"), (one) => ({ ...named(one.link), ...stateShown(one) }));
     if (having("unknown").length)
       job.note(
         "A link is unknown when it is on a stream that cannot be read here, or when its attachment or subscription has no status.",
@@ -213,6 +221,6 @@ export default defineInsight({
       ),
       covered: covered.length <= MOST_LISTED ? covered : undefined,
     };
-    return job.report(head, having("gap").map(findingOf));
+    return job.report(head, await mapInTurns(having("gap"), findingOf));
   },
 });
