@@ -10,12 +10,15 @@ export interface Position {
   after?: string;
 }
 
+// Part of the checksum, so that a cursor whose parts mean something else is refused and not misread.
+const FORMAT = 2;
+
 export const newPosition = (now: number): Position => ({ job: randomBytes(4).toString("hex"), now });
 
 export const cursorAt = (query: unknown, { job, now, after }: Position) =>
-  encodeCursor(query, [now.toString(36), job, after]);
+  encodeCursor([FORMAT, query], [now.toString(36), job, after]);
 
 export function positionOf(query: unknown, cursor: string): Position {
-  const [now = "", job = "", after] = decodeCursor(query, cursor);
+  const [now = "", job = "", after] = decodeCursor([FORMAT, query], cursor);
   return { job, now: Number.parseInt(now, 36), after };
 }

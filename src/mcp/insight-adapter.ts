@@ -13,6 +13,9 @@ const hasBroker = ({ access }: ToolContext) =>
 
 const JOB_INPUT = { fresh: z.boolean().optional(), cursor: text.optional() };
 
+// More than one, since changes can be under way together and end in any order.
+const LATEST_CHANGES = 5;
+
 const namesResource = ({ resource }: JsonRecord) => resource !== undefined;
 
 /** An insight tool as an MCP tool: a call starts a job or goes on with one, and waits for as long as it may. */
@@ -23,7 +26,7 @@ export function toolOfInsight({ input, published, run, isAboutOne = namesResourc
     access: [{ toolsets: ["insight"], level: "fabricViewer" }],
     input: z.strictObject({ ...input, ...JOB_INPUT }),
     publishedInput: published && publishedSchema(z.strictObject({ ...input, ...published, ...JOB_INPUT })),
-    run({ cursor, fresh = false, ...asked }, context) {
+    async run({ cursor, fresh = false, ...asked }, context) {
       const { session, access, signal, progress } = context;
       const { account, grantId, services } = session;
       // A server that cannot write has no journal, and must not open a store to find that out.
@@ -34,6 +37,11 @@ export function toolOfInsight({ input, published, run, isAboutOne = namesResourc
         keptPrices: () => services.keptPrices(session),
         sentChanges: hasBroker(context) ? sentChanges : undefined,
       };
+      // Another replica may have sent a change. The journal, which they share, is the only sign of that.
+      if (session.person && offered.sentChanges) {
+        const latest = await sentChanges(0, LATEST_CHANGES);
+        account.readings.dropIfChanged(latest.map(({ change_id, state }) => `${change_id} ${state}`).join());
+      }
       return answerCall({
         account,
         grantId,

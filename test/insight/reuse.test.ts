@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { bytesOfAllReadings, LIFETIMES_MS, MOST_READING_BYTES, Readings } from "../../src/fabric/client/readings.ts";
 import { brokerOptions, withBroker } from "../support/broker.ts";
 import { simulate } from "../support/harness.ts";
-import { serve } from "../support/remote.ts";
+import { connectWithToken, serve, serveReplicas } from "../support/remote.ts";
 import { during, shorten } from "./limits.ts";
 import { ALWAYS, findingOf, insightSetup, keysOf } from "./support.ts";
 
@@ -161,6 +161,18 @@ describe("a write", () => {
     answer();
     expect(findingOf(await slow, "bgp_down", "staging-azure-pri")).toBeDefined();
     expect(findingOf(await call(HEALTH), "bgp_down", "renamed")).toBeDefined();
+  });
+
+  test("through one replica shows in the next answer of another", async () => {
+    const simulator = await simulate();
+    const { signIn, replicas } = await serveReplicas(simulator, brokerOptions().env ?? {}, serve);
+    const { token } = await signIn("admin", { level: "fabricManager" });
+    const options = { ...brokerOptions(), era: "modern" as const };
+    const [one, other] = await Promise.all(replicas.map(({ direct }) => connectWithToken(direct, token, options)));
+    const { uuid } = findingOf(await other.call(HEALTH), "bgp_down", "staging-azure-pri");
+    expect(await one.change(rename(uuid, "renamed"))).toMatchObject({ executed: true });
+    expect(findingOf(await other.call(HEALTH), "bgp_down", "renamed")).toBeDefined();
+    expect((await during(simulator, () => other.call(HEALTH))).operations).toEqual([]);
   });
 
   test("or a refresh of BGP status, shows in the next answer", async () => {

@@ -79,7 +79,7 @@ export async function connectUser(simulator: Simulator, url: string, number: num
       });
       assert.deepEqual(listAt(result, "rows").flat().sort(), connections, `${account} ${name} got other connections`);
     },
-    // Prices are cached, and differ between the organisations.
+    // Prices differ between the organisations.
     async price() {
       const result = await call("fabric_read", { operation: "searchPrices", arguments: { body: priceQuery } });
       expectAt(result, ["data", 0, "charges"], price);

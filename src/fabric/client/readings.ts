@@ -42,6 +42,7 @@ export class Readings {
   /** Goes up whenever readings are dropped. An answer that was worked out before that may be out of date. */
   version = 0;
   readonly #underWay = new Map<string, Reading>();
+  #journalState: string | undefined;
 
   get(key: string): Reading | undefined {
     return this.#underWay.get(key) ?? kept.get(this.prefix + key);
@@ -69,6 +70,12 @@ export class Readings {
     this.version++;
     for (const [key, reading] of this.#underWay) if (isTouched(reading)) this.#underWay.delete(key);
     for (const [key, reading] of [...kept]) if (key.startsWith(this.prefix) && isTouched(reading)) kept.delete(key);
+  }
+
+  /** Drops every live reading if the journal no longer reads as it did the last time. */
+  dropIfChanged(journalState: string): void {
+    if (journalState !== this.#journalState) this.drop();
+    this.#journalState = journalState;
   }
 
   #keep(key: string, reading: Reading): void {
