@@ -41,7 +41,6 @@ export interface InsightTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
 export const defineInsight = <Shape extends z.ZodRawShape>(tool: InsightTool<Shape>): InsightTool => tool;
 
 export const text = z.string().trim().min(1).max(500);
-export const cursor = text.optional();
 export const SCOPE = {
   project_id: text.optional(),
   metro: text.optional(),

@@ -51,7 +51,6 @@ export class Job {
   readonly isWhole: boolean;
   readonly surroundings: JobContext;
   readonly notes: Set<string>;
-  readonly isFirstPart = true;
 
   constructor(context: JobContext, { isWhole }: { isWhole: boolean }) {
     this.surroundings = context;
@@ -106,10 +105,6 @@ export class Job {
     }
     const finished = record.sweeps.get(name)?.finished ?? [];
     return finished.toSorted((a, b) => a.index - b.index).map(({ outcome }) => outcome as Outcome);
-  }
-
-  caveats(): JsonRecord {
-    return {};
   }
 
   /** The answer: `head`, then the findings worst first. */
