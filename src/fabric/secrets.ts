@@ -2,6 +2,7 @@ import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
 import { ANY_UUID, isUuid, tokenHandle, UUID_SOURCE } from "../util/ids.ts";
 import type { JsonRecord } from "../util/json.ts";
+import { memoised } from "../util/memoised.ts";
 import { splitPath } from "../util/paths.ts";
 import { mapStrings } from "../util/walk-json.ts";
 
@@ -17,16 +18,7 @@ const TOKEN_FIELD = /^service_?token(_?uuid|_?id)?$/i;
 const TOKEN_IN_ADDRESS = new RegExp(`(?:serviceTokens?|v4/tokens)[/:](${UUID_SOURCE})`, "gi");
 
 // Replies repeat a few hundred field names, and a scan asks about each of them millions of times.
-const kinds = new Map<string, "secret" | "token" | "plain">();
-
-function kindOf(name: string) {
-  let kind = kinds.get(name);
-  if (!kind) {
-    kind = SECRET_NAME.test(name) ? "secret" : TOKEN_FIELD.test(name) ? "token" : "plain";
-    if (kinds.size < 5000) kinds.set(name, kind);
-  }
-  return kind;
-}
+const kindOf = memoised((name) => (SECRET_NAME.test(name) ? "secret" : TOKEN_FIELD.test(name) ? "token" : "plain"));
 
 function isSecret(name: string, parent: string): boolean {
   return kindOf(name) === "secret" || (PARENTS.has(parent) && SECRET_IN_PARENT.test(`${parent}/${name}`));

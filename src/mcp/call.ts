@@ -42,9 +42,13 @@ function enabledToolNamed(name: string, offer: EnabledTools): ListedTool {
 
 const toolsByFile = new Map<string, Tool[]>();
 
-async function declarationOf({ definition: { name }, file }: ListedTool, access: Access): Promise<Tool> {
-  const tools = toolsByFile.get(file) ?? (await toolsIn(await importToolFile(file)));
+async function load(file: string): Promise<Tool[]> {
+  const tools = await toolsIn(await importToolFile(file));
   toolsByFile.set(file, tools);
+  return tools;
+}
+
+function declarationOf({ definition: { name }, file }: ListedTool, tools: Tool[], access: Access): Tool {
   const tool = tools.find((declared) => declared.name === name && allows(access, declared.access));
   if (!tool) throw new Error(`The tool list names ${name}, but ${file} does not declare it.`);
   return tool;
@@ -89,7 +93,7 @@ export async function callTool(
   let outcome = "unknown_tool";
   try {
     const listed = enabledToolNamed(name, offer);
-    const declared = await declarationOf(listed, offer.access);
+    const declared = declarationOf(listed, toolsByFile.get(listed.file) ?? (await load(listed.file)), offer.access);
     tool = declared;
     const input = parseArguments(tool, listed.definition.inputSchema, given);
     const run = (signal: AbortSignal) =>

@@ -1,4 +1,3 @@
-import { abortable } from "../util/abortable.ts";
 import { Failure } from "../util/failure.ts";
 
 /** The stages of a call's deadline, in milliseconds from its arrival. Hosts give up after 60 seconds. */
@@ -36,20 +35,31 @@ export async function withDeadline<T>(
   { arrivedAt, cancelled, holdUp }: Call,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const [late, abandoned] = [new AbortController(), new AbortController()];
-  const timers = [
-    // The reason is a `Failure`, so a tool that can do without a read treats it as any other read that failed.
-    setTimeout(() => late.abort(outOfTime(holdUp())), msUntil("abort", arrivedAt)),
-    setTimeout(() => abandoned.abort(), msUntil("abandon", arrivedAt)),
-  ];
+  // One controller and one timer: `AbortSignal.any` and a signal for each stage cost a fifth of a small call.
+  const controller = new AbortController();
+  const cancel = () => controller.abort(cancelled.reason);
+  if (cancelled.aborted) cancel();
+  cancelled.addEventListener("abort", cancel);
+  let timer: NodeJS.Timeout | undefined;
+  let late: Failure | undefined;
   try {
-    return await abortable(work(AbortSignal.any([cancelled, late.signal])), abandoned.signal);
+    return await new Promise<T>((resolve, reject) => {
+      function abort() {
+        // The reason is a `Failure`, so a tool that can do without a read treats it as any other read that failed.
+        late = outOfTime(holdUp());
+        timer = setTimeout(reject, msUntil("abandon", arrivedAt));
+        controller.abort(late);
+      }
+      timer = setTimeout(abort, msUntil("abort", arrivedAt));
+      work(controller.signal).then(resolve, reject);
+    });
   } catch (error) {
-    late.signal.throwIfAborted();
+    if (late) throw late;
     // A tool that wrapped up with nothing to show does not know why Fabric was slow.
     const cause = error instanceof Failure && error.code === OUT_OF_TIME && holdUp();
     throw cause ? outOfTime(cause) : error;
   } finally {
-    for (const timer of timers) clearTimeout(timer);
+    clearTimeout(timer);
+    cancelled.removeEventListener("abort", cancel);
   }
 }

@@ -1,4 +1,4 @@
-import { Server } from "@modelcontextprotocol/server";
+import { type RequestId, Server } from "@modelcontextprotocol/server";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
 import { once } from "../util/once.ts";
 import { PRODUCT } from "../util/product.ts";
@@ -17,17 +17,30 @@ export interface ServerOptions extends CallOptions {
 }
 
 const calls = once(() => import("./call.ts"));
-// Left to itself the SDK builds an Ajv for every server, and over HTTP that is one a request.
+// Left to itself the SDK builds an Ajv for every server.
 const jsonSchemaValidator = new CfWorkerJsonSchemaValidator();
 
-export function createMcpServer(options: ServerOptions): Server {
-  const { era, offer, relay } = options;
+/** A server that only runs tools. `optionsOf` says whose call a request is, or nothing if they have left already. */
+export function createCallServer(
+  era: Exchange["era"],
+  optionsOf: (id: RequestId) => CallOptions | undefined,
+  relay?: QuestionRelay,
+): Server {
   const server = new Server(PRODUCT, { capabilities: { tools: {} }, instructions: INSTRUCTIONS, jsonSchemaValidator });
-  server.setRequestHandler("tools/list", () => ({ tools: offer.definitions }));
   server.setRequestHandler("tools/call", async ({ params }, context) => {
+    const options = optionsOf(context.mcpReq.id);
+    if (!options) throw new Error("The call was cancelled before it began.");
     const { callTool } = await calls();
     return callTool(params.name, params.arguments ?? {}, options, { era, server, context, relay });
   });
+  return server;
+}
+
+/** The whole server, for one caller. */
+export function createMcpServer(options: ServerOptions): Server {
+  const { era, offer, relay } = options;
+  const server = createCallServer(era, () => options, relay);
+  server.setRequestHandler("tools/list", () => ({ tools: offer.definitions }));
   registerPrompts(server, offer);
   return server;
 }

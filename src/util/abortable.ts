@@ -5,6 +5,7 @@ export function abortable<T>(work: Promise<T>, signal?: AbortSignal): Promise<T>
     const stop = () => reject(signal.reason);
     if (signal.aborted) stop();
     signal.addEventListener("abort", stop);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
+    const stopListening = () => signal.removeEventListener("abort", stop);
+    work.then(resolve, reject).then(stopListening);
   });
 }

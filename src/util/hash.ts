@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
+export const sha256 = (text: string) => hash("sha256", text);

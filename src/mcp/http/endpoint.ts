@@ -1,9 +1,4 @@
-import {
-  createMcpHandler,
-  getOAuthProtectedResourceMetadataUrl,
-  isLegacyRequest,
-  type Server,
-} from "@modelcontextprotocol/server";
+import { createMcpHandler, getOAuthProtectedResourceMetadataUrl, type Server } from "@modelcontextprotocol/server";
 import type { GrantHolder, Grants } from "../../auth/grants.ts";
 import type { RateLimit } from "../../auth/rate-limit.ts";
 import { refusalLogger, type TokenRefusal } from "../../auth/refused-tokens.ts";
@@ -11,13 +6,17 @@ import type { Level } from "../../policy/access.ts";
 import type { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import { at } from "../../util/json.ts";
+import { once } from "../../util/once.ts";
+import type { CallOptions } from "../call.ts";
 import type { EnabledTools } from "../enabled-tools.ts";
 import type { Exchange, QuestionRelay } from "../exchange.ts";
 import { createMcpServer } from "../server.ts";
 import type { Services } from "../session.ts";
+import { classify } from "./classify.ts";
 import { LegacyTransport } from "./legacy.ts";
 import { challenge, readJson, refuse } from "./refusals.ts";
 import { LegacySession } from "./relay.ts";
+import { SharedServer } from "./shared-server.ts";
 
 export interface McpEndpointOptions {
   /** The endpoint's own public URL, which tokens must be issued for. */
@@ -42,6 +41,10 @@ export class McpEndpoint {
   readonly #metadataUrl: string;
   readonly #logRefusal: (refusal: TokenRefusal) => Promise<void>;
   readonly #legacy = new LegacyTransport();
+  readonly #shared = {
+    legacy: once(() => SharedServer.open("legacy")),
+    modern: once(() => SharedServer.open("modern")),
+  };
   readonly #callers = new WeakMap<Request, TimedGrantHolder>();
   readonly #modern = createMcpHandler(
     ({ requestInfo }) => {
@@ -86,7 +89,7 @@ export class McpEndpoint {
 
     const response = caller.account.credentialsRefused
       ? undefined
-      : await this.#serve(request, { ...caller, arrivedAt });
+      : await this.#serve(request, { arrivedAt, ...caller });
     // A stream that has begun reports the refusal itself, so it is not replaced with a 401.
     const streams = () => response?.headers.get("content-type")?.includes("event-stream");
     if (response && (!caller.account.credentialsRefused || streams())) return response;
@@ -108,23 +111,33 @@ export class McpEndpoint {
     const wait = await limit(`${kind} ${caller.grant.person}`, Array.isArray(body) ? body.length : 1);
     if (wait) return refuse(429, `Too many calls. Try again in ${wait} seconds.`, { "retry-after": String(wait) });
 
-    if (await isLegacyRequest(request, body)) {
-      const session = new LegacySession(mailbox, sealer, caller.grant, request.headers.get("mcp-session-id"));
-      return this.#legacy.serve(request, body, session, this.#serverFor(caller, "legacy", session));
+    const { era, plainCall } = classify(request.headers, body);
+    const session =
+      era === "legacy" && new LegacySession(mailbox, sealer, caller.grant, request.headers.get("mcp-session-id"));
+    if (plainCall) {
+      const call = (await this.#shared[era]()).run(plainCall, this.#callOptionsOf(caller));
+      if (request.signal.aborted) call.cancel();
+      request.signal.addEventListener("abort", call.cancel);
+      return session ? this.#legacy.follow(call, session, plainCall.id) : call.response;
     }
+    if (session) return this.#legacy.serve(request, body, session, this.#serverFor(caller, era, session));
     this.#callers.set(request, caller);
     return this.#modern.fetch(request, { parsedBody: body });
   }
 
-  #serverFor(caller: TimedGrantHolder, era: Exchange["era"], relay?: QuestionRelay): Server {
-    const { toolsByLevel, services, simulated, grants } = this.#options;
-    const { grant, account, arrivedAt } = caller;
+  #callOptionsOf({ grant, account, arrivedAt }: TimedGrantHolder): CallOptions {
+    const { toolsByLevel, services, simulated } = this.#options;
     const session = { services, account, grantId: grant.id, person: grant.person, client: grant.client_name };
-    const offer = toolsByLevel[grant.level];
-    const server = createMcpServer({ era, offer, simulated, session: () => session, relay, arrivedAt });
+    return { offer: toolsByLevel[grant.level], simulated, session: () => session, arrivedAt };
+  }
+
+  /** A server for one request that is not a plain call. */
+  #serverFor(caller: TimedGrantHolder, era: Exchange["era"], relay?: QuestionRelay): Server {
+    const { services, grants } = this.#options;
+    const server = createMcpServer({ ...this.#callOptionsOf(caller), era, relay });
     // A streamed call can learn of a refusal after its response has left.
     server.onclose = () => {
-      if (account.credentialsRefused)
+      if (caller.account.credentialsRefused)
         grants.retire(caller).catch((err) => services.log.error({ err }, "refused credentials could not be erased"));
     };
     return server;

@@ -4,28 +4,46 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { at, isRecord } from "../../util/json.ts";
+import { needsStream } from "./classify.ts";
 import type { LegacySession } from "./relay.ts";
+import type { RunningCall } from "./shared-server.ts";
 
-/** Only progress and questions are sent before a result. Everything else is cheaper as plain JSON. */
-function needsStream(body: unknown): boolean {
-  return (
-    Array.isArray(body) ||
-    at(body, "params", "_meta", "progressToken") !== undefined ||
-    at(body, "params", "name") === "fabric_confirm_change"
-  );
+/** Resolves when the server has closed, and `cleanUp` has run. */
+function closing(server: Server, cleanUp: () => void): Promise<void> {
+  const { onclose } = server;
+  return new Promise((resolve) => {
+    server.onclose = () => {
+      cleanUp();
+      onclose?.();
+      resolve();
+    };
+  });
 }
 
-/** Serves the 2025 revisions of the protocol, one server a request. */
+/** Serves the 2025 revisions of the protocol, in which a cancellation or an answer is a request of its own. */
 export class LegacyTransport {
   /** The calls that this replica is running, so that a cancellation which lands here reaches their sockets. */
-  readonly #running = new Map<string, Server>();
+  readonly #running = new Map<string, () => unknown>();
+
+  /** Gives a plain call's response, and until then lets its client cancel it. */
+  async follow({ response, cancel }: RunningCall, session: LegacySession, requestId: unknown): Promise<Response> {
+    const untrack = this.#track(session, requestId, cancel);
+    try {
+      return await response;
+    } finally {
+      untrack();
+    }
+  }
 
   async serve(request: Request, body: unknown, session: LegacySession, server: Server): Promise<Response> {
     for (const message of [body].flat().filter(isRecord)) {
       if ("result" in message || "error" in message) await session.answer(message);
       else if (message.method === "notifications/cancelled") await this.#cancel(session, message.params);
     }
-    const closed = this.#track(server, session.keyOf("call", at(body, "id")));
+    const closed = closing(
+      server,
+      this.#track(session, at(body, "id"), () => server.close()),
+    );
     try {
       if (needsStream(body)) return await legacyStatelessFallback(() => server)(request, { parsedBody: body });
       const response = await this.#replyInJson(request, body, server, closed);
@@ -42,22 +60,18 @@ export class LegacyTransport {
     // Without a session, request ids of several connections could be taken for one another.
     if (!session.capabilities) return;
     const requestId = at(params, "requestId");
-    await this.#running.get(session.keyOf("call", requestId))?.close();
+    await this.#running.get(session.keyOf("call", requestId))?.();
     // Guard: a cancellation reaches the other replica.
     await session.cancel(requestId);
   }
 
-  /** Resolves when the server has closed. */
-  #track(server: Server, key: string): Promise<void> {
-    this.#running.set(key, server);
-    const { onclose } = server;
-    return new Promise((resolve) => {
-      server.onclose = () => {
-        if (this.#running.get(key) === server) this.#running.delete(key);
-        onclose?.();
-        resolve();
-      };
-    });
+  /** Gives the function that forgets the call again. */
+  #track(session: LegacySession, requestId: unknown, cancel: () => unknown): () => void {
+    const key = session.keyOf("call", requestId);
+    this.#running.set(key, cancel);
+    return () => {
+      if (this.#running.get(key) === cancel) this.#running.delete(key);
+    };
   }
 
   async #replyInJson(request: Request, body: unknown, server: Server, closed: Promise<void>): Promise<Response> {

@@ -1,5 +1,5 @@
 import { pipeline } from "node:stream";
-import { INVALID_REQUEST, type RequestId, type Transport } from "@modelcontextprotocol/server";
+import { INVALID_REQUEST, type JSONRPCMessage, type RequestId, type Transport } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { LONGEST_LINE_BYTES, limitLines } from "../../mcp/line-limit.ts";
@@ -14,10 +14,21 @@ function logEarly(level: "warn" | "error", msg: string): void {
   process.stderr.write(`${JSON.stringify({ level, time: new Date().toISOString(), msg })}\n`);
 }
 
+/** Writes the replies of one turn of the event loop together, since each write is a system call. */
+class BatchingTransport extends StdioServerTransport {
+  override send(message: JSONRPCMessage): Promise<void> {
+    if (!process.stdout.writableCorked) {
+      process.stdout.cork();
+      setImmediate(() => process.stdout.uncork());
+    }
+    return super.send(message);
+  }
+}
+
 /** MCP on standard input and output. `clientGone` resolves when either of them has closed. */
 export function openStdio() {
   const input = limitLines(refuseLine);
-  const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: Number.POSITIVE_INFINITY });
+  const transport = new BatchingTransport(input, process.stdout, { maxBufferSize: Number.POSITIVE_INFINITY });
 
   function refuseLine(bytes: number, id: RequestId | undefined): void {
     const message = `A message of ${bytes} bytes was not read: the limit is ${LONGEST_LINE_BYTES / 2 ** 20} MiB.`;
