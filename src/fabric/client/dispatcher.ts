@@ -44,6 +44,12 @@ export function poolsThrough({ proxy = "", noProxy = "", extraCertificates }: Co
   return (options: Agent.Options): Dispatcher => new EnvHttpProxyAgent({ ...options, ...route, clientFactory });
 }
 
+/** The same for one origin. With no proxy there is no route to choose, which undici would do for every request. */
+export function poolsTo(origin: string, network: CompanyNetwork): (options: Agent.Options) => Dispatcher {
+  if (network.proxy || network.extraCertificates) return poolsThrough(network);
+  return (options) => new Pool(origin, options);
+}
+
 /** A socket pool that uses no proxy. */
 export const directPool = (extraCertificates: string) =>
   new Agent({ connect: { secureContext: trusting(extraCertificates) } });

@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from "node:http";
 import {
   classifyInboundRequest,
   isJsonContentType,
@@ -22,8 +23,11 @@ export function needsStream(body: unknown): boolean {
  * A POST's protocol era, and its message if that is a plain call: a tool call that needs no stream, with every header
  * in order. Anything else goes to the SDK's own HTTP handlers, which know how to refuse it.
  */
-export function classify(headers: Headers, body: unknown): { era: Exchange["era"]; plainCall?: JSONRPCRequest } {
-  const header = (name: string) => headers.get(name) ?? undefined;
+export function classify(
+  headers: IncomingHttpHeaders,
+  body: unknown,
+): { era: Exchange["era"]; plainCall?: JSONRPCRequest } {
+  const header = (name: string) => headers[name]?.toString();
   const [version, method, name] = ["mcp-protocol-version", "mcp-method", "mcp-name"].map(header);
   const routing = { protocolVersionHeader: version, mcpMethodHeader: method, mcpNameHeader: name };
   const { kind } = classifyInboundRequest({ httpMethod: "POST", body, ...routing });

@@ -1,3 +1,4 @@
+import type { HttpBindings } from "@hono/node-server";
 import { createMcpHandler, getOAuthProtectedResourceMetadataUrl, type Server } from "@modelcontextprotocol/server";
 import type { GrantHolder, Grants } from "../../auth/grants.ts";
 import type { RateLimit } from "../../auth/rate-limit.ts";
@@ -61,9 +62,10 @@ export class McpEndpoint {
     this.#metadataUrl = getOAuthProtectedResourceMetadataUrl(new URL(options.resource));
   }
 
-  async fetch(request: Request): Promise<Response> {
+  /** Headers and the client's leaving are read from `node`: a `Request` builds each of them at some cost. */
+  async fetch(request: Request, node: HttpBindings): Promise<Response> {
     try {
-      return await this.#authenticated(request);
+      return await this.#authenticated(request, node);
     } catch (error) {
       // Not 401, which would have every host throw its tokens away over a database outage.
       this.#options.services.log.error({ err: error }, "request failed");
@@ -71,10 +73,10 @@ export class McpEndpoint {
     }
   }
 
-  async #authenticated(request: Request): Promise<Response> {
+  async #authenticated(request: Request, node: HttpBindings): Promise<Response> {
     const { grants, resource } = this.#options;
     const arrivedAt = performance.now();
-    const authorization = request.headers.get("authorization");
+    const { authorization } = node.incoming.headers;
     const token = BEARER.exec(authorization ?? "")?.[1];
     if (!token) {
       // Every host's first request has no header at all, which is how it learns where to sign in.
@@ -89,7 +91,7 @@ export class McpEndpoint {
 
     const response = caller.account.credentialsRefused
       ? undefined
-      : await this.#serve(request, { arrivedAt, ...caller });
+      : await this.#serve(request, node, { arrivedAt, ...caller });
     // A stream that has begun reports the refusal itself, so it is not replaced with a 401.
     const streams = () => response?.headers.get("content-type")?.includes("event-stream");
     if (response && (!caller.account.credentialsRefused || streams())) return response;
@@ -99,9 +101,13 @@ export class McpEndpoint {
     return challenge(this.#metadataUrl, "Equinix no longer accepts the credentials of this sign-in.");
   }
 
-  async #serve(request: Request, caller: TimedGrantHolder): Promise<Response> {
+  async #serve(
+    request: Request,
+    { incoming: { headers }, outgoing }: HttpBindings,
+    caller: TimedGrantHolder,
+  ): Promise<Response> {
     if (request.method !== "POST") return refuse(405, "This server takes POST only.", { allow: "POST" });
-    const read = await readJson(request);
+    const read = await readJson(request, headers);
     if ("refusal" in read) return read.refusal;
     const { body } = read;
     const { limit, mailbox, sealer } = this.#options;
@@ -111,13 +117,13 @@ export class McpEndpoint {
     const wait = await limit(`${kind} ${caller.grant.person}`, Array.isArray(body) ? body.length : 1);
     if (wait) return refuse(429, `Too many calls. Try again in ${wait} seconds.`, { "retry-after": String(wait) });
 
-    const { era, plainCall } = classify(request.headers, body);
+    const { era, plainCall } = classify(headers, body);
     const session =
-      era === "legacy" && new LegacySession(mailbox, sealer, caller.grant, request.headers.get("mcp-session-id"));
+      era === "legacy" && new LegacySession(mailbox, sealer, caller.grant, headers["mcp-session-id"]?.toString());
     if (plainCall) {
       const call = (await this.#shared[era]()).run(plainCall, this.#callOptionsOf(caller));
-      if (request.signal.aborted) call.cancel();
-      request.signal.addEventListener("abort", call.cancel);
+      if (outgoing.destroyed) call.cancel();
+      outgoing.on("close", call.cancel);
       return session ? this.#legacy.follow(call, session, plainCall.id) : call.response;
     }
     if (session) return this.#legacy.serve(request, body, session, this.#serverFor(caller, era, session));

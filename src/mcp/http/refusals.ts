@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from "node:http";
 import { PARSE_ERROR, readRequestBody } from "@modelcontextprotocol/server";
 import { LARGEST_REQUEST_BYTES } from "../parse-arguments.ts";
 
@@ -16,17 +17,19 @@ export function challenge(metadataUrl: string, problem?: string): Response {
   );
 }
 
-async function textOf(request: Request): Promise<string | undefined> {
+async function textOf(request: Request, length: string | undefined): Promise<string | undefined> {
   // Reading a body of known length at once is much cheaper than counting a stream.
-  const length = request.headers.get("content-length");
   if (length) return Number(length) > LARGEST_REQUEST_BYTES ? undefined : request.text();
   const read = await readRequestBody(request, LARGEST_REQUEST_BYTES);
   return read.tooLarge ? undefined : read.text;
 }
 
-export async function readJson(request: Request): Promise<{ body: unknown } | { refusal: Response }> {
+export async function readJson(
+  request: Request,
+  headers: IncomingHttpHeaders,
+): Promise<{ body: unknown } | { refusal: Response }> {
   try {
-    const text = await textOf(request);
+    const text = await textOf(request, headers["content-length"]);
     if (text === undefined) return { refusal: refuse(413, "The request is larger than 1 MiB.") };
     return { body: JSON.parse(text) };
   } catch {

@@ -28,11 +28,11 @@ export class LegacySession implements QuestionRelay {
   readonly #grant: Grant;
   readonly #id: string;
 
-  constructor(mailbox: Mailbox, sealer: Sealer, grant: Grant, id: string | null) {
+  constructor(mailbox: Mailbox, sealer: Sealer, grant: Grant, id = "") {
     this.#mailbox = mailbox;
     this.#sealer = sealer;
     this.#grant = grant;
-    this.#id = id ?? "";
+    this.#id = id;
   }
 
   /** The id for a session that starts with these `initialize` parameters. No two are the same. */

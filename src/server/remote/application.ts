@@ -88,8 +88,8 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
     db: database.db,
     isStopping,
     site: async (request, bindings) => (await site()).fetch(request, bindings),
-    async mcp(request) {
-      const response = await mcp.fetch(request);
+    async mcp(request, bindings) {
+      const response = await mcp.fetch(request, bindings);
       metrics?.responded(response.status);
       return response;
     },

@@ -10,7 +10,7 @@ interface RouterDeps {
   origin: string;
   db: Db;
   isStopping(): boolean;
-  mcp(request: Request): Promise<Response>;
+  mcp(request: Request, bindings: HttpBindings): Promise<Response>;
   site(request: Request, bindings: HttpBindings): Response | Promise<Response>;
 }
 
@@ -38,7 +38,7 @@ export function createRouter({ origin, db, isStopping, mcp, site }: RouterDeps) 
     if (!isOurs(host)) return refuse(403, `The Host header must be ${hostname}, as in EQUINIX_MCP_PUBLIC_URL.`);
     if (isStopping()) return refuse(503, "This replica is stopping.", { "retry-after": "1", connection: "close" });
     if (c.req.path !== MCP_PATH && c.req.path !== `${MCP_PATH}/`) return site(c.req.raw, c.env);
-    return mayCall(from) ? mcp(c.req.raw) : refuse(403, "Pages of other origins may not call this server.");
+    return mayCall(from) ? mcp(c.req.raw, c.env) : refuse(403, "Pages of other origins may not call this server.");
   });
   return router;
 }
