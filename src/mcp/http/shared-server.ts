@@ -2,6 +2,7 @@ import type { JSONRPCMessage, JSONRPCRequest, RequestId, Transport } from "@mode
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { CallOptions } from "../call.ts";
 import type { Exchange } from "../exchange.ts";
+import { serialised } from "../serialise.ts";
 import { createCallServer } from "../server.ts";
 
 export interface RunningCall {
@@ -22,12 +23,13 @@ interface Waiting {
  */
 export class SharedServer implements Transport {
   onmessage: Transport["onmessage"];
-  readonly #waiting = new Map<RequestId | undefined, Waiting>();
+  // Not a Map: V8 would keep each reply that passed through it until a full garbage collection.
+  readonly #waiting: Record<string, Waiting> = {};
   #lastId = 0;
 
   static async open(era: Exchange["era"]): Promise<SharedServer> {
     const transport = new SharedServer();
-    const server = createCallServer(era, (id) => transport.#waiting.get(id)?.options);
+    const server = createCallServer(era, (id) => transport.#waiting[id]?.options);
     // `serveStdio` takes any transport, and is the SDK's only way to keep a server in the 2026 era.
     if (era === "modern") serveStdio(() => server, { transport });
     else await server.connect(transport);
@@ -37,7 +39,7 @@ export class SharedServer implements Transport {
   run(request: JSONRPCRequest, options: CallOptions): RunningCall {
     const id = ++this.#lastId;
     const response = new Promise<Response>((respond) => {
-      this.#waiting.set(id, { options, clientId: request.id, respond });
+      this.#waiting[id] = { options, clientId: request.id, respond };
     });
     this.onmessage?.({ ...request, id });
     return { response, cancel: () => this.#cancel(id) };
@@ -49,9 +51,10 @@ export class SharedServer implements Transport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     // A reply in plain JSON has no room for a notification.
-    if ("method" in message) return;
+    if ("method" in message || message.id === undefined) return;
     const call = this.#take(message.id);
-    call?.respond(Response.json({ ...message, id: call.clientId }));
+    const headers = { "content-type": "application/json" };
+    call?.respond(new Response(serialised({ ...message, id: call.clientId }), { headers }));
   }
 
   #cancel(requestId: RequestId): void {
@@ -62,9 +65,9 @@ export class SharedServer implements Transport {
     call.respond(new Response(null, { status: 202 }));
   }
 
-  #take(id: RequestId | undefined): Waiting | undefined {
-    const call = this.#waiting.get(id);
-    this.#waiting.delete(id);
+  #take(id: RequestId): Waiting | undefined {
+    const call = this.#waiting[id];
+    delete this.#waiting[id];
     return call;
   }
 }

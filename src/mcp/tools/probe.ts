@@ -5,12 +5,10 @@ import type { Estate } from "../../query/estate.ts";
 import { withoutAddresses } from "../../query/strip-hrefs.ts";
 import { routerEnd } from "../../resources/connections/model.ts";
 import { CONNECTIONS } from "../../resources/connections/search.ts";
-import { type ProbeContext, type ProbeOutcome, runCommand, runRefresh } from "../../resources/probes/run.ts";
+import { PROBE, type ProbeContext, type ProbeOutcome, runCommand, runRefresh } from "../../resources/probes/run.ts";
 import { ROUTERS } from "../../resources/routers/search.ts";
 import { sessionsOf } from "../../resources/routing-protocols/search.ts";
 import { defineTool, type Tool, type ToolContext } from "../tool.ts";
-
-const ACCESS = [{ toolsets: ["probe"], level: "fabricOperator" }] as const;
 
 // Hosts give a call 60 seconds.
 const wait_seconds = z.int().min(0).max(45).default(20).describe("How long to wait for the result");
@@ -48,7 +46,7 @@ const refreshRoutes = defineTool({
   title: "Refresh routes",
   description: "Renews Fabric's snapshot of a Cloud Router's routes or BGP status. Changes no configuration.",
   effect: "probe",
-  access: ACCESS,
+  access: [PROBE],
   input: z.strictObject({
     router_uuid: text.optional(),
     route_type: z.enum(["active", "advertised", "received", "bgp_status"]).default("active"),
@@ -74,7 +72,7 @@ const createRouterCommand = defineTool({
   title: "Ping or trace from a router",
   description: "Runs a ping or a traceroute from a Cloud Router over one of its connections. Changes no configuration.",
   effect: "probe",
-  access: ACCESS,
+  access: [PROBE],
   input: z.strictObject({
     connection_uuid: text.describe("The source connection"),
     router_uuid: text.optional(),

@@ -3,6 +3,7 @@ import { INVALID_REQUEST, type JSONRPCMessage, type RequestId, type Transport } 
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { LONGEST_LINE_BYTES, limitLines } from "../../mcp/line-limit.ts";
+import { serialised } from "../../mcp/serialise.ts";
 import { createMcpServer } from "../../mcp/server.ts";
 import { once } from "../../util/once.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -16,12 +17,21 @@ function logEarly(level: "warn" | "error", msg: string): void {
 
 /** Writes the replies of one turn of the event loop together, since each write is a system call. */
 class BatchingTransport extends StdioServerTransport {
-  override send(message: JSONRPCMessage): Promise<void> {
-    if (!process.stdout.writableCorked) {
-      process.stdout.cork();
-      setImmediate(() => process.stdout.uncork());
-    }
-    return super.send(message);
+  #lines = "";
+
+  override async send(message: JSONRPCMessage): Promise<void> {
+    if (!this.#lines) setImmediate(() => this.#flush());
+    this.#lines += `${serialised(message)}\n`;
+  }
+
+  override close(): Promise<void> {
+    this.#flush();
+    return super.close();
+  }
+
+  #flush(): void {
+    if (this.#lines) process.stdout.write(this.#lines);
+    this.#lines = "";
   }
 }
 
@@ -33,8 +43,7 @@ export function openStdio() {
   function refuseLine(bytes: number, id: RequestId | undefined): void {
     const message = `A message of ${bytes} bytes was not read: the limit is ${LONGEST_LINE_BYTES / 2 ** 20} MiB.`;
     logEarly("error", message);
-    // Sending fails only when the client has gone, and then the server stops anyway.
-    transport.send({ jsonrpc: "2.0", id, error: { code: INVALID_REQUEST, message } }).catch(() => {});
+    void transport.send({ jsonrpc: "2.0", id, error: { code: INVALID_REQUEST, message } });
   }
 
   const clientGone = new Promise((resolve) => {
