@@ -17,7 +17,12 @@ const ENVELOPE = {
 function callIn(era: string, url: string, token: string, { id = 1, name, input, headers = {} }) {
   const routing = { "mcp-protocol-version": MODERN, "mcp-method": "tools/call", "mcp-name": name };
   const params = { name, arguments: input, _meta: era === "modern" ? ENVELOPE : undefined };
-  return postMessage(url, token, { id, method: "tools/call", params }, { ...(era === "modern" && routing), ...headers });
+  return postMessage(
+    url,
+    token,
+    { id, method: "tools/call", params },
+    { ...(era === "modern" && routing), ...headers },
+  );
 }
 
 const reading = (operation: string) => ({ name: "fabric_read", input: { operation } });
@@ -33,7 +38,9 @@ describe.each(ERAS)("plain calls of %s clients", (era) => {
       [viewer, "getMetros"],
       [admin, "getStreams"],
     ];
-    const responses = asked.map(([{ token }, operation]) => callIn(era, url, token, { id: "same", ...reading(operation) }));
+    const responses = asked.map(([{ token }, operation]) =>
+      callIn(era, url, token, { id: "same", ...reading(operation) }),
+    );
     for (const [index, [person, operation]] of asked.entries()) {
       const { id, result } = await (await responses[index]).json();
       expect([id, result.structuredContent.operation]).toEqual(["same", operation]);
