@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { KeptPrices } from "../pricing/kept-prices.ts";
 import { batchesOf, livePrices, TOO_LITTLE_KNOWN } from "../pricing/live.ts";
 import { type Price, unpriced } from "../pricing/price.ts";
@@ -12,19 +14,37 @@ import type { Job } from "./job.ts";
 /** After this many searches in a row have failed, the rest are not sent. Each can take minutes to time out. */
 const MOST_FAILURES = 8;
 
+const START = { atOnce: 3, thenEveryMs: 200 };
+
 interface Found {
   product: Product;
   price: Price;
 }
 
+/**
+ * Spaces searches out until the first has ended. All at once, they could pass Fabric's request limit, and its pause
+ * would hold up the person's other calls too.
+ */
+function gradualStart() {
+  const firstEnded = new AbortController();
+  setMaxListeners(0, firstEnded.signal);
+  let started = 0;
+  return async <Value>(search: () => Promise<Value>): Promise<Value> => {
+    const waitMs = (++started - START.atOnce) * START.thenEveryMs;
+    if (waitMs > 0) await sleep(waitMs, undefined, { signal: firstEnded.signal }).catch(() => {});
+    return search().finally(() => firstEnded.abort());
+  };
+}
+
 /** Makes the work for one batch: it asks Fabric, and keeps what Fabric answers. A failure is not kept. */
 function priceSearcher(job: Job, store: KeptPrices | undefined) {
+  const inTurn = gradualStart();
   let failuresInARow: Failure[] = [];
   return async (batch: NonEmpty<Product>): Promise<Found[]> => {
     const outage = failuresInARow[MOST_FAILURES - 1];
     if (outage) return batch.map((product) => ({ product, price: unpriced(outage.message) }));
 
-    const answers = await livePrices(job.surroundings.reader, batch, job.signal);
+    const answers = await inTurn(() => livePrices(job.surroundings.reader, batch, job.signal));
     const answered = answers.flatMap(({ product, answer }) =>
       answer instanceof Failure ? [] : { product, price: answer },
     );

@@ -112,6 +112,21 @@ describe("price searches", () => {
     expect(metros.slice(-16)).toContain("XA");
   });
 
+  test("start gradually, so that Fabric refuses none", async () => {
+    const { simulator, call } = await insightSetup({ connections: 20, healthy: true });
+    const isSearch = ({ operation }) => operation === "searchPrices";
+    // None is answered until eight have arrived, and any more than six in a burst would be refused.
+    const gate = simulator.waitFor(() => simulator.requests.filter(isSearch).length >= 8);
+    const beforeAnswers = gate.then(() => {
+      simulator.setLimit(undefined);
+      return simulator.counts().refused;
+    });
+    simulator.inject({ operation: "searchPrices", gate: beforeAnswers, times: ALWAYS });
+    void simulator.waitFor(isSearch).then(() => simulator.setLimit({ kind: "token-bucket", perSecond: 6 }));
+    expect((await call(COST)).totals_are_complete).toBe(true);
+    expect(await beforeAnswers).toBe(0);
+  });
+
   test("outlast a proposal's wait for a price", async () => {
     const env = { EQUINIX_MCP_PRICING_TIMEOUT_MS: "1" };
     const { call } = await insightSetup({ ...SMALL, priceLatencyMs: [20, 40] }, { env });
