@@ -6,16 +6,17 @@ import { Visitor } from "../test/support/remote.ts";
 import { startRemote, startRemoteOnHttps, withToken } from "./support/remote.ts";
 import { type HostName, startSession } from "./support/sessions.ts";
 
+const NO_RISK = "No risk to the network was found.";
 const ORDER = {
   what: "an order",
   change: () => EXAMPLE,
-  lead: ['Order 500 Mbps "dc-port-to-aws": 130 USD/mo', 'From "dc-port-1" to "Example Cloud On-Ramp"', "No warnings."],
+  lead: [NO_RISK, 'Order 500 Mbps "dc-port-to-aws": 130 USD/mo', 'From "dc-port-1" to "Example Cloud On-Ramp"'],
   creates: ["dc-port-to-aws"],
 };
 const PLAN = {
   what: "a plan",
   change: sharedLan,
-  lead: ["Plan: create 1 network, 3 connections", "Total: +", "No warnings."],
+  lead: [NO_RISK, "Plan: create 1 network, 3 connections", "Total: +"],
   creates: ["shared-lan", "lan-port", "lan-secondPort", "lan-remotePort"],
 };
 type Order = typeof ORDER | typeof PLAN;
