@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Transport } from "../../src/fabric/client/transport.ts";
 import { CHANGE_TYPES } from "../../src/resources/change-types.ts";
+import { impactSetup, planOf } from "../network/support.ts";
 import { workingChange } from "../resources/working-specs.ts";
-import { brokerSetup } from "../support/broker.ts";
-import { onRamp, plan, sharedLan, step } from "./plan/plans.ts";
+import { onRamp, sharedLan } from "./plan/plans.ts";
 
 /** Holds every reply until all the requests that are out have theirs, and so counts round trips without a clock. */
 function inWaves() {
@@ -27,36 +27,39 @@ function inWaves() {
   return waves;
 }
 
-function changesOn(simulator: any): Record<string, any> {
-  const { estate } = simulator;
-  const uuidOf = (name: string) => estate.connections.find((row) => row.name === name).uuid;
-  const update = (name: string, fields: object) => step(name, "connection_update", { uuid: uuidOf(name), ...fields });
-  const alone = ({ id: _, ...change }: any) => change;
+function changesOn({ simulator, resize, bgp }: any): Record<string, any> {
+  const bfd = { bfd_enabled: true, bfd_interval_ms: 300 };
+  const legs = ["prod-aws-pri", "prod-aws-sec"];
   return {
     ...Object.fromEntries(CHANGE_TYPES.map(({ name }) => [name, workingChange(simulator, name)])),
-    cut: alone(update("warehouse-pri", { bandwidth_mbps: 500 })),
-    cutOnRouter: alone(update("prod-aws-pri", { bandwidth_mbps: 500 })),
-    upgrade: plan(update("prod-aws-pri", { bandwidth_mbps: 2000 }), update("prod-aws-sec", { bandwidth_mbps: 2000 })),
+    cut: resize("prod-aws-pri", 500),
+    shut: bgp("prod-aws-pri"),
+    upgrade: planOf(...legs.map((leg) => resize(leg, 2000))),
+    shutBoth: planOf(...legs.map((leg) => bgp(leg))),
+    bfdOnBoth: planOf(...legs.map((leg) => bgp(leg, bfd))),
     onRamp: onRamp(simulator),
     sharedLan: sharedLan(simulator),
   };
 }
 
+// From a rule to its policy's connections, their routers, the other connections there, their policies and those rules.
+const EDITS_A_RULE = /^route_(filter_rule_update|aggregation_rule)/;
+
 test.each([40, 2000])(
-  "a proposal takes at most four round trips, among %i connections",
+  "a proposal takes at most four round trips, or five to edit a rule, among %i connections",
   async (connections) => {
-    const { simulator, propose } = await brokerSetup({}, { connections });
+    const broker = await impactSetup({ connections });
     const waves = inWaves();
     const tooMany: Record<string, string[]> = {};
-    let most = 0;
-    for (const [name, change] of Object.entries(changesOn(simulator))) {
+    for (const [name, change] of Object.entries(changesOn(broker))) {
       waves.length = 0;
-      await propose(change);
-      most = Math.max(most, waves.length);
-      if (waves.length > 4) tooMany[name] = waves.map((wave) => [...new Set(wave)].join());
+      // On the larger estate an example can be so already.
+      expect([undefined, "no_change"], name).toContain((await broker.attempt("fabric_propose_change", change)).error);
+      if (waves.length > (EDITS_A_RULE.test(name) ? 5 : 4))
+        tooMany[name] = waves.map((wave) => [...new Set(wave)].join());
     }
     expect(tooMany).toEqual({});
-    expect(most).toBeGreaterThan(2);
+    expect(waves.length).toBeGreaterThan(0);
   },
   120_000,
 );

@@ -10,7 +10,7 @@ import { type BrokerDeps, estateOf } from "../deps.ts";
 import type { Owner } from "../journal/entry.ts";
 import type { Lease } from "../lease.ts";
 import { permittedType } from "../propose/change-types.ts";
-import { checkCosts, compileStep } from "../propose/compile.ts";
+import { checkCosts, compileStep, freshSources } from "../propose/compile.ts";
 import type { Proposal, Step } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
 import { maskedFor } from "../propose/shown.ts";
@@ -44,7 +44,8 @@ export async function accessNow(deps: BrokerDeps, grantId: string): Promise<Acce
 export async function recheck(deps: BrokerDeps, { stored, proposal, account, signal }: Approved, step: Step) {
   const access = await accessNow(deps, stored.grantId);
   checkCosts(deps.settings, proposal.steps);
-  const setting = { account, access, reader: account.reader, rails: deps.settings, now: proposal.compiledAt, signal };
+  const sources = freshSources(account, signal);
+  const setting = { ...sources, account, access, rails: deps.settings, now: proposal.compiledAt, signal };
   const { step: now, compiled } = await compileStep(permittedType(step.changeType, access), step.spec, setting);
 
   const moved = (message: string, details = {}) =>

@@ -27,7 +27,7 @@ function editsRulesOf(edit: Step, attachment: Step): boolean {
 
 /** Whether an earlier step would make this one fail halfway through the plan. Such a pair is refused when it is proposed. */
 function clashes(step: Step, earlier: Step): boolean {
-  // A route preview is right only for rules that are created before their policy is attached.
+  // An attachment rests on the rules that the person was shown, so only new rules may come before it, and none after.
   if (/^(at|de)tach$/.test(earlier.kind) && editsRulesOf(step, earlier)) return true;
   if (/^(at|de)tach$/.test(step.kind) && earlier.kind === "update" && editsRulesOf(earlier, step)) return true;
   if (step.kind === "create") return fingerprintOf(step) === fingerprintOf(earlier);
@@ -56,7 +56,6 @@ function readAhead(drafts: DraftStep[], setting: CompileSetting): void {
   for (const { type, spec } of drafts.slice(1)) compileStep(type, spec, { ...setting, reader }).catch(() => {});
 }
 
-/** `setting.reader` must make each read once. */
 export async function compilePlan(drafts: DraftStep[], setting: CompileSetting): Promise<CompiledStep[]> {
   readAhead(drafts, setting);
   const done: CompiledStep[] = [];

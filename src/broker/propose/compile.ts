@@ -2,28 +2,29 @@ import { isDeepStrictEqual } from "node:util";
 import { accessTo, type ChangeType, type Compiled } from "../../change/change-type.ts";
 import { type Call, toWire } from "../../fabric/catalogue.ts";
 import type { Account } from "../../fabric/client/account.ts";
-import type { Reader } from "../../fabric/client/reader.ts";
 import { Writer } from "../../fabric/client/writer.ts";
 import { type Access, allows, refusal } from "../../policy/access.ts";
 import { assertAllowed } from "../../policy/allowed-writes.ts";
 import { checkCost, checkProjects, checkTerm, type GuardRails } from "../../policy/guard-rails.ts";
 import { sumOf } from "../../pricing/price.ts";
-import { compileContext } from "../../resources/compile-context.ts";
+import { openEstate } from "../../resources/index.ts";
+import { type Sources, sourcesFor } from "../../resources/sources.ts";
 import { Failure } from "../../util/failure.ts";
 import { type JsonRecord, setAt } from "../../util/json.ts";
 import { pathText } from "../../util/paths.ts";
 import { leavesOf } from "../../util/walk-json.ts";
 import type { Step } from "./proposal.ts";
 
-export interface CompileSetting {
+export interface CompileSetting extends Sources {
   account: Account;
   access: Access;
   rails: GuardRails;
   now: number;
   signal: AbortSignal;
-  /** In a plan, it shows what the earlier steps will make. */
-  reader: Pick<Reader, "read">;
 }
+
+/** A change type gets the writer's one method that reads, and none that writes. */
+export const freshSources = (account: Account, signal: AbortSignal) => sourcesFor(account, new Writer(account), signal);
 
 export type CompiledStep = { step: Step; compiled: Compiled };
 
@@ -41,11 +42,9 @@ async function withTokenUuids(call: Call, { account, signal }: CompileSetting): 
 
 /** Turns a checked spec into a write that policy allows. It runs at the proposal, and again just before sending. */
 export async function compileStep(type: ChangeType, spec: JsonRecord, setting: CompileSetting): Promise<CompiledStep> {
-  const { account, access, rails, now, signal, reader } = setting;
-  // A change type gets this one method of the writer, and none that writes.
-  const writer = new Writer(account);
-  const sources = { account, reader, readRaw: writer.readRaw.bind(writer) };
-  const compiled = await type.compile(spec, compileContext(sources, { projects: rails.projects, signal, now }));
+  const { account, access, rails, now, signal, reader, readRaw } = setting;
+  const estate = openEstate(reader, { projects: rails.projects, signal, now: () => account.now() });
+  const compiled = await type.compile(spec, { estate, readRaw, now });
   const { target, headline, before, after, restsOn, level, termMonths } = compiled;
   const { effects = [], warnings = [], checks = [], kept = [] } = compiled;
 

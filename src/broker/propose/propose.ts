@@ -17,11 +17,10 @@ import { draftSteps, parsePlan } from "../plan/draft.ts";
 import { asReferences, standInsOf } from "../plan/references.ts";
 import { stepsOf } from "../plan/resume.ts";
 import { PLAN_ACCESS, permittedType } from "./change-types.ts";
-import { type CompiledStep, type CompileSetting, checkCosts, compileStep } from "./compile.ts";
+import { type CompiledStep, type CompileSetting, checkCosts, compileStep, freshSources } from "./compile.ts";
 import { priceOf, totalPriceOf } from "./costs.ts";
 import { dryRun, hasDryRun } from "./dry-run.ts";
 import { changeIdOf, newToken, PLAN, type Proposal, type Step } from "./proposal.ts";
-import { readingOnce } from "./read-once.ts";
 import { fingerprintOf, maskedFor, requestForModel, requestForPerson } from "./shown.ts";
 
 const LIFETIME_SECONDS = 600;
@@ -117,13 +116,13 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
   const { account, access, signal, client, grantId } = caller;
   const compile = await compilerFor(deps, changeType, given, caller);
   const now = await account.now(signal);
-  const reader = readingOnce(account.reader, signal);
-  const compiled = await compile({ account, access, signal, now, reader, rails: deps.settings });
+  const sources = freshSources(account, signal);
+  const compiled = await compile({ ...sources, account, access, signal, now, rails: deps.settings });
   const owner = await ownerOf(caller);
   const altering = compiled.map(({ step, compiled: { alters } }) => ({ ...step.inPlan, alters }));
   const [priced, { steps: assessed, ...whole }] = await Promise.all([
     checkAndPrice(deps, compiled, owner, caller),
-    assessSteps(estateOf(deps, caller, reader), altering),
+    assessSteps(estateOf(deps, caller, sources.reader), altering),
   ]);
   const steps = priced.map((step, index) => ({ ...step, impact: assessed[index]?.impact }));
   const assessment = steps.reduce((shown, step) => maskedFor(step, shown), asReferences(whole, steps));
