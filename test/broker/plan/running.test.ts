@@ -298,13 +298,14 @@ test("a filter is made, filled and attached, with the routes that it would drop 
         step("attach", "route_filter_attach", {
           ...filter,
           connection_uuid: ids.routerConnection,
-          direction: "OUTBOUND",
+          direction: "INBOUND",
         }),
       ),
     ),
   );
   expect(statesOf(status)).toEqual(["executed", "executed", "executed"]);
   expect(broker.forms[0].message).toMatch(/drop/i);
+  expect(broker.forms[0].message).toMatch(/^(CAUTION|OUTAGE): /);
 });
 
 test("both legs of a pair are upgraded, one after the other", async () => {
