@@ -31,6 +31,7 @@ export class Account {
 
   /** Fabric's time. Use it for anything that is compared with a time in Fabric's data. */
   async now(signal?: AbortSignal): Promise<number> {
+    if (this.clock.isSet) return this.clock.now();
     // The token request is the first reply, and so sets the clock.
     await abortable(this.#tokens.get(), signal);
     // A ready-made token needs no request, so a small read stands in for it.

@@ -2,7 +2,7 @@ import type { Dispatcher } from "undici";
 import { PRODUCT } from "../../util/product.ts";
 import type { WireRequest } from "../catalogue.ts";
 import { FabricClock } from "./clock.ts";
-import { type CompanyNetwork, poolsThrough } from "./dispatcher.ts";
+import { type CompanyNetwork, poolsTo } from "./dispatcher.ts";
 import { NoAnswer } from "./no-answer.ts";
 
 export interface Reply {
@@ -90,7 +90,7 @@ export class Endpoint {
   constructor(url: string, timeoutMs: number, network: CompanyNetwork = {}) {
     this.url = new URL(url).origin;
     this.timeoutMs = timeoutMs;
-    const openPool = poolsThrough(network);
+    const openPool = poolsTo(this.url, network);
     // undici's timeouts start again with every byte, so a reply that trickles would never reach them.
     const options = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: LARGEST_REPLY_BYTES };
     this.#pooled = openPool(options);

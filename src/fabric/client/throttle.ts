@@ -53,7 +53,7 @@ export class Throttle {
     turn.signal?.throwIfAborted();
     let request!: Waiting;
     const departure = await new Promise<Departure>((start, fail) => {
-      request = { ...turn, start, fail };
+      request = { start, fail, ...turn };
       this.#queue.add(request);
       if (turn.giveUpAt < this.#pause.until) this.#failImpatient();
       this.#dispatch();

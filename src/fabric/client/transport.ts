@@ -109,7 +109,7 @@ export class Transport {
     for (let failures = 0; ; failures++) {
       try {
         const reply = successful(call, await this.#sendUntilAdmitted(call, turn));
-        return { ...reply, body: bodyOf(call, reply) };
+        return { body: bodyOf(call, reply), ...reply };
       } catch (error) {
         signal?.throwIfAborted();
         const retryAfterMs = error instanceof FabricError ? (error.retryAfterMs ?? 0) : 0;
