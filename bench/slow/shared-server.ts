@@ -10,6 +10,8 @@ import { follow } from "./follow.ts";
 
 const SPEED = 3;
 const BYSTANDERS = 4;
+/** Health reads some 6,400 times, eight at once, which takes 80 s at best. */
+const GIVE_UP_MS = 150_000;
 /** The account has three people, so the first of them asks two different questions. */
 const SCANS = [HEALTH, HEALTH, HEALTH, "fabric_check_monitoring"];
 
@@ -39,7 +41,7 @@ export const fourScans: Case = async (run) => {
     // The first calls sign in to Fabric and compile the code, which would make the quiet figure easy to match.
     await p99During(sleep(1000));
     const quiet = await p99During(sleep(sized(run, 6000)));
-    const scans = Promise.all(scanners.map((client, index) => follow(client, SCANS[index] ?? HEALTH, 80_000)));
+    const scans = Promise.all(scanners.map((client, index) => follow(client, SCANS[index] ?? HEALTH, GIVE_UP_MS)));
     const busy = await p99During(scans);
     return [
       mustBeWhole(`Four scans of 20,000 on serve, replies ${SPEED}x as fast`, ...(await scans)),
