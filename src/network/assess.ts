@@ -1,4 +1,5 @@
 // The one assessment: it applies steps to a copy of the network, and compares before and after.
+
 import type { Alteration } from "../change/alteration.ts";
 import type { Estate } from "../query/estate.ts";
 import { distinct } from "../query/resource.ts";
@@ -11,6 +12,7 @@ import { notDiverse, redundancyLost, serviceDown } from "./leg-impacts.ts";
 import { routerUuidOf } from "./links.ts";
 import { spanText } from "./orders.ts";
 import { readNetwork } from "./read-network.ts";
+import { withOverflowDoubts } from "./route-flow.ts";
 import { lastPaths, prefixesLost, routeCap, routePreview } from "./route-impacts.ts";
 import { attachedTo, ifRead, isUnread, type Leg, type NetworkState, serviceIdOf } from "./state.ts";
 
@@ -160,7 +162,7 @@ export function assessIn(network: NetworkState, steps: readonly AlteringStep[]):
     );
     const impact = [...services.flatMap(({ impacts }) => impacts), ...impactsBeyondServices(before, after, step)];
     const previews = policed.flatMap((leg) => routePreview(before, after, leg));
-    before = after;
+    before = impact.some(({ kind }) => kind === "route_cap") ? momentOf(withOverflowDoubts(after.network)) : after;
     return { step, impact, services, notes: [...previews, ...notes] };
   });
   // A later step can retune an alert or resize the partner, so those are judged at the end.

@@ -62,23 +62,21 @@ async function readService(reader: NetworkReader, legs: Connection[], needs: Nee
   ]);
 }
 
-/** The services that share a router with an altered leg. Nothing changes on their other routers, so snapshots do there. */
+/** The services that share a router with an altered leg, and so are sent its routes. */
 async function readNeighbours(reader: NetworkReader, router: string) {
   const members = (await reader.readMembers(router)).filter(mayBeInService).map(refOf);
-  const readSnapshot = (ref: ConnectionRef) => [reader.readSessions(ref), reader.readTable("advertised", ref)];
+  // Of their legs on other routers, it is enough to know what they are sent.
+  const readSent = (ref: ConnectionRef) => [
+    readRouting(reader, ref, { sessions: true, snapshots: true }),
+    ref.router && reader.readPolicies(ref),
+  ];
   const readPartners = async () => {
     const partners = await reader.readGroups(members.map(({ group }) => group));
-    await Promise.all(partners.filter(mayBeInService).map(refOf).flatMap(readSnapshot));
-  };
-  // The router's table has what they announce, unless it is full and has dropped some of it.
-  const readDropped = async () => {
-    await reader.readRouter(router, true);
-    if (reader.isFull(router)) await Promise.all(members.map((ref) => reader.readTable("received", ref)));
+    await Promise.all(partners.filter(mayBeInService).map(refOf).flatMap(readSent));
   };
   await Promise.all([
-    ...members.flatMap((ref) => [...readSnapshot(ref), reader.readPolicies(ref)]),
+    ...members.map((ref) => readRouting(reader, ref, { sessions: true, snapshots: true, policies: true })),
     readPartners(),
-    readDropped(),
   ]);
 }
 

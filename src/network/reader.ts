@@ -19,10 +19,10 @@ import { sessionsOf } from "../resources/routing-protocols/search.ts";
 import { readAlertRules, streamsOf } from "../resources/streams/search.ts";
 import { Failure } from "../util/failure.ts";
 import { chunks } from "../util/lists.ts";
-import { FAMILIES, networkText } from "../util/prefixes.ts";
+import { networkText } from "../util/prefixes.ts";
 import { DAY_MS } from "../util/time.ts";
 import { carriesTraffic } from "./leg-status.ts";
-import { isFull, withDoubts } from "./route-flow.ts";
+import { withDoubts, withOverflowDoubts } from "./route-flow.ts";
 import { ifRead, isUnread, type Leg, type NetworkState, type Read, type RouterState } from "./state.ts";
 import { trafficOf, worseOf } from "./traffic.ts";
 
@@ -84,7 +84,7 @@ export class NetworkReader {
       const isIdle = !isUnread(leg.traffic) && !carriesTraffic(this.#network, leg, "possible");
       legs.set(uuid, isIdle ? { ...leg, traffic: undefined } : leg);
     }
-    return withDoubts({ ...this.#network, legs });
+    return withOverflowDoubts(withDoubts({ ...this.#network, legs }));
   }
 
   async readConnection(uuid: string): Promise<Connection | undefined> {
@@ -93,10 +93,6 @@ export class NetworkReader {
     if (connection) this.#connections.set(uuid, connection);
     else this.#network.unreadLegs.add(uuid);
     return connection;
-  }
-
-  isFull(router: string): boolean {
-    return FAMILIES.some((family) => isFull(this.#network, router, family));
   }
 
   async readLegs(connection: Connection): Promise<Connection[]> {

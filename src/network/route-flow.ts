@@ -157,7 +157,7 @@ export class RouteFlow {
   }
 }
 
-export function isFull(network: NetworkState, routerUuid: string, family: Family): boolean {
+function isFull(network: NetworkState, routerUuid: string, family: Family): boolean {
   const { table, limits } = network.routers.get(routerUuid) ?? {};
   const held = ifRead(table)?.routes.filter(({ prefix }) => prefix.family === family).length ?? 0;
   return held >= (ifRead(limits)?.[family] ?? Infinity);
@@ -166,6 +166,22 @@ export function isFull(network: NetworkState, routerUuid: string, family: Family
 function withLegs(network: NetworkState, change: (leg: Leg, flow: RouteFlow) => Leg): NetworkState {
   const flow = new RouteFlow(network, "sure");
   return { ...network, legs: new Map([...network.legs].map(([uuid, leg]) => [uuid, change(leg, flow)])) };
+}
+
+/** Equinix does not say which routes a router drops when it has too many, so then none of them is certain. */
+export function withOverflowDoubts(network: NetworkState): NetworkState {
+  return withLegs(network, (leg, flow) => {
+    const router = routerUuidOf(leg.connection) ?? "";
+    const { table, limits } = network.routers.get(router) ?? {};
+    const held = [...(ifRead(table)?.routes.filter(({ isFromBgp }) => !isFromBgp) ?? []), ...flow.paths(router)];
+    const overflowing = FAMILIES.filter(
+      (family) => held.filter(({ prefix }) => prefix.family === family).length > (ifRead(limits)?.[family] ?? Infinity),
+    );
+    if (!leg.doubts || overflowing.length === 0) return leg;
+    const atRisk = flow.accepted(leg).filter(({ prefix }) => overflowing.includes(prefix.family));
+    const notInstalled = new Set([...leg.doubts.notInstalled, ...atRisk.map(({ text }) => text)]);
+    return { ...leg, doubts: { ...leg.doubts, notInstalled } };
+  });
 }
 
 /**

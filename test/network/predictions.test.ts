@@ -9,6 +9,9 @@ import { bgpOf, bgpUpdate, planOf } from "./support.ts";
 
 const CASES = Number(process.env.IMPACT_CASES ?? 40);
 const FIRST_SEED = Number(process.env.IMPACT_SEED ?? 1);
+// These hold a router over its limit, or a neighbour that has changed since its snapshot, which few seeds do.
+const RARE_SEEDS = process.env.IMPACT_CASES ? [] : [413, 790, 814, 1323, 1949];
+const SEEDS = [...Array.from({ length: CASES }, (_, index) => FIRST_SEED + index), ...RARE_SEEDS];
 
 /** Makers of a change that the estate may well take. Each gives nothing if the estate has nothing to act on. */
 function changeMakers(estate, generated, dice: Random, legs: string[]) {
@@ -113,7 +116,7 @@ async function p95Of(simulator, uuid: string): Promise<number> {
   return Math.max(...((await reply.json()) as any).data.map(({ summary }) => summary.p95)) / 1e6;
 }
 
-test(`what is predicted is what happens, in ${CASES} cases`, { timeout: 60_000 + CASES * 3000 }, async () => {
+test(`what is predicted is what happens, in ${SEEDS.length} cases`, { timeout: 60_000 + CASES * 3000 }, async () => {
   const simulator = await startRandomSimulator({ settleMs: 0, logRequests: false });
   onTestFinished(() => simulator.close());
   let answer: any = ACCEPT;
@@ -222,7 +225,7 @@ test(`what is predicted is what happens, in ${CASES} cases`, { timeout: 60_000 +
     return true;
   }
 
-  for (let seed = FIRST_SEED; tally.cases < CASES; seed++) {
+  for (const seed of SEEDS) {
     const generated = simulator.generate(seed);
     const dice = new Random(seed);
     if (seed % 5 === 0) await failSomething(seed, generated, dice);
