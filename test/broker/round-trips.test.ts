@@ -49,6 +49,10 @@ test.each([40, 2000])(
   "a proposal takes at most four round trips, or five to edit a rule, among %i connections",
   async (connections) => {
     const broker = await impactSetup({ connections });
+    // The large estate puts more alert rules on one stream than the 50 that Fabric allows, and so more than a page.
+    const { estate } = broker;
+    for (const stream of estate.streams)
+      for (const rule of estate.under("alertRules", stream.uuid).slice(50)) estate.remove("alertRules", rule.uuid);
     const waves = inWaves();
     const tooMany: Record<string, string[]> = {};
     for (const [name, change] of Object.entries(changesOn(broker))) {
