@@ -28,7 +28,7 @@ export interface JobCall extends JobOrder {
   /** Whatever a cursor must not be used without. */
   query: unknown;
   cursor?: string;
-  /** Fires on cancellation. */
+  /** Fires on cancellation, and soon after `budget`. */
   signal: AbortSignal;
   /** Fires when the call has to say what it has. */
   budget: AbortSignal;
@@ -86,7 +86,7 @@ async function waitFor(job: RunningJob, { account, signal, budget, progress }: J
     return await abortable(abortable(job.answer, budget), signal);
   } catch (error) {
     if (error !== budget.reason) throw error;
-    const answer = await job.preview();
+    const answer = await job.preview(signal);
     if (!answer.progress) return answer;
     const isHeldUp = account.pausedForMs > 0 || answer.progress.done === before.done;
     const holdUp = isHeldUp ? account.holdUpSince(startedAt) : undefined;

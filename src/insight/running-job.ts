@@ -4,6 +4,7 @@ import type { Access } from "../policy/access.ts";
 import { withheldNote } from "../query/project-list.ts";
 import { JobReadings, NotArrived } from "../query/reuse.ts";
 import { RESOURCES } from "../resources/index.ts";
+import { abortable } from "../util/abortable.ts";
 import { Failure } from "../util/failure.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { bytesHeldBy } from "../util/memory-size.ts";
@@ -86,15 +87,19 @@ export class RunningJob {
     this.#context.record.sweeps.clear();
   }
 
-  /** Everything found so far. */
-  async preview(): Promise<JobAnswer> {
+  /** Everything found so far, or only the progress if even that cannot be worked out before `deadline` fires. */
+  async preview(deadline: AbortSignal): Promise<JobAnswer> {
     const { progress } = this;
     const reader = { read: () => Promise.reject(new NotArrived()) };
     const job = new Job({ ...this.#context, estate: this.#readings.preview, reader }, { isWhole: false });
-    const answer = await this.#answerOf(job).catch((error): JobAnswer => {
+    const answer = await abortable(this.#answerOf(job), deadline).catch((error): JobAnswer => {
       // Without its lists a tool can also miss a name that is there. A true failure comes from the job itself.
       if (!(error instanceof Failure)) throw error;
-      const notes = ["The lists that it starts from have not all arrived, so nothing has been checked yet."];
+      const notes = [
+        deadline.aborted
+          ? "The server was too busy to sum up what it has read."
+          : "The lists that it starts from have not all arrived, so nothing has been checked yet.",
+      ];
       return { head: {}, unread: [], notes, asOf: this.#startedAt };
     });
     return this.isRunning ? { ...answer, progress } : this.answer;

@@ -4,6 +4,7 @@ import { startBudget } from "../../src/insight/budget.ts";
 import { answerCall, bytesOfAllJobs, JOB_LIMITS, MOST_JOB_BYTES } from "../../src/insight/jobs.ts";
 import { parseSettings } from "../../src/server/settings/settings.ts";
 import { openLocalSession } from "../../src/server/stdio/local-session.ts";
+import { Failure } from "../../src/util/failure.ts";
 import { brokerOptions, withBroker } from "../support/broker.ts";
 import { connect, environmentFor, simulate } from "../support/harness.ts";
 import { postForm, serve } from "../support/remote.ts";
@@ -303,4 +304,27 @@ test("the jobs of all accounts together stay within their bound, and one that is
   await vi.waitFor(() => expect(signals.filter(({ aborted }) => !aborted)).toHaveLength(4), { timeout: 10_000 });
   shorten(JOB_LIMITS, { unattendedMs: 0 });
   await vi.waitFor(() => expect(signals.every(({ aborted }) => aborted)).toBe(true), { timeout: 10_000 });
+});
+
+test("a call whose preview overruns the deadline still gives a cursor to its job", async () => {
+  const { account, close } = await openLocalSession(parseSettings(environmentFor(await simulate())), false);
+  onTestFinished(close);
+  const [spent, deadline] = [new AbortController(), new AbortController()];
+  let finish = (_: any) => {};
+  const call: any = {
+    ...{ account, access: {}, grantId: "one", query: "slow", progress() {}, mayContinue: async () => true },
+    work(job: any) {
+      if (!job.isWhole) return new Promise(() => deadline.abort(new Failure("out_of_time", "Too late.")));
+      spent.abort();
+      return new Promise((resolve) => {
+        finish = resolve;
+      });
+    },
+  };
+  const first = ((await answerCall({ ...call, signal: deadline.signal, budget: spent.signal })) as any).render(0);
+  expect(first).toMatchObject({ partial: true, notes: expect.arrayContaining([expect.stringContaining("too busy")]) });
+  finish({ verdict: "whole" });
+  const { signal } = new AbortController();
+  const last: any = await answerCall({ ...call, cursor: first.next_cursor, signal, budget: signal });
+  expect(last.render(0)).toMatchObject({ verdict: "whole", partial: undefined });
 });
