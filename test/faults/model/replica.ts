@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { DummyDriver, Kysely } from "kysely";
 import { FabricClock } from "../../../src/fabric/client/clock.ts";
 import { createApplication } from "../../../src/server/remote/application.ts";
@@ -74,9 +75,14 @@ export async function startReplica(name: string, outside: Outside) {
     isStopping: () => false,
   });
   await application.services.broker();
-  const bindings: any = { incoming: { headers: { host: new URL(origin).host } } };
+  /** What the server reads from Node's own request and response. */
+  function bindingsOf({ headers, signal }: Request): any {
+    const outgoing = new EventEmitter();
+    signal.addEventListener("abort", () => outgoing.emit("close"));
+    return { incoming: { headers: { ...Object.fromEntries(headers), host: new URL(origin).host } }, outgoing };
+  }
   return {
-    fetch: async (request: Request) => application.fetch(request, bindings),
+    fetch: async (request: Request) => application.fetch(request, bindingsOf(request)),
     /** Nothing more that it does reaches the database or Fabric, and its callers hear nothing. */
     crash() {
       owner.crashed = true;

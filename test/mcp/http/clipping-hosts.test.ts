@@ -47,7 +47,11 @@ describe.each(ERAS)("%s", (era) => {
     const { change, forms, simulator, approveOnPage } = await remotely({ era, hostName }, BRIEFLY);
     const pending = await change();
     expect(pending).toMatchObject(PENDING);
-    const link = { mode: "url", url: pending.review_url, message: expect.stringMatching(/^Order 500 Mbps/) };
+    const link = {
+      mode: "url",
+      url: pending.review_url,
+      message: expect.stringMatching(/^No risk to the network was found\.\nOrder 500 Mbps/),
+    };
     await expect.poll(() => forms, { timeout: 30_000 }).toMatchObject([link]);
     expect(simulator.writes()).toEqual([]);
     await approveOnPage(pending);
