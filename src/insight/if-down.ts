@@ -129,8 +129,14 @@ export async function assessFailure(job: Job, inventory: Inventory, text: string
   );
   if (ordered.length)
     job.note(`${ordered.length} more depend on it and are not in service yet. fabric_check_health lists them.`);
+  const holder = [...(inventory.all.ports ?? []), ...(inventory.all.routers ?? [])].find(
+    ({ uuid }) => uuid === failed.id,
+  );
+  const listed = inventory.all.connections.filter((each) => !each.dead && dependsOn(each, failed.id, ports));
+  const hasHidden = network.hasProjectList && (holder?.connectionCount ?? 0) > listed.length;
+  if (hasHidden) job.note("It also carries connections of other projects, which fail with it and were not assessed.");
   const worst = riskOf(assessed.flatMap(({ impacts }) => impacts));
-  const isOpen = read.length < struck.length || assessed.some(({ outcome }) => outcome === "unknown");
+  const isOpen = hasHidden || read.length < struck.length || assessed.some(({ outcome }) => outcome === "unknown");
   const risk = isOpen && worst !== "outage" ? "unknown" : worst;
   const counts = {
     services: tally([

@@ -167,3 +167,19 @@ export function applyStep(network: NetworkState, step: AlteringStep): { during: 
   const after = altered(network, lasting, step);
   return { during: interruptions.length ? altered(after, interruptions, step) : after, after };
 }
+
+/**
+ * The network as a step of a plan can know it. BGP shows that an interrupted leg is back. A leg without BGP stays up in
+ * Fabric's eyes while the equipment behind it still has the old VLAN or setting.
+ */
+export function withUnconfirmedLegs(network: NetworkState, earlier: AlteringStep[], step: AlteringStep): NetworkState {
+  const interruptedBy = ({ alters = [] }: AlteringStep) =>
+    alters.flatMap((each) => (each.kind === "interrupt" ? each.connection.uuid : []));
+  // The step's own legs count as working, so that their loss is told in full.
+  const [doubted, own] = [new Set(earlier.flatMap(interruptedBy)), interruptedBy(step)];
+  const legs = new Map(network.legs);
+  for (const [uuid, leg] of legs)
+    if (doubted.has(uuid))
+      legs.set(uuid, { ...leg, unconfirmed: !own.includes(uuid) && !ifRead(leg.sessions)?.length });
+  return { ...network, legs };
+}

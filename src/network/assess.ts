@@ -3,8 +3,8 @@
 import type { Alteration } from "../change/alteration.ts";
 import type { Estate } from "../query/estate.ts";
 import { distinct } from "../query/resource.ts";
-import { type AlteringStep, applyStep, canLoseRoutes, refsIn } from "./alter.ts";
-import { alertStale, overloaded, portsFull } from "./capacity-impacts.ts";
+import { type AlteringStep, applyStep, canLoseRoutes, refsIn, withUnconfirmedLegs } from "./alter.ts";
+import { alertStale, overloaded, overloadedByRoutes, portsFull } from "./capacity-impacts.ts";
 import { type Moment, momentOf, nameOf, namesOf, routerNameOf, type ServiceChange } from "./comparison.ts";
 import { ageGap, snapshotGap, snapshotsBehind, unreadOfLeg, unreadOfRouter } from "./evidence.ts";
 import { type Assessment, assessmentOf, type Impact, impactOf, notShown } from "./impact.ts";
@@ -65,6 +65,7 @@ function impactsOn(change: ServiceChange, readsRoutes: boolean): Impact[] {
     ...losses,
     ...(weakened ? [weakened] : []),
     ...overloaded(change),
+    ...overloadedByRoutes(change),
     ...notDiverse(change),
     ...[...new Set(gaps)].map((text) => notChecked(nameOf(change.after.legs[0]), text)),
   ];
@@ -154,19 +155,20 @@ export interface StepsAssessment extends Assessment {
 }
 
 export function assessIn(network: NetworkState, steps: readonly AlteringStep[]): StepsAssessment {
-  let before = momentOf(network);
-  const found = steps.map((step) => {
+  let current = network;
+  const found = steps.map((step, index) => {
+    const before = momentOf(withUnconfirmedLegs(current, steps.slice(0, index), step));
     const { after, services, notes } = compareStep(before, step);
     const policed = legsAltered(after.network, step, (each) => "policy" in each).filter(
       (leg) => !leg.planned && unreadOfLeg(after.network, leg).length === 0,
     );
     const impact = [...services.flatMap(({ impacts }) => impacts), ...impactsBeyondServices(before, after, step)];
     const previews = policed.flatMap((leg) => routePreview(before, after, leg));
-    before = impact.some(({ kind }) => kind === "route_cap") ? momentOf(withOverflowDoubts(after.network)) : after;
+    current = impact.some(({ kind }) => kind === "route_cap") ? withOverflowDoubts(after.network) : after.network;
     return { step, impact, services, notes: [...previews, ...notes] };
   });
   // A later step can retune an alert or resize the partner, so those are judged at the end.
-  const end = before;
+  const end = momentOf(current);
   const assessed = found.map(({ step, impact, services, notes }) => {
     const resized = legsAltered(end.network, step, ({ kind }) => kind === "resize");
     const alerts = resized.flatMap((leg) => alertStale(leg, end.services.get(serviceIdOf(leg))?.[0] ?? leg));

@@ -25,7 +25,7 @@ function loadOn(legs: Leg[]): number {
 }
 
 export function overloaded(change: ServiceChange): Impact[] {
-  const { before, after, until } = change;
+  const { before, after } = change;
   const [had, left] = [carrying(before), carrying(after)];
   const earlier = (leg: Leg) => had.find(({ connection }) => connection.uuid === leg.connection.uuid);
   const shrunk = left.filter((leg) => sizeOf(leg) < sizeOf(earlier(leg) ?? leg));
@@ -34,7 +34,7 @@ export function overloaded(change: ServiceChange): Impact[] {
   // The traffic of a stopped leg moves to its partners. That of a working leg stays on it, however small it gets.
   const stopped = after.legs.filter((leg) => leg.traffic && !left.includes(leg));
   const [load, room] = [loadOn(after.legs), sum(left.map(sizeOf))];
-  const overload = (text: string) => [onService(change, "overloaded", until ? "caution" : "outage", text)];
+  const overload = (text: string) => [onService(change, "overloaded", "outage", text)];
   const tooSmall = shrunk.find((leg) => loadOn([leg]) > sizeOf(leg));
   if (tooSmall) {
     const size = mbps(sizeOf(tooSmall));
@@ -59,6 +59,23 @@ export function overloaded(change: ServiceChange): Impact[] {
   if (shrunk.length === 0 || left.length < 2 || load <= spare(left) || spare(left) === spare(had)) return [];
   const text = `If one leg fails, ${mbps(spare(left))} is left for traffic of ${mbps(load)} at p95.`;
   return [onService(change, "overloaded", "caution", text)];
+}
+
+/** A leg that stays up and loses all its IPv4 routes in one direction hands that direction's traffic to its partners. */
+export function overloadedByRoutes(change: ServiceChange): Impact[] {
+  const { before, after } = change;
+  const routed = (side: ServiceChange["before"], way: "accepted" | "advertised") =>
+    carrying(side).filter((leg) => side.flow.possible[way](leg).some(({ prefix }) => prefix.family === 4));
+  // A leg that stops is judged by `overloaded`.
+  if (carrying(after).length < carrying(before).length) return [];
+  const left = (["accepted", "advertised"] as const)
+    .map((way) => ({ had: routed(before, way), has: routed(after, way) }))
+    .find(({ had, has }) => has.length > 0 && has.length < had.length)?.has;
+  if (!left) return [];
+  const [load, room] = [loadOn(after.legs), sum(left.map(sizeOf))];
+  if (load <= room) return [];
+  const text = `Traffic in one direction moves to ${namesOf(left)}, whose ${mbps(room)} may not fit it: the service carries ${mbps(load)} at p95.`;
+  return [onService(change, "overloaded", "unknown", text)];
 }
 
 export function portsFull(before: NetworkState, after: NetworkState): Impact[] {

@@ -1,3 +1,5 @@
+import { sum } from "../util/numbers.ts";
+
 /** Worst first. */
 export const RISKS = ["outage", "unknown", "caution", "none"] as const;
 export type Risk = (typeof RISKS)[number];
@@ -23,6 +25,8 @@ export interface Impact {
   service: string;
   /** Whole sentences, led by the risk in capitals. */
   message: string;
+  /** For `prefixes_lost`, how many. */
+  prefixes?: number;
   /** In a plan, the id of the step that brings it about. */
   step?: string;
 }
@@ -66,6 +70,16 @@ export function notShown(shown: readonly Impact[], now: readonly Impact[]): Impa
     shown.some(
       (each) => each.risk === risk && (risk === "unknown" || (each.kind === kind && each.service === service)),
     );
+  const alike = (among: readonly Impact[], { kind, service }: Impact) =>
+    among.filter((each) => each.kind === kind && each.service === service);
+  const prefixesLost = (among: Impact[]) =>
+    sum(among.map(({ risk, prefixes = 0 }) => (risk === "outage" ? prefixes : 0)));
+  // Accepting one doubt or loss is not accepting that a service may go down, or that more prefixes are lost.
+  const hasGrown = (each: Impact) =>
+    each.kind === "service_down"
+      ? alike(shown, each).length === 0
+      : each.risk === "outage" && prefixesLost(alike(now, each)) > prefixesLost(alike(shown, each));
+  const isNew = (each: Impact) => rankOf(each.risk) <= accepted && !wasShown(each);
   // A stale alert is judged at the end of a plan, because a later step can retune it.
-  return now.filter((each) => each.kind !== "alert_stale" && rankOf(each.risk) <= accepted && !wasShown(each));
+  return now.filter((each) => each.kind !== "alert_stale" && (isNew(each) || hasGrown(each)));
 }

@@ -24,7 +24,7 @@ export function serviceDown(change: ServiceChange): Impact[] {
   const causes = others.map((leg) => `${namesOf([leg])}: ${statusOf(after.network, leg).cause}`).join("; ");
   const backup = others.length
     ? `no other leg ${isCertain ? "works" : "is known to work"} (${causes})`
-    : "it has no partner";
+    : `it has no partner${after.network.hasProjectList ? " in the projects that this server may read" : ""}`;
   const cause = stopped.length ? `${namesOf(stopped)} ${stopped.length > 1 ? "stop" : "stops"}, and ${backup}` : backup;
   const text = `The service to ${peerOf(after.legs[0])} ${isCertain ? "goes" : "may go"} down: ${cause}.`;
   return [onService(change, "service_down", isCertain ? "outage" : "unknown", text)];

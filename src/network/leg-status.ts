@@ -22,7 +22,7 @@ const down = (cause?: string): LegStatus => ({ state: "down", cause });
 const unknown = (cause: string): LegStatus => ({ state: "unknown", cause });
 
 /** What stops the connection itself, or may, whatever its BGP says. */
-function linkProblem({ ports }: WithPorts, { connection, failed, planned }: Leg): LegStatus | undefined {
+function linkProblem({ ports }: WithPorts, { connection, failed, planned, unconfirmed }: Leg): LegStatus | undefined {
   if (failed === "surely") return down("failed");
   if (planned) return unknown("not built yet");
   if (!mayBeInService(connection)) return down(connection.status);
@@ -31,7 +31,8 @@ function linkProblem({ ports }: WithPorts, { connection, failed, planned }: Leg)
     return down("port down");
   const { providerStatus } = connection;
   if (providerStatus === "PENDING_APPROVAL") return down("not accepted by its provider");
-  if (failed) return unknown("it may be on that switch");
+  if (failed) return unknown("Fabric does not name its switch or IBX, so it may fail too");
+  if (unconfirmed) return unknown("an earlier step interrupts it, and Fabric cannot see your equipment follow");
   const isUnfinished = ["failed", "provisioning", "awaiting_setup", "deleting", "deleted"].includes(
     providerPhaseOf(providerStatus),
   );

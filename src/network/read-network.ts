@@ -6,7 +6,7 @@ import type { Estate } from "../query/estate.ts";
 import { distinct } from "../query/resource.ts";
 import type { Connection } from "../resources/connections/model.ts";
 import { refOf } from "../resources/connections/model.ts";
-import { type AlteringStep, canLoseRoutes, refsIn, standInsOf, stopsLeg } from "./alter.ts";
+import { type AlteringStep, canLoseRoutes, refsIn, standInsOf } from "./alter.ts";
 import { NetworkReader } from "./reader.ts";
 import type { NetworkState } from "./state.ts";
 
@@ -29,7 +29,7 @@ function needsOf(alteration: Alteration): Needs {
     return { sessions: shrinks, traffic: shrinks };
   }
   const neighbours = canLoseRoutes(alteration);
-  return { sessions: true, snapshots: true, policies: true, traffic: stopsLeg(alteration), neighbours };
+  return { sessions: true, snapshots: true, policies: true, traffic: neighbours, neighbours };
 }
 
 /** The account's own ports under a connection. The far end of one to or from somebody else is theirs. */

@@ -59,7 +59,7 @@ export class NetworkReader {
     this.#attempt = attempt;
     const [unreadLegs, unreadGroups] = [new Set<string>(), new Set<string>()];
     const maps = { legs: new Map(), ports: new Map(), routers: new Map(), policies: new Map() };
-    this.#network = { now, unreadLegs, unreadGroups, ...maps };
+    this.#network = { now, hasProjectList: !!estate.scope.projects, unreadLegs, unreadGroups, ...maps };
   }
 
   /** Saves the reads of whole services, and of ports, that the caller has listed already. */

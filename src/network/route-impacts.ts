@@ -64,7 +64,12 @@ export function prefixesLost(change: ServiceChange): Impact[] {
     );
     const impact = (routes: Route[], risk: "outage" | "unknown") =>
       routes.length
-        ? [onService(change, "prefixes_lost", risk, lossInWords(change, way, routes, risk === "outage"))]
+        ? [
+            {
+              ...onService(change, "prefixes_lost", risk, lossInWords(change, way, routes, risk === "outage")),
+              prefixes: routes.length,
+            },
+          ]
         : [];
     return [...impact(certain, "outage"), ...impact(doubtful, "unknown")];
   });

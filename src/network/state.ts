@@ -44,6 +44,8 @@ export interface Leg {
   /** An alteration has added it. */
   planned?: boolean;
   failed?: "surely" | "possibly";
+  /** An earlier step has interrupted it, and nothing that Fabric shows will tell when it carries traffic again. */
+  unconfirmed?: boolean;
   sessions?: Read<LegSession[]>;
   received?: Read<RouteSnapshot>;
   advertised?: Read<RouteSnapshot>;
@@ -72,6 +74,8 @@ export interface RouterState {
 export interface NetworkState {
   /** Fabric's time when it was read. */
   now: number;
+  /** A project list is in force, so a service may have legs that cannot be seen. */
+  hasProjectList?: boolean;
   legs: Map<string, Leg>;
   /** The connections that a change names and that could not be read. */
   unreadLegs: Set<string>;

@@ -1,6 +1,7 @@
 import * as field from "../../change/fields.ts";
 import { changesAny } from "../../change/patch.ts";
 import { rawCreate, rawUpdate, settledIn } from "../../change/raw-body.ts";
+import { type ChangeDetails, combineDetails } from "../../change/subject.ts";
 import { ROUTERS } from "../routers/search.ts";
 import { ATTACHMENTS, BILLED, interrupted } from "./attachment-changes.ts";
 import { APP_DOMAINS, APP_LINKS, APP_SERVICES, APP_SUBSCRIPTIONS } from "./search.ts";
@@ -36,10 +37,15 @@ export const CHANGES = [
     operation: "updateAppLinkByUuid",
     example: [{ op: "replace", path: "/bandwidth", value: 200 }],
     subject: settledIn(APP_LINKS),
-    assess: (update) => ({
-      ...(changesAny(update, "/bandwidth") && BILLED),
-      ...(changesAny(update, "/ipv4Address") && interrupted("the link's address changes")),
-    }),
+    assess(update) {
+      const shrinks = Number(update.after?.["/bandwidth"]) < Number(update.before?.["/bandwidth"]);
+      return combineDetails<ChangeDetails>(
+        {},
+        changesAny(update, "/bandwidth") && BILLED,
+        shrinks && interrupted("the link's new bandwidth may not be enough"),
+        changesAny(update, "/ipv4Address") && interrupted("the link's address changes"),
+      );
+    },
   }),
   rawCreate({
     resource: "app_service",
@@ -75,6 +81,7 @@ export const CHANGES = [
     operation: "updateAppSubscriptionByUuid",
     example: [{ op: "add", path: "/source/ipSubnets", value: ["10.80.0.0/16"] }],
     subject: settledIn(APP_SUBSCRIPTIONS),
+    assess: (update) => changesAny(update, "/target/geoScope") && interrupted("the subscription's scope changes"),
   }),
   ...ATTACHMENTS,
 ];

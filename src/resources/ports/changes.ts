@@ -89,9 +89,13 @@ export const CHANGES = [
       // Fabric takes the encapsulation whole, so its tag protocol goes back unless the type changes.
       const whole = spec.encapsulation && merged(currentValue(ENCAPSULATION, port.row), spec.encapsulation);
       const update = patched(port, "updatePortByUuid", PORT_SETTINGS, { ...spec, encapsulation: whole });
+      const interrupts = changesAny(update, "encapsulation", "lag_enabled");
+      const mayHideSome = !!estate.scope.projects && (port.view.connectionCount ?? Infinity) > carried.length;
+      const why = `Could not read the connections that other projects may have on ${port.words}. They are interrupted too.`;
       return combineDetails(
         update,
-        changesAny(update, "encapsulation", "lag_enabled") && portInterruption(port.words, carried),
+        interrupts && portInterruption(port.words, carried),
+        interrupts && mayHideSome && { alters: [{ kind: "unchecked", service: port.view.name ?? spec.uuid, why }] },
       );
     },
   }),
