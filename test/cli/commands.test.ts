@@ -107,7 +107,7 @@ test("--demo can write, labels each result, and touches no real account or store
   const demo = withBroker(await spawnServer(real, { args: ["--demo"], env, onForm: () => ACCEPT }));
   expect(await demo.change(EXAMPLE)).toMatchObject({ executed: true, simulated: true });
   expect(await demo.refused("fabric_get", { resource: "ports", id: "nothing" })).toMatchObject({ simulated: true });
-  expect(demo.forms[0].message).toMatch(/^\[Simulated/);
+  expect(demo.forms[0].message.split("\n")[1]).toMatch(/^\[Simulated\] Order/);
   expect([real.requests, readdirSync(env.EQUINIX_MCP_DATA_DIR)]).toEqual([[], []]);
   expect(readdirSync(env.TMPDIR)).toEqual([]);
 });

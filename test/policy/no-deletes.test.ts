@@ -25,7 +25,7 @@ const DETACHMENTS = [
 /** Judges a request by what Fabric would do with it, with no help from the product's own list. */
 function destroys({ method, path, body }: any): boolean {
   if (method === "DELETE") return !DETACHMENTS.some((pattern) => pattern.test(path));
-  if (path.endsWith("/actions")) return /DELET|CANCEL|REJECT/i.test(JSON.stringify(body.type));
+  if (method !== "GET" && path.endsWith("/actions")) return /DELET|CANCEL|REJECT/i.test(JSON.stringify(body.type));
   const empties = ({ op, value }: any) =>
     !["add", "replace"].includes(op) || [undefined, "null", "[]", "{}"].includes(JSON.stringify(value));
   return method === "PATCH" && body.some(empties);

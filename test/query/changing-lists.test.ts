@@ -90,7 +90,12 @@ test("fabric_search finds every connection that outlasts the churn at the head o
   const property = fc.asyncProperty(churns, async (churn) => {
     const before = idsOf(liveConnections(simulator));
     const { removed } = simulator.churn(churn);
-    const result = await call("fabric_search", { resource: "connections", fields: ["uuid"], sort: "type", limit: 1000 });
+    const result = await call("fabric_search", {
+      resource: "connections",
+      fields: ["uuid"],
+      sort: "type",
+      limit: 1000,
+    });
     simulator.clearFaults();
     expect(result.next_cursor).toBeUndefined();
     expect(idsOf(recordsOf(result))).toEqual(expect.arrayContaining(before.filter((id) => !removed.includes(id))));
