@@ -38,7 +38,8 @@ export const GUARDS: Guard[] = [
     name: "a late answer is not taken",
     removal: alwaysFalse,
     backedBy: { [LATE_CLAIM]: alwaysFalse },
-    breaks: ACCEPTANCE,
+    // The write is made without a timely acceptance, or after a result said that nothing was sent.
+    breaks: "",
   },
   { name: "a proposal can expire during the form", removal: alwaysFalse, breaks: ACCEPTANCE },
   { name: "a cancellation reaches the other replica", removal: dropped, breaks: ACCEPTANCE },
