@@ -9,8 +9,8 @@ export interface Guard {
   backedBy?: Record<string, Removal>;
   /** Its window is so narrow that the stall cases are run for it, and not the random schedules. */
   narrow?: true;
-  /** The start of the invariant that must break. Empty where any of several may be the first. */
-  breaks: string;
+  /** The start of the invariant that must break, or of each that may. Empty where any of several may be the first. */
+  breaks: string | string[];
 }
 
 export const removalsOf = ({ name, removal, backedBy }: Guard) => ({ [name]: removal, ...backedBy });
@@ -39,7 +39,7 @@ export const GUARDS: Guard[] = [
     removal: alwaysFalse,
     backedBy: { [LATE_CLAIM]: alwaysFalse },
     // The write is made without a timely acceptance, or after a result said that nothing was sent.
-    breaks: "",
+    breaks: [ACCEPTANCE, UNTRUE],
   },
   { name: "a proposal can expire during the form", removal: alwaysFalse, breaks: ACCEPTANCE },
   { name: "a cancellation reaches the other replica", removal: dropped, breaks: ACCEPTANCE },

@@ -35,7 +35,9 @@ let caught = 0;
 for (const guard of chosen) {
   const failure = await failureWithout(guard);
   const [, where, invariant] =
-    [...(failure ?? "").matchAll(BROKEN)].find(([, , each]) => each?.startsWith(guard.breaks)) ?? [];
+    [...(failure ?? "").matchAll(BROKEN)].find(([, , each]) =>
+      [guard.breaks].flat().some((start) => each?.startsWith(start)),
+    ) ?? [];
   const name = guard.backedBy ? `${guard.name} (with: ${Object.keys(guard.backedBy).join("; ")})` : guard.name;
   // Any other failure, such as an edit that does not compile, shows nothing about the invariants.
   if (invariant) {
