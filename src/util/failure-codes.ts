@@ -23,6 +23,7 @@ export type FailureCode =
   | "invalid_spec"
   | "invalid_token"
   | "journal_unavailable"
+  | "needs_answers"
   | "newer_database"
   | "no_change"
   | "no_identity"

@@ -5,6 +5,7 @@ import type { Price } from "../../pricing/price.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
 import { sha256 } from "../../util/hash.ts";
 import type { JsonRecord } from "../../util/json.ts";
+import type { RecipeNotes } from "../recipes/recipe.ts";
 
 /** The change type of several steps under one approval. */
 export const PLAN = "plan";
@@ -45,6 +46,8 @@ export interface Proposal {
   mayRefreshRoutes?: boolean;
   client?: string;
   endpoint: string;
+  /** Set for a plan that a recipe wrote. */
+  recipe?: RecipeNotes & { name: string };
   /** The stopped plan whose steps this one takes over. */
   resumes?: string;
   compiledAt: number;

@@ -16,6 +16,7 @@ import { compilePlan, followsMove, inStep } from "../plan/compile.ts";
 import { draftSteps, parsePlan } from "../plan/draft.ts";
 import { asReferences, standInsOf } from "../plan/references.ts";
 import { stepsOf } from "../plan/resume.ts";
+import { recipeNamed } from "../recipes/index.ts";
 import { PLAN_ACCESS, permittedType } from "./change-types.ts";
 import { type CompiledStep, type CompileSetting, checkCosts, compileStep, freshSources } from "./compile.ts";
 import { priceOf, totalPriceOf } from "./costs.ts";
@@ -28,17 +29,32 @@ const MOST_PENDING = 100;
 // More would crowd the steps out of a result. The person's review holds them all.
 const MOST_LISTED = 12;
 
+type Compiler = (setting: CompileSetting) => Promise<{ compiled: CompiledStep[]; recipe?: Proposal["recipe"] }>;
+
 /** Checks a spec, with no request to Fabric, and gives what compiles it. */
-async function compilerFor(deps: BrokerDeps, changeType: string, given: JsonRecord, caller: Caller) {
+async function compilerFor(deps: BrokerDeps, changeType: string, given: JsonRecord, caller: Caller): Promise<Compiler> {
   const { access } = caller;
+  const recipe = recipeNamed(changeType);
+  if (recipe) {
+    if (!allows(access, recipe.access)) throw refusal(access, recipe.name, recipe.access);
+    const spec = parseSpec(recipe.name, recipe.spec, given);
+    return async (setting) => {
+      const estate = estateOf(deps, caller, setting.reader);
+      const { steps, ...notes } = await recipe.write(spec, { estate, now: setting.now });
+      return {
+        compiled: await compilePlan(draftSteps(steps, access), setting),
+        recipe: { name: recipe.name, ...notes },
+      };
+    };
+  }
   if (changeType !== PLAN) {
     const type = permittedType(changeType, access);
     const spec = parseSpec(type.name, type.spec, given);
-    return async (setting: CompileSetting) => [await compileStep(type, spec, setting)];
+    return async (setting) => ({ compiled: [await compileStep(type, spec, setting)] });
   }
   if (!allows(access, PLAN_ACCESS)) throw refusal(access, "A plan", PLAN_ACCESS);
   const drafts = draftSteps(await stepsOf(deps, parsePlan(given), caller), access);
-  return (setting: CompileSetting) => compilePlan(drafts, setting);
+  return async (setting) => ({ compiled: await compilePlan(drafts, setting) });
 }
 
 /** Dry-runs, prices and explains every step, all at once. */
@@ -117,7 +133,7 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
   const compile = await compilerFor(deps, changeType, given, caller);
   const now = await account.now(signal);
   const sources = freshSources(account, signal);
-  const compiled = await compile({ ...sources, account, access, signal, now, rails: deps.settings });
+  const { compiled, recipe } = await compile({ ...sources, account, access, signal, now, rails: deps.settings });
   const owner = await ownerOf(caller);
   const altering = compiled.map(({ step, compiled: { alters } }) => ({ ...step.inPlan, alters }));
   const [priced, { steps: assessed, ...whole }] = await Promise.all([
@@ -132,9 +148,19 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
   const hashes = { requestSha256: hashOf(requestForPerson), specSha256: hashOf((step) => step.spec) };
   const resumes = changeType === PLAN ? parsePlan(given).resume || undefined : undefined;
   const { person, endpoint } = owner;
-  const content: Proposal = { changeType, steps, assessment, client, endpoint, resumes, compiledAt: now, ...hashes };
+  const content: Proposal = {
+    changeType: recipe ? PLAN : changeType,
+    recipe,
+    steps,
+    assessment,
+    client,
+    endpoint,
+    resumes,
+    compiledAt: now,
+    ...hashes,
+  };
   if (
-    changeType === PLAN &&
+    content.changeType === PLAN &&
     altering.some(({ alters, actsOnPlanned }) => !actsOnPlanned && alters?.some(canLoseRoutes))
   )
     content.mayRefreshRoutes = allows(access, [PROBE]);
@@ -152,6 +178,9 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
     phase: "dry_run",
     change_id: changeId,
     change_type: changeType,
+    decisions: recipe?.decisions,
+    left_out: recipe?.leftOut,
+    remaining_work: recipe?.remainingWork,
     ...contentForModel(content),
     twins: duplicates.length ? duplicates.map(duplicateNotice) : undefined,
     twin_note: duplicates.length
