@@ -33,8 +33,8 @@ function bgpProtocols() {
 
 const controls = {
   facts: () => {
-    const { url, ids, planted } = simulator;
-    return { url, ids, planted, token: simulator.issueToken() };
+    const { url, ids, planted, decoys } = simulator;
+    return { url, ids, planted, decoys, token: simulator.issueToken() };
   },
   rows: (collection: "connections" | "ports" | "routers") => simulator.estate[collection],
   sampleCall: (operation: string): SampleCall => simulator.sampleCall(operation),
