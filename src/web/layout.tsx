@@ -9,7 +9,15 @@ export interface Viewer {
   /** Proves that a post comes from a page of ours. */
   csrf?: string;
   person?: string;
+  /** The list of changes, for a local page, where nobody signs in. */
+  changesPath?: string;
 }
+
+export type Tone = "danger" | "warning" | "success" | "info" | "neutral";
+
+export const Badge = ({ tone, children }: PropsWithChildren<{ tone: Tone }>) => (
+  <span class={`badge ${tone}`}>{children}</span>
+);
 
 /** Somebody else's text. Markup is escaped as everywhere; this also shows what is invisible and confines its direction. */
 export const Foreign = ({ text }: { text: string }) => <bdi>{visible(text)}</bdi>;
@@ -60,9 +68,43 @@ type PageProps = PropsWithChildren<{
   viewer: Viewer;
   /** Where to come back to after signing out, for signing in as someone else. */
   returnTo?: string;
+  /** A wide page lays out its own heading and cards. Any other is one narrow card under its title. */
+  wide?: boolean;
 }>;
 
-export function Page({ title, viewer, returnTo, children }: PageProps) {
+function Header({ viewer, returnTo }: Pick<PageProps, "viewer" | "returnTo">) {
+  return (
+    <header>
+      <div class="brand">
+        <svg width="26" height="14" aria-hidden="true">
+          <path d="M5 7h16" />
+          <circle cx="5" cy="7" r="4" />
+          <circle cx="21" cy="7" r="4" />
+        </svg>
+        <strong>Fabric MCP</strong>
+        {viewer.simulated && <Badge tone="neutral">simulated</Badge>}
+      </div>
+      {viewer.changesPath && (
+        <nav aria-label="Account">
+          <a href={viewer.changesPath}>Changes</a>
+        </nav>
+      )}
+      {viewer.person && (
+        <nav aria-label="Account">
+          <a href="/account/changes">Changes</a>
+          <a href="/account/consents">Clients</a>
+          <Form viewer={viewer} action="/account/sign-out">
+            <button type="submit" class="link" name="next" value={returnTo}>
+              Sign out
+            </button>
+          </Form>
+        </nav>
+      )}
+    </header>
+  );
+}
+
+export function Page({ title, viewer, returnTo, wide, children }: PageProps) {
   return (
     <>
       {raw("<!doctype html>")}
@@ -74,22 +116,9 @@ export function Page({ title, viewer, returnTo, children }: PageProps) {
           <style>{raw(STYLE)}</style>
         </head>
         <body>
-          <header>
-            <strong>Fabric MCP{viewer.simulated && <span class="soft"> · simulated</span>}</strong>
-            {viewer.person && (
-              <nav aria-label="Account">
-                <a href="/account/consents">Clients</a>
-                <a href="/account/changes">Changes</a>
-                <Form viewer={viewer} action="/account/sign-out">
-                  <button type="submit" class="link" name="next" value={returnTo}>
-                    Sign out
-                  </button>
-                </Form>
-              </nav>
-            )}
-          </header>
-          <main>
-            <h1>{title}</h1>
+          <Header viewer={viewer} returnTo={returnTo} />
+          <main class={wide ? "wide" : undefined}>
+            {!wide && <h1>{title}</h1>}
             {children}
           </main>
           <footer>An independent server for Equinix Fabric. It is not an Equinix product.</footer>

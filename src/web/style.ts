@@ -1,54 +1,80 @@
-export const STYLE = `
-:root{color-scheme:light dark;--page:#f4f5f7;--card:#fff;--ink:#1b1f27;--soft:#565e6c;--line:#d5d9e0;--edge:#7d8594;
---accent:#1d4fc4;--on-accent:#fff;--warn:#fff4dc;--warn-edge:#a86400;--bad:#b3261e;--good:#17693a}
-@media(prefers-color-scheme:dark){:root{--page:#14171c;--card:#1e222a;--ink:#e8eaee;--soft:#a7aebb;--line:#39404c;
---accent:#8fb0ff;--on-accent:#10141c;--warn:#3a2e14;--warn-edge:#e0a63c;--bad:#ff9d95;--good:#7fd6a0}}
+// A tone is a class that sets --tone and --tint. Notes, badges and drawings take their colours from those.
+const COLOURS = `
+:root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1a1f29;--soft:#586172;--line:#dce0e7;--edge:#7d8594;
+--accent:#1d4fc4;--on-accent:#fff;--accent-tint:#ebf1fe;--bad:#b4231b;--bad-tint:#fdeeec;--warn:#855000;
+--warn-tint:#fff5dd;--good:#17693a;--good-tint:#e8f6ed;--plain-tint:#eceef2}
+@media(prefers-color-scheme:dark){:root{--page:#101318;--card:#191d25;--ink:#e8eaee;--soft:#a3abb9;--line:#303744;
+--accent:#8fb0ff;--on-accent:#10141c;--accent-tint:#19243d;--bad:#ff9d95;--bad-tint:#381b1b;--warn:#ecbb5e;
+--warn-tint:#322812;--good:#7fd6a0;--good-tint:#142c1f;--plain-tint:#252b36}}
+:root,.info{--tone:var(--accent);--tint:var(--accent-tint)}
+.danger,.error{--tone:var(--bad);--tint:var(--bad-tint)}
+.warning{--tone:var(--warn);--tint:var(--warn-tint)}
+.success{--tone:var(--good);--tint:var(--good-tint)}
+.neutral{--tone:var(--soft);--tint:var(--plain-tint)}
+`;
+
+const FRAME = `
 *{box-sizing:border-box}
-body{margin:0;background:var(--page);color:var(--ink);font:1rem/1.5 system-ui,sans-serif;overflow-wrap:anywhere}
-header,main,footer{max-width:44rem;margin:0 auto;padding:1rem}
-header{display:flex;flex-wrap:wrap;gap:.25rem 1.25rem;align-items:center;justify-content:space-between}
-nav{display:flex;gap:1rem;align-items:center}
-main{background:var(--card);border:1px solid var(--line);border-radius:.6rem;padding:clamp(1rem,4vw,2rem)}
-footer,small,dt,.soft{color:var(--soft)}
-footer,small{font-size:.875rem}
-small{display:block;font-weight:400}
-h1{font-size:1.5rem;line-height:1.25;margin:0 0 1rem}
+body{margin:0;background:var(--page);color:var(--ink);overflow-wrap:anywhere;
+font:.9375rem/1.5 -apple-system,BlinkMacSystemFont,"Segoe UI",Roboto,"Liberation Sans",Arial,sans-serif}
+body>header{display:flex;flex-wrap:wrap;gap:0 1rem;align-items:center;justify-content:space-between;min-height:3rem;
+padding:0 max(1rem,50% - 35rem);background:var(--card);border-bottom:1px solid var(--line)}
+.brand{display:flex;gap:.5rem;align-items:center}
+.brand svg{fill:var(--card);stroke:var(--accent);stroke-width:2}
+body>header nav{display:flex;gap:1rem;align-items:center}
+body>header nav :is(a,button.link){padding:.7rem 0;color:var(--soft);text-decoration:none}
+body>header nav :is(a,button.link):hover{color:var(--ink);text-decoration:underline}
+main{max-width:40rem;margin:2rem auto 0;padding:clamp(1rem,4vw,2rem);background:var(--card);
+border:1px solid var(--line);border-radius:.75rem}
+main.wide{max-width:72rem;margin-top:0;padding:1.5rem 1rem 0;background:none;border:0}
+footer{padding:1.5rem 1rem;text-align:center}
+@media(max-width:40rem){main{margin-top:0;border-radius:0;border-width:0 0 1px}main.wide{padding-top:.75rem}
+body>header nav{gap:.75rem;font-size:.875rem}.brand svg{display:none}}
+`;
+
+const TEXT = `
+h1{font-size:clamp(1.2rem,4.5vw,1.6rem);line-height:1.25;margin:0 0 1rem;letter-spacing:-.01em}
 h2,legend{font-size:1.05rem;font-weight:700;margin:1.5rem 0 .5rem;padding:0}
-a{color:var(--accent)}
-code,.exact{font:.875rem/1.6 ui-monospace,monospace}
+footer,small,dt,.soft{color:var(--soft)}
+footer,small{font-size:.8125rem}
+small{display:block;font-weight:400}
+a{color:var(--accent);text-underline-offset:.15em}
+code,.exact{font:.8125rem/1.6 ui-monospace,SFMono-Regular,Menlo,Consolas,"Liberation Mono",monospace}
 bdi{unicode-bidi:isolate}
-dl{display:grid;grid-template-columns:max-content 1fr;gap:.3rem 1rem;margin:1rem 0}
+dl{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.4rem 1rem;margin:1rem 0}
 dd{margin:0}
+ul{list-style:none;margin:0;padding:0}
+summary{cursor:pointer}
+.good{color:var(--good);font-weight:600}
+.badge{display:inline-block;padding:.1rem .6rem;border-radius:1rem;background:var(--tint);color:var(--tone);
+font-size:.8125rem;font-weight:600;white-space:nowrap}
+.note{margin:1rem 0;padding:.7rem 1rem;background:var(--tint);border-left:4px solid var(--tone);border-radius:.5rem}
+.note h2{margin:0;color:var(--tone)}
+.note p{margin:.25rem 0 0}
+`;
+
+const FORMS = `
 fieldset{border:0;margin:0;padding:0;min-width:0}
 label{font-weight:600}
+input{accent-color:var(--accent)}
 .field{display:block;margin-top:1rem}
-.field input{display:block;width:100%;margin-top:.25rem;padding:.6rem;font:inherit;font-weight:400;color:inherit;
-background:none;border:1px solid var(--edge);border-radius:.4rem}
-.field small{margin-top:.25rem}
+.field input,input[type=search]{display:block;width:100%;padding:.55rem .7rem;font:inherit;font-size:1rem;
+font-weight:400;color:inherit;background:var(--card);border:1px solid var(--edge);border-radius:.5rem}
+.field :is(input,small){margin-top:.25rem}
 .choice,.item{border:1px solid var(--line);border-radius:.5rem;padding:.75rem;margin:.5rem 0}
 .choice,.pick{display:flex;gap:.6rem;align-items:baseline}
-.choice:has(:checked),.item:has(:checked){border-color:var(--accent)}
-input{accent-color:var(--accent)}
+.choice:has(:checked),.item:has(:checked){border-color:var(--accent);background:var(--accent-tint)}
 .item .top{display:flex;gap:1rem;justify-content:space-between;align-items:center}
 .item dl{margin:.5rem 0 0;font-size:.875rem;gap:.1rem 1rem}
-ul{list-style:none;margin:0;padding:0}
-.lines li{white-space:pre-wrap;margin:.25rem 0}
-.exact{background:var(--page);border-radius:.4rem;padding:.5rem .75rem}
-.exact li{margin:0;padding-left:1.5rem;text-indent:-1.5rem}
-button{font:inherit;font-weight:600;min-height:2.75rem;padding:.4rem 1.1rem;border-radius:.4rem;cursor:pointer;
-flex-shrink:0;border:1px solid var(--edge);background:none;color:inherit}
-button.primary{background:var(--accent);border-color:var(--accent);color:var(--on-accent)}
-button.link{border:0;padding:0;font-weight:400;color:var(--accent);text-decoration:underline}
+button{font:inherit;font-weight:600;min-height:2.75rem;padding:.4rem 1.1rem;border-radius:.5rem;cursor:pointer;
+flex-shrink:0;border:1px solid var(--edge);background:var(--card);color:inherit}
+button:hover{background:var(--plain-tint)}
+button.primary{background:var(--tone);border-color:var(--tone);color:var(--on-accent)}
+button.primary:hover{filter:brightness(1.12)}
+button.link{border:0;padding:0;background:none;font-weight:400;color:var(--accent);text-decoration:underline}
 button.choice{display:block;width:100%;text-align:left}
 :focus-visible{outline:3px solid var(--accent);outline-offset:2px}
 .actions{display:flex;flex-wrap:wrap;gap:.75rem;margin-top:1.5rem}
-.note{border-left:4px solid var(--accent);background:var(--page);padding:.6rem .9rem;margin:1rem 0}
-.note.warning{border-color:var(--warn-edge);background:var(--warn)}
-.note.danger{border:2px solid var(--bad);border-left-width:8px;font-weight:600}
-.note.error{border-color:var(--bad)}
-.note h2{margin-top:0}
-.note p{margin:.5rem 0 0}
-.top a{flex-shrink:0;font-weight:600}
-.good{color:var(--good);font-weight:600}
-@media(max-width:44rem){main{border-radius:0;border-width:1px 0}}
 `;
+
+export const STYLE = COLOURS + FRAME + TEXT + FORMS;
