@@ -38,7 +38,7 @@ function sessionFinding(leg: RoutedLeg, session: BgpSession, partners: RoutedLeg
       kind: `bgp_${kind}`,
       about: leg.connection,
       part: family,
-      weight: OUTAGE_WEIGHT,
+      weight: state === "unknown" && !isFlapping ? 0 : OUTAGE_WEIGHT,
       evidence: {
         family,
         state: isFlapping ? state : undefined,

@@ -1,3 +1,4 @@
+import { mayBeInService } from "../fabric/status.ts";
 import { digestOf } from "../query/cursor.ts";
 import type { JsonRecord } from "../util/json.ts";
 import type { Suggestion } from "./suggestions.ts";
@@ -10,35 +11,59 @@ export interface Named {
   name?: string;
 }
 
+export interface InProject extends Named {
+  projectId?: string;
+}
+
+/** Pass the resource's whole model, so that its project is named and its size ranks it. */
+type Subject = InProject & { bandwidthMbps?: number; usedMbps?: number; status?: string; dead?: boolean };
+
 export interface Finding {
   severity: Severity;
   kind: string;
-  about: Named;
+  about: Subject;
   /** Tells apart findings of one kind about one resource. */
   part?: string | number;
-  /** Within a severity, the heavier comes first. */
+  /** Within a severity, the heavier comes first. Among equals, what is in service does, and then the largest. */
   weight?: number;
+  /** The bandwidth at stake, where that is not the resource's own. */
+  stakeMbps?: number;
   evidence?: JsonRecord;
   next?: string;
   propose?: Suggestion;
 }
 
-/** Heavier than any waiting order, whose weight is its age in minutes. */
+/** Traffic is being lost now. All such faults weigh the same, so that the largest link comes first. */
 export const OUTAGE_WEIGHT = 2 ** 30;
 
 export const named = ({ uuid, name }: Named): Named => ({ uuid, name });
 
-/** Text that sorts the worst finding first. */
-export function rankOf({ severity, kind, about, part, weight = 0 }: Finding): string {
-  const lightness = (2 ** 44 - Math.max(0, Math.round(weight))).toString(36).padStart(9, "0");
-  return `${SEVERITIES.indexOf(severity)}${lightness}${digestOf(kind).slice(0, 4)}${digestOf(`${about.uuid} ${part}`)}`;
+/** Base-36 digits that sort the largest number first. */
+function descending(value: number, digits: number): string {
+  const most = 36 ** digits - 1;
+  return (most - Math.min(most, Math.max(0, Math.round(value)))).toString(36).padStart(digits, "0");
 }
 
-export function shown({ severity, kind, about, evidence, next, propose }: Finding): JsonRecord {
+/** Text that sorts the worst finding first. It depends on no other finding, which keeps cursors stable. */
+export function rankOf({ severity, kind, about, part, weight = 0, stakeMbps }: Finding): string {
+  // What a port puts at stake is the connections on it, so an empty port comes after a small link.
+  const mbps = stakeMbps ?? about.usedMbps ?? about.bandwidthMbps ?? 0;
+  return [
+    SEVERITIES.indexOf(severity),
+    descending(weight, 9),
+    mayBeInService(about) ? 0 : 1,
+    descending(mbps, 5),
+    digestOf(kind).slice(0, 4),
+    digestOf(`${about.uuid} ${part}`),
+  ].join("");
+}
+
+export function shown({ severity, kind, about, evidence, next, propose }: Finding, project?: string): JsonRecord {
   return {
     severity,
     kind,
     ...named(about),
+    project,
     ...evidence,
     next_step: next,
     propose: propose && { change_type: propose.change_type, spec: propose.spec },

@@ -61,7 +61,7 @@ function stuckFinding({ list, item, wait }: Required<ResourceHealth>, last: Clou
     severity: "warning",
     kind: "stuck",
     about: item,
-    weight: wait.failed ? OUTAGE_WEIGHT / 2 : (wait.ageMs ?? 0) / 60_000,
+    weight: wait.failed ? OUTAGE_WEIGHT / 2 : 0,
     evidence: {
       resource: list,
       status: wait.status,
@@ -110,7 +110,7 @@ function downLinks(checked: ResourceHealth[], { all }: Inventory): Finding[] {
     severity: partnerUp.get(item.uuid) === true || item.operationalStatus === "PARTIAL" ? "warning" : "critical",
     kind: list === "ports" ? "port_down" : "link_down",
     about: item,
-    weight: OUTAGE_WEIGHT * (list === "ports" ? 3 : 2),
+    weight: OUTAGE_WEIGHT,
     evidence: { status: item.operationalStatus, partner_up: partnerUp.get(item.uuid) },
     next:
       list === "ports"

@@ -86,7 +86,7 @@ function findingOf(
     also_lost: alsoLost.length ? alsoLost.map(({ connection }) => named(connection)) : undefined,
     left: serving.filter(({ failed }) => failed !== "surely").map((leg) => legShown(network, leg)),
   };
-  return { severity, kind, about, weight: about.bandwidthMbps, evidence, next };
+  return { severity, kind, about, evidence, next };
 }
 
 export async function assessFailure(job: Job, inventory: Inventory, text: string) {

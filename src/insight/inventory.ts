@@ -22,6 +22,7 @@ import type { JsonRecord } from "../util/json.ts";
 import { byUuid, chunks } from "../util/lists.ts";
 import { type Named, named } from "./findings.ts";
 import type { Job } from "./job.ts";
+import { projectNamer } from "./projects.ts";
 
 /** What a question is about. Each is an id or a name, and all that are given must hold. */
 export interface Scope {
@@ -168,6 +169,8 @@ async function connectionsAround(
 /** Reads every list at once, and works out what is in scope. Only the connections are indispensable. */
 export async function takeInventory(job: Job, asked: Scope, needs: Needs): Promise<Inventory> {
   const { lists, withNeighbours, around = asked.resource } = needs;
+  // Asked for now, so that the names are there when the findings are. Whoever needs them meets any failure then.
+  projectNamer(job).catch(() => {});
   const wanted = new Set([...lists, ...(asked.resource ? NAMEABLE : [])]);
   const read = async <Name extends Extra>(name: Name) =>
     wanted.has(name) ? job.attempt(name, job.estate.all(LISTS[name], { includeDead: true })) : undefined;

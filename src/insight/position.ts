@@ -11,7 +11,7 @@ export interface Position {
 }
 
 // Part of the checksum, so that a cursor whose parts mean something else is refused and not misread.
-const FORMAT = 2;
+const FORMAT = 3;
 
 export const newPosition = (now: number): Position => ({ job: randomBytes(4).toString("hex"), now });
 

@@ -1,7 +1,7 @@
 import { type Result, Rows } from "../query/result.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { groupBy } from "../util/lists.ts";
-import { type Finding, type Named, rankOf, sample, shown, tally } from "./findings.ts";
+import { type Finding, type InProject, type Named, rankOf, sample, shown, tally } from "./findings.ts";
 
 // A first answer stays short. Whoever asks for more gets as much as fits.
 const FINDINGS_LISTED = { first: 25, later: 500 };
@@ -33,7 +33,7 @@ export interface Progress {
 export interface JobAnswer {
   head: JsonRecord;
   /** Worst first. Absent for a tool that has none to give. */
-  findings?: { finding: Finding; rank: string }[];
+  findings?: { finding: Finding; rank: string; project?: string }[];
   unread: UnreadPart[];
   notes: string[];
   asOf: number;
@@ -41,8 +41,10 @@ export interface JobAnswer {
   progress?: Progress;
 }
 
-export const ranked = (findings: Finding[]) =>
-  findings.map((finding) => ({ finding, rank: rankOf(finding) })).sort((a, b) => (a.rank < b.rank ? -1 : 1));
+export const ranked = (findings: Finding[], projectOf?: (about: InProject) => string | undefined) =>
+  findings
+    .map((finding) => ({ finding, rank: rankOf(finding), project: projectOf?.(finding.about) }))
+    .sort((a, b) => (a.rank < b.rank ? -1 : 1));
 
 function unreadShown(unread: UnreadPart[]) {
   return [...groupBy(unread, ({ what, error }) => `${what} ${error}`).values()].map((group) => {
@@ -73,7 +75,7 @@ export function pageOfAnswer(
     progress,
     could_not_read,
     ...(after ? {} : { ...head, finding_counts }),
-    findings: isListed ? due.slice(0, kept).map(({ finding }) => shown(finding)) : undefined,
+    findings: isListed ? due.slice(0, kept).map(({ finding, project }) => shown(finding, project)) : undefined,
     as_of: new Date(asOf).toISOString(),
     notes: notes.length ? notes : undefined,
     // While the job reads, a new finding can rank anywhere, so the next call starts where this one did.

@@ -10,6 +10,7 @@ import type { JsonRecord } from "../util/json.ts";
 import { bytesHeldBy } from "../util/memory-size.ts";
 import { sum } from "../util/numbers.ts";
 import { Job, type JobContext } from "./job.ts";
+import { projectNamer } from "./projects.ts";
 import { type JobAnswer, type Progress, Report, ranked } from "./report.ts";
 import { mayPropose, withinAccess } from "./suggestion-access.ts";
 
@@ -109,13 +110,14 @@ export class RunningJob {
     const { access, projects, work } = this.#order;
     const result = await work(job);
     const findings = result instanceof Report ? await withinAccess(result.findings, access) : undefined;
+    const projectOf = findings?.some(({ about }) => about.projectId) ? await projectNamer(job) : undefined;
     if (findings?.some(({ propose }) => propose) && !mayPropose(access))
       job.note("`propose` is for fabric_propose_change, and needs a toolset or a level that is off here.");
     if (projects) job.note("Only the projects in EQUINIX_MCP_PROJECTS were read.");
     if (this.#readings.withheldUnknown) job.note(withheldNote);
     return {
       head: result instanceof Report ? result.head : result,
-      findings: findings && ranked(findings),
+      findings: findings && ranked(findings, projectOf),
       unread: this.#context.record.unread,
       notes: [...job.notes],
       asOf: Math.min(this.#startedAt, this.#readings.oldest),

@@ -3,8 +3,9 @@ import type { TimeWindow } from "../query/time-window.ts";
 import { assetIdsOf } from "../resources/streams/model.ts";
 import { readAttachments } from "../resources/streams/search.ts";
 import type { JsonRecord } from "../util/json.ts";
-import { named, sample } from "./findings.ts";
+import { sample } from "./findings.ts";
 import type { Job } from "./job.ts";
+import { rowNamer } from "./projects.ts";
 
 const MOST_LISTED = 15;
 
@@ -22,15 +23,16 @@ export async function examineSilent(job: Job, silent: Item[], { from, to }: Time
   const unattached = attachments ? live.filter((item) => !assetIdsOf(item).some((id) => attached.has(id))) : [];
   if (unattached.length) job.note(`${MAY_BE_UNLOGGED}, so changes to those in on_no_stream are unknown.`);
 
+  const row = await rowNamer(job);
   const changed = silent.flatMap((item) => {
     const { updatedAt, updatedBy, createdAt, createdBy } = item.changeLog;
     const [at, by] = updatedAt ? [updatedAt, updatedBy] : [createdAt, createdBy];
     const time = Date.parse(at ?? "");
-    return time >= from && time <= to ? [{ time, shown: { ...named(item), at, by } }] : [];
+    return time >= from && time <= to ? [{ time, shown: { ...row(item), at, by } }] : [];
   });
   const newestFirst = changed.sort((a, b) => b.time - a.time).map(({ shown }) => shown);
   return {
     changed_without_events: changed.length ? sample(newestFirst, MOST_LISTED) : undefined,
-    on_no_stream: unattached.length ? sample(unattached.map(named), MOST_LISTED) : undefined,
+    on_no_stream: unattached.length ? sample(unattached.map(row), MOST_LISTED) : undefined,
   };
 }

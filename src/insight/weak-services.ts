@@ -22,7 +22,6 @@ function noBackupFinding(network: NetworkState, { connection }: Leg, partners: L
     severity: "warning",
     kind: partners.length ? "dead_partner" : "unprotected",
     about: connection,
-    weight: connection.bandwidthMbps,
     evidence: {
       bandwidth_mbps: connection.bandwidthMbps,
       a,
@@ -55,7 +54,6 @@ function pairFindings(network: NetworkState, legs: NonEmpty<Leg>): Finding[] {
     severity,
     kind,
     about: primary.connection,
-    weight: primary.connection.bandwidthMbps,
     evidence: { partners: partners.map(({ connection }) => named(connection)), ...evidence },
     next,
   });

@@ -119,7 +119,7 @@ describe("no events", () => {
     for (const scope of [{ resource: uuid }, { metro: "DC" }, {}]) {
       const result = await call("fabric_list_changes", { ...scope, since: "1h" });
       expect(result).toMatchObject({ findings: [], changed_without_events: [{ uuid, name: "renamed" }] });
-      expect(result.on_no_stream).toContainEqual({ uuid, name: "renamed" });
+      expect(result.on_no_stream).toContainEqual({ uuid, name: "renamed", project: "Production" });
       expect(result.notes.join()).toContain("on no stream");
     }
   });

@@ -68,7 +68,9 @@ describe("an estate-wide answer", () => {
       expect(keysOf(result.findings)).toEqual(keysOf(first.findings));
       return new Set(operations);
     };
-    expect(await askTwice("7d")).toEqual(new Set(["searchConnections", "getPorts", "searchCloudRouters"]));
+    expect(await askTwice("7d")).toEqual(
+      new Set(["getAllProjects", "searchConnections", "getPorts", "searchCloudRouters"]),
+    );
     expect(await askTwice("2h")).toContain("searchMetrics");
   });
 

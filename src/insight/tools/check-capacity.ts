@@ -20,6 +20,7 @@ import { type Finding, type Named, named, tally } from "../findings.ts";
 import { defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { type Inventory, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
+import { rowNamer } from "../projects.ts";
 import { largestFirst, readFineUsage, readTraffic, type TrafficWindow, usageShown, windowOf } from "../telemetry.ts";
 import { upgradeFor } from "../upgrades.ts";
 
@@ -59,7 +60,8 @@ function findingsOf({ kind, link, traffic, load }: Reading): Finding[] {
     severity,
     kind: name,
     about: link,
-    weight: 10 * (figures.p95_percent ?? 0),
+    // What is at stake on a busy link is its traffic. On a quiet one it is the bandwidth that is paid for.
+    stakeMbps: severity === "info" ? link.bandwidthMbps : traffic?.usage?.p95Mbps,
     evidence: { resource: `${kind}s`, ...figures, busier: traffic?.usage?.direction },
     next,
   });
@@ -84,6 +86,7 @@ async function examinePort(job: Job, port: Port, window: TrafficWindow): Promise
       severity: "warning",
       kind: "oversubscribed",
       about: port,
+      stakeMbps: reading.traffic?.usage?.p95Mbps,
       evidence: {
         ...usageShown(port, reading.traffic),
         allocated_mbps: port.usedMbps,
@@ -113,7 +116,7 @@ async function examineFailover(job: Job, readings: Reading<Connection>[], { all 
     severity: "warning",
     kind: "pair_overloaded",
     about: first.link,
-    weight: (1000 * loadMbps) / roomMbps,
+    stakeMbps: loadMbps,
     evidence: {
       combined_p95_mbps: rounded(loadMbps),
       mbps_after_a_failure: roomMbps,
@@ -172,8 +175,9 @@ export default defineInsight({
     const readings = examined.flatMap((unit) => unit.readings);
     const loads = new Map(readings.map(({ link, load }) => [link.uuid, load]));
     const loadsOf = (links: Named[]) => tally(links.map(({ uuid }) => loads.get(uuid) ?? "not_read_yet"));
+    const row = await rowNamer(job);
     const busiest = readings
-      .map(({ link, traffic }) => ({ ...named(link), ...usageShown(link, traffic) }))
+      .map(({ link, traffic }) => ({ ...row(link), ...usageShown(link, traffic) }))
       .filter(({ p95_percent }) => p95_percent !== undefined)
       .sort((a, b) => (b.p95_percent ?? 0) - (a.p95_percent ?? 0))
       .slice(0, BUSIEST);

@@ -19,6 +19,7 @@ import { type Finding, type Named, named, type Severity, tally } from "../findin
 import { defineInsight, SCOPE } from "../insight-tool.ts";
 import { scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
+import { rowNamer } from "../projects.ts";
 import { attachToStream, closeGap } from "../suggestions.ts";
 import { largestFirst } from "../telemetry.ts";
 
@@ -110,7 +111,7 @@ function stateShown({ link, best }: Assessed) {
 function findingOf(assessed: Assessed): Finding {
   const { link, best, candidate: stream } = assessed;
   const [gap, ...later] = best?.gaps ?? [];
-  const common = { about: link, weight: link.bandwidthMbps, evidence: stateShown(assessed) };
+  const common = { about: link, evidence: stateShown(assessed) };
   if (!best || !gap) {
     const rule = link.kind === "router" ? "" : ", then add a rule";
     const next = `Attach it to a stream${stream ? "" : " that has room and a working subscription, or create one"}${rule}.`;
@@ -204,7 +205,8 @@ export default defineInsight({
     const assessed = await assessAll(job, links, streams, attachments);
 
     const having = (label: Assessed["label"]) => assessed.filter((one) => one.label === label);
-    const covered = await mapInTurns(having("covered"), (one) => ({ ...named(one.link), ...stateShown(one) }));
+    const row = await rowNamer(job);
+    const covered = await mapInTurns(having("covered"), (one) => ({ ...row(one.link), ...stateShown(one) }));
     if (having("unknown").length)
       job.note(
         "A link is unknown when it is on a stream that cannot be read here, or when its attachment or subscription has no status.",

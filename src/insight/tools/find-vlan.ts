@@ -13,9 +13,10 @@ import {
 } from "../../resources/ports/vlans.ts";
 import { quoted } from "../../util/escape.ts";
 import { byUuid } from "../../util/lists.ts";
-import { named, sample } from "../findings.ts";
+import { sample } from "../findings.ts";
 import { defineInsight, text } from "../insight-tool.ts";
 import type { Job } from "../job.ts";
+import { rowNamer } from "../projects.ts";
 
 const MOST_TRIES = 5;
 const MOST_RANGES = 10;
@@ -55,7 +56,10 @@ export default defineInsight({
   },
   isAboutOne: () => true,
   async run(job, { ports: names, lowest = VALID_TAGS[0], s_tag }) {
-    const found = await Promise.all([...new Set(names)].map((name) => readPort(job, name, s_tag)));
+    const [row, ...found] = await Promise.all([
+      rowNamer(job),
+      ...[...new Set(names)].map((name) => readPort(job, name, s_tag)),
+    ]);
     const ports = [...byUuid(found.map(({ port }) => port)).values()];
     if (s_tag !== undefined && !ports.some(isQinq))
       throw badArgument("s_tag is for QINQ ports, and none of these is one.");
@@ -84,7 +88,7 @@ export default defineInsight({
         MOST_RANGES,
       ),
       ports: ports.map((port) => ({
-        ...named(port),
+        ...row(port),
         metro: port.metro,
         status: port.status,
         encapsulation: port.encapsulation,

@@ -10,11 +10,13 @@ import type { Metro } from "../../resources/metros/model.ts";
 import { METROS } from "../../resources/metros/search.ts";
 import { pingsOf } from "../../resources/probes/search.ts";
 import { groupBy } from "../../util/lists.ts";
+import { sum } from "../../util/numbers.ts";
 import { DAY_MS } from "../../util/time.ts";
-import { type Finding, named, tally } from "../findings.ts";
+import { type Finding, tally } from "../findings.ts";
 import { defineInsight, SCOPE, text } from "../insight-tool.ts";
 import { metroOf, scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
+import { rowNamer } from "../projects.ts";
 import { largestFirst, readTraffic, usageShown } from "../telemetry.ts";
 
 const HOUR_MS = 3_600_000;
@@ -51,7 +53,8 @@ async function readPings(job: Job, connections: Connection[]) {
 async function examineConnections(job: Job, all: Connection[]) {
   const connections = largestFirst(all).slice(0, MOST_CONNECTIONS_EXAMINED);
   const window = { from: job.now - HOUR_MS, to: job.now };
-  const [pings, ...traffic] = await Promise.all([
+  const [row, pings, ...traffic] = await Promise.all([
+    rowNamer(job),
     readPings(job, connections),
     ...connections.map((connection) => readTraffic(job, "connection", connection, window)),
   ]);
@@ -60,7 +63,7 @@ async function examineConnections(job: Job, all: Connection[]) {
     const congested = load === "hot" || Boolean(traffic[index]?.drops) || (load === "unmeasured" ? "unknown" : false);
     const ping = pings.findLast(({ connectionUuid }) => connectionUuid === connection.uuid);
     return {
-      ...named(connection),
+      ...row(connection),
       ...usageShown(connection, traffic[index]),
       congested,
       last_ping: ping && {
@@ -120,7 +123,7 @@ async function examinePath(
     severity: "warning",
     kind: "slow",
     about: { uuid: row.path },
-    weight: connections.length,
+    stakeMbps: sum(connections.map(({ bandwidthMbps = 0 }) => bandwidthMbps)),
     evidence: {
       uuid: undefined,
       path: row.path,

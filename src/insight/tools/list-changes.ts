@@ -51,7 +51,11 @@ function timelineOf(events: NonEmpty<CloudEvent>, sent: SentChange[], most: numb
   return {
     severity: failure ? "warning" : "info",
     kind: failure ? "failed_change" : users.length ? "user_change" : "system_change",
-    about: { uuid: idOf(first), name: events.findLast(({ name }) => name)?.name },
+    about: {
+      uuid: idOf(first),
+      name: events.findLast(({ name }) => name)?.name,
+      projectId: events.findLast(({ projectId }) => projectId)?.projectId,
+    },
     part: first.subject,
     weight: (events.at(-1) ?? first).time,
     evidence: {
