@@ -1,7 +1,7 @@
 import type { Estate } from "../../query/estate.ts";
 import type { Router, RouterPackage } from "../routers/model.ts";
 import { allPackages, packageOf, ROUTERS } from "../routers/search.ts";
-import type { ServiceProfile } from "../service-profiles/model.ts";
+import { offersBandwidth, type ServiceProfile } from "../service-profiles/model.ts";
 import { SERVICE_PROFILES } from "../service-profiles/search.ts";
 import { type Connection, routerEnd } from "./model.ts";
 
@@ -33,10 +33,7 @@ export async function packageBehind(estate: Estate, connection: Connection, rout
 
 export const allowsResizing = ({ profile }: BandwidthLimits) => profile?.allowsBandwidthUpgrade !== false;
 
-export function profileOffers({ profile }: BandwidthLimits, mbps: number): boolean {
-  const listed = profile?.supportedBandwidthsMbps ?? [];
-  return listed.length === 0 || profile?.allowsCustomBandwidth || listed.includes(mbps);
-}
+export const profileOffers = ({ profile }: BandwidthLimits, mbps: number) => !profile || offersBandwidth(profile, mbps);
 
 export const packageAllows = ({ routerPackage }: BandwidthLimits, mbps: number) =>
   mbps <= (routerPackage?.maxConnectionMbps ?? Infinity);

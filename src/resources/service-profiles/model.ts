@@ -21,7 +21,13 @@ export function serviceProfileOf(row: Reply.ServiceProfile) {
     /** Whether a bandwidth change goes through without the provider's approval. */
     approvesBandwidthItself: asFlag(config?.allowBandwidthAutoApproval),
     requiresRedundancy: asFlag(config?.connectionRedundancyRequired),
+    requiresKey: asFlag(config?.authenticationKey?.required),
     /** What the provider calls the key, such as an account id. */
     keyLabel: asText(config?.authenticationKey?.label),
   });
 }
+
+export const offersBandwidth = (
+  { supportedBandwidthsMbps: listed, allowsCustomBandwidth }: ServiceProfile,
+  mbps: number,
+) => listed.length === 0 || allowsCustomBandwidth === true || listed.includes(mbps);
