@@ -1,18 +1,18 @@
+import { counted } from "../../network/comparison.ts";
 import { type Assessment, assessmentOf, type Impact, impactOf } from "../../network/impact.ts";
-import { literal, quoted, visible } from "../../util/escape.ts";
-import { pathText } from "../../util/paths.ts";
-import { leavesOf } from "../../util/walk-json.ts";
+import { quoted, visible } from "../../util/escape.ts";
+import { groupBy } from "../../util/lists.ts";
 import { duplicateNotice, type JournalEntry } from "../journal/entry.ts";
+import { groupSteps, membersOf, numbersOf, plannedStepsOf } from "../plan/outline.ts";
 import { asReferences } from "../plan/references.ts";
-import { costLines, totalCostLines } from "../propose/costs.ts";
-import { hasDryRun } from "../propose/dry-run.ts";
-import { PLAN, type Proposal, type Step } from "../propose/proposal.ts";
+import { totalCostLines } from "../propose/costs.ts";
+import { PLAN, type Proposal, type RecipeRecord, type Step } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
-import { requestForPerson } from "../propose/shown.ts";
 import { type Review, type ReviewSection, TONES } from "./approval.ts";
-import { leadOf } from "./lead.ts";
+import { leadOf, type PlanPart } from "./lead.ts";
 import { withoutMarkup } from "./line-width.ts";
-import { changeLines, shownValue, wordsOf } from "./step-words.ts";
+import { groupSections, stepSections } from "./step-sections.ts";
+import { wordsOf } from "./step-words.ts";
 
 const NOT_ASSESSED = assessmentOf(
   [impactOf("not_checked", "unknown", "unknown", "An earlier release proposed this, and did not assess it.")],
@@ -33,42 +33,43 @@ function duplicateWarning(duplicate: JournalEntry): string {
 
 /** The dangers that are not to the network: a second order first, then each step's own. */
 function warningsOf(steps: Step[], duplicates: JournalEntry[]): string[] {
-  const ofSteps = steps.flatMap((step, index) =>
-    wordsOf(step).warnings.map((warning) => (step.inPlan ? `Step ${index + 1}: ${warning}` : warning)),
-  );
+  const warned = steps.flatMap((step, index) => [...new Set(wordsOf(step).warnings)].map((text) => ({ text, index })));
+  const ofSteps = [...groupBy(warned, ({ text }) => text)].map(([text, alike]) => {
+    const numbers = numbersOf(alike.map(({ index }) => index));
+    return steps[0]?.inPlan ? `${alike.length > 1 ? "Steps" : "Step"} ${numbers}: ${text}` : text;
+  });
   return asReferences([...duplicates.map(duplicateWarning), ...ofSteps], steps);
 }
 
-function requestLines(step: Step): string[] {
-  const { method, path, body, if_match } = requestForPerson(step);
-  const fieldName = (name: string) => (/^[\w.[\]]+$/.test(name) ? name : literal(name));
-  // Guard: the form shows every field.
-  const fields = [...leavesOf(body)].map(
-    ([place, value]) => `${fieldName(pathText(place) || "body")} = ${shownValue(value)}`,
+const MOST_STEPS_APART = 10;
+const FEWEST_FOLDED = 3;
+
+/** The steps as they are shown. In a recipe or a long plan, like steps go together. */
+function partsOf({ steps, recipe }: Proposal): PlanPart[] {
+  const groups = recipe || steps.length > MOST_STEPS_APART ? groupSteps(plannedStepsOf(steps)) : [];
+  const folded = groups.filter(({ indexes }) => indexes.length >= FEWEST_FOLDED);
+  return steps.flatMap((step, index): PlanPart | [] => {
+    const group = folded.find(({ indexes }) => indexes.includes(index));
+    if (!group) return { step, number: index + 1 };
+    return group.indexes[0] === index ? { group, members: membersOf(group, steps) } : [];
+  });
+}
+
+function recipeSections({ decisions, leftOut, remainingWork }: RecipeRecord): ReviewSection[] {
+  const leftOutLines = [...groupBy(leftOut, ({ reason }) => reason)].map(
+    ([reason, alike]) => `${alike.map(({ name }) => quoted(name)).join(", ")}: ${reason}`,
   );
-  return [`${method} ${path}`, ...(if_match ? [`If-Match = ${literal(if_match)}`] : []), ...fields];
-}
-
-export function validationNote(step: Step): string {
-  if (step.dryRun) return "Fabric accepted this request in a dry run. That reserves nothing.";
-  if (hasDryRun(step)) return "Only our own checks have run. Fabric will dry-run this step just before it is sent.";
-  return "Fabric has no dry run for this. Only our own checks have run.";
-}
-
-function stepSections(step: Step, prefix: string): ReviewSection[] {
-  const words = wordsOf(step);
   return [
+    { heading: "Left out", tone: "warning", lines: leftOutLines },
+    { heading: "Still to do elsewhere", lines: remainingWork },
     {
-      heading: `${prefix}What will happen`,
-      lines: [`${step.changeType}: ${words.target}`, ...words.effects, ...changeLines(step)],
+      heading: "What was chosen, and why",
+      lines: decisions.map(({ choice, reason }) => `${choice.replace(/\.$/, "")}: ${reason}`),
     },
-    { heading: `${prefix}Price`, lines: costLines(step) },
-    { heading: `${prefix}Checks`, lines: [validationNote(step), ...words.checks] },
-    { heading: `${prefix}Exactly what will be sent`, exact: true, lines: requestLines(step) },
   ];
 }
 
-function planSections({ steps, mayRefreshRoutes }: Proposal): ReviewSection[] {
+function planSections({ steps, mayRefreshRoutes }: Proposal, parts: PlanPart[]): ReviewSection[] {
   const rules = [
     "The steps run in this order. The first failure stops the plan, and nothing is undone.",
     "A value such as @step.uuid is filled in from that step's result. Nothing else changes after you approve.",
@@ -84,7 +85,11 @@ function planSections({ steps, mayRefreshRoutes }: Proposal): ReviewSection[] {
   return [
     { heading: "The plan", lines: rules },
     { heading: "Total price", lines: totalCostLines(steps) },
-    ...steps.flatMap((step, index) => stepSections(step, `Step ${index + 1} (${step.inPlan?.id}): `)),
+    ...parts.flatMap((part) =>
+      "group" in part
+        ? groupSections(part.group, part.members)
+        : stepSections(part.step, `Step ${part.number} (${part.step.inPlan?.id}): `),
+    ),
   ];
 }
 
@@ -97,11 +102,13 @@ export function reviewOf(
   const { changeType, steps, client, endpoint, specSha256, requestSha256, assessment = NOT_ASSESSED } = proposal;
   const isPlan = changeType === PLAN;
   const warnings = warningsOf(steps, duplicates);
+  const parts = isPlan ? partsOf(proposal) : [];
   const sections: ReviewSection[] = [
     impactSection(assessment, steps),
     { heading: "Take care", tone: "warning", lines: warnings },
+    ...(proposal.recipe ? recipeSections(proposal.recipe) : []),
     { heading: "Good to know", lines: assessment.notes },
-    ...(isPlan ? planSections(proposal) : steps.flatMap((step) => stepSections(step, ""))),
+    ...(isPlan ? planSections(proposal, parts) : steps.flatMap((step) => stepSections(step, ""))),
     {
       heading: "About this proposal",
       lines: [
@@ -116,13 +123,13 @@ export function reviewOf(
     .filter(({ lines }) => lines.length)
     .map((section) => ({ ...section, lines: section.lines.map(visible) }));
   const title = isPlan
-    ? `Approve this plan of ${steps.length} steps on Equinix Fabric?`
+    ? `Approve this plan of ${counted(steps.length, "step")} on Equinix Fabric?`
     : "Approve this change on Equinix Fabric?";
   const { risk, impact } = assessment;
   return {
     risk,
     impact,
-    lead: leadOf(steps, impact, warnings, simulated),
+    lead: leadOf(proposal, parts, impact, warnings, simulated),
     ...asReferences({ title, sections: shown }, steps),
   };
 }

@@ -1,8 +1,9 @@
 import type { Impact } from "../../network/impact.ts";
 import { quoted, visible } from "../../util/escape.ts";
+import { headlineText, type StepGroup } from "../plan/outline.ts";
 import { asReferences } from "../plan/references.ts";
 import { shortPrice, shortTotal } from "../propose/costs.ts";
-import type { Step } from "../propose/proposal.ts";
+import type { Proposal, Step } from "../propose/proposal.ts";
 import { columnsOf, fitted } from "./line-width.ts";
 import { changeLines, mainFields, wordsOf } from "./step-words.ts";
 
@@ -44,11 +45,22 @@ function outcomeOf(steps: Step[]): string {
   return `Plan: ${parts.filter(Boolean).join(", ")}`;
 }
 
-function stepLine(step: Step, index: number): Line {
+/** One step of a plan, or like steps that are shown together. */
+export type PlanPart = { step: Step; number: number } | { group: StepGroup; members: Step[] };
+
+function partLine(part: PlanPart): Line {
+  if ("group" in part) {
+    const { group, members } = part;
+    const isBillable = members.some(({ price }) => price);
+    const total = members.some(({ price }) => price?.priced) ? shortTotal(members) : "billable, price unknown";
+    const numbers = group.numbers.replace(/^([^,]+, [^,]+), .*/, "$1, …");
+    return { text: `${numbers}. ${group.line}`, ending: isBillable ? `: ${fitted(total, COLUMNS / 2)}` : "" };
+  }
+  const { step, number } = part;
   const { headline } = wordsOf(step);
   const isOrder = step.changeType === "connection_create" && headline?.ends;
   const text = isOrder ? `${headline.action} from ${headline.ends?.map(whole).join(" to ")}` : actionOf(step);
-  return { text: `${index + 1}. ${text}`, ending: step.price && `: ${shortPrice(step)}` };
+  return { text: `${number}. ${text}`, ending: step.price && `: ${shortPrice(step)}` };
 }
 
 const firstOf = (text: string, { length }: unknown[]): Line => ({
@@ -56,8 +68,20 @@ const firstOf = (text: string, { length }: unknown[]): Line => ({
   ending: length > 1 ? ` (+${length - 1} more)` : "",
 });
 
-function planLines(steps: Step[], mark: string, warning: Line | undefined): Line[] {
-  const [outcome, total] = [mark + outcomeOf(steps), shortTotal(steps)];
+function planLines({ steps, recipe }: Proposal, mark: string, warning: Line | undefined): Line[] {
+  const total = shortTotal(steps);
+  if (recipe) {
+    const rest = `The rest of ${recipe.name}, ${counted(steps.length, "step")}`;
+    const leftOut = recipe.leftOut.length ? ` (${recipe.leftOut.length} left out)` : "";
+    const job = { text: mark + (recipe.headline ? headlineText(recipe.headline) : rest), ending: leftOut };
+    // Some hosts show three lines. A warning takes the third only from a job that costs nothing.
+    const price = { text: `Total: ${total}` };
+    if (!warning) return [job, price];
+    return steps.some((step) => step.price)
+      ? [job, { ...price, ending: " (and a warning below)" }, warning]
+      : [job, warning];
+  }
+  const outcome = mark + outcomeOf(steps);
   if (!warning) return [{ text: outcome }, { text: `Total: ${total}` }];
   const both = `${outcome}: ${total}`;
   return [{ text: columnsOf(both) <= COLUMNS ? both : `${mark}Plan of ${steps.length} steps: ${total}` }, warning];
@@ -72,16 +96,23 @@ function verdictLine(impact: Impact[], warning: Line | undefined): Line {
 
 /**
  * What a person reads first, and in some hosts all that they can: the verdict, the action with its price, and a detail,
- * which gives way to a warning that is not yet told. A plan then has one line for each step.
+ * which gives way to a warning that is not yet told. A plan then has one line for each of its parts.
  */
-export function leadOf(steps: Step[], impact: Impact[], warnings: string[], simulated: boolean): string[] {
+export function leadOf(
+  proposal: Proposal,
+  parts: PlanPart[],
+  impact: Impact[],
+  warnings: string[],
+  simulated: boolean,
+): string[] {
+  const { steps } = proposal;
   const mark = simulated ? "[Simulated] " : "";
   const warning = warnings.length ? firstOf(`Warning: ${warnings[0]}`, warnings) : undefined;
   const untold = impact.length ? warning : undefined;
   const single = steps.find((step) => !step.inPlan);
   const rest: Line[] = single
     ? [{ text: mark + actionOf(single), ending: `: ${shortPrice(single)}` }, untold ?? { text: detailOf(single) }]
-    : [...planLines(steps, mark, untold), ...steps.map(stepLine)];
+    : [...planLines(proposal, mark, untold), ...parts.map(partLine)];
   return asReferences([verdictLine(impact, warning), ...rest], steps).map(
     ({ text, ending = "" }) => fitted(visible(text), COLUMNS - columnsOf(ending)) + ending,
   );

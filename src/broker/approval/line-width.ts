@@ -14,6 +14,9 @@ export function withoutMarkup(line: string): string {
   return line.replace(STRING_LITERAL, (text) => text.replace(MARKUP, escaped));
 }
 
+/** The same for lines that differ only in their quoted names. */
+export const withoutNames = (line: string) => line.replace(STRING_LITERAL, "…");
+
 /** The most columns that a line can take in a form. Terminals disagree on which characters are wide, so all that may be count as two. */
 export function columnsOf(line: string): number {
   let columns = 0;

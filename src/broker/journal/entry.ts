@@ -2,10 +2,10 @@ import type { ChangeType } from "../../change/change-type.ts";
 import type { Price } from "../../pricing/price.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
 import type { Tables } from "../../store/tables.ts";
-import type { JsonRecord } from "../../util/json.ts";
 import type { HumanConfirmation } from "../approval/approval.ts";
 import type { Lease } from "../lease.ts";
-import type { Step } from "../propose/proposal.ts";
+import type { PlannedStep } from "../plan/outline.ts";
+import type { RecipeRecord, Step } from "../propose/proposal.ts";
 import { fingerprintOf, maskedFor, requestForModel } from "../propose/shown.ts";
 import type { Problem } from "../states.ts";
 
@@ -17,14 +17,6 @@ export interface Owner {
 
 export const AFTER_FAILURE =
   "Tell the person, and find out why with fabric_check_health. Do not repeat the change before that: this server has not removed what failed, and cannot tell whether Equinix bills for it.";
-
-interface PlannedStep {
-  id: string;
-  changeType: string;
-  target: string;
-  /** Masked, with its references as they were typed. */
-  spec: JsonRecord;
-}
 
 /** The body of a journal entry. This is a stored format, and it holds no secret. */
 export interface JournalRecord {
@@ -42,6 +34,8 @@ export interface JournalRecord {
   /** For a create: by Fabric's clock, whatever is older than this existed before it. Earlier releases did not record it. */
   notCreatedBefore?: number;
   steps?: PlannedStep[];
+  /** For a plan that a recipe wrote. */
+  recipe?: RecipeRecord;
   /** Why the next step of a running plan is not yet safe to send. */
   heldUp?: string;
 }

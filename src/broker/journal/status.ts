@@ -6,7 +6,9 @@ import type { JsonRecord } from "../../util/json.ts";
 import { leavesOf } from "../../util/walk-json.ts";
 import { type HumanConfirmation, NOT_ASKED } from "../approval/approval.ts";
 import type { BrokerDeps } from "../deps.ts";
-import { planProgress, type StepStatus } from "../plan/progress.ts";
+import { isLong } from "../plan/brief.ts";
+import { inOutline, isOutlined } from "../plan/outlined-status.ts";
+import { type PlanProgress, planProgress, type StepStatus } from "../plan/progress.ts";
 import { PLAN } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
 import { type ChangeState, isUndecided, type Problem } from "../states.ts";
@@ -122,8 +124,7 @@ function fitsWhole(steps: unknown): boolean {
   return bytes < LARGEST_RESULT_BYTES / 2 && texts.every((text) => text.length <= LONGEST_STRING);
 }
 
-async function statusOfPlan(deps: BrokerDeps, plan: JournalEntry, fabric?: ReadBackContext): Promise<ChangeStatus> {
-  const { steps, billing, remaining, blocked } = await planProgress(deps, plan, fabric);
+function statusOfSteps(plan: JournalEntry, { steps, billing, remaining, blocked }: PlanProgress): ChangeStatus {
   const made = steps.filter(({ state }) => state === "executed").length;
   const open = steps.some(({ state }) => isUndecided(state));
   const failed = steps.filter(({ failure }) => failure);
@@ -135,7 +136,10 @@ async function statusOfPlan(deps: BrokerDeps, plan: JournalEntry, fabric?: ReadB
     steps,
     billing,
   };
-  const failures = failed.map(({ id, failure }) => ` Step ${id} then failed: ${failure}.`).join("");
+  const failures = failed
+    .slice(0, isOutlined(plan) ? 1 : undefined)
+    .map(({ id, failure }) => ` Step ${id} then failed: ${failure}.`)
+    .join("");
   const progress = `${made} of ${steps.length} steps were executed.${failures}`;
   if (made === steps.length) {
     const done = { ...head, state: "executed", executed: true } as const;
@@ -167,11 +171,22 @@ async function statusOfPlan(deps: BrokerDeps, plan: JournalEntry, fabric?: ReadB
     changed: made > 0 || (open ? null : false),
     note: `${problem?.message ?? "The server stopped while the plan was running."} ${progress} Nothing was undone.`,
     remaining: remaining.length
-      ? { change_type: PLAN, spec: { resume: plan.changeId, steps: fitsWhole(remaining) ? remaining : undefined } }
+      ? {
+          change_type: PLAN,
+          spec: { resume: plan.changeId, steps: !isOutlined(plan) && fitsWhole(remaining) ? remaining : undefined },
+        }
       : undefined,
     blocked_steps: blocked.length ? blocked : undefined,
     next_step: advice.filter(Boolean).join(" ") || undefined,
   };
+}
+
+async function statusOfPlan(deps: BrokerDeps, plan: JournalEntry, fabric?: ReadBackContext): Promise<ChangeStatus> {
+  // Reading back hundreds of steps at every poll would take the turns of the plan itself.
+  const isBusy = plan.state === "sending" && isLong(plan.record.steps ?? []);
+  const progress = await planProgress(deps, plan, isBusy ? undefined : fabric);
+  const status = statusOfSteps(plan, progress);
+  return isOutlined(plan) ? inOutline(status, plan, progress) : status;
 }
 
 async function statusNow(deps: BrokerDeps, recorded: JournalEntry, fabric?: ReadBackContext): Promise<ChangeStatus> {

@@ -10,7 +10,10 @@ import { problemsOf } from "../../util/validation-problems.ts";
 import { leavesOf } from "../../util/walk-json.ts";
 import { permittedType } from "../propose/change-types.ts";
 import { PLAN, type PlanPlace } from "../propose/proposal.ts";
+import { recipeNamed } from "../recipes/index.ts";
 import { holdsId, parseReference, RESULT_FIELDS, referenceTo, replaceReferences } from "./references.ts";
+
+export const MOST_STEPS = 200;
 
 const STEP = z.strictObject({
   id: z.string().regex(/^[A-Za-z0-9_-]{1,32}$/, "must be 1 to 32 letters, digits, _ or -"),
@@ -18,7 +21,7 @@ const STEP = z.strictObject({
   spec: z.custom<JsonRecord>(isRecord, "must be an object"),
 });
 const PLAN_SPEC = z
-  .strictObject({ steps: z.array(STEP).min(1).max(20).nullish(), resume: z.string().max(100).nullish() })
+  .strictObject({ steps: z.array(STEP).min(1).max(MOST_STEPS).nullish(), resume: z.string().max(100).nullish() })
   .refine(({ steps, resume }) => steps || resume, "needs steps");
 
 export type GivenStep = z.output<typeof STEP>;
@@ -56,6 +59,10 @@ export function draftSteps(steps: GivenStep[], access: Access): DraftStep[] {
   const standInFor = new Map<string, string>();
   for (const { id, change_type, spec: given } of steps) {
     if (change_type === PLAN) throw invalidSpec(PLAN, [`step ${id}: a plan cannot hold a plan`]);
+    if (recipeNamed(change_type)) {
+      const problem = `${change_type} is a recipe, which writes a plan of its own. Propose it alone, as the change_type`;
+      throw invalidSpec(PLAN, [`step ${id}: ${problem}`]);
+    }
     const type = permittedType(change_type, access);
     if (type.name === "service_token_create")
       throw invalidSpec(PLAN, [`step ${id}: propose a service token alone, since only its own result shows its UUID`]);

@@ -87,3 +87,5 @@ export async function planProgress(deps: BrokerDeps, plan: JournalEntry, fabric?
     blocked,
   };
 }
+
+export type PlanProgress = Awaited<ReturnType<typeof planProgress>>;

@@ -3,9 +3,9 @@ import { invalidSpec } from "../../change/spec.ts";
 import { at, setAt } from "../../util/json.ts";
 import { leavesOf } from "../../util/walk-json.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
-import { PLAN } from "../propose/proposal.ts";
+import { PLAN, type RecipeRecord } from "../propose/proposal.ts";
 import { maskedFor } from "../propose/shown.ts";
-import type { PlanSpec } from "./draft.ts";
+import type { GivenStep, PlanSpec } from "./draft.ts";
 import { planProgress } from "./progress.ts";
 import { stepsReferredTo } from "./references.ts";
 
@@ -14,8 +14,12 @@ import { stepsReferredTo } from "./references.ts";
  * secrets masked, which are filled back in from the sealed original, but only into a step that is unchanged, as are
  * those it refers to, so a secret never follows a new destination.
  */
-export async function stepsOf(deps: BrokerDeps, { steps: givenSteps, resume }: PlanSpec, caller: Caller) {
-  if (!resume) return givenSteps ?? [];
+export async function stepsOf(
+  deps: BrokerDeps,
+  { steps: givenSteps, resume }: PlanSpec,
+  caller: Caller,
+): Promise<{ steps: GivenStep[]; recipe?: RecipeRecord }> {
+  if (!resume) return { steps: givenSteps ?? [] };
   const owner = await ownerOf(caller);
   const entry = await deps.journal.get(owner, resume);
   if (entry?.state !== "stopped") throw invalidSpec(PLAN, ["resume: must be the change_id of a stopped plan of yours"]);
@@ -29,7 +33,7 @@ export async function stepsOf(deps: BrokerDeps, { steps: givenSteps, resume }: P
   const found = await deps.proposals.byId(resume, owner.person);
   const originals = found?.grantId === caller.grantId ? found.content?.steps : [];
 
-  return (givenSteps ?? remaining).map((given) => {
+  const steps = (givenSteps ?? remaining).map((given) => {
     const original = originals?.find((step) => step.inPlan?.id === given.id);
     const same = remaining.some((step) => isDeepStrictEqual(step, given));
     if (!original || !same || !stepsReferredTo(given.spec).every((id) => unchanged.has(id))) return given;
@@ -41,4 +45,7 @@ export async function stepsOf(deps: BrokerDeps, { steps: givenSteps, resume }: P
     }
     return { ...given, spec };
   });
+  // The headline and the decisions were about the whole job, and the caller may have changed the steps since.
+  const { recipe } = entry.record;
+  return { steps, recipe: recipe && { ...recipe, headline: undefined, decisions: [] } };
 }

@@ -9,12 +9,13 @@ import type { JournalEntry } from "../journal/entry.ts";
 import { Lease } from "../lease.ts";
 import { dryRun, hasDryRun } from "../propose/dry-run.ts";
 import { PLAN } from "../propose/proposal.ts";
-import { maskedFor, replaceIds } from "../propose/shown.ts";
+import { replaceIds } from "../propose/shown.ts";
 import type { Problem } from "../states.ts";
 import { inStep } from "./compile.ts";
+import { plannedStepsOf, planTarget } from "./outline.ts";
 import { partnerCheck } from "./partners.ts";
 import { stepChangeId } from "./progress.ts";
-import { asReferences, standInsOf } from "./references.ts";
+import { standInsOf } from "./references.ts";
 import { retrying, type SentStep, waitUntilSettled } from "./waiting.ts";
 
 // A plan goes on after a night's sleep of the machine, but nobody expects an order days after approving it.
@@ -75,13 +76,11 @@ async function runSteps(
 /** Journals a plan, then runs its steps until one fails. `finished` resolves when it has ended either way. */
 export async function startPlan(deps: BrokerDeps, approved: Approved): Promise<{ finished: Promise<void> }> {
   const { proposal, stored, approval, lease: claim, owner, account } = approved;
-  const steps = proposal.steps.map((step) => {
-    const shown = maskedFor(step, { target: step.target, spec: step.spec });
-    return { id: step.inPlan?.id ?? "", changeType: step.changeType, ...asReferences(shown, proposal.steps) };
-  });
+  const { client, recipe } = proposal;
+  const steps = plannedStepsOf(proposal.steps);
   // The entry's lease is renewed while the plan runs. If this process dies, the plan reads as stopped once it lapses.
   const leaseMs = new Writer(account).sendLimitMs;
-  const record = { target: `plan of ${steps.length} steps`, client: proposal.client, human: approval.human, steps };
+  const record = { target: planTarget(proposal), client, human: approval.human, steps, recipe };
   const ids = { changeId: stored.changeId, planId: proposal.resumes ?? null, fingerprint: null, resourceId: null };
   const times = { sentAt: Date.now(), lease: Lease.lasting(leaseMs) };
   const entry: JournalEntry = { ...owner, ...ids, ...times, changeType: PLAN, state: "sending", record };

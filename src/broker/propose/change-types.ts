@@ -4,6 +4,7 @@ import { CHANGE_TYPES } from "../../resources/change-types.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
+import { RECIPES } from "../recipes/index.ts";
 
 export const PLAN_ACCESS = [OPERATE, PROVISION];
 
@@ -25,7 +26,8 @@ export function permittedType(name: string, access: Access): ChangeType {
       next: "Do it in the Equinix portal.",
     });
   }
-  const known = changeTypesFor(access).map((candidate) => candidate.name);
+  const recipes = RECIPES.filter((recipe) => allows(access, recipe.access));
+  const known = [...changeTypesFor(access), ...recipes].map((candidate) => candidate.name);
   throw new Failure("unknown_change_type", `There is no change type ${quoted(name)}.${didYouMean(name, known)}`, {
     details: { change_types: known },
   });

@@ -36,6 +36,9 @@ export interface PlanPlace {
   actsOnPlanned: boolean;
 }
 
+/** Which recipe wrote a plan, and what it told, masked. The rest of a stopped plan has no headline. This is a stored format. */
+export type RecipeRecord = Omit<RecipeNotes, "headline"> & Partial<Pick<RecipeNotes, "headline">> & { name: string };
+
 export interface Proposal {
   changeType: string;
   /** One, unless this is a plan. */
@@ -47,7 +50,7 @@ export interface Proposal {
   client?: string;
   endpoint: string;
   /** Set for a plan that a recipe wrote. */
-  recipe?: RecipeNotes & { name: string };
+  recipe?: RecipeRecord;
   /** The stopped plan whose steps this one takes over. */
   resumes?: string;
   compiledAt: number;

@@ -1,7 +1,6 @@
 import { parseSpec } from "../../change/spec.ts";
 import { canLoseRoutes } from "../../network/alter.ts";
 import { assessSteps } from "../../network/assess.ts";
-import { type Assessment, riskOf } from "../../network/impact.ts";
 import { allows, refusal } from "../../policy/access.ts";
 import { Pricer } from "../../pricing/pricer.ts";
 import { idsIn } from "../../resources/addresses.ts";
@@ -9,7 +8,6 @@ import { PROBE } from "../../resources/probes/run.ts";
 import { Failure } from "../../util/failure.ts";
 import { sha256 } from "../../util/hash.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import { validationNote } from "../approval/approval-content.ts";
 import { type BrokerDeps, type Caller, estateOf, ownerOf } from "../deps.ts";
 import { duplicateNotice, type Owner } from "../journal/entry.ts";
 import { compilePlan, followsMove, inStep } from "../plan/compile.ts";
@@ -19,15 +17,14 @@ import { stepsOf } from "../plan/resume.ts";
 import { recipeNamed } from "../recipes/index.ts";
 import { PLAN_ACCESS, permittedType } from "./change-types.ts";
 import { type CompiledStep, type CompileSetting, checkCosts, compileStep, freshSources } from "./compile.ts";
-import { priceOf, totalPriceOf } from "./costs.ts";
 import { dryRun, hasDryRun } from "./dry-run.ts";
 import { changeIdOf, newToken, PLAN, type Proposal, type Step } from "./proposal.ts";
-import { fingerprintOf, maskedFor, requestForModel, requestForPerson } from "./shown.ts";
+import { proposalResult } from "./proposal-result.ts";
+import { fingerprintOf, maskedFor, requestForPerson } from "./shown.ts";
+import { compileRecipe } from "./write-recipe.ts";
 
 const LIFETIME_SECONDS = 600;
 const MOST_PENDING = 100;
-// More would crowd the steps out of a result. The person's review holds them all.
-const MOST_LISTED = 12;
 
 type Compiler = (setting: CompileSetting) => Promise<{ compiled: CompiledStep[]; recipe?: Proposal["recipe"] }>;
 
@@ -38,14 +35,7 @@ async function compilerFor(deps: BrokerDeps, changeType: string, given: JsonReco
   if (recipe) {
     if (!allows(access, recipe.access)) throw refusal(access, recipe.name, recipe.access);
     const spec = parseSpec(recipe.name, recipe.spec, given);
-    return async (setting) => {
-      const estate = estateOf(deps, caller, setting.reader);
-      const { steps, ...notes } = await recipe.write(spec, { estate, now: setting.now });
-      return {
-        compiled: await compilePlan(draftSteps(steps, access), setting),
-        recipe: { name: recipe.name, ...notes },
-      };
-    };
+    return (setting) => compileRecipe(deps, recipe, spec, caller, setting);
   }
   if (changeType !== PLAN) {
     const type = permittedType(changeType, access);
@@ -53,8 +43,9 @@ async function compilerFor(deps: BrokerDeps, changeType: string, given: JsonReco
     return async (setting) => ({ compiled: [await compileStep(type, spec, setting)] });
   }
   if (!allows(access, PLAN_ACCESS)) throw refusal(access, "A plan", PLAN_ACCESS);
-  const drafts = draftSteps(await stepsOf(deps, parsePlan(given), caller), access);
-  return async (setting) => ({ compiled: await compilePlan(drafts, setting) });
+  const { steps, recipe: resumed } = await stepsOf(deps, parsePlan(given), caller);
+  const drafts = draftSteps(steps, access);
+  return async (setting) => ({ compiled: await compilePlan(drafts, setting), recipe: resumed });
 }
 
 /** Dry-runs, prices and explains every step, all at once. */
@@ -86,47 +77,6 @@ async function checkAndPrice(
   );
 }
 
-function assessmentForModel({ risk, impact, notes }: Assessment): JsonRecord {
-  const leftOut = ({ length }: unknown[]) => (length > MOST_LISTED ? length - MOST_LISTED : undefined);
-  return {
-    risk,
-    impact: impact.slice(0, MOST_LISTED),
-    impact_left_out: leftOut(impact),
-    notes: notes.length ? notes.slice(0, MOST_LISTED) : undefined,
-    notes_left_out: leftOut(notes),
-  };
-}
-
-function stepForModel(step: Step): JsonRecord {
-  const { target, effects, warnings, checks, before, after, termMonths } = step;
-  const listed = (lines: string[]) => (lines.length ? lines : undefined);
-  return maskedFor(step, {
-    target,
-    effects: listed(effects),
-    warnings: listed(warnings),
-    before,
-    after,
-    term_months: termMonths,
-    validation: { by: step.dryRun ? "fabric_dry_run" : "local_checks", checks: listed(checks), ...step.dryRun },
-    dry_run_note: validationNote(step),
-    price_context: priceOf(step),
-  });
-}
-
-function contentForModel({ changeType, steps }: Proposal): JsonRecord {
-  const [only] = steps;
-  if (changeType !== PLAN && only) return { ...stepForModel(only), compiled_request: requestForModel(only) };
-  // Twenty whole requests would not fit in a result. The person's review holds them all.
-  const shown = steps.map((step) => ({
-    id: step.inPlan?.id,
-    change_type: step.changeType,
-    waits_for: step.inPlan?.needs,
-    risk: riskOf(step.impact ?? []),
-    ...stepForModel(step),
-  }));
-  return asReferences({ price_context: totalPriceOf(steps), steps: shown }, steps);
-}
-
 /** Checks, compiles, dry-runs, prices and assesses a change, and stores it under a token. It writes nothing to Fabric. */
 export async function propose(deps: BrokerDeps, changeType: string, given: JsonRecord, caller: Caller) {
   const { account, access, signal, client, grantId } = caller;
@@ -141,7 +91,7 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
     assessSteps(estateOf(deps, caller, sources.reader), altering),
   ]);
   const steps = priced.map((step, index) => ({ ...step, impact: assessed[index]?.impact }));
-  const assessment = steps.reduce((shown, step) => maskedFor(step, shown), asReferences(whole, steps));
+  const assessment = maskedFor(steps, asReferences(whole, steps));
   checkCosts(deps.settings, steps);
 
   const hashOf = (part: (step: Step) => unknown) => sha256(JSON.stringify(asReferences(steps.map(part), steps)));
@@ -173,15 +123,8 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
       next: "Confirm some, or let them expire.",
     });
   }
-  return {
-    ...assessmentForModel(assessment),
-    phase: "dry_run",
-    change_id: changeId,
-    change_type: changeType,
-    decisions: recipe?.decisions,
-    left_out: recipe?.leftOut,
-    remaining_work: recipe?.remainingWork,
-    ...contentForModel(content),
+  const head = { phase: "dry_run", change_id: changeId, change_type: changeType, recipe: resumes && recipe?.name };
+  return proposalResult(content, assessment, head, {
     twins: duplicates.length ? duplicates.map(duplicateNotice) : undefined,
     twin_note: duplicates.length
       ? "The same create was sent before. Confirming may make a second one, so tell the person."
@@ -192,5 +135,5 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
     spec_sha256: content.specSha256,
     token_scope: "Single use, and only for this client's session or sign-in.",
     next_step: `Nothing has changed yet. ${assessment.risk === "none" ? "Call" : "Tell the person the impact. To go ahead, call"} fabric_confirm_change with confirm_token, and a person will be asked to approve.`,
-  };
+  });
 }

@@ -21,10 +21,10 @@ function withKept(request: ShownRequest, { kept }: Step): ShownRequest {
   return request;
 }
 
-/** Hides, in anything about a step, the secrets that its request holds: by field name, and by value under any name. */
-export function maskedFor<T>(step: Step, value: T): T {
+/** Hides, in anything about some steps, the secrets that their requests hold: by field name, and by value under any name. */
+export function maskedFor<T>(steps: Step | Step[], value: T): T {
   // Not the kept ones: hiding a value because it equals a stored secret would confirm a guess.
-  const found = secretsIn(requestForPerson(step));
+  const found = secretsIn([steps].flat().map(requestForPerson));
   const secrets = new Set(found.secrets);
   return mapStrings(masked(value, found), (text) => (secrets.has(text) ? HIDDEN : text)) as T;
 }

@@ -1,6 +1,7 @@
 import type { JournalEntry } from "../../broker/journal/entry.ts";
 import { lineOfEntry } from "../../broker/journal/history.ts";
 import { Journal } from "../../broker/journal/journal.ts";
+import { notesForModel } from "../../broker/plan/brief.ts";
 import { databaseLocation } from "../../server/data-dir.ts";
 import type { Settings } from "../../server/settings/settings.ts";
 import { openDatabase } from "../../store/open.ts";
@@ -25,8 +26,19 @@ async function readEntries(settings: Settings, changeId: string | undefined, lim
 
 function inFull(entry: JournalEntry) {
   const { person, endpoint } = entry;
-  const { human, request, price, result, problem, steps } = entry.record;
-  return { ...lineOfEntry(entry), person, endpoint, human_confirmation: human, request, price, result, problem, steps };
+  const { human, request, price, result, problem, steps, recipe } = entry.record;
+  return {
+    ...lineOfEntry(entry),
+    person,
+    endpoint,
+    human_confirmation: human,
+    request,
+    price,
+    result,
+    problem,
+    recipe: recipe && { name: recipe.name, ...notesForModel(recipe) },
+    steps,
+  };
 }
 
 function table(entries: JournalEntry[]): string[] {

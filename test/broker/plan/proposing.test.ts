@@ -8,7 +8,7 @@ const member = (fields: any) => step("member", "connection_create", { ...EXAMPLE
 
 test.each<[any, string]>([
   [plan(), "steps: "],
-  [plan(...Array.from({ length: 21 }, (_, index) => network(`n${index}`))), "steps: "],
+  [plan(...Array.from({ length: 201 }, (_, index) => network(`n${index}`))), "steps: "],
   [plan(network("a"), network("a")), "used twice"],
   [plan(step("token", "service_token_create", {})), "propose a service token alone"],
   [plan(step("inner", "plan", {})), "cannot hold a plan"],

@@ -1,0 +1,51 @@
+// Results that stay short however many steps a plan has.
+import { listed } from "../../change/subject.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import { groupBy } from "../../util/lists.ts";
+import type { RecipeNotes } from "../recipes/recipe.ts";
+
+// More steps than this do not fit in a result one by one.
+const MOST_STEPS_IN_FULL = 20;
+// Under 2,500 tokens, with room for what a confirm adds, and for ids, which take a token every two bytes.
+const BRIEF_BYTES = 5000;
+const MOST_LEFT_OUT_APART = 3;
+
+export const isLong = (steps: unknown[]) => steps.length > MOST_STEPS_IN_FULL;
+
+const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
+
+/**
+ * Cuts lists from their ends until a result is brief, and counts what was cut in `not_listed`. Each round of `lists`
+ * is cut down to one entry a list, longest first, before the next round is touched.
+ */
+export function briefly<Result extends JsonRecord>(result: Result, ...rounds: string[][]): Result {
+  const brief: JsonRecord = { ...result };
+  const notListed: Record<string, number> = {};
+  let excess = bytesOf(result) - BRIEF_BYTES;
+  for (const fields of rounds) {
+    const lists = fields.flatMap((field) => {
+      const entries = result[field];
+      return Array.isArray(entries) ? { field, entries: [...entries], bytes: bytesOf(entries) } : [];
+    });
+    while (excess > 0) {
+      const [longest] = lists.filter(({ entries }) => entries.length > 1).sort((a, b) => b.bytes - a.bytes);
+      if (!longest) break;
+      const cut = bytesOf(longest.entries.pop()) + 1;
+      longest.bytes -= cut;
+      excess -= cut;
+      brief[longest.field] = longest.entries;
+      notListed[longest.field] = (notListed[longest.field] ?? 0) + 1;
+    }
+  }
+  return { ...brief, not_listed: Object.keys(notListed).length ? notListed : undefined } as JsonRecord as Result;
+}
+
+/** A recipe's notes under their names in results. Many things that are left out for one reason are one entry. */
+export function notesForModel({ decisions, leftOut, remainingWork }: Omit<RecipeNotes, "headline">) {
+  const left_out = [...groupBy(leftOut, ({ reason }) => reason)].flatMap(([reason, alike]) =>
+    alike.length > MOST_LEFT_OUT_APART
+      ? { name: listed(alike.map(({ name }) => name)), count: alike.length, reason }
+      : alike,
+  );
+  return { decisions, left_out, remaining_work: remainingWork };
+}
