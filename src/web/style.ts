@@ -66,11 +66,12 @@ font-weight:400;color:inherit;background:var(--card);border:1px solid var(--edge
 .choice:has(:checked),.item:has(:checked){border-color:var(--accent);background:var(--accent-tint)}
 .item .top{display:flex;gap:1rem;justify-content:space-between;align-items:center}
 .item dl{margin:.5rem 0 0;font-size:.875rem;gap:.1rem 1rem}
-button{font:inherit;font-weight:600;min-height:2.75rem;padding:.4rem 1.1rem;border-radius:.5rem;cursor:pointer;
+button,a.button{display:inline-flex;align-items:center;justify-content:center;text-decoration:none;font:inherit;
+font-weight:600;min-height:2.75rem;padding:.4rem 1.1rem;border-radius:.5rem;cursor:pointer;
 flex-shrink:0;border:1px solid var(--edge);background:var(--card);color:inherit}
-button:hover{background:var(--plain-tint)}
-button.primary{background:var(--tone);border-color:var(--tone);color:var(--on-accent)}
-button.primary:hover{filter:brightness(1.12)}
+button:hover,a.button:hover{background:var(--plain-tint)}
+:is(button,a.button).primary{background:var(--tone);border-color:var(--tone);color:var(--on-accent)}
+:is(button,a.button).primary:hover{filter:brightness(1.12)}
 button.link{border:0;padding:0;background:none;font-weight:400;color:var(--accent);text-decoration:underline}
 button.choice{display:block;width:100%;text-align:left}
 :focus-visible{outline:3px solid var(--accent);outline-offset:2px}
