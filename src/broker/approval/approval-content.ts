@@ -14,7 +14,7 @@ import { withoutMarkup } from "./line-width.ts";
 import { groupSections, stepSections } from "./step-sections.ts";
 import { wordsOf } from "./step-words.ts";
 
-const NOT_ASSESSED = assessmentOf(
+export const NOT_ASSESSED = assessmentOf(
   [impactOf("not_checked", "unknown", "unknown", "An earlier release proposed this, and did not assess it.")],
   [],
 );
@@ -32,7 +32,7 @@ function duplicateWarning(duplicate: JournalEntry): string {
 }
 
 /** The dangers that are not to the network: a second order first, then each step's own. */
-function warningsOf(steps: Step[], duplicates: JournalEntry[]): string[] {
+export function warningsOf(steps: Step[], duplicates: JournalEntry[]): string[] {
   const warned = steps.flatMap((step, index) => [...new Set(wordsOf(step).warnings)].map((text) => ({ text, index })));
   const ofSteps = [...groupBy(warned, ({ text }) => text)].map(([text, alike]) => {
     const numbers = numbersOf(alike.map(({ index }) => index));

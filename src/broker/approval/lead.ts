@@ -20,7 +20,7 @@ const spaced = (name: string) => name.replaceAll("_", " ");
 const counted = (count: number, noun: string) =>
   `${count} ${count === 1 ? noun : noun.replace(/s$/, "se").concat("s")}`;
 
-function actionOf(step: Step): string {
+export function actionOf(step: Step): string {
   const { headline, target } = wordsOf(step);
   if (headline?.name) {
     const { action, name } = headline;
@@ -37,7 +37,7 @@ function detailOf(step: Step): string {
   return changeLines(step).join(", ") || effects[0] || mainFields(step).join(", ") || capitalised(target);
 }
 
-function outcomeOf(steps: Step[]): string {
+export function outcomeOf(steps: Step[]): string {
   const nouns = steps.filter((step) => step.kind === "create").map((step) => spaced(step.resource));
   const made = [...new Set(nouns)].map((noun) => counted(nouns.filter((other) => other === noun).length, noun));
   const changes = steps.length - nouns.length;

@@ -7,13 +7,12 @@ import type { StepGroup } from "../plan/outline.ts";
 import { costLines } from "../propose/costs.ts";
 import { hasDryRun } from "../propose/dry-run.ts";
 import type { Step } from "../propose/proposal.ts";
-import { requestForPerson } from "../propose/shown.ts";
+import { requestForPerson, type ShownRequest } from "../propose/shown.ts";
 import type { ReviewSection } from "./approval.ts";
 import { withoutNames } from "./line-width.ts";
 import { changeLines, shownValue, wordsOf } from "./step-words.ts";
 
-function requestLines(step: Step): string[] {
-  const { method, path, body, if_match } = requestForPerson(step);
+export function requestLines({ method, path, body, if_match }: ShownRequest): string[] {
   const fieldName = (name: string) => (/^[\w.[\]]+$/.test(name) ? name : literal(name));
   // Guard: the form shows every field.
   const fields = [...leavesOf(body)].map(
@@ -33,6 +32,7 @@ function outcomeLines(step: Step): string[] {
   return [`${step.changeType}: ${target}`, ...effects, ...changeLines(step)];
 }
 
+const sentLines = (step: Step) => requestLines(requestForPerson(step));
 const checkLines = (step: Step) => [validationNote(step), ...wordsOf(step).checks];
 
 export function stepSections(step: Step, prefix: string): ReviewSection[] {
@@ -40,7 +40,7 @@ export function stepSections(step: Step, prefix: string): ReviewSection[] {
     { heading: `${prefix}What will happen`, lines: outcomeLines(step) },
     { heading: `${prefix}Price`, lines: costLines(step) },
     { heading: `${prefix}Checks`, lines: checkLines(step) },
-    { heading: `${prefix}Exactly what will be sent`, exact: true, lines: requestLines(step) },
+    { heading: `${prefix}Exactly what will be sent`, exact: true, lines: sentLines(step) },
   ];
 }
 
@@ -66,6 +66,6 @@ export function groupSections({ indexes, numbers }: StepGroup, members: Step[]):
     { heading: `${prefix}What will happen`, lines: sharedThenOwn(outcomeLines) },
     { heading: `${prefix}Price`, lines: sharedThenOwn(costLines) },
     { heading: `${prefix}Checks`, lines: tallied((step) => checkLines(step).map(withoutNames)) },
-    { heading: `${prefix}Exactly what will be sent`, exact: true, lines: sharedThenOwn(requestLines) },
+    { heading: `${prefix}Exactly what will be sent`, exact: true, lines: sharedThenOwn(sentLines) },
   ];
 }

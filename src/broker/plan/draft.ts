@@ -9,11 +9,9 @@ import { pathText } from "../../util/paths.ts";
 import { problemsOf } from "../../util/validation-problems.ts";
 import { leavesOf } from "../../util/walk-json.ts";
 import { permittedType } from "../propose/change-types.ts";
-import { PLAN, type PlanPlace } from "../propose/proposal.ts";
+import { MOST_STEPS, PLAN, type PlanPlace } from "../propose/proposal.ts";
 import { recipeNamed } from "../recipes/index.ts";
 import { holdsId, parseReference, RESULT_FIELDS, referenceTo, replaceReferences } from "./references.ts";
-
-export const MOST_STEPS = 200;
 
 const STEP = z.strictObject({
   id: z.string().regex(/^[A-Za-z0-9_-]{1,32}$/, "must be 1 to 32 letters, digits, _ or -"),

@@ -59,7 +59,8 @@ export async function compileStep(type: ChangeType, spec: JsonRecord, setting: C
 
   const { name: changeType, resource, kind } = type;
   const shown = { target, headline, effects, warnings, checks, before, after };
-  const step = plain({ changeType, resource, kind, spec, call, kept, ...shown, restsOn, level, termMonths });
+  const projects = compiled.projects.filter((project) => project !== undefined);
+  const step = plain({ changeType, resource, kind, spec, projects, call, kept, ...shown, restsOn, level, termMonths });
   if (step.before && isDeepStrictEqual(step.before, step.after)) {
     throw new Failure("no_change", `The ${target} is already as this change would leave it.`, {
       next: "Nothing needs doing.",

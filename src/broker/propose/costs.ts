@@ -10,10 +10,10 @@ export const priceOf = (step: Step): Price =>
 
 const NO_STEP_CHARGED = "No step has a charge of its own, as far as is known.";
 
-type PlanTotal = Total & Pick<Priced, "monthly_before" | "monthly_after">;
+export type PlanTotal = Total & Pick<Priced, "monthly_before" | "monthly_after">;
 
 /** What a plan adds to the bill in each currency and, if it changes what is billed already, from what to what. */
-function totalsIn(steps: Step[]): PlanTotal[] {
+export function totalsIn(steps: Step[]): PlanTotal[] {
   const billedToday = steps.flatMap(({ price, call, inPlan }) =>
     price?.priced && price.monthly_before !== undefined && !inPlan?.actsOnPlanned
       ? { address: addressOf(call).toLowerCase(), currency: price.currency, monthly: price.monthly_before }
@@ -40,7 +40,7 @@ export function totalPriceOf(steps: Step[]): JsonRecord {
   return { priced: false, note: "There is no single total: see each step.", priced_so_far: totals, unpriced_steps };
 }
 
-const figure = (amount = 0) => amount.toLocaleString("en-US", { maximumFractionDigits: 20 });
+export const figure = (amount = 0) => amount.toLocaleString("en-US", { maximumFractionDigits: 20 });
 
 function movement(monthly: number): string {
   if (monthly === 0) return "no difference";

@@ -9,6 +9,7 @@ import type { RecipeNotes } from "../recipes/recipe.ts";
 
 /** The change type of several steps under one approval. */
 export const PLAN = "plan";
+export const MOST_STEPS = 200;
 
 /** One write, as it was compiled. `spec` and `call` hold secrets, so a step is stored sealed and shown masked. */
 export interface Step
@@ -17,6 +18,8 @@ export interface Step
     Required<Pick<Compiled, "kept" | "effects" | "warnings" | "checks">> {
   changeType: string;
   spec: JsonRecord;
+  /** The projects of what it touches. Earlier releases did not record them. */
+  projects?: string[];
   /** Absent for a change that is not billable. */
   price?: Price;
   /** What Fabric echoed, if it was dry-run. */

@@ -9,7 +9,7 @@ import { pathText } from "../../util/paths.ts";
 import { mapStrings } from "../../util/walk-json.ts";
 import type { Step } from "./proposal.ts";
 
-type ShownRequest = { method: string; path: string; body?: unknown; if_match?: string };
+export type ShownRequest = { method: string; path: string; body?: unknown; if_match?: string };
 
 function wireOf({ call }: Step): ShownRequest {
   const { method, path, body } = toWire(call);

@@ -4,9 +4,10 @@ import type { JsonRecord } from "../../util/json.ts";
 import { type BrokerDeps, type Caller, estateOf } from "../deps.ts";
 import { briefly, notesForModel } from "../plan/brief.ts";
 import { compilePlan } from "../plan/compile.ts";
-import { draftSteps, MOST_STEPS } from "../plan/draft.ts";
+import { draftSteps } from "../plan/draft.ts";
 import type { Recipe } from "../recipes/recipe.ts";
 import type { CompileSetting } from "./compile.ts";
+import { MOST_STEPS } from "./proposal.ts";
 import { requestForPerson } from "./shown.ts";
 
 /** Has a recipe write its plan, and compiles that as any other. */
