@@ -14,7 +14,7 @@ import type { JsonRecord } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
 import { msUntil, withDeadline } from "./deadline.ts";
 import { accessToTool, type EnabledTools } from "./enabled-tools.ts";
-import type { Exchange } from "./exchange.ts";
+import type { Channel } from "./exchange.ts";
 import { present, presentFailure } from "./format-result.ts";
 import { parseArguments } from "./parse-arguments.ts";
 import type { Session } from "./session.ts";
@@ -54,16 +54,13 @@ function declarationOf({ definition: { name }, file }: ListedTool, tools: Tool[]
   return tool;
 }
 
-function progressOf({ context }: Exchange): ToolContext["progress"] {
-  const progressToken = context.mcpReq._meta?.progressToken;
+function progressOf({ notify }: Channel): ToolContext["progress"] {
   let reported = -1;
   return (progress, total, message) => {
     // The protocol requires progress to grow.
-    if (progressToken === undefined || progress <= reported) return;
+    if (progress <= reported) return;
     reported = progress;
-    context.mcpReq
-      .notify({ method: "notifications/progress", params: { progressToken, progress, total, message } })
-      .catch(() => {});
+    notify({ progress, total, message });
   };
 }
 
@@ -84,11 +81,12 @@ export async function callTool(
   name: string,
   given: JsonRecord,
   { offer, simulated, session: openSession, arrivedAt = performance.now() }: CallOptions,
-  exchange: Exchange,
+  channel: Channel,
 ): Promise<CallToolResult | InputRequiredResult> {
   const session = await openSession();
   const { services, account, person, client } = session;
-  const cancelled = exchange.context.mcpReq.signal;
+  const { controller, exchange } = channel;
+  const { signal } = controller;
   let tool: Tool | undefined;
   let outcome = "unknown_tool";
   try {
@@ -96,7 +94,7 @@ export async function callTool(
     const declared = declarationOf(listed, toolsByFile.get(listed.file) ?? (await load(listed.file)), offer.access);
     tool = declared;
     const input = parseArguments(tool, listed.definition.inputSchema, given);
-    const run = (signal: AbortSignal) =>
+    const run = () =>
       declared.run(input, {
         session,
         access: offer.access,
@@ -105,20 +103,18 @@ export async function callTool(
         simulated,
         signal,
         msLeft: () => msUntil("wrapUp", arrivedAt),
-        progress: progressOf(exchange),
+        progress: progressOf(channel),
         exchange,
       });
     const holdUp = () => account.holdUpSince(arrivedAt);
     // A confirmation waits for a person and must not be cut off in a write, so the broker keeps its time.
-    const result = await (tool.effect === "confirm"
-      ? run(cancelled)
-      : withDeadline({ arrivedAt, cancelled, holdUp }, run));
+    const result = await (tool.effect === "confirm" ? run() : withDeadline({ arrivedAt, controller, holdUp }, run));
     outcome = result instanceof Question ? "asked" : "ok";
     return result instanceof Question ? result.result : present(result, simulated, offer.access);
   } catch (error) {
     if (!tool && error instanceof ProtocolError) throw error;
     const foreseen =
-      error instanceof Failure ? error : cancelled.aborted && new Failure("cancelled", "The call was cancelled.");
+      error instanceof Failure ? error : signal.aborted && new Failure("cancelled", "The call was cancelled.");
     const failure = foreseen || internalFailure(error, tool, services.log);
     outcome = failure.code;
     return presentFailure(failure, simulated, offer.access);

@@ -25,21 +25,14 @@ export function msUntil(stage: keyof typeof TIME_LIMITS, arrivedAt: number): num
 
 interface Call {
   arrivedAt: number;
-  cancelled: AbortSignal;
+  controller: AbortController;
   /** What Fabric is doing to hold the call up, if anything. */
   holdUp(): string | undefined;
 }
 
 /** Gives the result of `work`, or fails in time with the reason why there is none. */
-export async function withDeadline<T>(
-  { arrivedAt, cancelled, holdUp }: Call,
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  // One controller and one timer: `AbortSignal.any` and a signal for each stage cost a fifth of a small call.
-  const controller = new AbortController();
-  const cancel = () => controller.abort(cancelled.reason);
-  if (cancelled.aborted) cancel();
-  cancelled.addEventListener("abort", cancel);
+export async function withDeadline<T>({ arrivedAt, controller, holdUp }: Call, work: () => Promise<T>): Promise<T> {
+  // One timer: `AbortSignal.any` and a signal for each stage cost a fifth of a small call.
   let timer: NodeJS.Timeout | undefined;
   let late: Failure | undefined;
   try {
@@ -51,7 +44,7 @@ export async function withDeadline<T>(
         controller.abort(late);
       }
       timer = setTimeout(abort, msUntil("abort", arrivedAt));
-      work(controller.signal).then(resolve, reject);
+      work().then(resolve, reject);
     });
   } catch (error) {
     if (late) throw late;
@@ -60,6 +53,5 @@ export async function withDeadline<T>(
     throw cause ? outOfTime(cause) : error;
   } finally {
     clearTimeout(timer);
-    cancelled.removeEventListener("abort", cancel);
   }
 }

@@ -87,6 +87,7 @@ function ask(exchange: Exchange, params: ElicitRequestParams, timeout: number): 
 
 /** The way to the person behind a call, in either protocol era. */
 export function elicitationFor({ exchange, session, signal, progress }: ToolContext): Elicitation {
+  if (!exchange) throw new Error("A plain call cannot ask a person.");
   const { era, server, relay, context } = exchange;
   if (era === "modern") {
     const { envelope, inputResponses } = context.mcpReq;
@@ -98,14 +99,14 @@ export function elicitationFor({ exchange, session, signal, progress }: ToolCont
     };
   }
 
-  function askAndKeepAlive(params: ElicitRequestParams, timeoutMs: number): Promise<unknown> {
+  const askAndKeepAlive = (params: ElicitRequestParams, timeoutMs: number): Promise<unknown> => {
     let beats = 0;
     const keepAlive = setInterval(
       () => progress(++beats, undefined, "Waiting for the person to answer"),
       KEEP_ALIVE_MS,
     );
     return ask(exchange, params, timeoutMs).finally(() => clearInterval(keepAlive));
-  }
+  };
   return {
     supports: supportOf(relay ? relay.capabilities : server.getClientCapabilities()),
     ...limitsOf((relay ? relay.clientName : server.getClientVersion()?.name) ?? session.client),

@@ -1,4 +1,10 @@
-import type { ClientCapabilities, ElicitRequestParams, Server, ServerContext } from "@modelcontextprotocol/server";
+import type {
+  ClientCapabilities,
+  ElicitRequestParams,
+  Progress,
+  Server,
+  ServerContext,
+} from "@modelcontextprotocol/server";
 
 /** How a 2025-era client is asked a question where the SDK cannot do it alone: over stateless HTTP. */
 export interface QuestionRelay {
@@ -12,10 +18,19 @@ export interface QuestionRelay {
   ask(exchange: Exchange, params: ElicitRequestParams, timeoutMs: number): Promise<unknown>;
 }
 
-/** The protocol's side of one tool call. */
+/** The SDK's side of a tool call that may ask a person. */
 export interface Exchange {
   era: "legacy" | "modern";
   server: Server;
   context: ServerContext;
   relay?: QuestionRelay;
+}
+
+/** What joins a running call to whoever made it. */
+export interface Channel {
+  /** Aborted by a cancellation, and by the call's deadline. They share it because a signal is dear to make. */
+  controller: AbortController;
+  notify(progress: Progress): void;
+  /** Absent for a plain call. */
+  exchange?: Exchange;
 }

@@ -1,6 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Access } from "../policy/access.ts";
 import { LARGEST_RESULT_BYTES, LONGEST_STRING, type Result, Rows, Verbatim } from "../query/result.ts";
+import { repeatsId, WithoutAddresses } from "../query/strip-hrefs.ts";
 import { capped, visible } from "../util/escape.ts";
 import type { Failure } from "../util/failure.ts";
 import { isRecord, type JsonRecord } from "../util/json.ts";
@@ -19,21 +20,23 @@ const fieldNamed = memoised((key) => ({
   isHint: HINT_FIELDS.has(key),
 }));
 
-function cleaned(value: unknown, depth: number, access?: Access, isHint = false): unknown {
+function cleaned(value: unknown, depth: number, access?: Access, isHint = false, dropsAddresses = false): unknown {
   if (typeof value === "string") {
     const text = visible(capped(value, LONGEST_STRING));
     return isHint && access ? withNeeds(text, access) : text;
   }
   if (typeof value !== "object" || value === null) return value;
   if (value instanceof Verbatim) return value.text.split("\n").map(visible).join("\n");
+  if (value instanceof WithoutAddresses) return cleaned(value.value, depth, access, isHint, true);
   if (depth === DEEPEST) return "<nested too deeply>";
-  if (Array.isArray(value)) return value.map((item) => cleaned(item ?? null, depth + 1, access, isHint));
+  if (Array.isArray(value))
+    return value.map((item) => cleaned(item ?? null, depth + 1, access, isHint, dropsAddresses));
   const copy: JsonRecord = {};
   for (const key in value) {
     const child = (value as JsonRecord)[key];
-    if (child === undefined || key === "__proto__") continue;
+    if (child === undefined || key === "__proto__" || (dropsAddresses && repeatsId(value as JsonRecord, key))) continue;
     const field = fieldNamed(key);
-    copy[field.name] = cleaned(child, depth + 1, field.isData ? undefined : access, field.isHint);
+    copy[field.name] = cleaned(child, depth + 1, field.isData ? undefined : access, field.isHint, dropsAddresses);
   }
   return copy;
 }

@@ -1,9 +1,9 @@
-import { type RequestId, Server } from "@modelcontextprotocol/server";
+import { Server } from "@modelcontextprotocol/server";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
-import { once } from "../util/once.ts";
 import { PRODUCT } from "../util/product.ts";
 import type { CallOptions } from "./call.ts";
-import type { Exchange, QuestionRelay } from "./exchange.ts";
+import type { Channel, Exchange, QuestionRelay } from "./exchange.ts";
+import { loadCalls } from "./plain-call.ts";
 import { registerPrompts } from "./prompts.ts";
 
 const INSTRUCTIONS =
@@ -16,30 +16,34 @@ export interface ServerOptions extends CallOptions {
   relay?: QuestionRelay;
 }
 
-const calls = once(() => import("./call.ts"));
 // Left to itself the SDK builds an Ajv for every server.
 const jsonSchemaValidator = new CfWorkerJsonSchemaValidator();
 
-/** A server that only runs tools. `optionsOf` says whose call a request is, or nothing if they have left already. */
-export function createCallServer(
-  era: Exchange["era"],
-  optionsOf: (id: RequestId) => CallOptions | undefined,
-  relay?: QuestionRelay,
-): Server {
-  const server = new Server(PRODUCT, { capabilities: { tools: {} }, instructions: INSTRUCTIONS, jsonSchemaValidator });
-  server.setRequestHandler("tools/call", async ({ params }, context) => {
-    const options = optionsOf(context.mcpReq.id);
-    if (!options) throw new Error("The call was cancelled before it began.");
-    const { callTool } = await calls();
-    return callTool(params.name, params.arguments ?? {}, options, { era, server, context, relay });
-  });
-  return server;
+function channelOf(exchange: Exchange): Channel {
+  const { signal, notify, _meta } = exchange.context.mcpReq;
+  const progressToken = _meta?.progressToken;
+  const controller = new AbortController();
+  const cancel = () => controller.abort(signal.reason);
+  if (signal.aborted) cancel();
+  signal.addEventListener("abort", cancel);
+  return {
+    controller,
+    exchange,
+    notify(progress) {
+      if (progressToken !== undefined)
+        notify({ method: "notifications/progress", params: { progressToken, ...progress } }).catch(() => {});
+    },
+  };
 }
 
 /** The whole server, for one caller. */
 export function createMcpServer(options: ServerOptions): Server {
   const { era, offer, relay } = options;
-  const server = createCallServer(era, () => options, relay);
+  const server = new Server(PRODUCT, { capabilities: { tools: {} }, instructions: INSTRUCTIONS, jsonSchemaValidator });
+  server.setRequestHandler("tools/call", async ({ params }, context) => {
+    const { callTool } = await loadCalls();
+    return callTool(params.name, params.arguments ?? {}, options, channelOf({ era, server, context, relay }));
+  });
   server.setRequestHandler("tools/list", () => ({ tools: offer.definitions }));
   registerPrompts(server, offer);
   return server;

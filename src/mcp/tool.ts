@@ -28,7 +28,8 @@ export interface ToolContext {
   /** How long the tool may go on reading or waiting, and still have time to say what it has. */
   msLeft(): number;
   progress(done: number, total?: number, message?: string): void;
-  exchange: Exchange;
+  /** Absent where nobody can be asked a question. */
+  exchange?: Exchange;
 }
 
 /** A tool's answer when the 2026-07-28 protocol has to carry a question back to the person. */

@@ -7,7 +7,6 @@ import type { Level } from "../../policy/access.ts";
 import type { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import { at } from "../../util/json.ts";
-import { once } from "../../util/once.ts";
 import type { CallOptions } from "../call.ts";
 import type { EnabledTools } from "../enabled-tools.ts";
 import type { Exchange, QuestionRelay } from "../exchange.ts";
@@ -15,9 +14,9 @@ import { createMcpServer } from "../server.ts";
 import type { Services } from "../session.ts";
 import { classify } from "./classify.ts";
 import { LegacyTransport } from "./legacy.ts";
+import { respondTo } from "./plain-response.ts";
 import { challenge, readJson, refuse } from "./refusals.ts";
 import { LegacySession } from "./relay.ts";
-import { SharedServer } from "./shared-server.ts";
 
 export interface McpEndpointOptions {
   /** The endpoint's own public URL, which tokens must be issued for. */
@@ -42,10 +41,6 @@ export class McpEndpoint {
   readonly #metadataUrl: string;
   readonly #logRefusal: (refusal: TokenRefusal) => Promise<void>;
   readonly #legacy = new LegacyTransport();
-  readonly #shared = {
-    legacy: once(() => SharedServer.open("legacy")),
-    modern: once(() => SharedServer.open("modern")),
-  };
   readonly #callers = new WeakMap<Request, TimedGrantHolder>();
   readonly #modern = createMcpHandler(
     ({ requestInfo }) => {
@@ -121,10 +116,12 @@ export class McpEndpoint {
     const session =
       era === "legacy" && new LegacySession(mailbox, sealer, caller.grant, headers["mcp-session-id"]?.toString());
     if (plainCall) {
-      const call = (await this.#shared[era]()).run(plainCall, this.#callOptionsOf(caller));
+      const call = respondTo(plainCall, this.#callOptionsOf(caller));
       if (outgoing.destroyed) call.cancel();
-      outgoing.on("close", call.cancel);
-      return session ? this.#legacy.follow(call, session, plainCall.id) : call.response;
+      outgoing.on("close", () => outgoing.writableFinished || call.cancel());
+      if (session) this.#legacy.follow(call, session, plainCall.id);
+      if (plainCall.progressToken !== undefined) void call.ended.then(() => this.#retireIfRefused(caller));
+      return call.response;
     }
     if (session) return this.#legacy.serve(request, body, session, this.#serverFor(caller, era, session));
     this.#callers.set(request, caller);
@@ -139,13 +136,15 @@ export class McpEndpoint {
 
   /** A server for one request that is not a plain call. */
   #serverFor(caller: TimedGrantHolder, era: Exchange["era"], relay?: QuestionRelay): Server {
-    const { services, grants } = this.#options;
     const server = createMcpServer({ ...this.#callOptionsOf(caller), era, relay });
-    // A streamed call can learn of a refusal after its response has left.
-    server.onclose = () => {
-      if (caller.account.credentialsRefused)
-        grants.retire(caller).catch((err) => services.log.error({ err }, "refused credentials could not be erased"));
-    };
+    server.onclose = () => this.#retireIfRefused(caller);
     return server;
+  }
+
+  /** A streamed call can learn of a refusal after its response has left. */
+  #retireIfRefused(caller: GrantHolder): void {
+    const { services, grants } = this.#options;
+    if (caller.account.credentialsRefused)
+      grants.retire(caller).catch((err) => services.log.error({ err }, "refused credentials could not be erased"));
   }
 }

@@ -4,9 +4,9 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { at, isRecord } from "../../util/json.ts";
+import type { RunningCall } from "../plain-call.ts";
 import { needsStream } from "./classify.ts";
 import type { LegacySession } from "./relay.ts";
-import type { RunningCall } from "./shared-server.ts";
 
 /** Resolves when the server has closed, and `cleanUp` has run. */
 function closing(server: Server, cleanUp: () => void): Promise<void> {
@@ -25,14 +25,9 @@ export class LegacyTransport {
   /** The calls that this replica is running, so that a cancellation which lands here reaches their sockets. */
   readonly #running = new Map<string, () => unknown>();
 
-  /** Gives a plain call's response, and until then lets its client cancel it. */
-  async follow({ response, cancel }: RunningCall, session: LegacySession, requestId: unknown): Promise<Response> {
-    const untrack = this.#track(session, requestId, cancel);
-    try {
-      return await response;
-    } finally {
-      untrack();
-    }
+  /** Lets a plain call's client cancel it, until it ends. */
+  follow({ ended, cancel }: RunningCall, session: LegacySession, requestId: unknown): void {
+    void ended.then(this.#track(session, requestId, cancel));
   }
 
   async serve(request: Request, body: unknown, session: LegacySession, server: Server): Promise<Response> {

@@ -171,13 +171,12 @@ export async function runRead(
   }
   const first = position ? offset + 1 : offset;
   const rows = slice.rows.slice(first - offset);
-  const data = listAt(withoutAddresses(rows));
   return new Rows(rows.length, (kept) => ({
     operation,
     ...slice.otherFields,
     total: slice.total,
     offset: first,
-    data: data.slice(0, kept),
+    data: withoutAddresses(rows.slice(0, kept)),
     next_cursor:
       kept > 0 && (slice.more || kept < rows.length)
         ? cursorFor(query, { after: listing.anchorOf(rows[kept - 1]), offset: first + kept - 1 })

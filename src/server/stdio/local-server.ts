@@ -3,8 +3,10 @@ import { INVALID_REQUEST, type JSONRPCMessage, type RequestId, type Transport } 
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { LONGEST_LINE_BYTES, limitLines } from "../../mcp/line-limit.ts";
+import { PlainCallTransport } from "../../mcp/plain-call-transport.ts";
 import { serialised } from "../../mcp/serialise.ts";
 import { createMcpServer } from "../../mcp/server.ts";
+import { batched } from "../../util/batched.ts";
 import { once } from "../../util/once.ts";
 import type { Settings } from "../settings/settings.ts";
 import { operatorCredentials } from "../upstream.ts";
@@ -15,23 +17,16 @@ function logEarly(level: "warn" | "error", msg: string): void {
   process.stderr.write(`${JSON.stringify({ level, time: new Date().toISOString(), msg })}\n`);
 }
 
-/** Writes the replies of one turn of the event loop together, since each write is a system call. */
 class BatchingTransport extends StdioServerTransport {
-  #lines = "";
+  readonly #output = batched((lines) => process.stdout.write(lines));
 
   override async send(message: JSONRPCMessage): Promise<void> {
-    if (!this.#lines) setImmediate(() => this.#flush());
-    this.#lines += `${serialised(message)}\n`;
+    this.#output.write(`${serialised(message)}\n`);
   }
 
   override close(): Promise<void> {
-    this.#flush();
+    this.#output.flush();
     return super.close();
-  }
-
-  #flush(): void {
-    if (this.#lines) process.stdout.write(this.#lines);
-    this.#lines = "";
   }
 }
 
@@ -55,7 +50,7 @@ export function openStdio() {
 }
 
 /** Serves one client. The Fabric client and everything behind it load with the first tool call. */
-export function serveLocally(settings: Settings, simulated: boolean, transport: Transport): { close(): Promise<void> } {
+export function serveLocally(settings: Settings, simulated: boolean, wire: Transport): { close(): Promise<void> } {
   // Throws if the credentials are missing, so that the start fails and not the first call.
   if (!simulated) operatorCredentials(settings);
   const offer = enabledToolsFor(settings);
@@ -68,7 +63,15 @@ export function serveLocally(settings: Settings, simulated: boolean, transport: 
     opened = (await import("./local-session.ts")).openLocalSession(effective, simulated);
     return opened;
   });
-  const served = serveStdio(({ era }) => createMcpServer({ era, offer, simulated, session }), { transport });
+  const options = { offer, simulated, session };
+  const transport = new PlainCallTransport(wire, options);
+  const served = serveStdio(
+    ({ era }) => {
+      transport.era = era;
+      return createMcpServer({ era, ...options });
+    },
+    { transport },
+  );
   return {
     async close() {
       await served.close();
