@@ -3,7 +3,6 @@ import type { CallOptions } from "../call.ts";
 import { type PlainCall, type RunningCall, runPlainCall } from "../plain-call.ts";
 import { serialised } from "../serialise.ts";
 
-const JSON_HEADERS = { "content-type": "application/json" };
 // A proxy must pass each event on as it comes.
 const STREAM_HEADERS = {
   "content-type": "text/event-stream",
@@ -24,13 +23,14 @@ export function respondTo(call: PlainCall, options: CallOptions): RunningCall & 
   function send(message: JSONRPCMessage): void {
     const isReply = "id" in message;
     if (isReply && !events) {
-      respond(new Response(serialised(message), { headers: JSON_HEADERS }));
+      // Hono writes the length into the headers that it is given, so no two responses may share them.
+      respond(new Response(serialised(message), { headers: { "content-type": "application/json" } }));
       return;
     }
     if (!events) {
       const { readable, writable } = new TransformStream<Uint8Array>();
       events = writable.getWriter();
-      respond(new Response(readable, { headers: STREAM_HEADERS }));
+      respond(new Response(readable, { headers: { ...STREAM_HEADERS } }));
     }
     events.write(Buffer.from(`event: message\ndata: ${serialised(message)}\n\n`)).catch(ignore);
     if (isReply) events.close().catch(ignore);
