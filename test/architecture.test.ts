@@ -88,7 +88,9 @@ test("only the broker holds the writer, and only fabric/ the transport", () => {
   expect(importersOf(/^fabric\/client\/(transport|endpoint|tokens)\.ts$/)).toEqual(["fabric"]);
   expect(importersOf(/^fabric\/client\/prober\.ts$/)).toEqual(["resources"]);
   // Others hold an Endpoint to make accounts with, and could send anything through it.
-  expect(filesWith(/endpoint\s*\.send\(/i)).toEqual(["fabric/client/tokens.ts", "fabric/client/transport.ts"]);
+  expect(filesWith(/endpoint\s*\.send\(/i)).toEqual(
+    ["token-service", "tokens", "transport"].map((name) => `fabric/client/${name}.ts`),
+  );
   expect(filesWith(/\bwriter\.send\(|Writer\(\w+\)\.send\(/)).toEqual(["broker/execute/send.ts"]);
 });
 

@@ -23,6 +23,7 @@ export function oursOnStdio(
     args: [...nodeFlags, BUNDLE],
     env: {
       EQUINIX_API_ENDPOINT: upstream.url,
+      EQUINIX_STS_ENDPOINT: upstream.url,
       EQUINIX_API_CLIENTID: admin.clientId,
       EQUINIX_API_CLIENTSECRET: admin.clientSecret,
       EQUINIX_MCP_DATA_DIR: scratchDir(),
@@ -36,6 +37,7 @@ export async function serveOurs(upstream: Upstream, clients: number, { env: give
   const port = await freePort();
   const env = {
     EQUINIX_API_ENDPOINT: upstream.url,
+    EQUINIX_STS_ENDPOINT: upstream.url,
     EQUINIX_MCP_PUBLIC_URL: `http://127.0.0.1:${port}`,
     EQUINIX_MCP_DATA_DIR: scratchDir(),
     EQUINIX_MCP_CALLS_PER_MINUTE: "1000000000",

@@ -32,6 +32,8 @@ export function createAuthority(options: AuthorityOptions) {
     identify: identifyAtEquinix(db, endpoint, vault),
     signIns: createSignIns(db, vault, isAllowed),
     grants,
+    /** The Fabric account of someone who is signed in. */
+    accountOf: (credential: StoredCredential) => vault.accountOf(credential),
     levels,
     /** Gives the id of the grant. */
     async approve(credential: StoredCredential, client: ApprovedClient, level: Level) {

@@ -1,4 +1,4 @@
-import { Account, type Credentials, type Endpoint } from "../fabric/client/account.ts";
+import { Account, type ApiApplication, type Endpoint } from "../fabric/client/account.ts";
 import type { Db } from "../store/database.ts";
 import { Failure } from "../util/failure.ts";
 import { sha256 } from "../util/hash.ts";
@@ -31,7 +31,7 @@ async function countAttempt(db: Db, client_hash: string, most: number): Promise<
   });
 }
 
-type Application = Extract<Credentials, { clientId: string }>;
+type Application = ApiApplication;
 
 async function verify(db: Db, endpoint: Endpoint, vault: CredentialVault, credentials: Application): Promise<Identity> {
   const hash = sha256(credentials.clientId);

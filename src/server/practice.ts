@@ -7,6 +7,7 @@ export async function startPractice(settings: Settings) {
   const simulator = await startSimulator({ logRequests: false });
   const { clientId, clientSecret } = simulator.accounts.admin;
   const account = { endpoint: simulator.url, clientId, clientSecret, token: undefined };
+  const exchange = { stsEndpoint: simulator.url, subjectToken: undefined, subjectTokenVariable: undefined };
   const storage = { inMemory: true, secret: randomSecret(), databaseUrl: undefined } as const;
-  return { simulator, settings: { ...settings, ...account, ...storage } };
+  return { simulator, settings: { ...settings, ...account, ...exchange, ...storage } };
 }

@@ -1,6 +1,6 @@
 import type { Broker, Storage } from "../broker/broker.ts";
 import type { BrokerDeps } from "../broker/deps.ts";
-import { Endpoint } from "../fabric/client/account.ts";
+import { Endpoint, TokenService } from "../fabric/client/account.ts";
 import type { CallRecord, Services, Session } from "../mcp/session.ts";
 import { messageOf } from "../util/failure.ts";
 import { sha256 } from "../util/hash.ts";
@@ -8,7 +8,7 @@ import { once } from "../util/once.ts";
 import { loadPricing } from "./rate-card-file.ts";
 import { companyNetworkOf } from "./settings/network.ts";
 import type { Settings } from "./settings/settings.ts";
-import { endpointUrl } from "./upstream.ts";
+import { endpointUrl, tokenServiceUrl } from "./upstream.ts";
 
 interface ServiceOptions extends Pick<BrokerDeps, "log" | "accessOf" | "reviewPages"> {
   audit?: Services["audit"];
@@ -19,6 +19,11 @@ interface ServiceOptions extends Pick<BrokerDeps, "log" | "accessOf" | "reviewPa
 export function openEndpoint(settings: Settings): Endpoint {
   const url = endpointUrl(settings);
   return new Endpoint(url, settings.apiTimeoutMs, companyNetworkOf(settings, url));
+}
+
+export function openTokenService(settings: Settings, scope: string): TokenService {
+  const url = tokenServiceUrl(settings);
+  return new TokenService(url, scope, settings.apiTimeoutMs, companyNetworkOf(settings, url));
 }
 
 export function createServices(settings: Settings, { audit, storage, ...options }: ServiceOptions) {

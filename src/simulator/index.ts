@@ -8,6 +8,7 @@ import { type Fault, Faults } from "./http/faults.ts";
 import { type RequestLimit, RequestLimiter } from "./http/request-limit.ts";
 import { type LoggedRequest, type RequestCounts, RequestLog, type RequestPredicate } from "./http/request-log.ts";
 import { createFabricServer, type Services } from "./http/server.ts";
+import { TokenExchange, type TrustedProvider } from "./http/token-exchange.ts";
 import { Tokens } from "./http/tokens.ts";
 import { type SampleCall, sampleCall } from "./samples.ts";
 import type { Planted } from "./seed/faults/truth.ts";
@@ -18,6 +19,7 @@ import type { Organisation } from "./state/organisation.ts";
 import { Random } from "./state/random.ts";
 
 export { SECRET_MARKER, SIMULATED_ACCOUNTS } from "./accounts.ts";
+export { EXCHANGE_SCOPE } from "./http/token-exchange.ts";
 export { lostPrefixes, type Reachability } from "./resources/reachability.ts";
 export { RANDOM_PREFIXES } from "./seed/random-estate.ts";
 export type {
@@ -71,6 +73,8 @@ export interface Simulator {
   expireTokens(): void;
   /** Its tokens and its credentials stop working. */
   disableAccount(account: AccountName): void;
+  /** From now on the token service exchanges this provider's id tokens. */
+  trustProvider(provider: TrustedProvider): void;
   /** Every request, logged on receipt. */
   requests: LoggedRequest[];
   /** The requests that were real writes, accepted or not. */
@@ -158,10 +162,11 @@ async function serve(mainOrganisation: () => Organisation, options: SimulatorOpt
 
   const world: World = { clock, organisationOf, settleMs, searchLagMs };
   const tokens = new Tokens(clock, options.tokenSeconds ?? 3599);
+  const exchange = new TokenExchange(tokens, clock);
   const faults = new Faults(new Random(seed));
   const log = new RequestLog(options.logRequests ?? true);
   const limiter = new RequestLimiter(clock, options.limit);
-  const services: Services = { world, tokens, faults, log, limiter, latencyMs };
+  const services: Services = { world, tokens, exchange, faults, log, limiter, latencyMs };
   if (options.priceLatencyMs) {
     const [least, most] = options.priceLatencyMs;
     const random = new Random(seed);
@@ -176,6 +181,7 @@ async function serve(mainOrganisation: () => Organisation, options: SimulatorOpt
     issueToken: (account = "admin") => tokens.issue(account),
     expireTokens: () => tokens.expireAll(),
     disableAccount: (account) => tokens.disable(account),
+    trustProvider: (provider) => exchange.trust(provider),
     requests: log.requests,
     writes: () => log.writes(),
     inject: (fault) => faults.inject(fault),

@@ -187,6 +187,7 @@ export async function listenOnLoopback(server: Server): Promise<number> {
 /** The built program's `serve`, as a child process on a free port. */
 export async function spawnServe(env: Record<string, string>, args: string[] = []) {
   if (!args.includes("--demo") && !env.EQUINIX_API_ENDPOINT) throw new Error("Name a simulator as the endpoint.");
+  if (env.EQUINIX_TOKEN_EXCHANGE_SCOPE && !env.EQUINIX_STS_ENDPOINT) throw new Error("Name a loopback token service.");
   const child = spawn(process.execPath, [BUNDLE, "serve", "--port", "0", ...args], { env });
   const exited = once(child, "exit").then(([status]) => status as number | null);
   let [stdout, stderr] = ["", ""];

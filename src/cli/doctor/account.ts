@@ -31,7 +31,7 @@ function withFabricCodes(error: Failure): string {
 const fixFor = (error: Failure) => (error instanceof FabricError ? REPORT_IT : (error.next ?? REPORT_IT));
 
 /** Comes first and alone, so that credentials which are refused are sent once. */
-async function checkCredentials(account: Account, estate: Estate): Promise<CheckResult> {
+async function checkCredentials(account: Account, estate: Estate, exchanges: boolean): Promise<CheckResult> {
   try {
     const user = await account.userName();
     // A ready-made token is not tried until something is read.
@@ -44,6 +44,7 @@ async function checkCredentials(account: Account, estate: Estate): Promise<Check
     const next = error.next ?? REPORT_IT;
     if (error instanceof NoAnswer || error instanceof Intercepted)
       return fail("Reachability", `${account.endpointUrl}: ${error.message}`, next);
+    if (exchanges) return fail("Token exchange", error.message, next);
     const fix =
       "Copy the client id and secret again from the Equinix developer portal, or renew the token. " +
       "The sandbox has credentials of its own. Five failures in a row can lock the Equinix user.";
@@ -142,7 +143,7 @@ export async function* checkAccount(settings: Settings, flags: { demo?: boolean;
   const session = openLocalSession(settings, flags.demo ?? false);
   try {
     const estate = openEstate(session.account.reader, { projects: settings.projects });
-    const credentials = await checkCredentials(session.account, estate);
+    const credentials = await checkCredentials(session.account, estate, settings.subjectToken !== undefined);
     yield credentials;
     if (credentials.verdict !== "ok") return false;
     yield* checkFamilies(estate);

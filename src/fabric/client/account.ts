@@ -1,4 +1,5 @@
 import { abortable } from "../../util/abortable.ts";
+import type { Failure } from "../../util/failure.ts";
 import { callTo } from "../call.ts";
 import type { FabricClock } from "./clock.ts";
 import type { Endpoint } from "./endpoint.ts";
@@ -10,7 +11,8 @@ import { Transport, transportOf, transports } from "./transport.ts";
 
 export type { CompanyNetwork } from "./dispatcher.ts";
 export { Endpoint } from "./endpoint.ts";
-export type { Credentials } from "./tokens.ts";
+export { TokenService } from "./token-service.ts";
+export type { ApiApplication, Credentials } from "./tokens.ts";
 
 /** One set of Equinix credentials, with its own token, pace and readings. */
 export class Account {
@@ -34,8 +36,8 @@ export class Account {
     if (this.clock.isSet) return this.clock.now();
     // The token request is the first reply, and so sets the clock.
     await abortable(this.#tokens.get(), signal);
-    // A ready-made token needs no request, so a small read stands in for it.
-    if (!this.#tokens.renewable && !this.clock.isSet)
+    // A ready-made or exchanged token does not come from this endpoint, so a small read stands in for it.
+    if (!this.#tokens.isFromEndpoint && !this.clock.isSet)
       await ifReadable(this.reader.read(callTo("getMetros", { query: { limit: 1 } }), signal));
     return this.clock.now();
   }
@@ -55,8 +57,12 @@ export class Account {
     return transportOf(this).throttle.paused?.leftMs ?? 0;
   }
 
-  /** True once Equinix has refused the credentials. They are not sent again. */
+  /** True once Equinix, or the company's provider, has refused the credentials. They are not sent again. */
   get credentialsRefused(): boolean {
-    return this.#tokens.refused;
+    return this.refusal !== undefined;
+  }
+
+  get refusal(): Failure | undefined {
+    return this.#tokens.refusal;
   }
 }

@@ -47,7 +47,7 @@ const DIAGNOSES: [RegExp, Diagnosis][] = [
   ],
 ];
 
-function tunnelRefusal(status: number): Diagnosis {
+function tunnelRefusal(status: number, peer: string): Diagnosis {
   if (status === 407) {
     return {
       what: "the proxy wants a user name and password, or refused those it was given (HTTP 407)",
@@ -55,18 +55,18 @@ function tunnelRefusal(status: number): Diagnosis {
       lasting: true,
     };
   }
-  if (status >= 500) return { what: `the proxy could not connect to Equinix (HTTP ${status})`, next: TRY_AGAIN };
+  if (status >= 500) return { what: `the proxy could not connect to ${peer} (HTTP ${status})`, next: TRY_AGAIN };
   return {
-    what: `the proxy refused to connect to Equinix (HTTP ${status})`,
+    what: `the proxy refused to connect to ${peer} (HTTP ${status})`,
     next: "Ask whoever runs the proxy to allow the Equinix API's host, or name that host in NO_PROXY.",
     lasting: true,
   };
 }
 
-function diagnose(cause: unknown): Diagnosis {
+function diagnose(cause: unknown, peer = "Equinix"): Diagnosis {
   // undici gives the status of a refused CONNECT in its message alone.
   const tunnelStatus = /^Proxy response \((\d+)\)/.exec(messageOf(cause))?.[1];
-  if (tunnelStatus) return tunnelRefusal(Number(tunnelStatus));
+  if (tunnelStatus) return tunnelRefusal(Number(tunnelStatus), peer);
   const code = textAt(cause, "code") ?? "";
   return DIAGNOSES.find(([codes]) => codes.test(code))?.[1] ?? { what: messageOf(cause), next: TRY_AGAIN };
 }
@@ -74,11 +74,25 @@ function diagnose(cause: unknown): Diagnosis {
 const isTimeout = (cause: unknown) =>
   at(cause, "name") === "TimeoutError" || /TIMEOUT|ETIMEDOUT/.test(textAt(cause, "code") ?? "");
 
+/** fetch wraps the reason in errors of its own, which say only that it failed. */
+export function innermostCause(error: unknown): unknown {
+  const cause = at(error, "cause");
+  return cause ? innermostCause(cause) : error;
+}
+
+/** Why `peer` gave no answer to a `fetch`, in plain words. */
+export function whyUnanswered(error: unknown, peer: string): string {
+  const cause = innermostCause(error);
+  return isTimeout(cause) ? "timed out" : diagnose(cause, peer).what;
+}
+
 /** No whole answer came. */
 export class NoAnswer extends Failure {
   /** False if it failed while connecting, in which case nothing of the request left this machine. */
   readonly started: boolean;
   readonly worthRetrying: boolean;
+  /** In plain words, such as "the connection was cut". */
+  readonly reason: string;
 
   constructor(operation: string, cause: unknown, started: boolean) {
     const timedOut = isTimeout(cause);
@@ -89,6 +103,7 @@ export class NoAnswer extends Failure {
       : `Could not connect to Fabric, so ${operation} was not sent: ${what}.`;
     super("fabric_unreachable", message, { next, cause });
     this.started = started;
+    this.reason = what;
     this.worthRetrying = !timedOut && !lasting;
   }
 }

@@ -1,13 +1,26 @@
 import { Failure } from "../../util/failure.ts";
 import { at, numberAt, textAt } from "../../util/json.ts";
+import { personIn } from "../id-token.ts";
 import { type Endpoint, isSuccess, jsonOf, type Reply } from "./endpoint.ts";
 import { FabricError, Intercepted } from "./errors.ts";
+import type { TokenService } from "./token-service.ts";
 
-export type Credentials = { clientId: string; clientSecret: string } | { token: string };
+export interface ApiApplication {
+  clientId: string;
+  clientSecret: string;
+}
+
+interface Exchange {
+  tokenService: TokenService;
+  /** One id token, or a way to get a fresh one, which throws `credentials_refused` once there will be no more. */
+  idToken: string | (() => Promise<string>);
+}
+
+export type Credentials = ApiApplication | Exchange | { token: string };
 
 export interface AccessToken {
   value: string;
-  /** The Equinix user that Equinix says it belongs to. A ready-made token names nobody. */
+  /** The Equinix user that it belongs to, or whom the exchanged id token names. A ready-made token names nobody. */
   userName?: string;
   renewAt: number;
   expiresAt: number;
@@ -19,6 +32,10 @@ const OPERATION = "the token request";
 const RATE_LIMIT_PAUSE_MS = { usual: 60_000, longest: 5 * 60_000 };
 
 const RENEWAL_RETRY_MS = 30_000;
+// Without a pause, every read of a scan would ask the company's provider for an id token of its own.
+const FAILED_EXCHANGE_PAUSE_MS = 10_000;
+// Asking for an id token is how we learn that a person was disabled, so it is done at least this often.
+const LONGEST_EXCHANGE_MS = 3_600_000;
 
 const EQUINIX_ERROR_FIELDS = ["error_message", "error_domain", "errorMessage", "errorDomain"];
 
@@ -38,7 +55,7 @@ export class Tokens {
   readonly #credentials: Credentials;
   #current: AccessToken | undefined;
   #pending: Promise<AccessToken> | undefined;
-  #refusal: { error: FabricError; until: number } | undefined;
+  #refusal: { error: Failure; until: number } | undefined;
 
   constructor(endpoint: Endpoint, credentials: Credentials) {
     this.#endpoint = endpoint;
@@ -46,11 +63,16 @@ export class Tokens {
   }
 
   get renewable(): boolean {
+    return !("token" in this.#credentials);
+  }
+
+  get isFromEndpoint(): boolean {
     return "clientId" in this.#credentials;
   }
 
-  get refused(): boolean {
-    return this.#refusal?.error.code === "credentials_refused";
+  /** Why the credentials will never work again, once that is known. */
+  get refusal(): Failure | undefined {
+    return this.#refusal?.error.code === "credentials_refused" ? this.#refusal.error : undefined;
   }
 
   get isRequesting(): boolean {
@@ -74,7 +96,7 @@ export class Tokens {
     try {
       this.#current = await this.#request();
     } catch (error) {
-      if (this.refused) this.#current = undefined;
+      if (this.refusal) this.#current = undefined;
       if (!this.#current || Date.now() >= this.#current.expiresAt) throw error;
     }
     return this.#current;
@@ -83,7 +105,30 @@ export class Tokens {
   async #request(): Promise<AccessToken> {
     if (this.#refusal && Date.now() < this.#refusal.until) throw this.#refusal.error;
     if ("token" in this.#credentials) return { value: this.#credentials.token, renewAt: NEVER, expiresAt: NEVER };
-    const { clientId, clientSecret } = this.#credentials;
+    return "idToken" in this.#credentials ? this.#exchange(this.#credentials) : this.#requestAs(this.#credentials);
+  }
+
+  async #exchange({ tokenService, idToken: source }: Exchange): Promise<AccessToken> {
+    const isFixed = typeof source === "string";
+    try {
+      const idToken = isFixed ? source : await source();
+      const { value, lifetimeMs } = await tokenService.exchange(idToken);
+      // A fixed id token has often expired by then, so renewing early would only end the access early.
+      const renewInMs = isFixed ? lifetimeMs : Math.min(lifetimeMs * 0.9, LONGEST_EXCHANGE_MS);
+      const now = Date.now();
+      return { value, userName: personIn(idToken), renewAt: now + renewInMs, expiresAt: now + lifetimeMs };
+    } catch (caught) {
+      if (!(caught instanceof Failure)) throw caught;
+      const next = `An id token lasts only a short time: get a new one, and restart the server. ${caught.next}`;
+      const isSpent = isFixed && caught.code === "exchange_refused";
+      const error = isSpent ? new Failure("credentials_refused", caught.message, { next }) : caught;
+      const until = error.code === "credentials_refused" ? NEVER : Date.now() + FAILED_EXCHANGE_PAUSE_MS;
+      this.#refusal = { error, until };
+      throw error;
+    }
+  }
+
+  async #requestAs({ clientId, clientSecret }: ApiApplication): Promise<AccessToken> {
     const body = JSON.stringify({ grant_type: "client_credentials", client_id: clientId, client_secret: clientSecret });
     const reply = await this.#endpoint.send(
       { method: "POST", path: "/oauth2/v1/token", body },

@@ -3,11 +3,14 @@ import { LEVELS } from "../../policy/access.ts";
 import {
   addressRanges,
   flag,
+  idToken,
+  issuer,
   list,
   money,
   oneOf,
   path,
   projectIds,
+  secureAddress,
   secureOrigin,
   text,
   toolsets,
@@ -51,6 +54,29 @@ export const SETTINGS = {
     schema: text.regex(/^[\x21-\x7e]+$/, "must be the token alone, with no spaces"),
     secret: true,
     meaning: "A ready access token, used in place of the id and secret. It is not renewed.",
+  },
+  exchangeScope: {
+    names: ["EQUINIX_TOKEN_EXCHANGE_SCOPE"],
+    schema: text,
+    meaning:
+      "What an [exchanged id token](company-sign-in.md) may do: `roleassignments:<organization id>`, or an access policy's ERN.",
+  },
+  subjectToken: {
+    names: ["EQUINIX_TOKEN_EXCHANGE_SUBJECT_TOKEN"],
+    schema: idToken,
+    secret: true,
+    meaning: "Stdio: an OpenID id token to exchange, used in place of a ready token or an id and secret.",
+  },
+  subjectTokenVariable: {
+    names: ["EQUINIX_TOKEN_EXCHANGE_SUBJECT_TOKEN_ENV_VAR"],
+    schema: text.regex(/^[A-Za-z_]\w*$/, "must be the name of a variable, not its value"),
+    meaning: "Stdio: the name of another variable to take that id token from.",
+  },
+  stsEndpoint: {
+    names: ["EQUINIX_STS_ENDPOINT"],
+    schema: secureAddress,
+    fallback: "https://sts.eqix.equinix.com",
+    meaning: "Where id tokens are exchanged. `/use/token` is added, unless the address ends in `/token`.",
   },
   endpoint: {
     names: ["EQUINIX_API_ENDPOINT"],
@@ -211,7 +237,24 @@ export const SETTINGS = {
     isLimit: true,
     schema: list,
     unset: "anyone, on loopback",
-    meaning: "`serve`: the Equinix user names that may sign in, or `*` for any. Required off loopback.",
+    meaning:
+      "`serve`: who may sign in, as verified company addresses and Equinix user names, or `*` for any. Required off loopback.",
+  },
+  oidcIssuer: {
+    names: ["EQUINIX_MCP_OIDC_ISSUER"],
+    schema: issuer,
+    meaning: "`serve`: the issuer of your company's OpenID provider, for [company sign-in](company-sign-in.md).",
+  },
+  oidcClientId: {
+    names: ["EQUINIX_MCP_OIDC_CLIENT_ID"],
+    schema: text,
+    meaning: "`serve`: this server's client id at that provider.",
+  },
+  oidcClientSecret: {
+    names: ["EQUINIX_MCP_OIDC_CLIENT_SECRET"],
+    schema: text,
+    secret: true,
+    meaning: "`serve`: its client secret.",
   },
   cimd: {
     names: ["EQUINIX_MCP_CIMD"],

@@ -59,10 +59,18 @@ function wrongNames(sources: Environment[]): string[] {
   );
 }
 
+/** As in Terraform, where a variable is named for the id token, the usual one is not read. */
+function declarationsFor(sources: Environment[]) {
+  const named = variableFor(SETTINGS.subjectTokenVariable, ...sources)?.value;
+  const names: Setting["names"] = named ? [named.toUpperCase()] : SETTINGS.subjectToken.names;
+  return { ...SETTINGS, subjectToken: { ...SETTINGS.subjectToken, names } };
+}
+
 /** Each setting comes from the first source that gives it, under any of its names. */
 export function parseSettings(...sources: Environment[]): Settings {
   const problems = wrongNames(sources);
-  const values = Object.entries<Setting>(SETTINGS).map(([key, setting]) => {
+  const declared = declarationsFor(sources);
+  const values = Object.entries<Setting>(declared).map(([key, setting]) => {
     const given = variableFor(setting, ...sources);
     if (!given && setting.isLimit && sources.some((source) => isUnfilled(setting.names[0], source)))
       problems.push(`${setting.names[0]} holds a placeholder that was not filled in. Give the limit, or remove it`);
@@ -80,7 +88,11 @@ export function parseSettings(...sources: Environment[]): Settings {
 
   // A token is used in place of an id and secret, unless those come from an earlier source than the token.
   const rankOf = (setting: Setting) => variableFor(setting, ...sources)?.rank ?? Number.POSITIVE_INFINITY;
-  if (Math.max(rankOf(SETTINGS.clientId), rankOf(SETTINGS.clientSecret)) < rankOf(SETTINGS.token))
-    settings.token = undefined;
+  const applicationRank = Math.max(rankOf(SETTINGS.clientId), rankOf(SETTINGS.clientSecret));
+  if (applicationRank < rankOf(SETTINGS.token)) settings.token = undefined;
+  // An id token is used in place of either, by the same rule.
+  const exchangeRank = Math.min(rankOf(declared.subjectToken), rankOf(SETTINGS.subjectTokenVariable));
+  if (Math.min(applicationRank, rankOf(SETTINGS.token)) < exchangeRank)
+    Object.assign(settings, { subjectToken: undefined, subjectTokenVariable: undefined });
   return settings;
 }

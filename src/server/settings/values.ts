@@ -1,5 +1,6 @@
 // The parsers of settings' values. Each message follows the variable's name: "EQUINIX_SANDBOX must be true or false".
 import * as z from "zod";
+import { personIn } from "../../fabric/id-token.ts";
 import { TOOLSET_NAMES } from "../../policy/toolsets.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { quoted } from "../../util/escape.ts";
@@ -37,6 +38,18 @@ export const secureOrigin = text.transform((value, context) => {
   else if (url.href !== `${url.origin}/`) context.addIssue(`must be an origin alone, such as ${url.origin}`);
   return url?.origin ?? z.NEVER;
 });
+
+export const secureAddress = text.transform((value, context) => {
+  const url = secureUrl(value);
+  if (!url) context.addIssue("must be an https URL (plain http only on loopback)");
+  else if (url.href !== `${url.origin}${url.pathname}`) context.addIssue("must have no query, fragment or password");
+  return value;
+});
+
+/** People often have the address of the provider's discovery document at hand, which is its issuer and a suffix. */
+export const issuer = secureAddress.transform((value) => value.replace(/\/\.well-known\/openid-configuration$/, ""));
+
+export const idToken = text.refine(personIn, "must be an OpenID id token: a JWT that has an issuer and a subject");
 
 export const toolsets = list.transform((names, context) => {
   const expanded = names.flatMap((name) => {

@@ -3,7 +3,7 @@ import type { Storage } from "../../broker/broker.ts";
 import { Account } from "../../fabric/client/account.ts";
 import { createLog } from "../../util/log.ts";
 import type { localReviewPages } from "../../web/local-review.tsx";
-import { createServices, openEndpoint } from "../services.ts";
+import { createServices, openEndpoint, openTokenService } from "../services.ts";
 import type { Settings } from "../settings/settings.ts";
 import { operatorCredentials } from "../upstream.ts";
 
@@ -25,7 +25,9 @@ async function openStorage(settings: Settings): Promise<Storage> {
 /** The one caller of a stdio server: the operator, with their own credentials. */
 export function openLocalSession(settings: Settings, simulated: boolean) {
   const endpoint = openEndpoint(settings);
-  const account = new Account(endpoint, operatorCredentials(settings), settings.concurrency);
+  const given = operatorCredentials(settings);
+  const credentials = "scope" in given ? { ...given, tokenService: openTokenService(settings, given.scope) } : given;
+  const account = new Account(endpoint, credentials, settings.concurrency);
   let opened: Storage | undefined;
   let pages: ReturnType<typeof localReviewPages> | undefined;
   const log = createLog(settings.logLevel);
@@ -54,6 +56,7 @@ export function openLocalSession(settings: Settings, simulated: boolean) {
     async close() {
       clearInterval(sweeping);
       await services.drain();
+      if ("tokenService" in credentials) await credentials.tokenService.close();
       await Promise.all([endpoint.close(), pages?.close(), opened?.journal.close(), opened?.proposals.close()]);
     },
   };

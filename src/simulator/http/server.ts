@@ -8,11 +8,13 @@ import type { Fault, Faults } from "./faults.ts";
 import type { RequestLimiter } from "./request-limit.ts";
 import type { LoggedRequest, RequestLog } from "./request-log.ts";
 import { findRoute } from "./routes.ts";
+import { EXCHANGE_PATHS, type TokenExchange } from "./token-exchange.ts";
 import { BAD_TOKEN, type Tokens } from "./tokens.ts";
 
 export interface Services {
   world: World;
   tokens: Tokens;
+  exchange: TokenExchange;
   faults: Faults;
   log: RequestLog;
   limiter: RequestLimiter;
@@ -30,11 +32,12 @@ function parseJson(raw: string): unknown {
 }
 
 /** Logs a request, and returns it with the work that answers it. */
-function receive({ world, tokens, log }: Services, message: IncomingMessage, rawBody: string) {
+function receive({ world, tokens, exchange, log }: Services, message: IncomingMessage, rawBody: string) {
   const { method = "GET", url = "", headers } = message;
   const [path = "", ...search] = url.split("?");
   const query = Object.fromEntries(new URLSearchParams(search.join("?")));
-  const isToken = method === "POST" && path === "/oauth2/v1/token";
+  const isExchange = method === "POST" && EXCHANGE_PATHS.includes(path);
+  const isToken = isExchange || (method === "POST" && path === "/oauth2/v1/token");
   const found = findRoute(method, path);
   const account = tokens.holder(headers.authorization);
   const request: LoggedRequest = {
@@ -51,7 +54,8 @@ function receive({ world, tokens, log }: Services, message: IncomingMessage, raw
   const writes = found ? found.route.handler.effect !== "read" : !isToken && method !== "GET";
   log.record(request, writes && !request.dryRun);
 
-  const work = (): Reply => {
+  const work = (): Reply | Promise<Reply> => {
+    if (isExchange) return exchange.answer(new URLSearchParams(rawBody));
     if (isToken) return tokens.grant(request.body);
     if (!account) return BAD_TOKEN;
     try {
@@ -71,6 +75,8 @@ function encode({ status, body, headers }: Reply) {
   const payload = typeof body === "string" || Buffer.isBuffer(body) ? body : (JSON.stringify(body) ?? "");
   return { status, payload, headers };
 }
+
+const encoded = (reply: Reply | Promise<Reply>) => (reply instanceof Promise ? reply.then(encode) : encode(reply));
 
 const GATEWAY_PAGE = "<!DOCTYPE html><html><body><h1>Service temporarily unavailable</h1></body></html>";
 
@@ -97,7 +103,7 @@ async function respond(services: Services, message: IncomingMessage, response: S
   const latencyMs = (isPriceSearch ? services.priceLatencyMs?.() : undefined) ?? services.latencyMs;
   // Unreferenced timers let the process end while a request is held up.
   if (latencyMs > 0) await sleep(latencyMs, undefined, { ref: false });
-  const done = fault.when === "after" ? encode(work()) : undefined;
+  const done = fault.when === "after" ? await encoded(work()) : undefined;
   if (fault.delayMs) await sleep(fault.delayMs, undefined, { ref: false });
   if (fault.gate) await fault.gate;
   if (fault.hang) return;
@@ -105,7 +111,7 @@ async function respond(services: Services, message: IncomingMessage, response: S
 
   fault.beforeReply?.(request);
   const injected = replacement(fault);
-  const { status, payload, headers } = injected ? encode(injected) : (done ?? encode(work()));
+  const { status, payload, headers } = injected ? encode(injected) : (done ?? (await encoded(work())));
   request.status = status;
   response.statusCode = status;
   const usual = { "content-type": "application/json", date: new Date(services.world.clock.now()).toUTCString() };

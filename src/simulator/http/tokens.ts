@@ -32,7 +32,7 @@ export class Tokens {
 
   constructor(
     private readonly clock: Clock,
-    private readonly lifeSeconds: number,
+    readonly lifeSeconds: number,
   ) {}
 
   issue(account: AccountName): string {
@@ -47,6 +47,10 @@ export class Tokens {
 
   disable(account: AccountName): void {
     this.#disabled.add(account);
+  }
+
+  isDisabled(account: AccountName): boolean {
+    return this.#disabled.has(account);
   }
 
   /** The account behind an Authorization header. */
