@@ -1,7 +1,8 @@
 import { at, isRecord, type JsonRecord, listAt } from "../../src/util/json.ts";
+import { NOTIFICATION_PATHS, NOTIFICATION_SCHEMAS } from "./notifications.ts";
 
 type Schemas = Record<string, JsonRecord>;
-type Mend = (schemas: Schemas) => void;
+type Mend = (schemas: Schemas, paths: JsonRecord) => void;
 
 /** A schema by name, or one of its properties as `Name.property`. A mend that no longer applies must be noticed. */
 function found(schemas: Schemas, place: string): JsonRecord {
@@ -37,6 +38,15 @@ const define =
     schema.properties = { ...(schema.properties as JsonRecord), ...properties };
   };
 
+/** Operations that the document lacks, with the schemas that they name. */
+const addOperations =
+  (addedPaths: JsonRecord, addedSchemas: Schemas): Mend =>
+  (schemas, paths) => {
+    Object.assign(paths, addedPaths);
+    Object.assign(schemas, addedSchemas);
+  };
+
+const texts = (...names: string[]) => Object.fromEntries(names.map((name) => [name, { type: "string" }]));
 const reference = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const textOrNumber = (...places: string[]) => places.map((place) => set(place, { type: ["string", "number"] }));
 
@@ -111,7 +121,7 @@ const MENDS: Record<string, Mend[]> = {
   ],
   "Examples send fields that are not declared": [
     define("SimplifiedLinkProtocol", { vlanTagMin: { type: "integer" }, vlanTagMax: { type: "integer" } }),
-    (schemas) => define("PortRequest", { endCustomer: found(schemas, "Port.endCustomer") })(schemas),
+    (schemas, paths) => define("PortRequest", { endCustomer: found(schemas, "Port.endCustomer") })(schemas, paths),
     define("PortDemarcationPoint", { cage: { type: "string" }, cabinet: { type: "string" } }),
     define("SimplifiedAccount", { accountReferenceId: { type: "string" } }),
     define("AppServicePostRequest", { endpoints: {} }),
@@ -128,9 +138,28 @@ const MENDS: Record<string, Mend[]> = {
       },
     }),
   ],
+  "Equinix's catalogue of events gives an event's resource its change, or the dates and assets of a maintenance": [
+    define("ResourceData", {
+      ...texts(
+        "description",
+        "incidentRefId",
+        "servicerId",
+        "startDateTime",
+        "endDateTime",
+        "deferredDateTime",
+        "duration",
+      ),
+      assets: { type: "array", items: { type: "object", properties: texts("href", "type", "uuid") } },
+      change: { type: "object", properties: { ...texts("uuid", "type", "status"), data: {} } },
+    }),
+  ],
+  "Notices of maintenance and incidents come from a neighbouring API": [
+    addOperations(NOTIFICATION_PATHS, NOTIFICATION_SCHEMAS),
+  ],
 };
 
 /** Changes the Fabric document in place. */
 export function mend(document: JsonRecord): void {
-  for (const apply of Object.values(MENDS).flat()) apply(at(document, "components", "schemas") as Schemas);
+  const [schemas, paths] = [at(document, "components", "schemas") as Schemas, document.paths as JsonRecord];
+  for (const apply of Object.values(MENDS).flat()) apply(schemas, paths);
 }

@@ -14,7 +14,7 @@ const CODE_PARAMETERS = ["metroCode", "metro", "deviceType", "environmentId"];
 
 /** Deletes have no kind and stay out of the catalogue, so that no client can name one. */
 export function kindOf({ id, method, path }: DocumentedOperation): Operation["kind"] | undefined {
-  if (method === "GET" || (method === "POST" && /\/(search|validate)$/.test(path))) return "read";
+  if (method === "GET" || (method === "POST" && /\/(search|findAll|validate)$/.test(path))) return "read";
   if (PROBES.includes(id)) return "probe";
   if (method === "DELETE" && !DETACHMENTS.includes(id)) return undefined;
   return "write";

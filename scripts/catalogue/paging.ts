@@ -4,7 +4,7 @@ import { kindOf } from "./operations.ts";
 function pagingOf({ id, path, parameters }: DocumentedOperation): string | undefined {
   const inQuery = parameters.some(({ name }) => name === "offset");
   // The price search ignores paging.
-  const inBody = path.endsWith("/search") && id !== "searchPrices";
+  const inBody = /\/(search|findAll)$/.test(path) && id !== "searchPrices";
   return inQuery && inBody ? "both" : inQuery ? "query" : inBody ? "body" : undefined;
 }
 

@@ -69,7 +69,7 @@ class TypeWriter {
   }
 
   typeOf({ document, path }: DocumentedOperation, node: unknown): string {
-    const prefix = path.startsWith("/fabric/") ? "" : path.startsWith("/ne/") ? "Edge" : "Projects";
+    const prefix = path.startsWith("/ne/") ? "Edge" : path.startsWith("/resourceManager/") ? "Projects" : "";
     const nameOf: Naming = (name) => prefix + name.replace(/\W/g, "_");
     const source = this.#sources.get(document) ?? { flattener: new Flattener(document), nameOf };
     this.#sources.set(document, source);

@@ -64,6 +64,8 @@ export interface Found {
 
 export const nothingFound = (): Found => ({ secrets: new Set(), tokens: new Set() });
 
+const DESCRIBED = new Set(["value", "values", "previousValue"]);
+
 /** In `{key, value}`, a patch or a filter, a sibling field says what the value is. */
 function describedAs(record: JsonRecord): string[] | undefined {
   const label = record.path ?? record.property ?? record.key ?? record.name;
@@ -94,7 +96,7 @@ function hideInRecord(record: JsonRecord, name: string, found: Found): void {
   const parent = record.type === "VC_TOKEN" || record.type === "EPL_TOKEN" ? "serviceToken" : name;
   for (const key in record) {
     const value = record[key];
-    const names = (key === "value" || key === "values") && !isSecret(key, parent) ? describedAs(record) : undefined;
+    const names = DESCRIBED.has(key) && !isSecret(key, parent) ? describedAs(record) : undefined;
     const shown = hide(value, names?.at(-1) ?? key, names?.at(-2) ?? parent, found);
     if (shown !== value) record[key] = shown;
   }

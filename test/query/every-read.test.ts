@@ -59,9 +59,11 @@ async function expectFaithful(simulator: any, operation: OperationId, given: any
   expect("next_cursor" in result).toBe(result.data.length < result.total);
 }
 
-test("the catalogue has Fabric's 140 reads, the projects list and Network Edge's", () => {
+test("the catalogue has Fabric's 140 reads, the projects list, the notices and Network Edge's", () => {
   const under = (root: string) => READ_IDS.filter((id) => operationOf(id).path.startsWith(root)).length;
-  expect([under("/fabric/v4"), under("/resourceManager"), under("/ne/v1")]).toEqual([140, 1, 11]);
+  expect([under("/fabric/v4"), under("/resourceManager"), under("/notifications"), under("/ne/v1")]).toEqual([
+    140, 1, 1, 11,
+  ]);
 });
 
 test.each(READ_IDS)("fabric_read runs %s from its described example", async (operation) => {

@@ -57,7 +57,10 @@ test("with every project listed, only what has no project is withheld, with the 
   for (const operation of READ_IDS) {
     const args = { operation, arguments: exampleArguments(simulator, operation) };
     const result = await limited.attempt("fabric_read", args);
-    if (!isReference(operation) && /\/ne\/|loas|opticalConnects|marketplace/.test(operationOf(operation).path)) {
+    if (
+      !isReference(operation) &&
+      /\/ne\/|notifications|loas|opticalConnects|marketplace/.test(operationOf(operation).path)
+    ) {
       expect(result.withheld ?? result.message, operation).toContain("does not say which project");
       expect(result.data ?? [], operation).toEqual([]);
     } else {

@@ -224,6 +224,7 @@ export const OPERATIONS = {
   createGateway: {"kind":"write","method":"POST","path":"/fabric/v4/gateways"},
   getGatewayByUuid: {"kind":"read","method":"GET","path":"/fabric/v4/gateways/{gatewayId}","parameters":{"gatewayId":"id"}},
   updateGatewayByUuid: {"kind":"write","method":"PATCH","path":"/fabric/v4/gateways/{gatewayId}","parameters":{"gatewayId":"id"},"jsonPatch":true},
+  getNotifications: {"kind":"read","method":"POST","path":"/notifications/v2/events/findAll"},
   getAllProjects: {"kind":"read","method":"GET","path":"/resourceManager/v2/projects"},
   getVirtualDeviceTypes: {"kind":"read","method":"GET","path":"/ne/v1/deviceTypes"},
   getAllowedInterfaces: {"kind":"read","method":"GET","path":"/ne/v1/deviceTypes/{deviceType}/interfaces","parameters":{"deviceType":"code"}},

@@ -70,6 +70,7 @@ export const PAGING: Partial<Record<OperationId, "query" | "body" | "both">> = {
   getAttachedAppSubscriptionsByAppServiceId: "query",
   searchAttachedAppSubscriptionsByAppServiceId: "body",
   searchAppSubscriptions: "body",
+  getNotifications: "body",
   getAllProjects: "query",
   getVirtualDeviceTypes: "query",
   getNetworkEdgeMetros: "query",

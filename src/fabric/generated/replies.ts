@@ -226,6 +226,7 @@ export interface Replies {
   createGateway: Gateway;
   getGatewayByUuid: Gateway;
   updateGatewayByUuid: Gateway;
+  getNotifications: { data?: readonly EquinixNotice[]; pagination?: Pagination };
   getAllProjects: ProjectsProjectV2PaginatedResponse;
   getVirtualDeviceTypes: EdgePageResponseDto_VirtualDeviceType;
   getAllowedInterfaces: EdgeAllowedInterfaceResponse;
@@ -244,7 +245,7 @@ export type GetCloudEventsByAssetResponse = { pagination?: Pagination; data?: re
 export type Pagination = { offset?: Scalar; limit?: Scalar; total?: Scalar; next?: Scalar; previous?: Scalar };
 export type CloudEvent = { spec?: Scalar; source?: Scalar; id?: Scalar; type?: Scalar; subject?: Scalar; time?: Scalar; dataschema?: Scalar; datacontenttype?: Scalar; severitynumber?: Scalar; severitytext?: Scalar; equinixalert?: Scalar; equinixorganization?: Scalar; equinixproject?: Scalar; authtype?: Scalar; authid?: Scalar; traceparent?: Scalar; tracestate?: Scalar; data?: CloudEventData };
 export type CloudEventData = { message?: Scalar; resource?: ResourceData; auth?: AuthContext };
-export type ResourceData = { href?: Scalar; uuid?: Scalar; type?: Scalar; name?: Scalar; state?: Scalar; operation?: OperationalStatus };
+export type ResourceData = { href?: Scalar; uuid?: Scalar; type?: Scalar; name?: Scalar; state?: Scalar; operation?: OperationalStatus; description?: Scalar; incidentRefId?: Scalar; servicerId?: Scalar; startDateTime?: Scalar; endDateTime?: Scalar; deferredDateTime?: Scalar; duration?: Scalar; assets?: readonly ({ href?: Scalar; type?: Scalar; uuid?: Scalar })[]; change?: { uuid?: Scalar; type?: Scalar; status?: Scalar; data?: unknown } };
 export type OperationalStatus = { operationalStatus?: Scalar };
 export type AuthContext = { authtype?: Scalar; authid?: Scalar; name?: Scalar; email?: Scalar };
 export type SearchOperationalEventResponse = { pagination?: Pagination; data?: readonly CloudEvent[] };
@@ -795,6 +796,7 @@ export type GatewayState = Scalar;
 export type Router = { href?: Scalar; uuid?: Scalar; type?: Scalar };
 export type Gateway_ipv4 = { primaryIp?: Scalar; secondaryIp?: Scalar };
 export type Account = { accountId?: Scalar; accountNumber?: Scalar; accountName?: Scalar; ucmId?: Scalar; globalCustId?: Scalar; orgId?: Scalar; organizationName?: Scalar; subCustomes?: readonly Account[]; countryCode?: Scalar; operationalUnit?: Scalar; operationalUnitMetros?: readonly Scalar[]; signatureRequired?: Scalar; poBearing?: Scalar; default?: Scalar };
+export type EquinixNotice = { id?: Scalar; notificationNumber?: Scalar; category?: Scalar; type?: Scalar; productTypes?: readonly Scalar[]; ibxs?: readonly Scalar[]; createdDateTime?: Scalar; summary?: Scalar; status?: Scalar; additionalInfo?: readonly ({ key?: Scalar; value?: Scalar })[] };
 export type ProjectsProjectV2PaginatedResponse = { pagination?: ProjectsPagination; data?: readonly ProjectsProjectV2Response[] };
 export type ProjectsPagination = { offset?: Scalar; limit?: Scalar; total?: Scalar; previous?: Scalar; next?: Scalar };
 export type ProjectsProjectV2Response = { projectId?: Scalar; projectName?: Scalar; inboxResource?: Scalar; parentOrganizationId?: Scalar; labels?: unknown; silentProject?: Scalar; permissions?: readonly ({ actions?: readonly Scalar[]; resourceType?: Scalar })[] };

@@ -224,6 +224,7 @@ export interface Requests {
   createGateway: { body: GatewayPostRequest; ifMatch?: string };
   getGatewayByUuid: { path: { gatewayId: string }; ifMatch?: string };
   updateGatewayByUuid: { path: { gatewayId: string }; body: GatewayUpdateRequest; ifMatch?: string };
+  getNotifications: { body: EquinixNoticeSearch; ifMatch?: string };
   getAllProjects: { query?: { includePermissions?: boolean; includeInbox?: boolean; limit?: number; offset?: number }; ifMatch?: string };
   getVirtualDeviceTypes: { query?: { deviceTypeCode?: string; category?: string; offset?: number; limit?: number }; ifMatch?: string };
   getAllowedInterfaces: { path: { deviceType: string }; query: { deviceManagementType: string; mode?: string; cluster?: boolean; sdwan?: boolean; connectivity?: string; core: number; memory?: number; unit?: string; flavor?: string; version?: string; softwarePkg?: string }; ifMatch?: string };
@@ -844,3 +845,4 @@ export type GatewayType = "VPN_GW";
 export type Router = { href?: string; uuid?: string; type?: "XF_ROUTER" };
 export type GatewayUpdateRequest = readonly GatewayChangeOperation[];
 export type GatewayChangeOperation = { op: "replace" | "add" | "remove"; path: string; value: unknown };
+export type EquinixNoticeSearch = { filter?: { category?: readonly ("GENERAL" | "INCIDENT" | "MAINTENANCE" | "ADVISORY")[]; type?: readonly ("ORDERS" | "SMART_HANDS_SUPPORT_PLAN" | "NETWORK_SPECIFICATION" | "NETWORK_INCIDENT" | "NETWORK_MAINTENANCE" | "VIRTUAL_ASSET_UPDATES" | "IBX_MAINTENANCE" | "IBX_INCIDENT" | "IBX_ADVISORY" | "IBX_SECURITY_INCIDENT" | "MANAGED_SERVICES_INCIDENT" | "MANAGED_SERVICES_IBX_MAINTENANCE" | "MANAGED_SERVICES_NETWORK_MAINTENANCE")[]; notificationNumber?: readonly string[]; accountNumber?: readonly string[]; createdDateTime?: readonly string[] }; sort?: readonly ({ direction?: "DESC" | "ASC"; property?: "createdDateTime" })[]; pagination?: PaginationRequest };

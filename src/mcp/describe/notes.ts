@@ -143,6 +143,11 @@ export const NOTES: Partial<Record<OperationId, Note>> = {
   getServiceProfileMetrosByUuid: { summary: "The metros and seller regions where a provider's profile is offered." },
   getStreamAlertRules: { summary: "The alert rules of a stream.", words: "threshold alarm" },
   getStatus: { summary: "Whether the Fabric API itself is working.", words: "health outage" },
+  getNotifications: {
+    summary: "Equinix's notices to the account, by IBX: maintenance, incidents, advisories and orders.",
+    tip: "fabric_check_resilience with maintenance: true says which links they hit.",
+    example: { body: { filter: { type: ["NETWORK_MAINTENANCE", "NETWORK_INCIDENT"] } } },
+  },
   getAllProjects: { summary: "The account's projects, with their permissions if asked." },
   getLogoByUuid: { summary: "A logo's media type. The image is not returned." },
   getSubscriptionById: { summary: "A marketplace subscription and its entitlements." },

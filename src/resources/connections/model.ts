@@ -76,6 +76,8 @@ export function connectionOf(row: Reply.Connection) {
     equinixStatus: asText(operation?.equinixStatus),
     providerStatus: asText(operation?.providerStatus),
     operationalStatus: asText(operation?.operationalStatus),
+    /** When it last went up or down. */
+    operationalSince: asText(operation?.opStatusChangedAt),
     maintenanceStatus: asText(operation?.maintenanceStatus),
     errors: asList(operation?.errors).map((error) => ({
       code: asText(error.errorCode),

@@ -1,6 +1,7 @@
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asText } from "../../fabric/reply.ts";
 import { projectIdOf } from "../../query/item.ts";
+import { type Patches, patchesOf } from "./patches.ts";
 
 export interface CloudEvent {
   id?: string;
@@ -20,6 +21,9 @@ export interface CloudEvent {
   message?: string;
   name?: string;
   state?: string;
+  /** The id of the change that it tells of. */
+  changeUuid?: string;
+  patches?: Patches;
 }
 
 /** Equinix's examples also name the author in `data.auth.type` and `data.auth.id`, which its schema lacks. */
@@ -46,14 +50,31 @@ export function eventOf(row: EventRow): CloudEvent {
     message: asText(row.data?.message),
     name: asText(row.data?.resource?.name),
     state: asText(row.data?.resource?.state),
+    changeUuid: asText(row.data?.resource?.change?.uuid),
+    patches: patchesOf(row.data?.resource?.change?.data),
   };
 }
 
 /** Sessions and links going up and down, reminders, alerts, maintenance, pings and refreshes are not changes. */
 export function isChange({ type, user }: CloudEvent): boolean {
-  if (/[._]status\.|^router_(command|action)\.|maintenance\./.test(type)) return false;
+  if (/[._]status\.|^router_(command|action)\.|maintenance\.|^network\.repair\./.test(type)) return false;
   return user !== undefined || (/\.(state|attribute|attachment_?status)\./.test(type) && !/expir/.test(type));
 }
+
+/** A change to the fields of something that exists already. */
+export const isUpdate = ({ type, user }: CloudEvent) =>
+  /\.attribute\.chang/.test(type) || (user !== undefined && /\.(reprovisioning|updating|updated)$/.test(type));
+
+/** Links, ports and BGP sessions going up and down, and Equinix's work on a port or a link. */
+export const STATUS_TYPES = [
+  "equinix.fabric.connection.status.*",
+  "equinix.fabric.connection_bgpipv*",
+  "equinix.fabric.connection.bgpipv*",
+  "equinix.fabric.port.status.*",
+  "equinix.fabric.physical_port.status.*",
+  "equinix.fabric.connection_maintenance.*",
+  "equinix.fabric.port_maintenance.*",
+];
 
 /** Between them these find every type of change in Equinix's catalogue of events, and none of the status types. */
 export const CHANGE_TYPES = [

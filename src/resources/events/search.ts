@@ -1,4 +1,5 @@
 import { callTo } from "../../fabric/call.ts";
+import type * as Reply from "../../fabric/generated/replies.ts";
 import { MOST_VALUES } from "../../query/dialect.ts";
 import type { Estate } from "../../query/estate.ts";
 import type { Leaf } from "../../query/resource.ts";
@@ -48,11 +49,21 @@ function tidied(found: CloudEvent[], { projects = [], subjects = [] }: EventSear
   return [...byId.values()].filter(isAskedFor).sort((a, b) => a.time - b.time);
 }
 
+/** What `map` makes of each event that Fabric finds, in no order. */
+export async function scanEvents<Kept>(
+  estate: Estate,
+  search: EventSearch,
+  window: TimeWindow,
+  map: (row: Reply.CloudEvent) => Kept,
+): Promise<Kept[]> {
+  const types = search.types ? [ofTypes(search.types)] : [];
+  const eventsOf = (owner: Leaf) => estate.scan(searchFor(owner, window, ...types), map);
+  return (await Promise.all(ownersIn(search).map(eventsOf))).flat();
+}
+
 /** The events of these projects and of these subjects, oldest first. */
 export async function readEvents(estate: Estate, search: EventSearch, window: TimeWindow): Promise<CloudEvent[]> {
-  const types = search.types ? [ofTypes(search.types)] : [];
-  const eventsOf = (owner: Leaf) => estate.scan(searchFor(owner, window, ...types), eventOf);
-  return tidied((await Promise.all(ownersIn(search).map(eventsOf))).flat(), search, window);
+  return tidied(await scanEvents(estate, search, window, eventOf), search, window);
 }
 
 /**

@@ -33,6 +33,8 @@ export function portOf(row: Reply.Port) {
     redundancyGroup: asText(row.redundancy?.group) ?? asText(row.device?.redundancy?.group),
     redundancyPriority: asText(row.redundancy?.priority),
     operationalStatus: operationalStatusOf(row),
+    /** When it last went up or down. */
+    operationalSince: asText(row.operation?.opStatusChangedAt),
     maintenanceStatus: asText(row.operation?.maintenanceStatus),
     connectionCount: asNumber(row.operation?.connectionCount) ?? asNumber(row.connectionsCount),
     packageCode: asText(row.package?.code) ?? asText(row.settings?.packageType),

@@ -1,5 +1,5 @@
 import { demand, demandFields, demandOneOf } from "../errors.ts";
-import { at, listAt, numberAt, type Row, textAt } from "../json.ts";
+import { at, listAt, numberAt, type Row, rowAt, textAt } from "../json.ts";
 import { DIALECTS } from "../query/dialects.ts";
 import { checkFilter, type Dialect, type Leaf, valuesOf, wildcard } from "../query/filter.ts";
 import { page, select, whole } from "../query/search.ts";
@@ -141,6 +141,16 @@ function lastOperationalEvents(call: Call) {
   return page([...bySubject.values()], at(call.body, "/pagination"));
 }
 
+/** Each field of the filter lists the values that a notice may have. */
+function notifications({ org, body }: Call) {
+  const filters = Object.entries(rowAt(body, "/filter"));
+  const sign = at(body, "/sort/0/direction") === "ASC" ? 1 : -1;
+  const found = org.store.notifications.rows
+    .filter((row) => filters.every(([field, values]) => [values].flat().includes(row[field])))
+    .sort((a, b) => sign * textAt(a, "/createdDateTime").localeCompare(textAt(b, "/createdDateTime")));
+  return page(found, { limit: 25, ...rowAt(body, "/pagination") });
+}
+
 export const telemetry: Operations = {
   searchMetrics: ["POST", "metrics/search", read(searchMetrics)],
   getMetricByAssetId: ["GET", "{asset}/{assetId}/metrics", read(metricsByAsset)],
@@ -150,6 +160,7 @@ export const telemetry: Operations = {
 
   searchCloudEvents: ["POST", "cloudevents/search", search("cloudEvents", eventDialect)],
   searchLastOpEvents: ["POST", "latestOperationalEvents/search", read(lastOperationalEvents)],
+  getNotifications: ["POST", "/notifications/v2/events/findAll", read(notifications)],
   getCloudEvent: ["GET", "cloudevents/{cloudEventId:cloudEvents}", show],
   getCloudEventByAssetId: ["GET", "{asset}/{assetId}/cloudevents", list(eventsOfAsset)],
 };

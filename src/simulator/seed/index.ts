@@ -7,7 +7,9 @@ import { type Customer, Organisation } from "../state/organisation.ts";
 import { seedBase } from "./base.ts";
 import { Builder } from "./builder.ts";
 import { CONNECTIONS_FOR_FAULTS, plantFaults } from "./faults/index.ts";
+import { plantMaintenance, seedPastIncident } from "./faults/maintenance.ts";
 import { addDeletedOrder, addYoungOrder } from "./faults/orders.ts";
+import { plantOutages } from "./faults/outages.ts";
 import { Truth } from "./faults/truth.ts";
 import { seedFiller } from "./filler.ts";
 import { seedMonitoring } from "./monitoring.ts";
@@ -65,6 +67,11 @@ export function seedMain({ connections, seed, healthy, statusEvents, now }: Seed
     type: "port.status.up",
     message: `${base.named.port.name} is UP`,
   });
+  seedPastIncident(builder, base.named.port);
+  if (pairs && faults) {
+    plantMaintenance(builder, base, pairs, faults.frankfurtPort, truth);
+    plantOutages(builder, pairs, truth);
+  }
   seedStatusNoise(builder, statusEvents);
 
   const routerConnection = pairs?.routed.primary;

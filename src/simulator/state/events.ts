@@ -12,6 +12,8 @@ export interface Happening {
   severity?: keyof typeof SEVERITY_NUMBERS;
   /** The row that has the project, when the subject has none of its own. */
   owner?: Row;
+  /** Further fields of the event's resource. */
+  details?: Row;
 }
 
 const EVENT_STATES: Record<string, string> = {
@@ -29,7 +31,7 @@ export const subjectOf = (row: Row): string =>
 
 export function recordEvent({ org, user, now, quiet }: Actor, row: Row, happening: Happening): Row | undefined {
   if (quiet) return undefined;
-  const { type, message, severity = "INFO", owner } = happening;
+  const { type, message, severity = "INFO", owner, details } = happening;
   const project = textAt(row, "/project/projectId") || textAt(owner, "/project/projectId");
   const assets = [subjectOf(row).split("/")[4], project];
   const isOnStream = () =>
@@ -53,7 +55,7 @@ export function recordEvent({ org, user, now, quiet }: Actor, row: Row, happenin
     ...auth,
     data: {
       message,
-      resource: pick(row, "href", "uuid", "type", "name", "state"),
+      resource: { ...pick(row, "href", "uuid", "type", "name", "state"), ...details },
       auth: { type: auth.authtype, id: auth.authid, email: user },
     },
   });

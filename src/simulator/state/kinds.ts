@@ -123,6 +123,7 @@ const kinds = {
   streamSubscriptions: { nested, path: "subscriptions", stages: provisioned },
   alertRules: { nested, stages: { ready: { state: "ACTIVE" } } },
   cloudEvents: { id: "id" },
+  notifications: { id: "id" },
   metros: { id: "code" },
   projects: { id: "projectId" },
   routerPackages: { id: "code" },

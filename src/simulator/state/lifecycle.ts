@@ -1,5 +1,5 @@
 import { demand, demandFields } from "../errors.ts";
-import { mergeInto, omit, pick, type Row, rowAt, textAt, uuidOf } from "../json.ts";
+import { isRow, mergeInto, omit, pick, type Row, rowAt, textAt, uuidOf } from "../json.ts";
 import { iso } from "./clock.ts";
 import { ROOT } from "./collection.ts";
 import { recordEvent, stateInEvents } from "./events.ts";
@@ -71,16 +71,38 @@ export function create(actor: Actor, rules: Rules, body: Row, parent = ROOT): Ro
   return row;
 }
 
+/** Patches as an event repeats them: each with the value that it replaces, and both values as text. */
+function withPreviousValues(row: Row, data: unknown): Row[] {
+  const asText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+  return [data]
+    .flat()
+    .filter(isRow)
+    .filter(({ path }) => typeof path === "string" && path !== "/")
+    .map(({ op, path, value }) => ({
+      op,
+      path,
+      value: asText(value),
+      // Paths come from callers here, so they are not handed to `at`, which remembers each one.
+      previousValue: asText(
+        String(path)
+          .split("/")
+          .slice(1)
+          .reduce<unknown>((inner, field) => (isRow(inner) ? inner[field] : undefined), row),
+      ),
+    }));
+}
+
 /** Stores `next` in place of the row's fields. `data` is what the change record repeats. */
 export function update(actor: Actor, rules: Rules, row: Row, next: Row, data?: unknown): Row {
   const collection = actor.org.store[rules.name];
   const { stages } = collection.kind;
   const parent = collection.parentOf(row);
+  const patches = withPreviousValues(row, data);
   rules.occupy?.(actor, row, parent, -1);
   collection.replace(row, { ...next, ...pick(row, ...FABRIC_OWNED) });
   rules.occupy?.(actor, row, parent, 1);
   touch(actor, rules.name, row, stages?.updating);
-  begin(actor, rules, row, "UPDATE", stages?.updating && stages.ready, data);
+  begin(actor, rules, row, "UPDATE", stages?.updating && stages.ready, data, patches);
   return row;
 }
 
@@ -125,14 +147,27 @@ function noteChange({ org, user, now }: Actor, kind: Kind, row: Row, verb: strin
 }
 
 /** Records a change as requested, and as completed once it has settled. */
-function begin(actor: Actor, rules: Rules, row: Row, verb: string, outcome: Row = {}, sent?: unknown): void {
+function begin(
+  actor: Actor,
+  rules: Rules,
+  row: Row,
+  verb: string,
+  outcome: Row = {},
+  sent?: unknown,
+  patches: Row[] = [],
+): void {
   const { store, versions } = actor.org;
   const collection = store[rules.name];
   const { event, stages } = collection.kind;
   const parent = collection.parentOf(row);
-  const report = (by: Actor, type: string, what: string) => {
+  const report = (by: Actor, type: string, what: string, details?: Row) => {
     if (event && !by.quiet)
-      recordEvent(by, row, { type: `${event}.${type}`, message: `${row.name ?? uuidOf(row)} ${what}`, owner: parent });
+      recordEvent(by, row, {
+        type: `${event}.${type}`,
+        message: `${row.name ?? uuidOf(row)} ${what}`,
+        owner: parent,
+        details,
+      });
   };
   const stateOf = () => String(row.attachmentStatus ?? row.state);
   const reportState = (by: Actor) => {
@@ -143,7 +178,12 @@ function begin(actor: Actor, rules: Rules, row: Row, verb: string, outcome: Row 
   const record = noteChange(actor, collection.kind, row, verb, sent);
   if (verb === "UPDATE") versions.set(row, (versions.get(row) ?? 0) + 1);
   if (verb === "UPDATE" && !stages?.updating && !row.attachmentStatus)
-    report(actor, "attribute.changed", "was updated");
+    report(
+      actor,
+      "attribute.changed",
+      "was updated",
+      patches.length ? { change: { ...pick(rowAt(row, "/change"), "uuid", "type"), data: patches } } : {},
+    );
   else reportState(actor);
 
   const changeUuid = rowAt(row, "/change").uuid;

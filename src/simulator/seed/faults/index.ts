@@ -28,5 +28,5 @@ export function plantFaults(
   const gaps = plantMonitoringGaps(builder, flawed, truth);
   noteRecentChanges(builder, truth);
   refreshRouter(builder, flawed.labRouter);
-  return { gaps, unroutedConnection };
+  return { frankfurtPort: flawed.frankfurtPort, gaps, unroutedConnection };
 }
