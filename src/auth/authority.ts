@@ -3,6 +3,8 @@ import type { Level } from "../policy/access.ts";
 import type { Database } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";
 import { allowListOf } from "./allow-list.ts";
+import type { Company } from "./company/company.ts";
+import { createCompanySignIn } from "./company/company-sign-in.ts";
 import { CredentialVault, type StoredCredential } from "./credentials.ts";
 import { identifyAtEquinix } from "./equinix-identity.ts";
 import { type ApprovedClient, Grants } from "./grants.ts";
@@ -17,19 +19,23 @@ interface AuthorityOptions {
   endpoint: Endpoint;
   concurrency: number;
   allowedUsers: readonly string[] | undefined;
+  company: Company | undefined;
+  /** Set in practice mode only. */
+  boundTo: string | undefined;
 }
 
 export type Authority = ReturnType<typeof createAuthority>;
 
 /** Everything that decides who may call. `levels` are those that a person may pick. */
 export function createAuthority(options: AuthorityOptions) {
-  const { database, sealer, endpoint, levels } = options;
+  const { database, sealer, endpoint, levels, company, boundTo } = options;
   const { db } = database;
   const isAllowed = allowListOf(options.allowedUsers);
-  const vault = new CredentialVault(database, sealer, endpoint, options.concurrency);
+  const vault = new CredentialVault(database, sealer, endpoint, options.concurrency, { company, boundTo });
   const grants = new Grants(db, vault, isAllowed);
   return {
     identify: identifyAtEquinix(db, endpoint, vault),
+    companySignIn: company && createCompanySignIn(company, { db, sealer, vault, isAllowed }),
     signIns: createSignIns(db, vault, isAllowed),
     grants,
     /** The Fabric account of someone who is signed in. */

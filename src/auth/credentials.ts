@@ -1,18 +1,36 @@
 import { createHmac } from "node:crypto";
 import { LRUCache } from "lru-cache";
-import { Account, type Credentials, type Endpoint } from "../fabric/client/account.ts";
+import { Account, type ApiApplication, type Credentials, type Endpoint } from "../fabric/client/account.ts";
 import type { Database, Db } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";
+import { Failure } from "../util/failure.ts";
+import type { Company } from "./company/company.ts";
+import { RefreshTokens } from "./company/refresh-tokens.ts";
+import { type Person, recordAddress } from "./people.ts";
+
+/** A person at a company's provider, as known to one client there. Their refresh token changes, so it is kept apart. */
+interface CompanyCredentials {
+  issuer: string;
+  audience: string;
+  person: string;
+}
+
+type SealedCredentials = ApiApplication | CompanyCredentials;
 
 /** Someone whose identity was verified, and the credential that their Fabric calls use. */
-export interface Identity {
-  person: string;
-  credentials: Credentials;
+export interface Identity extends Person {
+  credentials: SealedCredentials;
+  refreshToken?: string;
+}
+
+interface VaultOptions {
+  company?: Company;
+  /** What credentials are bound to in place of the endpoint's address, which a simulator changes at every start. */
+  boundTo?: string;
 }
 
 /** A stored credential, as a grant or a sign-in finds it. */
-export interface StoredCredential {
-  person: string;
+export interface StoredCredential extends Person {
   credential_id: string;
   sealed: string;
 }
@@ -29,9 +47,19 @@ export class CredentialVault {
   readonly #sealer: Sealer;
   readonly #endpoint: Endpoint;
   readonly #concurrency: number;
-  readonly #accounts = new LRUCache<string, Account>({ max: MOST_ACCOUNTS });
+  readonly #boundTo: string;
+  readonly #refreshTokens: RefreshTokens | undefined;
+  readonly #accounts = new LRUCache<string, { sealed: string; account: Account }>({ max: MOST_ACCOUNTS });
 
-  constructor(database: Database, sealer: Sealer, endpoint: Endpoint, concurrency: number) {
+  constructor(
+    database: Database,
+    sealer: Sealer,
+    endpoint: Endpoint,
+    concurrency: number,
+    { company, boundTo }: VaultOptions = {},
+  ) {
+    this.#boundTo = boundTo ?? endpoint.url;
+    this.#refreshTokens = company && new RefreshTokens(database.db, sealer, company);
     this.#database = database;
     this.#sealer = sealer;
     this.#endpoint = endpoint;
@@ -39,36 +67,69 @@ export class CredentialVault {
   }
 
   /** `addReference` inserts the row that uses the credential. It runs under the same lock, so no sweep erases it first. */
-  async store({ person, credentials }: Identity, addReference: (db: Db, credentialId: string) => Promise<unknown>) {
+  async store(identity: Identity, addReference: (db: Db, credentialId: string) => Promise<unknown>) {
+    const { person, address, credentials, refreshToken } = identity;
     const id = this.#idOf(credentials);
-    const sealed = this.#sealer.seal(credentials, this.#ownerOf(person));
+    const row = {
+      sealed: this.#sealer.seal(credentials, this.#ownerOf(person)),
+      refresh_token: refreshToken && this.#refreshTokens?.seal(refreshToken, id),
+      refreshing_until: 0,
+    };
     await this.#database.exclusively(LOCK, async (db) => {
       await db
         .insertInto("credentials")
-        .values({ id, sealed })
-        .onConflict((conflict) => conflict.column("id").doUpdateSet({ sealed }))
+        .values({ id, ...row })
+        .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
         .execute();
+      if (address !== undefined) await recordAddress(db, person, address);
       await addReference(db, id);
     });
   }
 
-  async holds(credentials: Credentials): Promise<boolean> {
+  async holds(credentials: ApiApplication): Promise<boolean> {
     const stored = this.#database.db.selectFrom("credentials").select("id").where("id", "=", this.#idOf(credentials));
     return (await stored.executeTakeFirst()) !== undefined;
   }
 
   /** Gives `undefined` for a credential that was sealed under another secret or for another endpoint. */
-  accountOf({ person, sealed }: StoredCredential): Account | undefined {
-    const key = `${person} ${sealed}`;
+  open({ person, sealed }: StoredCredential): SealedCredentials | undefined {
+    return this.#sealer.open(sealed, this.#ownerOf(person));
+  }
+
+  /** Gives `undefined` for a credential that does not open, or is from a provider that is no longer set. */
+  accountOf(stored: StoredCredential): Account | undefined {
+    const key = `${stored.person} ${stored.credential_id}`;
     const known = this.#accounts.get(key);
-    if (known) return known;
-    const credentials = this.#sealer.open<Credentials>(sealed, this.#ownerOf(person));
-    const account = credentials && new Account(this.#endpoint, credentials, this.#concurrency);
-    this.#accounts.set(key, account);
+    if (known?.sealed === stored.sealed) return known.account;
+    const credentials = this.#usable(stored);
+    if (!credentials) return undefined;
+    // Each sign-in seals the credential again. The account keeps its token, pace and readings, unless it was refused.
+    const isKept = known && !known.account.credentialsRefused;
+    const account = isKept ? known.account : new Account(this.#endpoint, credentials, this.#concurrency);
+    this.#accounts.set(key, { sealed: stored.sealed, account });
     return account;
   }
 
-  /** Erases a credential that Equinix refused, and ends its sign-ins and grants, so that no replica sends it again. */
+  /**
+   * A person's new sign-in gives all their grants its refresh token. So if the provider has ended the earlier sign-in,
+   * as after a stolen password, those grants must end first.
+   */
+  async retireIfEnded(credentials: CompanyCredentials): Promise<void> {
+    const [id, { person }] = [this.#idOf(credentials), credentials];
+    const earlier = await this.#database.db
+      .selectFrom("credentials")
+      .select("sealed")
+      .where("id", "=", id)
+      .executeTakeFirst();
+    if (!earlier) return;
+    await this.#refreshTokens?.freshIdToken(id, person).catch((error) => {
+      // The provider has just renewed the new sign-in, so any refusal of the earlier one is final.
+      if (!(error instanceof Failure) || error.code === "provider_unavailable") throw error;
+      return this.retire({ person, credential_id: id, sealed: earlier.sealed });
+    });
+  }
+
+  /** Erases a credential that Equinix or the provider refused, and ends its sign-ins and grants, so that no replica sends it again. */
   async retire({ credential_id, sealed }: StoredCredential): Promise<void> {
     await this.#database.exclusively(LOCK, async (db) => {
       // If `sealed` has changed, a later sign-in showed that the credential works, so it is kept.
@@ -102,14 +163,24 @@ export class CredentialVault {
     });
   }
 
-  #idOf(credentials: Credentials): string {
+  #usable(stored: StoredCredential): Credentials | undefined {
+    const [credentials, refreshTokens] = [this.open(stored), this.#refreshTokens];
+    if (!credentials || "clientSecret" in credentials) return credentials;
+    // One provider's refresh token must never be sent to another.
+    if (credentials.issuer !== refreshTokens?.company.issuer || credentials.audience !== refreshTokens.company.clientId)
+      return undefined;
+    const idToken = () => refreshTokens.freshIdToken(stored.credential_id, stored.person);
+    return { tokenService: refreshTokens.company.tokenService, idToken };
+  }
+
+  #idOf(credentials: SealedCredentials): string {
     return createHmac("sha256", this.#sealer.keyFor("credential ids"))
-      .update(JSON.stringify([this.#endpoint.url, credentials]))
+      .update(JSON.stringify([this.#boundTo, credentials]))
       .digest("hex");
   }
 
   // With the endpoint in it, a server that is pointed elsewhere cannot send the credential there.
   #ownerOf(person: string): string {
-    return `credential of ${person} at ${this.#endpoint.url}`;
+    return `credential of ${person} at ${this.#boundTo}`;
   }
 }

@@ -27,7 +27,7 @@ export interface ApprovedClient {
 export const isPublished = (clientId: string) => /^https:/i.test(clientId);
 
 /** `sealed` is null once the credential has been erased. */
-type GrantRow = Grant & { sealed: string | null };
+type GrantRow = Grant & { sealed: string | null; address: string | null };
 type TokenRow = GrantRow & { audience: string | null; token_expires_at: number };
 
 const LAST_CALLED_PRECISION_MS = 60_000;
@@ -36,8 +36,9 @@ const withCredential = (db: Db) =>
   db
     .selectFrom("grants")
     .leftJoin("credentials", "credentials.id", "grants.credential_id")
+    .leftJoin("people", "people.person", "grants.person")
     .selectAll("grants")
-    .select("sealed");
+    .select(["sealed", "address"]);
 
 export class Grants {
   readonly #db: Db;
@@ -141,7 +142,7 @@ export class Grants {
     return revoked.length;
   }
 
-  /** Ends every grant and sign-in that uses a credential which Equinix has refused. */
+  /** Ends every grant and sign-in that uses a credential which Equinix or the provider has refused. */
   retire({ grant }: GrantHolder): Promise<void> {
     return this.#vault.retire(grant);
   }
@@ -154,7 +155,7 @@ export class Grants {
     // Revoking is judged without a clock, which could differ between replicas.
     if (row.revoked_at !== null) return "grant_revoked";
     if (row.expires_at <= Date.now() || row.sealed === null) return "grant_ended";
-    if (!this.#isAllowed(row.person)) return "user_not_allowed";
+    if (!this.#isAllowed(row)) return "user_not_allowed";
     const grant = { ...row, sealed: row.sealed };
     const account = this.#vault.accountOf(grant);
     return account ? { grant, account } : "credential_unreadable";

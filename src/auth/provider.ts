@@ -8,6 +8,7 @@ import type { Authority } from "./authority.ts";
 import { fetchTrusting, tidyClientMetadata } from "./client-metadata.ts";
 import { isPublished } from "./grants.ts";
 import { inSeconds, LIFETIME } from "./lifetimes.ts";
+import { originsOf } from "./loopback-names.ts";
 
 export const OAUTH_ROUTES = {
   authorization: "/oauth/authorize",
@@ -30,7 +31,10 @@ export interface ProviderOptions {
 }
 
 /** Some hosts name the resource as the person typed it. */
-const spellingsOf = (resource: string) => [resource, `${resource}/`];
+function spellingsOf(resource: string): string[] {
+  const { origin, pathname } = new URL(resource);
+  return originsOf(origin).flatMap((name) => [`${name}${pathname}`, `${name}${pathname}/`]);
+}
 
 /** The provider reads grants from our own table, so that there is one record of what is in force. */
 function grantRecords({ authority: { grants }, resource }: ProviderOptions): Adapter {

@@ -1,7 +1,7 @@
 import type { Log } from "../util/log.ts";
 import { perMinute } from "./rate-limit.ts";
 
-/** Why a bearer token was refused. Everything in it is ours or from the database: nothing is from the request. */
+/** Why a bearer token was refused. Nothing in it is from the request. */
 export interface TokenRefusal {
   reason:
     | "not_a_bearer_token"
@@ -15,6 +15,8 @@ export interface TokenRefusal {
     | "credentials_refused";
   person?: string;
   client?: string;
+  /** What the company's provider said, if it was the one that refused. */
+  provider_error?: string;
 }
 
 const LINES_PER_MINUTE = 10;

@@ -84,7 +84,7 @@ export async function callTool(
   channel: Channel,
 ): Promise<CallToolResult | InputRequiredResult> {
   const session = await openSession();
-  const { services, account, person, client } = session;
+  const { services, account, person, address, client } = session;
   const { controller, exchange } = channel;
   const { signal } = controller;
   let tool: Tool | undefined;
@@ -121,6 +121,13 @@ export async function callTool(
   } finally {
     const duration_ms = Math.round(performance.now() - arrivedAt);
     // An unknown name is the client's text, and would make a metric label of anything.
-    services.audit({ person, client, tool: outcome === "unknown_tool" ? "unknown" : name, outcome, duration_ms });
+    services.audit({
+      person,
+      address,
+      client,
+      tool: outcome === "unknown_tool" ? "unknown" : name,
+      outcome,
+      duration_ms,
+    });
   }
 }

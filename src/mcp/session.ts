@@ -7,6 +7,7 @@ import type { Log } from "../util/log.ts";
 /** One tool call, as the audit trail keeps it. */
 export interface CallRecord {
   person?: string;
+  address?: string;
   client?: string;
   tool: string;
   /** `ok`, `asked`, `cancelled`, or the code of the error. */
@@ -35,5 +36,7 @@ export interface Session {
   /** Proposals belong to one grant. On stdio the process is the grant. */
   grantId: string;
   person?: string;
+  /** The verified address of someone who signed in at their company, where `person` is hard to read. */
+  address?: string;
   client?: string;
 }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { randomSecret } from "../auth/random.ts";
 import { startSimulator } from "../simulator/index.ts";
 import type { Settings } from "./settings/settings.ts";
@@ -10,4 +11,14 @@ export async function startPractice(settings: Settings) {
   const exchange = { stsEndpoint: simulator.url, subjectToken: undefined, subjectTokenVariable: undefined };
   const storage = { inMemory: true, secret: randomSecret(), databaseUrl: undefined } as const;
   return { simulator, settings: { ...settings, ...account, ...exchange, ...storage } };
+}
+
+/**
+ * The same for `serve`. Hosts remember their registration and tokens, so given a data folder it keeps those too,
+ * in a folder of their own that no real server reads.
+ */
+export async function startServedPractice(given: Settings) {
+  const { simulator, settings } = await startPractice(given);
+  const dataDir = given.dataDir && join(given.dataDir, "practice");
+  return { simulator, settings: dataDir ? { ...settings, dataDir, inMemory: undefined, secret: undefined } : settings };
 }

@@ -1,10 +1,18 @@
+import type { Generated } from "kysely";
+
 export interface AuthTables {
-  /** One row for each Equinix API application that a live grant or sign-in rests on. */
+  /** One row for each Equinix API application, or person at the company's provider, that a live grant or sign-in rests on. */
   credentials: {
     /** A keyed hash of the credential, so that signing in with it again finds the same row. */
     id: string;
     sealed: string;
+    /** The provider's newest refresh token, sealed. */
+    refresh_token: string | null;
+    /** A lease: until then, one replica is using the refresh token. */
+    refreshing_until: Generated<number>;
   };
+  /** The verified address of each person who has signed in at the company's provider. It is kept, as the journal is. */
+  people: { person: string; address: string | null };
   /** A browser that is signed in. */
   sign_ins: { cookie_hash: string; person: string; credential_id: string; expires_at: number };
   /** Sign-ins that were sent to Equinix for one client id and have not succeeded. */
@@ -23,7 +31,7 @@ export interface AuthTables {
     expires_at: number;
     revoked_at: number | null;
   };
-  /** What the OAuth provider stores: clients, requests in progress, codes and tokens. */
+  /** What the OAuth provider stores: clients, requests in progress, codes and tokens. Also company sign-ins under way. */
   oauth_records: {
     id_hash: string;
     kind: string;

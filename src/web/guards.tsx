@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Context, ErrorHandler, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Log } from "../util/log.ts";
-import { MessagePage } from "./layout.tsx";
+import { MessagePage, Page } from "./layout.tsx";
 import { STYLE } from "./style.ts";
 
 const POLICY = [
@@ -47,10 +47,19 @@ export async function formField(c: Context, name: string): Promise<string | unde
   return typeof value === "string" ? value : undefined;
 }
 
-export function forgedPost(c: Context) {
-  const text =
-    "This form did not come from this server's page, or the page was out of date. Go back, reload it and try again.";
-  return c.html(<MessagePage title="Nothing was done" text={text} />, 403);
+/** `page` is where the form can be had again. Most forms post to their own page. */
+export function forgedPost(c: Context, page = `${c.req.path}${new URL(c.req.url).search}`) {
+  return c.html(
+    <Page title="Nothing was done" viewer={{}}>
+      <p>This form did not come from this server's page, or the page was out of date.</p>
+      <div class="actions">
+        <a class="button primary" href={page}>
+          Open the page again
+        </a>
+      </div>
+    </Page>,
+    403,
+  );
 }
 
 export const formLimit = bodyLimit({

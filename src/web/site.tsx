@@ -1,6 +1,8 @@
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
+import { COMPANY_CALLBACK_PATH, COMPANY_START_PATH } from "../auth/company/company.ts";
+import { asAddressed } from "../auth/loopback-names.ts";
 import { createProvider, OAUTH_ROUTES, type ProviderOptions } from "../auth/provider.ts";
 import type { RateLimit } from "../auth/rate-limit.ts";
 import type { Reviews } from "../broker/approval/browser-approvals.ts";
@@ -10,15 +12,18 @@ import { approvalRoutes } from "./approval.tsx";
 import { changeRoutes } from "./changes.tsx";
 import { consentRoutes } from "./consents.tsx";
 import { failedPage, formLimit, pageHeaders, REDIRECTING_PAGE_HEADERS } from "./guards.tsx";
+import { HomePage, NoSuchPage } from "./home.tsx";
 import { MessagePage } from "./layout.tsx";
-import type { PracticeAccount } from "./sign-in.tsx";
 import { signInRoutes } from "./sign-in.tsx";
-import { type Visit, visits } from "./visits.ts";
+import type { PracticeAccount } from "./sign-in-page.tsx";
+import { SIGN_IN_PATH, type Visit, visits } from "./visits.ts";
 
 interface SiteOptions extends ProviderOptions {
   reviews(): Promise<Reviews>;
   /** The simulator's accounts. Empty on a real server. */
   practice: PracticeAccount[];
+  /** The pages of the simulated company's provider. */
+  practicePages: Hono | undefined;
   limit: RateLimit;
   trustedProxies: readonly string[] | undefined;
   log: Log;
@@ -48,7 +53,8 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   const { origin, resource, authority, sealer, practice, log } = options;
   const provider = createProvider(options, refusedRequestPage);
   const { signIns, grants, levels } = authority;
-  const { checkCsrf, requireSignIn } = visits(origin, practice.length > 0, signIns, sealer.keyFor("forms"));
+  const simulated = practice.length > 0;
+  const { checkCsrf, requireSignIn } = visits(origin, simulated, signIns, sealer.keyFor("forms"));
   const limited = limitedByAddress(options);
   const site = new Hono<Visit>();
 
@@ -68,7 +74,7 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   for (const suffix of [new URL(resource).pathname, ""]) {
     site.use(`/.well-known/oauth-protected-resource${suffix}`, cors()).get((c) =>
       c.json({
-        resource,
+        resource: asAddressed(resource, c.req.header("host")),
         resource_name: "Fabric MCP",
         authorization_servers: [origin],
         scopes_supported: levels,
@@ -78,18 +84,18 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   }
 
   site.use(pageHeaders());
-  site.get("/", (c) => {
-    const text = `Add ${resource} to your MCP host as a remote server. The host will bring you here to sign in. The clients that you have authorised are at ${origin}/account/consents.`;
-    return c.html(<MessagePage title="Connect a client" text={text} />);
-  });
-  site.post("/account/sign-in", limited("sign-in"));
+  if (options.practicePages) site.route("/", options.practicePages);
+  site.get("/", (c) => c.html(<HomePage resource={resource} simulated={simulated} />));
+  site.on("GET", ["/account", "/account/"], (c) => c.redirect("/account/consents", 303));
+  site.post(SIGN_IN_PATH, limited("sign-in"));
+  for (const path of [COMPANY_START_PATH, COMPANY_CALLBACK_PATH]) site.get(path, limited(path));
   site.use("/account/*", formLimit, checkCsrf);
-  site.route("/account", signInRoutes(authority, practice, log));
+  site.route("/", signInRoutes(options));
   site.use("/account/*", requireSignIn);
   site.route("/account/approve", approvalRoutes(provider, authority, log));
   site.route("/account/consents", consentRoutes(grants, log));
   site.route("/account/changes", changeRoutes(options.reviews, grants));
 
-  site.notFound((c) => c.html(<MessagePage title="No such page" text={`The MCP endpoint is ${resource}.`} />, 404));
+  site.notFound((c) => c.html(<NoSuchPage resource={resource} simulated={simulated} />, 404));
   return site.onError(failedPage(log));
 }

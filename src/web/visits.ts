@@ -4,17 +4,23 @@ import type { MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import type { StoredCredential } from "../auth/credentials.ts";
 import { inSeconds, LIFETIME } from "../auth/lifetimes.ts";
+import { nameOf } from "../auth/people.ts";
 import { randomSecret } from "../auth/random.ts";
 import type { SignIns } from "../auth/sign-ins.ts";
 import { sha256 } from "../util/hash.ts";
 import { forgedPost, formField, isCrossSite } from "./guards.tsx";
 import type { Viewer } from "./layout.tsx";
 
+export const SIGN_IN_PATH = "/account/sign-in";
+
 export interface Visit {
   Bindings: HttpBindings;
   Variables: {
     /** Every browser gets one, and its CSRF token is made from it. Signing in replaces it. */
     cookie: string;
+    /** The first part of the cookie, which stays when it is replaced, so that a sign-in in one tab spoils no other. */
+    browser: string;
+    newCookie(): string;
     replaceCookie(cookie: string): void;
     viewer: Viewer;
     /** Set behind `requireSignIn` only. */
@@ -37,13 +43,21 @@ export function visits(origin: string, simulated: boolean, signIns: SignIns, csr
     const cookie = sent || randomSecret();
     // A post from another site comes without the cookie, and must not be able to replace it.
     if (!sent && !posted) replaceCookie(cookie);
-    const csrf = createHmac("sha256", csrfKey).update(cookie).digest("base64url");
+    const [browser = ""] = cookie.split(".");
+    const isSignIn = c.req.path.startsWith(SIGN_IN_PATH);
+    // A sign-in form acts for nobody, so its token need not change with who is signed in.
+    const csrf = createHmac("sha256", csrfKey)
+      .update(isSignIn ? browser : cookie)
+      .digest("base64url");
     if (posted) {
       const given = await formField(c, "csrf").catch(() => undefined);
       // Hashed, so that the time a comparison takes gives nothing away.
-      if (isCrossSite(c, origin) || sha256(given ?? "") !== sha256(csrf)) return forgedPost(c);
+      if (isCrossSite(c, origin) || sha256(given ?? "") !== sha256(csrf))
+        return forgedPost(c, c.req.path === "/account/sign-out" ? "/account" : undefined);
     }
     c.set("cookie", cookie);
+    c.set("browser", browser);
+    c.set("newCookie", () => `${browser}.${randomSecret()}`);
     c.set("replaceCookie", replaceCookie);
     c.set("viewer", { simulated, csrf });
     return next();
@@ -51,9 +65,9 @@ export function visits(origin: string, simulated: boolean, signIns: SignIns, csr
 
   const requireSignIn: MiddlewareHandler<Visit> = async (c, next) => {
     const credential = await signIns.find(c.var.cookie);
-    if (!credential) return c.redirect(`/account/sign-in?${new URLSearchParams({ next: c.req.path })}`, 303);
+    if (!credential) return c.redirect(`${SIGN_IN_PATH}?${new URLSearchParams({ next: c.req.path })}`, 303);
     c.set("credential", credential);
-    c.set("viewer", { ...c.var.viewer, person: credential.person });
+    c.set("viewer", { ...c.var.viewer, person: nameOf(credential) });
     return next();
   };
 

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { startPractice } from "../../server/practice.ts";
+import { namesProvider } from "../../server/remote/company.ts";
 import { NETWORK_SETTINGS, settingNamed } from "../../server/settings/declarations.ts";
 import { companyNetworkOf } from "../../server/settings/network.ts";
 import { parseSettings } from "../../server/settings/settings.ts";
@@ -9,6 +10,7 @@ import { UsageError } from "../../util/failure.ts";
 import { PRODUCT } from "../../util/product.ts";
 import { checkAccount } from "../doctor/account.ts";
 import { asFailure, type CheckResult } from "../doctor/check-result.ts";
+import { checkCompany } from "../doctor/company.ts";
 import { findEntries, type HostEntry } from "../doctor/entries.ts";
 import { checkRemote } from "../doctor/remote.ts";
 import { checkSettings, type Setup } from "../doctor/setup.ts";
@@ -61,6 +63,11 @@ async function* checkLocal(flags: DoctorFlags, trustsProject: boolean): AsyncGen
   const setup = (await entrySetup(chosen, flags)) ?? (await shellSetup(flags));
   yield* checkSettings(setup);
   yield* findings.map(({ check }) => check);
+  if (!flags.demo && namesProvider(setup.settings)) {
+    yield* checkCompany(setup.settings);
+    // A remote server has no Equinix credentials of its own.
+    if (!hasCredentials(setup.settings)) return;
+  }
   // An entry can get its credentials from a wrapper, where only starting it shows whether they work.
   const onlyEntriesHaveCredentials =
     !hasCredentials(setup.settings) && !flags["dry-run"] && chosen.some(({ flags }) => !flags.demo);

@@ -1,3 +1,4 @@
+import { addressesByPerson, nameOf, type Person } from "../../auth/people.ts";
 import type { JournalEntry } from "../../broker/journal/entry.ts";
 import { lineOfEntry } from "../../broker/journal/history.ts";
 import { Journal } from "../../broker/journal/journal.ts";
@@ -12,24 +13,32 @@ import { alignedLines } from "../output.ts";
 
 const FLAGS = { "env-file": SETTING_FLAGS["env-file"], limit: { type: "string" }, json: { type: "boolean" } } as const;
 
-async function readEntries(settings: Settings, changeId: string | undefined, limit: number): Promise<JournalEntry[]> {
+type NamedEntry = JournalEntry & Person;
+
+async function entriesIn(journal: Journal, changeId: string | undefined, limit: number): Promise<JournalEntry[]> {
+  if (!changeId) return journal.list("everyone", { limit });
+  const entry = await journal.get("everyone", changeId);
+  return entry ? [entry, ...(await journal.stepsOf(entry)).reverse()] : [];
+}
+
+async function readEntries(settings: Settings, changeId: string | undefined, limit: number): Promise<NamedEntry[]> {
   const database = await openDatabase(databaseLocation(settings), { mustExist: true });
   try {
-    const journal = new Journal(database);
-    if (!changeId) return await journal.list("everyone", { limit });
-    const entry = await journal.get("everyone", changeId);
-    return entry ? [entry, ...(await journal.stepsOf(entry)).reverse()] : [];
+    const addresses = await addressesByPerson(database.db);
+    const entries = await entriesIn(new Journal(database), changeId, limit);
+    return entries.map((entry) => ({ ...entry, address: addresses.get(entry.person) }));
   } finally {
     await database.close();
   }
 }
 
-function inFull(entry: JournalEntry) {
-  const { person, endpoint } = entry;
+function inFull(entry: NamedEntry) {
+  const { person, address, endpoint } = entry;
   const { human, request, price, result, problem, steps, recipe } = entry.record;
   return {
     ...lineOfEntry(entry),
     person,
+    address,
     endpoint,
     human_confirmation: human,
     request,
@@ -41,11 +50,11 @@ function inFull(entry: JournalEntry) {
   };
 }
 
-function table(entries: JournalEntry[]): string[] {
+function table(entries: NamedEntry[]): string[] {
   const rows = entries.map((entry) => {
     const { at, change_id, state, change_type, uuid = "-", target } = lineOfEntry(entry);
     const sent = at.replace(/\.\d+/, "");
-    return [sent, change_id, state, change_type, entry.person, new URL(entry.endpoint).host, uuid, target];
+    return [sent, change_id, state, change_type, nameOf(entry), new URL(entry.endpoint).host, uuid, target];
   });
   return alignedLines([["SENT", "CHANGE", "STATE", "TYPE", "PERSON", "ENDPOINT", "RESOURCE", "TARGET"], ...rows]);
 }

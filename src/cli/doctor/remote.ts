@@ -1,5 +1,8 @@
 import type { Dispatcher } from "undici";
+import { COMPANY_START_PATH } from "../../auth/company/company.ts";
+import { originsOf } from "../../auth/loopback-names.ts";
 import { type CompanyNetwork, poolsThrough, through } from "../../fabric/client/dispatcher.ts";
+import { innermostCause } from "../../fabric/client/no-answer.ts";
 import { quoted } from "../../util/escape.ts";
 import { messageOf } from "../../util/failure.ts";
 import { at, listAt, textAt } from "../../util/json.ts";
@@ -42,7 +45,8 @@ async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Ch
   const [named, issuer] = [textAt(resource, "resource"), textAt(resource, "authorization_servers", 0)];
   if (!named || !issuer) return yield fail("Resource metadata", `there is none at ${address}`, PROXY_FIX);
   const claim = `it names ${quoted(named, 200)}, signed in at ${quoted(issuer, 200)}`;
-  if (named !== url || issuer !== origin) return yield fail("Resource metadata", claim, PUBLIC_URL_FIX);
+  if (named !== url || !originsOf(origin).includes(issuer))
+    return yield fail("Resource metadata", claim, PUBLIC_URL_FIX);
   yield ok("Resource metadata", `levels ${listAt(resource, "scopes_supported").join(", ")}`);
 
   const server = await jsonAt(`${origin}/.well-known/oauth-authorization-server`);
@@ -60,12 +64,16 @@ async function* discover(dispatcher: Dispatcher, url: string): AsyncGenerator<Ch
   yield lacking.length
     ? fail("Authorization server", `its metadata lacks ${lacking.join(", ")}`, PROXY_FIX)
     : ok("Authorization server", `PKCE S256; clients join by ${ways.join(" or ")}`);
-}
 
-/** fetch wraps the reason in errors of its own, which say only that it failed. */
-function innermostCause(error: unknown): unknown {
-  const cause = at(error, "cause");
-  return cause ? innermostCause(cause) : error;
+  // A server that has no company sign-in answers with its own sign-in page.
+  const start = await fetch(`${issuer}${COMPANY_START_PATH}`, options);
+  await start.body?.cancel();
+  const provider = new URL(start.headers.get("location") ?? "", issuer);
+  const redirectUri = provider.searchParams.get("redirect_uri");
+  if (redirectUri)
+    yield ok("Company sign-in", `at ${provider.host}, which must allow the redirect ${quoted(redirectUri, 200)}`);
+  else if ([403, 502].includes(start.status))
+    yield fail("Company sign-in", "the server cannot use its provider", "Run doctor there, with its settings.");
 }
 
 export async function* checkRemote(url: string, network: CompanyNetwork): AsyncGenerator<CheckResult> {

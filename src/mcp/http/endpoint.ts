@@ -1,12 +1,14 @@
 import type { HttpBindings } from "@hono/node-server";
 import { createMcpHandler, getOAuthProtectedResourceMetadataUrl, type Server } from "@modelcontextprotocol/server";
 import type { GrantHolder, Grants } from "../../auth/grants.ts";
+import { asAddressed } from "../../auth/loopback-names.ts";
 import type { RateLimit } from "../../auth/rate-limit.ts";
 import { refusalLogger, type TokenRefusal } from "../../auth/refused-tokens.ts";
+import { isCompanyPerson } from "../../fabric/id-token.ts";
 import type { Level } from "../../policy/access.ts";
 import type { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
-import { at } from "../../util/json.ts";
+import { at, textAt } from "../../util/json.ts";
 import type { CallOptions } from "../call.ts";
 import type { EnabledTools } from "../enabled-tools.ts";
 import type { Exchange, QuestionRelay } from "../exchange.ts";
@@ -33,12 +35,15 @@ export interface McpEndpointOptions {
 /** A caller, and when their request arrived by `performance.now()`: checking it counts against its deadline. */
 type TimedGrantHolder = GrantHolder & { arrivedAt: number };
 
+const EQUINIX_REFUSED = "Equinix no longer accepts the credentials of this sign-in.";
+const PROVIDER_REFUSED =
+  "Your company's sign-in provider has ended your sign-in, or disabled your account. Sign in again.";
+
 const BEARER = /^Bearer +(\S+)$/i;
 
 /** Streamable HTTP behind OAuth, in both protocol eras. It keeps nothing that another replica would need. */
 export class McpEndpoint {
   readonly #options: McpEndpointOptions;
-  readonly #metadataUrl: string;
   readonly #logRefusal: (refusal: TokenRefusal) => Promise<void>;
   readonly #legacy = new LegacyTransport();
   readonly #callers = new WeakMap<Request, TimedGrantHolder>();
@@ -54,7 +59,6 @@ export class McpEndpoint {
   constructor(options: McpEndpointOptions) {
     this.#options = options;
     this.#logRefusal = refusalLogger(options.services.log);
-    this.#metadataUrl = getOAuthProtectedResourceMetadataUrl(new URL(options.resource));
   }
 
   /** Headers and the client's leaving are read from `node`: a `Request` builds each of them at some cost. */
@@ -71,17 +75,19 @@ export class McpEndpoint {
   async #authenticated(request: Request, node: HttpBindings): Promise<Response> {
     const { grants, resource } = this.#options;
     const arrivedAt = performance.now();
-    const { authorization } = node.incoming.headers;
+    const { authorization, host } = node.incoming.headers;
+    const signInAgain = (problem?: string) =>
+      challenge(getOAuthProtectedResourceMetadataUrl(new URL(asAddressed(resource, host))), problem);
     const token = BEARER.exec(authorization ?? "")?.[1];
     if (!token) {
       // Every host's first request has no header at all, which is how it learns where to sign in.
       if (authorization) await this.#logRefusal({ reason: "not_a_bearer_token" });
-      return challenge(this.#metadataUrl);
+      return signInAgain();
     }
     const caller = await grants.authenticate(token, resource);
     if ("reason" in caller) {
       await this.#logRefusal(caller);
-      return challenge(this.#metadataUrl, "The token is unknown, expired or revoked.");
+      return signInAgain("The token is unknown, expired or revoked.");
     }
 
     const response = caller.account.credentialsRefused
@@ -92,8 +98,9 @@ export class McpEndpoint {
     if (response && (!caller.account.credentialsRefused || streams())) return response;
     await grants.retire(caller);
     const { person, client_name: client } = caller.grant;
-    await this.#logRefusal({ reason: "credentials_refused", person, client });
-    return challenge(this.#metadataUrl, "Equinix no longer accepts the credentials of this sign-in.");
+    const provider_error = textAt(caller.account.refusal?.details, "provider_error");
+    await this.#logRefusal({ reason: "credentials_refused", person, client, provider_error });
+    return signInAgain(isCompanyPerson(person) ? PROVIDER_REFUSED : EQUINIX_REFUSED);
   }
 
   async #serve(
@@ -130,7 +137,14 @@ export class McpEndpoint {
 
   #callOptionsOf({ grant, account, arrivedAt }: TimedGrantHolder): CallOptions {
     const { toolsByLevel, services, simulated } = this.#options;
-    const session = { services, account, grantId: grant.id, person: grant.person, client: grant.client_name };
+    const session = {
+      services,
+      account,
+      grantId: grant.id,
+      person: grant.person,
+      address: grant.address ?? undefined,
+      client: grant.client_name,
+    };
     return { offer: toolsByLevel[grant.level], simulated, session: () => session, arrivedAt };
   }
 

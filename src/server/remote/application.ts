@@ -1,4 +1,6 @@
+import type { Hono } from "hono";
 import { createAuthority } from "../../auth/authority.ts";
+import type { Company } from "../../auth/company/company.ts";
 import { perMinute } from "../../auth/rate-limit.ts";
 import type { Endpoint } from "../../fabric/client/account.ts";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
@@ -10,7 +12,7 @@ import { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import type { Log } from "../../util/log.ts";
 import { once } from "../../util/once.ts";
-import type { PracticeAccount } from "../../web/sign-in.tsx";
+import type { PracticeAccount } from "../../web/sign-in-page.tsx";
 import { createServices } from "../services.ts";
 import { companyNetworkOf } from "../settings/network.ts";
 import type { Settings } from "../settings/settings.ts";
@@ -25,7 +27,9 @@ interface ApplicationDeps {
   endpoint: Endpoint;
   log: Log;
   metrics: Metrics | undefined;
+  company?: Company;
   practice: PracticeAccount[];
+  practicePages?: Hono;
   isStopping(): boolean;
 }
 
@@ -37,7 +41,7 @@ function toolsByLevelOf({ toolsets, level: highest }: Settings) {
 
 /** Joins authorization, the broker, the MCP endpoint and the pages into one request handler. */
 export function createApplication(settings: Settings, deps: ApplicationDeps) {
-  const { origin, database, sealer, endpoint, log, metrics, practice, isStopping } = deps;
+  const { origin, database, sealer, endpoint, log, metrics, company, practice, practicePages, isStopping } = deps;
   const mailbox = new Mailbox(database.db);
   const toolsByLevel = toolsByLevelOf(settings);
   const warning = toolCountWarning(toolsByLevel.fabricManager.definitions.length);
@@ -47,7 +51,18 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
   const { cimd, concurrency, allowedUsers, trustedProxies } = settings;
   const { extraCertificates } = companyNetworkOf(settings);
   const levels = levelsInUse(settings);
-  const authority = createAuthority({ levels, concurrency, allowedUsers, database, sealer, endpoint });
+  const simulated = practice.length > 0;
+  const boundTo = simulated ? "the simulator" : undefined;
+  const authority = createAuthority({
+    levels,
+    concurrency,
+    allowedUsers,
+    database,
+    sealer,
+    endpoint,
+    company,
+    boundTo,
+  });
   const { grants } = authority;
   const services = createServices(settings, {
     log,
@@ -62,7 +77,6 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
     },
     reviewPages: { open: async (changeId) => ({ url: `${origin}/account/changes/${changeId}` }) },
   });
-  const simulated = practice.length > 0;
   const limit = perMinute(settings.callsPerMinute);
   const mcp = new McpEndpoint({ resource, grants, toolsByLevel, services, simulated, limit, mailbox, sealer });
   // The OAuth provider is slow to load, and a call with a token does not need it.
@@ -78,6 +92,7 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
       sealer,
       reviews: async () => (await services.broker()).reviews,
       practice,
+      practicePages,
       limit: perMinute(settings.signInsPerMinute),
       trustedProxies,
       log,

@@ -5,21 +5,22 @@ import type { Settings } from "../settings/settings.ts";
 // Loaded early because its RESPONSE_ALREADY_SENT must be made before Hono replaces the global Response.
 import "@hono/node-server/utils/response";
 import { CredentialVault } from "../../auth/credentials.ts";
+import type { Simulator } from "../../simulator/index.ts";
 import { openDatabase } from "../../store/open.ts";
 import { Sealer } from "../../store/sealer.ts";
 import { createLog } from "../../util/log.ts";
 import { listen, stopListening } from "../../web/listener.ts";
-import type { PracticeAccount } from "../../web/sign-in.tsx";
 import { databaseLocation } from "../data-dir.ts";
 import { openEndpoint } from "../services.ts";
 import { createApplication } from "./application.ts";
+import { openCompany } from "./company.ts";
 import { reportChangedSecret, secretOf } from "./secret.ts";
 
 interface ServeOptions {
   port: number;
   host: string;
-  /** The simulator's accounts, in practice mode. */
-  practice?: PracticeAccount[];
+  /** Set in practice mode. */
+  simulator?: Simulator;
   /** Swaps the global Request and Response for faster ones, which only a process of its own should do. */
   ownsProcess?: boolean;
 }
@@ -39,7 +40,7 @@ function checkServeSettings(settings: Settings, host: string): void {
       `EQUINIX_MCP_PUBLIC_URL is required with --host ${host}: the https origin at which people reach the server.`,
     exposed &&
       !settings.allowedUsers &&
-      "EQUINIX_MCP_ALLOWED_USERS is required off loopback: the Equinix user names that may sign in, or * for any.",
+      "EQUINIX_MCP_ALLOWED_USERS is required off loopback: the company addresses and Equinix user names that may sign in, or * for any.",
     settings.databaseUrl &&
       !settings.secret &&
       "EQUINIX_MCP_SECRET is required with EQUINIX_MCP_DATABASE_URL, and must be the same on every replica.",
@@ -48,14 +49,17 @@ function checkServeSettings(settings: Settings, host: string): void {
 }
 
 async function assemble(settings: Settings, options: ServeOptions, onClose: (step: () => unknown) => void) {
-  const { host, practice = [], ownsProcess = false } = options;
+  const { host, simulator, ownsProcess = false } = options;
   const log = createLog(settings.logLevel);
+  const real = simulator ? undefined : openCompany(settings);
+  onClose(() => real?.close());
+  const practiceCompany = simulator && (await import("./practice-provider.tsx")).practiceCompany;
   const database = await openDatabase(settings.inMemory ? "memory" : databaseLocation(settings));
   onClose(() => database.close());
   const sealer = new Sealer(await secretOf(settings, database));
   const endpoint = openEndpoint(settings);
   onClose(() => endpoint.close());
-  await reportChangedSecret(database, new CredentialVault(database, sealer, endpoint, 1), log);
+  if (!simulator) await reportChangedSecret(database, new CredentialVault(database, sealer, endpoint, 1), log);
   const metrics =
     settings.metricsPort === undefined
       ? undefined
@@ -67,7 +71,11 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
   onClose(() => server.close());
   const origin = settings.publicUrl ?? new URL(`http://${host.includes(":") ? `[${host}]` : host}:${port}`).origin;
   const isStopping = () => !server.listening;
-  const deps = { origin, database, sealer, endpoint, log, metrics, practice, isStopping };
+  const simulated = simulator && practiceCompany?.(settings, simulator, origin, sealer);
+  onClose(() => simulated?.close());
+  const practice = Object.entries(simulator?.accounts ?? {}).map(([name, account]) => ({ ...account, name }));
+  const signIn = { company: (simulated ?? real)?.company, practice, practicePages: simulated?.pages };
+  const deps = { origin, database, sealer, endpoint, log, metrics, isStopping, ...signIn };
   const { url, fetch, services, sweep } = createApplication(settings, deps);
   server.on("request", getRequestListener(fetch, { overrideGlobalObjects: ownsProcess }));
   onClose(() => stopListening(server, GRACE_MS, services.drain()));

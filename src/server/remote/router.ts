@@ -34,10 +34,12 @@ export function createRouter({ origin, db, isStopping, mcp, site }: RouterDeps) 
     return versions ? c.json({ status: "ready" }) : c.json({ status: "database unreachable" }, 503);
   });
   router.all("*", (c) => {
-    const { host = "", origin: from } = c.env.incoming.headers;
+    const { host = "", origin: from, accept, authorization } = c.env.incoming.headers;
     if (!isOurs(host)) return refuse(403, `The Host header must be ${hostname}, as in EQUINIX_MCP_PUBLIC_URL.`);
     if (isStopping()) return refuse(503, "This replica is stopping.", { "retry-after": "1", connection: "close" });
     if (c.req.path !== MCP_PATH && c.req.path !== `${MCP_PATH}/`) return site(c.req.raw, c.env);
+    // A person has opened the address that is meant for their host.
+    if (c.req.method === "GET" && accept?.includes("text/html") && !authorization) return c.redirect("/", 303);
     return mayCall(from) ? mcp(c.req.raw, c.env) : refuse(403, "Pages of other origins may not call this server.");
   });
   return router;

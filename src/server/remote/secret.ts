@@ -46,7 +46,7 @@ export async function reportChangedSecret({ db }: Database, vault: CredentialVau
     .orderBy("created_at", "desc")
     .limit(1)
     .executeTakeFirst();
-  if (!newest || vault.accountOf(newest)) return;
+  if (!newest || vault.open(newest)) return;
   log.error(
     `The stored credentials were sealed with another secret, or for another EQUINIX_API_ENDPOINT, so everyone has to sign in again. If that was not meant, put back the earlier EQUINIX_MCP_SECRET or ${KEY_FILE} and restart: nothing has been erased.`,
   );

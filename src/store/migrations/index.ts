@@ -1,7 +1,13 @@
 import type { Db } from "../database.ts";
 import { createAuthTables } from "./auth.ts";
 import { createBrokerTables } from "./broker.ts";
+import { addCompanySignIn } from "./company-sign-in.ts";
 import { createPriceTable } from "./prices.ts";
 
 /** The format version is the length of this list. A released migration never changes: add one at the end. */
-export const MIGRATIONS: ((db: Db) => Promise<void>)[] = [createBrokerTables, createAuthTables, createPriceTable];
+export const MIGRATIONS: ((db: Db) => Promise<void>)[] = [
+  createBrokerTables,
+  createAuthTables,
+  createPriceTable,
+  addCompanySignIn,
+];
