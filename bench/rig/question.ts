@@ -7,6 +7,8 @@ export interface Question {
   asks: string;
   tool: string;
   arguments?: (upstream: Upstream) => JsonRecord | Promise<JsonRecord>;
+  /** The answer is a long list, of which the first page is measured. */
+  isPaged?: boolean;
   /** Throws unless the answer agrees with what the simulator holds. */
   check(answer: JsonRecord, upstream: Upstream): void | Promise<void>;
 }

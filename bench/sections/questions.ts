@@ -25,7 +25,7 @@ async function measure(question: Question, upstream: Upstream) {
   const { ms, value, requests } = await upstream.counting(() => timed(() => callTool(client, question.tool, args)));
   client.child.kill();
   const answer = JSON.parse(value);
-  assert(!answer.partial, `One call did not answer "${question.asks}"`);
+  assert(question.isPaged ? !answer.progress : !answer.partial, `One call did not answer "${question.asks}"`);
   await question.check(answer, upstream);
   return { ...question, tokens: tokensIn([value]), requests, ms };
 }

@@ -6,6 +6,7 @@ import type { Level } from "../policy/access.ts";
 import type * as connections from "../resources/connections/changes.ts";
 import { usageMetric } from "../resources/metrics/model.ts";
 import type * as routePolicies from "../resources/route-policies/changes.ts";
+import type * as routers from "../resources/routers/changes.ts";
 import type * as routingProtocols from "../resources/routing-protocols/changes.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
 import type * as serviceTokens from "../resources/service-tokens/changes.ts";
@@ -18,6 +19,7 @@ import type { NoUnknownFields } from "../util/types.ts";
 type Declared = (
   | typeof connections
   | typeof routePolicies
+  | typeof routers
   | typeof routingProtocols
   | typeof serviceTokens
   | typeof streams
@@ -45,6 +47,13 @@ function proposal<Name extends Declared["name"], const Spec extends SpecOf<Decla
 
 export const resize = ({ uuid }: Target, bandwidth_mbps: number) =>
   proposal("connection_update", { uuid, bandwidth_mbps });
+
+export const commitToTerm = (kind: "connection" | "router", { uuid }: Target, term_months: 12) =>
+  proposal(`${kind}_update`, { uuid, term_months });
+
+/** `code` comes from Fabric's list of packages, and is checked when the change is proposed. */
+export const changePackage = ({ uuid }: Target, code: string) =>
+  proposal("router_update", { uuid, package: code as SpecOf<Declared, "router_update">["package"] });
 
 /** A retry can start billing. */
 export const retryOrder = ({ uuid }: Target): Suggestion => ({

@@ -12,6 +12,8 @@ export interface Usage {
   peakMbps: number;
   p95ByDirection: Partial<Record<Direction, number>>;
   interval?: string;
+  /** From the first sample to the last, which is less than the window if metrics began late or stopped. */
+  measuredMs: number;
 }
 
 /** Whatever Fabric has no samples of is absent. */
@@ -29,7 +31,8 @@ function usageOf(all: Series[]): Usage | undefined {
     if (p95 === undefined || highest === undefined) return [];
     // Usage is in bit/s, and bandwidth in Mbps.
     const peakMbps = Math.max(highest, series?.max ?? 0) / 1e6;
-    return [{ direction, p95Mbps: p95 / 1e6, peakMbps, interval: series?.interval }];
+    const measuredMs = (series?.points.at(-1)?.time ?? 0) - (series?.points[0]?.time ?? 0) || 0;
+    return [{ direction, p95Mbps: p95 / 1e6, peakMbps, interval: series?.interval, measuredMs }];
   });
   const [busier] = measured.sort((a, b) => b.p95Mbps - a.p95Mbps);
   return (
@@ -80,12 +83,14 @@ export function loadOf(usage: Usage | undefined, capacityMbps: number | undefine
   if (usage.p95Mbps > HOT_SHARE * capacityMbps) return "hot";
   // One quiet direction says nothing about the other.
   const isQuiet = usage.peakMbps < Math.min(IDLE_SHARE * capacityMbps, IDLE_MBPS);
-  return !isQuiet
-    ? "normal"
-    : DIRECTIONS.every((direction) => direction in usage.p95ByDirection)
-      ? "idle"
-      : "unmeasured";
+  return !isQuiet ? "normal" : hasBothDirections(usage) ? "idle" : "unmeasured";
 }
+
+export const hasBothDirections = (usage: Usage) => DIRECTIONS.every((direction) => direction in usage.p95ByDirection);
+
+/** A quiet leg of a service that is carried on another leg is its standby, and not idle. */
+export const isCarried = (loadsOfLegs: readonly string[]) =>
+  loadsOfLegs.some((load) => load === "hot" || load === "normal");
 
 /** What redundant legs carry together, and the room that is left once the largest has failed. */
 export function failoverOf(legs: { usage: Usage; capacityMbps: number }[]): { loadMbps: number; roomMbps: number } {

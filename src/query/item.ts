@@ -68,6 +68,8 @@ function changeOf(change: Reply.Change) {
     status,
     createdAt: asText(change.createdDateTime),
     updatedAt: asText(change.updatedDateTime),
+    /** The fields that it patched. The document declares one patch, and Fabric can send a list. */
+    paths: [change.data ?? []].flat().flatMap((patch) => asText(patch?.path) ?? []),
     /** Asked for and not yet applied. Fabric refuses another change until it is. */
     pending: isChangePending(status),
   };

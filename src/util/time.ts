@@ -46,7 +46,7 @@ const moment = (at: number, period: Period): Time => ({ start: at, end: at, afte
 const whole = (from: number, to: number): Time => ({ start: from, end: to - 1, after: to - 1, period: { from, to } });
 
 /** The same day of another month, or that month's last day if it is shorter. */
-function addMonths(time: number, months: number): number {
+export function addMonths(time: number, months: number): number {
   const date = new Date(time);
   const day = date.getUTCDate();
   date.setUTCMonth(date.getUTCMonth() + months);

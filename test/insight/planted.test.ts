@@ -84,7 +84,9 @@ describe.each([
   test("cost", async () => {
     const { call, planted } = await insightSetup(estate);
     const result = await call("fabric_estimate_cost");
-    expect(keysOf(result.findings)).toEqual(keysOf(planted("cost")));
+    // The other savings need traffic and routes, which only `show: "savings"` reads.
+    const listed = planted("cost").filter(({ kind, reason }) => kind !== "saving" || reason === "unused_port");
+    expect(keysOf(result.findings)).toEqual(keysOf(listed));
     expect(result.totals_are_complete).toBe(false);
     expect(result.totals).not.toEqual([]);
     for (const { currency, monthly_recurring } of result.totals) {
@@ -165,13 +167,19 @@ test("a healthy estate gives no findings", async () => {
     "check_capacity",
     "check_resilience",
     "check_monitoring",
-    "estimate_cost",
     "get_latency",
     "list_changes",
   ]) {
     const result = await call(`fabric_${tool}`);
     expect([tool, result.findings, result.partial]).toEqual([tool, [], undefined]);
   }
+  // A healthy estate can still have spare ports.
+  const spare = simulator.estate.ports.filter((port: any) => port.connectionsCount === 0);
+  const cost = await call("fabric_estimate_cost");
+  expect([keysOf(cost.findings), cost.partial]).toEqual([
+    keysOf(spare.map((port: any) => ({ ...port, kind: "saving" }))),
+    undefined,
+  ]);
   const route = await call("fabric_explain_route", { prefix: "169.254.1.2", resource: simulator.ids.router });
   expect(route.installed).toBe(true);
   expect(kindsOf(route)).not.toContain("not_advertised");

@@ -3,6 +3,7 @@ import { servicesOf } from "../../network/links.ts";
 import {
   failoverOf,
   HOT_SHARE,
+  isCarried,
   type Load,
   loadOf,
   mayHideBursts,
@@ -135,10 +136,10 @@ async function examineService(
   inventory: Inventory,
 ): Promise<Examined> {
   const all = await Promise.all(legs.map((leg) => measure(job, "connection", leg, window)));
-  const isCarried = all.some(({ load }) => load === "hot" || load === "normal");
+  const hasTraffic = isCarried(all.map(({ load }) => load));
   const readings = all
     .filter(({ link }) => inventory.covers(link))
-    .map((reading) => (reading.load === "idle" && isCarried ? { ...reading, load: "standby" as const } : reading));
+    .map((reading) => (reading.load === "idle" && hasTraffic ? { ...reading, load: "standby" as const } : reading));
   const advised = readings.flatMap((reading) =>
     findingsOf(reading).map(async (finding) => {
       if (finding.kind !== "hot") return finding;

@@ -15,6 +15,9 @@ export function routerOf(row: Reply.CloudRouter) {
   });
 }
 
+/** Free, for trials only, and sold on no term. */
+export const TRIAL_PACKAGE = "LAB";
+
 /** The limits that a Cloud Router's package sets. */
 export type RouterPackage = ReturnType<typeof routerPackageOf>;
 

@@ -53,19 +53,10 @@ export function plantCapacityFaults(builder: Builder, flawed: Flawed, truth: Tru
   truth.plant("capacity", "oversubscribed", frankfurtPort);
 }
 
-export function plantLatencyAndCost(
-  { org }: Builder,
-  { london, londonRouter, single, seattlePort }: Flawed,
-  truth: Truth,
-): void {
+export function plantLatency({ org }: Builder, truth: Truth): void {
   const since = org.startedAt - 3 * HOUR;
   org.slowSince.set("LD_FR", since).set("FR_LD", since);
   truth.plant("latency", "slow", { uuid: "LD" }, { from: "LD", to: "FR", factor: SLOWDOWN, since: iso(since) });
-
-  truth.plant("cost", "unpriced", single, { metro: "MI" });
-  truth.plant("cost", "term_commitment", london.primary, { termMonths: 24 });
-  truth.plant("cost", "term_commitment", londonRouter, { termMonths: 36 });
-  truth.decoy("cost", "buyout_port", seattlePort);
 }
 
 export function plantMonitoringGaps(

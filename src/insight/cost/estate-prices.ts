@@ -1,15 +1,15 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { KeptPrices } from "../pricing/kept-prices.ts";
-import { batchesOf, livePrices, TOO_LITTLE_KNOWN } from "../pricing/live.ts";
-import { type Price, unpriced } from "../pricing/price.ts";
-import { withRateCard } from "../pricing/pricer.ts";
-import { type Product, productKey } from "../pricing/product.ts";
-import { Failure } from "../util/failure.ts";
-import { groupBy, type NonEmpty } from "../util/lists.ts";
-import { sum } from "../util/numbers.ts";
-import type { InsightServices } from "./insight-tool.ts";
-import type { Job } from "./job.ts";
+import type { KeptPrices } from "../../pricing/kept-prices.ts";
+import { batchesOf, livePrices, TOO_LITTLE_KNOWN } from "../../pricing/live.ts";
+import { type Price, unpriced } from "../../pricing/price.ts";
+import { withRateCard } from "../../pricing/pricer.ts";
+import { type Product, productKey } from "../../pricing/product.ts";
+import { Failure } from "../../util/failure.ts";
+import { groupBy, type NonEmpty } from "../../util/lists.ts";
+import { sum } from "../../util/numbers.ts";
+import type { InsightServices } from "../insight-tool.ts";
+import type { Job } from "../job.ts";
 
 /** After this many searches in a row have failed, the rest are not sent. Each can take minutes to time out. */
 const MOST_FAILURES = 8;
@@ -63,7 +63,7 @@ function priceSearcher(job: Job, store: KeptPrices | undefined) {
 
 /**
  * The price of each product, by its key. The searches for those of most `weight` go first, and a preview lacks the
- * prices that have not arrived. `keptSince` is when the oldest price from an earlier answer was read.
+ * prices that have not arrived. `pricesAsOf` is when the oldest price from an earlier answer was read.
  */
 export async function estatePrices(job: Job, items: { product: Product; weight: number }[], services: InsightServices) {
   const [{ rateCard }, store] = await Promise.all([services.pricing(), services.keptPrices()]);
@@ -84,5 +84,6 @@ export async function estatePrices(job: Job, items: { product: Product; weight: 
   const prices = new Map<string, Price>();
   for (const { product, price } of [...unsearchable, ...kept, ...searched.flat()])
     prices.set(productKey(product), await withRateCard(price, product, rateCard));
-  return { prices, keptSince: kept.length ? Math.min(...kept.map(({ readAt }) => readAt)) : undefined };
+  const oldest = Math.min(...kept.map(({ readAt }) => readAt));
+  return { prices, pricesAsOf: kept.length ? new Date(oldest).toISOString() : undefined };
 }
