@@ -4,11 +4,12 @@ import { isNotFound } from "../fabric/client/errors.ts";
 import { readinessOf } from "../fabric/status.ts";
 import type { Estate } from "../query/estate.ts";
 import { isInForce, itemOf } from "../query/item.ts";
+import { isListReply } from "../query/pager.ts";
 import { quoted } from "../util/escape.ts";
 import { isRecord, textAt } from "../util/json.ts";
 import type { Compiled } from "./change-type.ts";
-import { bodyFrom, type FieldMap } from "./field-map.ts";
-import { checkFailed } from "./fields.ts";
+import { bodyFrom, type FieldMap, specFrom } from "./field-map.ts";
+import { stillChanging } from "./fields.ts";
 import { compared } from "./patch.ts";
 import { detailsOf, type Subject } from "./subject.ts";
 
@@ -21,17 +22,19 @@ export interface Attachment {
 
 export const isAttached = (row: unknown) => isRecord(row) && isInForce(itemOf(row));
 
-export function attachmentAt(estate: Estate, read: Call): Promise<unknown> {
-  return estate.read(read).catch((error) => {
+export async function attachmentAt(estate: Estate, read: Call): Promise<unknown> {
+  const row = await estate.read(read).catch((error) => {
     if (!isNotFound(error)) throw error;
   });
+  // In a plan, a read under something that does not exist yet gives an empty list.
+  return isListReply(row) ? undefined : row;
 }
 
 function targetOf({ thing, holder, row }: Attachment) {
   const target = `${thing.words} on ${holder.words}`;
   if (readinessOf(itemOf(row)) === "changing") {
     const status = quoted(textAt(row, "attachmentStatus") ?? "");
-    throw checkFailed(`The ${target} is still ${status}.`, "Wait until it has settled, then propose again.");
+    throw stillChanging(`The ${target} is still ${status}.`, "Wait until it has settled, then propose again.");
   }
   return { ...detailsOf(thing, holder), target };
 }
@@ -52,11 +55,13 @@ export function attached(
   };
 }
 
-export function detached(attachment: Attachment, call: Call): Compiled {
+/** `settings` maps the fields of the attaching spec, whose values are lost with the attachment. */
+export function detached(attachment: Attachment, call: Call, settings: FieldMap = {}): Compiled {
+  const was = isAttached(attachment.row);
   return {
     ...targetOf(attachment),
     call,
-    before: { attached: isAttached(attachment.row) },
+    before: { attached: was, ...(was && specFrom(settings, attachment.row)) },
     after: { attached: false },
     effects: [
       `The request is a DELETE, but it only detaches: the ${attachment.thing.words} stays, and can be attached again.`,

@@ -86,6 +86,13 @@ export function exactlyOne<Field extends string>(
 }
 
 /** One of our own checks failed, before anything was sent. */
+/** A check that fails only for now. */
+export function stillChanging(message: string, next: string): Failure {
+  return new Failure("check_failed", message, { next, details: { still_changing: true } });
+}
+
+export const isStillChanging = ({ details }: Failure) => details.still_changing === true;
+
 export function checkFailed(message: string, next?: string): Failure {
   return new Failure("check_failed", message, { next });
 }

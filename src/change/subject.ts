@@ -8,7 +8,7 @@ import type { Resource } from "../query/resource.ts";
 import { quoted } from "../util/escape.ts";
 import { textAt } from "../util/json.ts";
 import type { Compiled } from "./change-type.ts";
-import { checkFailed } from "./fields.ts";
+import { checkFailed, stillChanging } from "./fields.ts";
 
 /** Something that a change acts on or uses, as it is now. */
 export interface Subject<View extends Item = Item> {
@@ -55,7 +55,7 @@ export function requireSettled<Ready extends Pick<Subject, "view" | "words" | "c
     throw checkFailed(`The ${words} has failed or is being deleted: its status is ${status}.`);
   if (readiness === "changing") {
     const change = view.change?.status;
-    throw checkFailed(
+    throw stillChanging(
       `The ${words} has not settled: its status is ${status}${change ? `, and its last change is ${quoted(change)}` : ""}.`,
       "Wait until it has, then propose again.",
     );

@@ -1,57 +1,18 @@
 // What the failure of one thing takes down, by the same assessment as a proposal gets.
 
-import type { Alteration } from "../change/alteration.ts";
-import { isNotFound } from "../fabric/client/errors.ts";
 import { mayBeInService } from "../fabric/status.ts";
 import { compareStep, layer2Note } from "../network/assess.ts";
 import { momentOf, type ServiceChange } from "../network/comparison.ts";
-import { dependsOn, hasUnnamed } from "../network/elements.ts";
+import { dependsOn } from "../network/elements.ts";
+import { failureOf, findFailedElement } from "../network/failed-element.ts";
 import { type Impact, riskOf, worstFirst } from "../network/impact.ts";
 import { type LegStatus, statusOf } from "../network/leg-status.ts";
-import { endsOf } from "../network/links.ts";
 import { readTouched } from "../network/read-network.ts";
-import type { Connection } from "../resources/connections/model.ts";
-import { refOf } from "../resources/connections/model.ts";
-import { isMetroCode } from "../resources/metros/model.ts";
-import { METROS } from "../resources/metros/search.ts";
-import type { Port } from "../resources/ports/model.ts";
 import { byUuid } from "../util/lists.ts";
 import { type Finding, named, tally } from "./findings.ts";
-import { focusIn, type Inventory, matchesIn, type ResourceLists, scopeShown } from "./inventory.ts";
+import { type Inventory, scopeShown } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { legShown, servicesInScope } from "./services.ts";
-
-interface FailedElement {
-  kind: string;
-  id: string;
-  name?: string;
-  /** For a switch or an IBX, its metro. */
-  metro?: string;
-}
-
-async function findFailedElement(job: Job, all: ResourceLists, text: string): Promise<FailedElement> {
-  if (isMetroCode(text) || matchesIn(all, text).length === 0) {
-    const places = [...(all.ports ?? []), ...all.connections.flatMap(endsOf)];
-    const onSwitch = places.find(({ device }) => device?.toLowerCase() === text.toLowerCase());
-    if (onSwitch?.device) return { kind: "switch", id: onSwitch.device, metro: onSwitch.metro };
-    const inIbx = places.find(({ ibx }) => ibx?.toLowerCase() === text.toLowerCase());
-    if (inIbx?.ibx) return { kind: "ibx", id: inIbx.ibx, metro: inIbx.metro };
-    const metro = await job.estate.find(METROS, text).catch((error) => {
-      if (!isNotFound(error)) throw error;
-    });
-    if (metro) return { kind: "metro", id: metro.code, name: metro.name };
-  }
-  const { kind, uuid, name } = focusIn(all, text);
-  return { kind, id: uuid, name };
-}
-
-/** A leg on an unnamed switch, or in an unnamed IBX, of the same metro may fail with it. */
-function failureOf(connection: Connection, { kind, id, metro }: FailedElement, ports: Map<string, Port>): Alteration[] {
-  if (!mayBeInService(connection)) return [];
-  if (dependsOn(connection, id, ports)) return [{ kind: "fail", connection: refOf(connection) }];
-  const possibly = (kind === "switch" || kind === "ibx") && !!metro && hasUnnamed(kind, metro, connection, ports);
-  return possibly ? [{ kind: "fail", connection: refOf(connection), possibly }] : [];
-}
 
 const OUTCOMES = {
   down: ["critical", "Give it a working leg that does not depend on this, and that carries all its routes."],
@@ -90,7 +51,7 @@ function findingOf(
 }
 
 export async function assessFailure(job: Job, inventory: Inventory, text: string) {
-  const failed = await findFailedElement(job, inventory.all, text);
+  const failed = await findFailedElement(job.estate, inventory.all, text);
   const ports = byUuid(inventory.all.ports);
   const { reader, services } = servicesInScope(job, inventory);
   const struck = services

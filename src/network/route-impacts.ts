@@ -92,7 +92,7 @@ export function lastPaths(change: ServiceChange): Impact[] {
     const left = [...new Set(exposed.flatMap(carriersOf))];
     const where = `${way === "advertised" ? "sent to" : "learned from"} ${peerOf(after.legs[0])}`;
     const text = `Only ${namesOf(left)} still carries ${prefixesOf(exposed)}, ${where}.`;
-    return onService(change, "redundancy_lost", "caution", text);
+    return { ...onService(change, "redundancy_lost", "caution", text), prefixes: exposed.length };
   });
 }
 

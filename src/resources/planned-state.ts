@@ -8,6 +8,7 @@ import { asList, asNumber } from "../fabric/reply.ts";
 import { masked } from "../fabric/secrets.ts";
 import { scanPages } from "../query/pager.ts";
 import { at, isRecord, type JsonRecord, rowsOf } from "../util/json.ts";
+import { groupBy } from "../util/lists.ts";
 import { addressOf, collectionAt, idsIn } from "./addresses.ts";
 import { STREAM_QUOTAS } from "./streams/quotas.ts";
 import { idInReply } from "./write-summary.ts";
@@ -49,10 +50,22 @@ export function fieldsPatchedBy({ call }: PlannedWrite): string[] {
   return takesOneField ? patchesOf(call).map(({ path }) => path) : [];
 }
 
-/** A row as a step will leave it: a connection or router with its patch, or a stream with its count. */
+const effects = new WeakMap<PlannedWrite, ReturnType<typeof workOutEffect>>();
+
+function workOutEffect(step: PlannedWrite) {
+  const [subject = ""] = idsIn(addressOf(step.call));
+  return { step, subject, made: rowsMadeBy(step), standIns: Object.values(step.inPlan?.standIns ?? {}) };
+}
+
+/** What a step makes and acts on. Every later step asks, so it is worked out once. */
+function effectOf(step: PlannedWrite) {
+  const effect = effects.get(step) ?? workOutEffect(step);
+  effects.set(step, effect);
+  return effect;
+}
+
+/** The row that a step acts on, as the step will leave it: a connection or router with its patch, or a stream with its count. */
 function leftBy(row: JsonRecord, step: PlannedWrite): JsonRecord {
-  const [id] = idsIn(addressOf(step.call));
-  if (!id || idInReply(row)?.toLowerCase() !== id) return row;
   if (fieldsPatchedBy(step).length)
     return assembled(
       patchesOf(step.call).map(({ path, value }) => [path, value]),
@@ -69,7 +82,11 @@ function leftBy(row: JsonRecord, step: PlannedWrite): JsonRecord {
 /** A reader that shows the estate as the earlier steps of a plan will leave it, so that a later step is checked against that. */
 export function withPlannedState(reader: Pick<Reader, "read">, earlier: PlannedWrite[]): Pick<Reader, "read"> {
   const source = withPlannedRows(reader, earlier);
-  const planned = (row: JsonRecord) => earlier.reduce(leftBy, row);
+  const bySubject = groupBy(earlier.map(effectOf), ({ subject }) => subject);
+  const planned = (row: JsonRecord) => {
+    const id = idInReply(row)?.toLowerCase();
+    return ((id && bySubject.get(id)) || []).reduce((left, { step }) => leftBy(left, step), row);
+  };
   return {
     async read(call: Call, signal?: AbortSignal) {
       const reply = await source.read(call, signal);
@@ -89,12 +106,17 @@ export function withoutStandIns(reader: Pick<Reader, "read">, standIns: string[]
 
 /** A reader that also shows what the earlier steps will make. */
 function withPlannedRows(reader: Pick<Reader, "read">, earlier: PlannedWrite[]): Pick<Reader, "read"> {
-  const made = earlier.flatMap(rowsMadeBy);
-  const existing = withoutStandIns(reader, idsIn(earlier.map(({ inPlan }) => inPlan?.standIns)));
+  const made = earlier.flatMap((step) => effectOf(step).made);
+  const existing = withoutStandIns(
+    reader,
+    earlier.flatMap((step) => effectOf(step).standIns),
+  );
   return {
     async read(call: Call, signal?: AbortSignal) {
       const address = addressOf(call);
-      const one = made.flatMap(({ list, rows }) => rows.filter((row) => `${list}/${row.uuid}` === address))[0];
+      const one = made
+        .filter(({ list }) => address.startsWith(list))
+        .flatMap(({ list, rows }) => rows.filter((row) => `${list}/${row.uuid}` === address))[0];
       if (one) return one;
 
       const list = address.replace(/\/search$/, "");

@@ -4,6 +4,7 @@ import type { Account } from "../../fabric/client/account.ts";
 import { recheckStep } from "../../network/assess.ts";
 import { riskOf } from "../../network/impact.ts";
 import type { Access } from "../../policy/access.ts";
+import type { Estate } from "../../query/estate.ts";
 import { Failure } from "../../util/failure.ts";
 import type { Approval } from "../approval/approval.ts";
 import { type BrokerDeps, estateOf } from "../deps.ts";
@@ -28,6 +29,11 @@ export interface Approved {
   signal: AbortSignal;
 }
 
+export interface Rechecked {
+  alters: Alteration[];
+  estate: Estate;
+}
+
 /** What a grant allows at this moment. Throws once it has ended. */
 export async function accessNow(deps: BrokerDeps, grantId: string): Promise<Access> {
   const access = await deps.accessOf(grantId).catch((error) => {
@@ -39,9 +45,13 @@ export async function accessNow(deps: BrokerDeps, grantId: string): Promise<Acce
 
 /**
  * Compiles a step again, against the account, the grant and the limits as they are now. It must come out as it was
- * shown. Gives how it alters the network, for `recheckRisk`.
+ * shown. Gives how it alters the network, and the estate that it read, so that `recheckRisk` reads nothing twice.
  */
-export async function recheck(deps: BrokerDeps, { stored, proposal, account, signal }: Approved, step: Step) {
+export async function recheck(
+  deps: BrokerDeps,
+  { stored, proposal, account, signal }: Approved,
+  step: Step,
+): Promise<Rechecked> {
   const access = await accessNow(deps, stored.grantId);
   checkCosts(deps.settings, proposal.steps);
   const sources = freshSources(account, signal);
@@ -55,16 +65,17 @@ export async function recheck(deps: BrokerDeps, { stored, proposal, account, sig
   if (!isAsShown || !isDeepStrictEqual(now.call, step.call)) {
     throw moved("The resource has changed since this was proposed.", { before_now: now.before });
   }
+  const estate = estateOf(deps, { account, signal }, sources.reader);
   // What the plan itself makes carries no traffic yet, and has no route snapshots to judge it by.
-  if (step.inPlan?.actsOnPlanned) return [];
+  if (step.inPlan?.actsOnPlanned) return { alters: [], estate };
   const unseen = now.warnings.filter((warning) => !step.warnings.includes(warning));
   if (unseen.length) throw moved("There is a warning now that the person was not shown.", { new_warnings: unseen });
-  return compiled.alters ?? [];
+  return { alters: compiled.alters ?? [], estate };
 }
 
 /** Assesses a step again, on fresh reads. It must do nothing worse to the network than the person was shown. */
-export async function recheckRisk(deps: BrokerDeps, approved: Approved, step: Step, alters: Alteration[]) {
-  const unseen = maskedFor(step, await recheckStep(estateOf(deps, approved), { alters }, step.impact ?? []));
+export async function recheckRisk(step: Step, { alters, estate }: Rechecked) {
+  const unseen = maskedFor(step, await recheckStep(estate, { alters }, step.impact ?? []));
   if (!unseen[0]) return;
   throw new Failure("before_moved", `There is a risk now that the person was not shown. ${unseen[0].message}`, {
     next: PROPOSE_AGAIN,

@@ -51,7 +51,11 @@ export async function sendStep(
   signal.throwIfAborted();
 
   const head = { ...owner, changeId, planId, lease: Lease.lasting(writer.sendLimitMs) };
-  const sending = entryFor(step, head, { human: approval.human, client: proposal.client });
+  const sending = entryFor(step, head, {
+    human: approval.human,
+    client: proposal.client,
+    recipeName: proposal.recipe?.name,
+  });
   if (fabricAheadMs !== undefined) sending.record.notCreatedBefore = sending.sentAt + fabricAheadMs;
   const unseen = await deps.journal.add(sending, approval.twinsShown ?? []).catch((error) => {
     // Guard: nothing is sent if the journal fails.

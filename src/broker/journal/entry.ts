@@ -1,4 +1,5 @@
 import type { ChangeType } from "../../change/change-type.ts";
+import type { ChangedFields } from "../../change/reversal.ts";
 import type { Price } from "../../pricing/price.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
 import type { Tables } from "../../store/tables.ts";
@@ -26,6 +27,10 @@ export interface JournalRecord {
   resource?: string;
   kind?: ChangeType["kind"];
   request?: { method: string; path: string; body?: unknown };
+  /** What `undo` needs, for an update, an attachment or a detachment. Release 0.1.0 did not record it. */
+  fields?: ChangedFields;
+  /** The recipe whose plan this write is a step of. */
+  recipeName?: string;
   price?: Price;
   result?: WriteSummary;
   problem?: Problem;
@@ -57,11 +62,12 @@ export interface JournalEntry extends Owner {
 export function entryFor(
   step: Step,
   head: Owner & Pick<JournalEntry, "changeId" | "planId" | "lease">,
-  approval: Pick<JournalRecord, "human" | "client">,
+  approval: Pick<JournalRecord, "human" | "client" | "recipeName">,
 ): JournalEntry {
-  const { changeType, resource, kind, price } = step;
+  const { changeType, resource, kind, price, spec, before, after } = step;
+  const fields = before && after && maskedFor(step, { spec, before, after });
   const shown = { target: maskedFor(step, step.target), request: requestForModel(step) };
-  const record = { ...approval, resource, kind, ...shown, price };
+  const record = { ...approval, resource, kind, ...shown, fields, price };
   const fingerprint = fingerprintOf(step);
   return { ...head, changeType, state: "sending", fingerprint, resourceId: null, sentAt: Date.now(), record };
 }

@@ -120,6 +120,13 @@ export class Journal {
     return rows.map((row) => row.resource_id);
   }
 
+  /** What anyone has written to these resources since a time, newest first. */
+  async executedOn(endpoint: string, resourceIds: string[], since: number): Promise<JournalEntry[]> {
+    if (resourceIds.length === 0) return [];
+    const rows = rowsOf(this.#database.db, "everyone").where("endpoint", "=", endpoint).where("sent_at", ">=", since);
+    return this.#entries(rows.where("resource_id", "in", resourceIds).where("state", "=", "executed"));
+  }
+
   async get(owner: Whose, changeId: string): Promise<JournalEntry | undefined> {
     return (await this.#entries(rowsOf(this.#database.db, owner).where("change_id", "=", changeId)))[0];
   }

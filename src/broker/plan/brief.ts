@@ -1,5 +1,6 @@
 // Results that stay short however many steps a plan has.
 import { listed } from "../../change/subject.ts";
+import type { Assessment, Impact } from "../../network/impact.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { groupBy } from "../../util/lists.ts";
 import type { RecipeNotes } from "../recipes/recipe.ts";
@@ -38,6 +39,18 @@ export function briefly<Result extends JsonRecord>(result: Result, ...rounds: st
     }
   }
   return { ...brief, not_listed: Object.keys(notListed).length ? notListed : undefined } as JsonRecord as Result;
+}
+
+/**
+ * On a router, each session that is shut takes a path from every neighbour, so these cautions grow with the square of the
+ * steps. The last for each service says where it ends up.
+ */
+export function withLastCautions(assessment: Assessment): Assessment {
+  const isRepeatable = ({ kind, risk }: Impact) => kind === "redundancy_lost" && risk === "caution";
+  const byService = groupBy(assessment.impact.filter(isRepeatable), ({ service }) => service);
+  // The loss of a whole leg says more than that of some of its routes, so it is never dropped.
+  const isKept = (each: Impact) => each.prefixes === undefined || byService.get(each.service)?.at(-1) === each;
+  return { ...assessment, impact: assessment.impact.filter((each) => !isRepeatable(each) || isKept(each)) };
 }
 
 /** A recipe's notes under their names in results. Many things that are left out for one reason are one entry. */

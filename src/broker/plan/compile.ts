@@ -2,6 +2,7 @@ import { checkFailed } from "../../change/fields.ts";
 import { operationOf } from "../../fabric/catalogue.ts";
 import { addressOf, idsIn } from "../../resources/addresses.ts";
 import { fieldsPatchedBy, withoutStandIns, withPlannedState } from "../../resources/planned-state.ts";
+import { STREAM_QUOTAS } from "../../resources/streams/quotas.ts";
 import { Failure } from "../../util/failure.ts";
 import { type CompiledStep, type CompileSetting, compileStep } from "../propose/compile.ts";
 import type { Step } from "../propose/proposal.ts";
@@ -16,8 +17,20 @@ export function inStep(id: string, error: unknown, steps: Pick<Step, "inPlan">[]
   return new Failure(error.code, `Step ${id}: ${message}`, { next, details: { ...error.details, step: id } });
 }
 
-/** The ids of what a step makes or changes. */
-const subjectsOf = ({ call, inPlan }: Step) => idsIn([call.path ?? {}, inPlan?.standIns ?? {}]);
+/** Streams and what is on them carry no traffic. */
+const isTelemetry = ({ resource }: Step) => resource === "stream" || resource in STREAM_QUOTAS;
+
+/** The ids of what a step makes or changes. Adding to a stream does not change the stream, so the next need not wait. */
+function subjectsOf(step: Step): string[] {
+  const inPath = idsIn(addressOf(step.call));
+  const isPartOfStream = step.resource in STREAM_QUOTAS;
+  const changed = isPartOfStream ? inPath.slice(1) : inPath;
+  // A metro's code or a project's id need not be a UUID, so such an attachment holds up its whole stream.
+  return [
+    ...(step.kind !== "create" && changed.length === 0 ? inPath : changed),
+    ...idsIn(step.inPlan?.standIns ?? {}),
+  ];
+}
 
 /** Whether one step edits the rules of a route filter or aggregation that the other attaches or detaches. */
 function editsRulesOf(edit: Step, attachment: Step): boolean {
@@ -30,8 +43,7 @@ function clashes(step: Step, earlier: Step): boolean {
   // An attachment rests on the rules that the person was shown, so only new rules may come before it, and none after.
   if (/^(at|de)tach$/.test(earlier.kind) && editsRulesOf(step, earlier)) return true;
   if (/^(at|de)tach$/.test(step.kind) && earlier.kind === "update" && editsRulesOf(earlier, step)) return true;
-  if (step.kind === "create") return fingerprintOf(step) === fingerprintOf(earlier);
-  if (operationOf(step.call.operation).method === "POST") return false;
+  if (step.kind === "create" || operationOf(step.call.operation).method === "POST") return false;
   const [mine, theirs] = [fieldsPatchedBy(step), fieldsPatchedBy(earlier)];
   if (mine.length && theirs.length && !mine.some((a) => theirs.some((b) => a.startsWith(b) || b.startsWith(a))))
     return false;
@@ -59,23 +71,29 @@ function readAhead(drafts: DraftStep[], setting: CompileSetting): void {
 export async function compilePlan(drafts: DraftStep[], setting: CompileSetting): Promise<CompiledStep[]> {
   readAhead(drafts, setting);
   const done: CompiledStep[] = [];
+  const subjects = new Map<Step, string[]>();
+  const creates = new Map<string | null, Step>();
   for (const { type, spec, id, standIns } of drafts) {
     const earlier = done.map(({ step }) => step);
     try {
       const reader = withPlannedState(setting.reader, earlier);
       const { step, compiled } = await compileStep(type, spec, { ...setting, reader });
-      const repeated = earlier.find((other) => clashes(step, other));
+      const fingerprint = fingerprintOf(step);
+      const repeated = (fingerprint && creates.get(fingerprint)) || earlier.find((other) => clashes(step, other));
       const advice = "Merge the two steps, or propose this one afterwards.";
       if (repeated) throw checkFailed(`It repeats or reworks step ${repeated.inPlan?.id}.`, advice);
 
       const used = idsIn([step.spec, step.call]);
-      const builtOn = earlier.filter((other) => subjectsOf(other).some((subject) => used.includes(subject)));
-      // Changes to live resources go one at a time, so that both legs of a pair are never in flux together.
+      const isBuiltOn = (other: Step) => subjects.get(other)?.some((subject) => used.includes(subject));
+      // Changes that can bear on traffic go one at a time, so that both legs of a pair are never in flux together.
       const needs = earlier
-        .filter((other) => builtOn.includes(other) || other.kind !== "create")
+        .filter((other) => isBuiltOn(other) || (other.kind !== "create" && !isTelemetry(other)))
         .flatMap((other) => other.inPlan?.id ?? []);
       const actsOnPlanned = standInsOf(earlier).has(idsIn(addressOf(step.call))[0] ?? "");
-      done.push({ step: { ...step, inPlan: { id, standIns, needs, actsOnPlanned } }, compiled });
+      const placed = { ...step, inPlan: { id, standIns, needs, actsOnPlanned } };
+      subjects.set(placed, subjectsOf(placed));
+      creates.set(fingerprint, placed);
+      done.push({ step: placed, compiled });
     } catch (error) {
       throw inStep(id, error, earlier);
     }

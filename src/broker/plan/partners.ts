@@ -1,10 +1,9 @@
-import type { Alteration } from "../../change/alteration.ts";
 import { type Gate, gateOf } from "../../network/gate.ts";
 import { allows } from "../../policy/access.ts";
 import { PROBE, runRefresh } from "../../resources/probes/run.ts";
 import { ROUTERS } from "../../resources/routers/search.ts";
 import { type BrokerDeps, estateOf } from "../deps.ts";
-import { type Approved, accessNow } from "../execute/recheck.ts";
+import { type Approved, accessNow, type Rechecked } from "../execute/recheck.ts";
 import type { Step } from "../propose/proposal.ts";
 import { NotYet } from "./waiting.ts";
 
@@ -16,6 +15,10 @@ const REFRESH_WAIT_MS = 20_000;
 export function partnerCheck(deps: BrokerDeps, approved: Approved, step: Step) {
   const { stored, proposal, account, signal } = approved;
   const estate = estateOf(deps, approved);
+  // There is no partner to wait for where the person has accepted that a later step takes the whole service down.
+  const later = proposal.steps.slice(proposal.steps.findIndex(({ inPlan }) => inPlan?.id === step.inPlan?.id) + 1);
+  const laterDown = later.flatMap(({ impact = [] }) => impact).filter(({ kind }) => kind === "service_down");
+  const shown = [...(step.impact ?? []), ...laterDown];
   let refreshedAt = 0;
 
   /** Only if the person was told that the plan may, and probes are still allowed. */
@@ -31,8 +34,8 @@ export function partnerCheck(deps: BrokerDeps, approved: Approved, step: Step) {
     }
   }
 
-  return async (alters: Alteration[]): Promise<void> => {
-    const gate = await gateOf(estate, { alters }, step.impact ?? []);
+  return async (rechecked: Rechecked): Promise<void> => {
+    const gate = await gateOf(rechecked.estate, rechecked, shown);
     if (gate.state !== "wait") return;
     await renewSnapshots(gate);
     const waitsFor = gate.refresh.length

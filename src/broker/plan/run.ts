@@ -13,6 +13,7 @@ import { replaceIds } from "../propose/shown.ts";
 import type { Problem } from "../states.ts";
 import { inStep } from "./compile.ts";
 import { plannedStepsOf, planTarget } from "./outline.ts";
+import { Pacing } from "./pacing.ts";
 import { partnerCheck } from "./partners.ts";
 import { stepChangeId } from "./progress.ts";
 import { standInsOf } from "./references.ts";
@@ -32,6 +33,7 @@ async function runSteps(
   const standIns = standInsOf(proposal.steps);
   const results = new Map<string, string>();
   const unsettled = new Map<string, SentStep>();
+  const pacing = deps.settings.paceWrites ? new Pacing() : undefined;
 
   for (const [index, planned] of proposal.steps.entries()) {
     const { id = "", needs = [] } = planned.inPlan ?? {};
@@ -48,11 +50,13 @@ async function runSteps(
 
       const place = { changeId: stepChangeId(stored.changeId, index), planId: stored.changeId };
       const requirePartners = partnerCheck(deps, approved, step);
+      // Before the checks, so that they are fresh when the write leaves.
+      await pacing?.waitForGap(step, signal);
       const { entry, createdId } = await retrying(signal, async () => {
-        const alters = await recheck(deps, approved, step);
+        const rechecked = await recheck(deps, approved, step);
         try {
-          await requirePartners(alters);
-          await recheckRisk(deps, approved, step, alters);
+          await requirePartners(rechecked);
+          await recheckRisk(step, rechecked);
         } catch (error) {
           if (error instanceof Failure) await reportHoldUp(`Step ${id} is held back. ${error.message}`);
           throw error;
@@ -61,6 +65,7 @@ async function runSteps(
         if (hasDryRun(step)) await dryRun(deps, step, { account, owner, signal, ...place });
         return sendStep(deps, approved, step, place);
       });
+      pacing?.sent(step);
       const { problem } = entry.record;
       // Guard: a plan stops at its first failure.
       if (entry.state !== "executed" && problem) return { ...problem, message: `Step ${id}: ${problem.message}` };

@@ -10,6 +10,7 @@ import { sha256 } from "../../util/hash.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { type BrokerDeps, type Caller, estateOf, ownerOf } from "../deps.ts";
 import { duplicateNotice, type Owner } from "../journal/entry.ts";
+import { isLong, withLastCautions } from "../plan/brief.ts";
 import { compilePlan, followsMove, inStep } from "../plan/compile.ts";
 import { draftSteps, parsePlan } from "../plan/draft.ts";
 import { asReferences, standInsOf } from "../plan/references.ts";
@@ -91,7 +92,8 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
     assessSteps(estateOf(deps, caller, sources.reader), altering),
   ]);
   const steps = priced.map((step, index) => ({ ...step, impact: assessed[index]?.impact }));
-  const assessment = maskedFor(steps, asReferences(whole, steps));
+  const told = recipe || isLong(steps) ? withLastCautions(whole) : whole;
+  const assessment = maskedFor(steps, asReferences(told, steps));
   checkCosts(deps.settings, steps);
 
   const hashOf = (part: (step: Step) => unknown) => sha256(JSON.stringify(asReferences(steps.map(part), steps)));

@@ -1,12 +1,15 @@
+import { parseSpec } from "../../change/spec.ts";
 import { scrubbed, secretsIn } from "../../fabric/secrets.ts";
 import { Failure } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
-import { type BrokerDeps, type Caller, estateOf } from "../deps.ts";
+import { type BrokerDeps, type Caller, estateOf, ownerOf } from "../deps.ts";
+import { pastWritesOf } from "../journal/past-writes.ts";
 import { briefly, notesForModel } from "../plan/brief.ts";
 import { compilePlan } from "../plan/compile.ts";
 import { draftSteps } from "../plan/draft.ts";
 import type { Recipe } from "../recipes/recipe.ts";
-import type { CompileSetting } from "./compile.ts";
+import { permittedType } from "./change-types.ts";
+import { type CompileSetting, compileStep } from "./compile.ts";
 import { MOST_STEPS } from "./proposal.ts";
 import { requestForPerson } from "./shown.ts";
 
@@ -18,8 +21,15 @@ export async function compileRecipe(
   caller: Caller,
   setting: CompileSetting,
 ) {
-  const estate = estateOf(deps, caller, setting.reader);
-  const { steps, ...notes } = await recipe.write(spec, { estate, now: setting.now });
+  const { steps, ...notes } = await recipe.write(spec, {
+    estate: estateOf(deps, caller, setting.reader),
+    now: setting.now,
+    async tryStep(changeType, given) {
+      const type = permittedType(changeType, caller.access);
+      return (await compileStep(type, parseSpec(type.name, type.spec, given), setting)).step;
+    },
+    pastWritesOf: async (changeId) => pastWritesOf(deps, await ownerOf(caller), changeId),
+  });
   if (steps.length > MOST_STEPS) {
     throw new Failure("check_failed", `This job takes ${steps.length} steps, and a plan holds ${MOST_STEPS}.`, {
       next: `Propose ${recipe.name} for a part of it at a time.`,

@@ -1,5 +1,6 @@
 import type * as z from "zod";
-import type { Headline } from "../../change/change-type.ts";
+import type { ChangeType, Compiled, Headline } from "../../change/change-type.ts";
+import type { ChangedFields } from "../../change/reversal.ts";
 import type { Requirement } from "../../policy/access.ts";
 import type { Estate } from "../../query/estate.ts";
 import type { JsonRecord } from "../../util/json.ts";
@@ -8,6 +9,26 @@ export interface RecipeContext {
   /** Masked, project-checked and fresh. The plan's steps are compiled from the same readings. */
   estate: Estate;
   now: number;
+  /** Compiles one step against the account as it is now, and gives its values. It fails as proposing the step would. */
+  tryStep(changeType: string, spec: JsonRecord): Promise<Pick<Compiled, "before" | "after">>;
+  /** What one of the caller's changes wrote, or may have, in the order sent. */
+  pastWritesOf(changeId: string): Promise<PastWrite[]>;
+}
+
+/** A write, as the journal has it. */
+export interface PastWrite {
+  changeType: string;
+  kind: ChangeType["kind"] | undefined;
+  target: string;
+  /** Absent for a create or an action, and for anything that release 0.1.0 sent. */
+  fields: ChangedFields | undefined;
+  /** What it made or changed. */
+  uuids: string[];
+  /** False if its outcome is unknown. */
+  isCertain: boolean;
+  isBillable: boolean;
+  /** A later change through this server that set one of the same fields. */
+  overwrittenBy: string | undefined;
 }
 
 /** What a recipe tells beside its steps. It is shown to the model and to the person, so it holds no secret. */

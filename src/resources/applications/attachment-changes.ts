@@ -1,11 +1,12 @@
 import * as z from "zod";
 import { type Attachment, attached, attachmentAt, detached, isAttached } from "../../change/attachment.ts";
 import { defineChange } from "../../change/change-type.ts";
+import type { FieldMap, FieldMapOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
 import { assertValid, bodyNote, patchNote, rawBody, rawPatched, rawPatches } from "../../change/raw-body.ts";
 import type { ChangeDetails } from "../../change/subject.ts";
 import { combineDetails, noPriceFor, requireSettled, settled, using } from "../../change/subject.ts";
-import { callTo, uncheckedCall } from "../../fabric/call.ts";
+import { type BodyOf, callTo, uncheckedCall } from "../../fabric/call.ts";
 import type { Call } from "../../fabric/catalogue.ts";
 import type { Estate } from "../../query/estate.ts";
 import { itemOf } from "../../query/item.ts";
@@ -44,8 +45,16 @@ async function serviceOnLink(estate: Estate, spec: z.output<typeof serviceIds>) 
   return { ...(await onLink(estate, path.appLinkId, APP_SERVICES, path.appServiceId, read)), path };
 }
 
-const takenOff = (now: Attachment, call: Call) =>
-  combineDetails(detached(now, call), interrupted(`the ${now.thing.words} is no longer reached over this link`));
+const SERVICE_SETTINGS: FieldMapOf<BodyOf<"attachAppServiceToAppLink">> = {
+  geoScope: "/geoScope",
+  destinationIp: "/destinationIp",
+};
+
+const takenOff = (now: Attachment, call: Call, settings?: FieldMap) =>
+  combineDetails(
+    detached(now, call, settings),
+    interrupted(`the ${now.thing.words} is no longer reached over this link`),
+  );
 
 export const ATTACHMENTS = [
   defineChange({
@@ -123,7 +132,7 @@ export const ATTACHMENTS = [
     example: SERVICE_EXAMPLE,
     async compile(spec, { estate }) {
       const now = await serviceOnLink(estate, spec);
-      return takenOff(now, callTo("detachAppServiceFromAppLink", { path: now.path }));
+      return takenOff(now, callTo("detachAppServiceFromAppLink", { path: now.path }), SERVICE_SETTINGS);
     },
   }),
 ];

@@ -101,7 +101,9 @@ export async function attachPolicy(
       effects: [
         ...(dropsAll ? [] : [rulesInWords(policy, inbound)]),
         sharing,
-        `To undo it, propose ${kind.name}_detach.`,
+        current?.direction
+          ? `To undo it, attach it ${current.direction} again. Detaching it would leave both directions without it.`
+          : `To undo it, propose ${kind.name}_detach.`,
       ],
     },
   );
@@ -115,7 +117,7 @@ export async function detachPolicy(estate: Estate, kind: PolicyKind, policyId: s
     kind === FILTER
       ? `Every route that the filter holds back is ${inbound ? "accepted" : "advertised"}, so routes can leak.`
       : "The longer prefixes are advertised again, which can pass the peer's prefix limit.";
-  return combineDetails(detached(attachment, kind.detach(policyId, connectionId)), {
+  return combineDetails(detached(attachment, kind.detach(policyId, connectionId), kind === FILTER ? DIRECTION : {}), {
     effects: [sharing],
     warnings: [warning],
     alters: [{ kind: "detach", ...refs }],

@@ -167,9 +167,12 @@ export const STREAM_CHANGES = [
     example,
     async compile(spec, { estate }) {
       const attachment = await readAttachment(estate, spec);
-      return combineDetails(detached(attachment, callTo("deleteStreamAssetByUuid", { path: attachment.path })), {
-        warnings: ["Its events and metrics stop reaching the stream, and so do the alerts on it."],
-      });
+      return combineDetails(
+        detached(attachment, callTo("deleteStreamAssetByUuid", { path: attachment.path }), ASSET_FIELDS),
+        {
+          warnings: ["Its events and metrics stop reaching the stream, and so do the alerts on it."],
+        },
+      );
     },
   }),
 ];

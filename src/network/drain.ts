@@ -1,0 +1,119 @@
+// Which legs can be stopped with no loss, by the same assessment as a proposal gets.
+import type { Alteration } from "../change/alteration.ts";
+import type { Estate } from "../query/estate.ts";
+import { refOf } from "../resources/connections/model.ts";
+import { applyStep } from "./alter.ts";
+import { assessIn, assessSteps } from "./assess.ts";
+import type { Assessment } from "./impact.ts";
+import { works } from "./leg-status.ts";
+import { ifRead, type Leg, type NetworkState, serviceIdOf } from "./state.ts";
+
+export const enabledSessionsOf = ({ sessions }: Leg) =>
+  (ifRead(sessions) ?? []).filter(({ state }) => state !== "disabled");
+
+/** Shuts a leg's BGP or, where Fabric runs none, stops the leg as the equipment behind it would. */
+function stopping(leg: Leg): Alteration[] {
+  const connection = refOf(leg.connection);
+  const sessions = enabledSessionsOf(leg);
+  if (sessions.length === 0) return [{ kind: "fail", connection }];
+  return sessions.map(({ family }) => ({ kind: "session", connection, family, enabled: false }));
+}
+
+function lossIn({ impact: [worst] }: Assessment): string | undefined {
+  return worst && worst.risk !== "caution" ? worst.message.replace(/^\w+: /, "Without it: ") : undefined;
+}
+
+/** A network whose legs are stopped one at a time, so that each is judged against what the earlier ones leave. */
+export class Drain {
+  /** In the order in which they were stopped. */
+  readonly stopped: Leg[] = [];
+  /** Those of them that were not safe to stop. */
+  readonly forced: Leg[] = [];
+  #network: NetworkState;
+  readonly #affected: ReadonlySet<string>;
+  readonly #doubted: ReadonlyMap<Leg, string>;
+
+  /** `affected` has every connection that is, or may be, on what is drained. None of them is a place to move traffic to. */
+  constructor(network: NetworkState, affected: ReadonlySet<string>, doubted: ReadonlyMap<Leg, string>) {
+    this.#doubted = doubted;
+    this.#network = network;
+    this.#affected = affected;
+  }
+
+  #partnersOf(leg: Leg): Leg[] {
+    return [...this.#network.legs.values()].filter(
+      (other) =>
+        serviceIdOf(other) === serviceIdOf(leg) &&
+        other.connection.uuid !== leg.connection.uuid &&
+        !other.connection.dead,
+    );
+  }
+
+  /** The partners that would take a leg's traffic. */
+  takersOf(leg: Leg): Leg[] {
+    return this.#partnersOf(leg).filter(
+      (other) => !this.#affected.has(other.connection.uuid) && works(this.#network, other, "sure"),
+    );
+  }
+
+  /** Why a leg's traffic cannot be moved off now, if it cannot. */
+  obstacleTo(leg: Leg): string | undefined {
+    const partners = this.#partnersOf(leg);
+    const isUnlisted = this.#network.unreadGroups.has(serviceIdOf(leg));
+    if (partners.length === 0 && !isUnlisted)
+      return `It has no redundant partner${this.#network.hasProjectList ? " in the projects that this server may read" : ""}.`;
+    if (partners.length > 0 && partners.every(({ connection }) => this.#affected.has(connection.uuid)))
+      return "Its partner is, or may be, on what is drained too.";
+    const loss = this.#doubted.get(leg) ?? lossIn(assessIn(this.#network, [{ alters: stopping(leg) }]));
+    if (loss) return loss;
+    return this.takersOf(leg).length ? undefined : "No partner elsewhere is known to work.";
+  }
+
+  stop(leg: Leg): void {
+    this.#network = applyStep(this.#network, { alters: stopping(leg) }).after;
+    this.stopped.push(leg);
+  }
+
+  /** Stops each of these that is safe to stop. One can become safe once the neighbours that it sends routes to are shut. */
+  stopWhatIsSafe(legs: Leg[]): void {
+    for (let count = -1; count !== this.stopped.length; ) {
+      count = this.stopped.length;
+      for (const leg of legs) if (!this.stopped.includes(leg) && !this.obstacleTo(leg)) this.stop(leg);
+    }
+  }
+}
+
+interface DrainRequest {
+  network: NetworkState;
+  affected: ReadonlySet<string>;
+  /** The legs whose BGP can be shut, and those of them to shut whatever is lost. */
+  legs: Leg[];
+  included: Leg[];
+}
+
+/** Stops every leg that is safe to stop, and then those that are included. */
+export async function planDrain(
+  estate: Estate,
+  request: DrainRequest,
+  doubted = new Map<Leg, string>(),
+): Promise<Drain> {
+  const { network, affected, legs, included } = request;
+  const drain = new Drain(network, affected, doubted);
+  drain.stopWhatIsSafe(legs);
+  for (const leg of legs.filter((each) => included.includes(each))) {
+    if (drain.stopped.includes(leg)) continue;
+    drain.forced.push(leg);
+    drain.stop(leg);
+    drain.stopWhatIsSafe(legs);
+  }
+  // The proposal reads around the chosen legs alone, and can doubt what the wider reading did not. It has the last word.
+  const { steps } = await assessSteps(
+    estate,
+    drain.stopped.map((leg) => ({ alters: stopping(leg) })),
+  );
+  for (const [index, leg] of drain.stopped.entries()) {
+    const loss = steps[index] && !drain.forced.includes(leg) && lossIn(steps[index]);
+    if (loss) return planDrain(estate, request, new Map([...doubted, [leg, loss]]));
+  }
+  return drain;
+}
