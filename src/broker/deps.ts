@@ -13,7 +13,7 @@ interface BrokerSettings extends GuardRails {
   approval: "auto" | "form" | "browser" | "form-or-browser";
   elicitTimeoutMs: number;
   allowUnconfirmed: boolean;
-  paceWrites?: boolean;
+  paceWrites: boolean;
 }
 
 export interface ReviewPages {

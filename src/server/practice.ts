@@ -10,7 +10,7 @@ export async function startPractice(settings: Settings) {
   const account = { endpoint: simulator.url, clientId, clientSecret, token: undefined };
   const exchange = { stsEndpoint: simulator.url, subjectToken: undefined, subjectTokenVariable: undefined };
   const storage = { inMemory: true, secret: randomSecret(), databaseUrl: undefined } as const;
-  return { simulator, settings: { ...settings, ...account, ...exchange, ...storage } };
+  return { simulator, settings: { ...settings, ...account, ...exchange, ...storage, paceWrites: false } };
 }
 
 /**

@@ -47,6 +47,7 @@ export async function simulate(options: Parameters<typeof startSimulator>[0] = {
 export function environmentFor(simulator: any, { env, account = "admin" }: ServerOptions = {}): Record<string, string> {
   return {
     EQUINIX_API_ENDPOINT: simulator.url,
+    EQUINIX_MCP_PACE_WRITES: "false",
     EQUINIX_STS_ENDPOINT: simulator.url,
     EQUINIX_API_CLIENTID: simulator.accounts[account].clientId,
     EQUINIX_API_CLIENTSECRET: simulator.accounts[account].clientSecret,

@@ -39,6 +39,7 @@ export async function storeEnvironment(store: string): Promise<Environment> {
 export function serveEnvironment(simulator: Simulator, env: Environment = {}): Environment {
   return {
     EQUINIX_API_ENDPOINT: simulator.url,
+    EQUINIX_MCP_PACE_WRITES: "false",
     EQUINIX_STS_ENDPOINT: simulator.url,
     EQUINIX_MCP_DATA_DIR: env.EQUINIX_MCP_DATA_DIR ?? scratchDir(),
     EQUINIX_MCP_LOG_LEVEL: "error",

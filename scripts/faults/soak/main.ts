@@ -43,6 +43,7 @@ const simulator = await startSimulator({ healthy: true, settleMs: 0, tokenSecond
 const [dataDir, metricsPort] = [mkdtempSync(join(tmpdir(), "fabric-soak-")), await freePort()];
 const server = await spawnServe({
   EQUINIX_API_ENDPOINT: simulator.url,
+  EQUINIX_MCP_PACE_WRITES: "false",
   EQUINIX_STS_ENDPOINT: simulator.url,
   EQUINIX_MCP_DATA_DIR: dataDir,
   EQUINIX_MCP_TOOLSETS: "default,operate",

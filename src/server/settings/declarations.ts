@@ -166,6 +166,13 @@ export const SETTINGS = {
     meaning:
       "Execute without asking for a client that cannot show a form. Refused by `serve` and with browser approval.",
   },
+  paceWrites: {
+    names: ["EQUINIX_MCP_PACE_WRITES"],
+    schema: flag,
+    fallback: "true",
+    meaning:
+      "Within a plan, leave 2 seconds between BGP updates and 3 between stream attachments, as Equinix's own agents do. Practice mode does not wait.",
+  },
   pricingTimeoutMs: {
     names: ["EQUINIX_MCP_PRICING_TIMEOUT_MS"],
     schema: wholeNumber(1, HOUR_MS),
