@@ -4,8 +4,8 @@ import { LISTING } from "../../src/mcp/tool-list.ts";
 import { LEVELS } from "../../src/policy/access.ts";
 import { API_FAMILIES, type Toolset } from "../../src/policy/toolsets.ts";
 import { READ_IDS } from "../../src/query/read/parse-arguments.ts";
-import type { Resource } from "../../src/query/resource.ts";
-import { RESOURCES } from "../../src/resources/index.ts";
+import type { Searchable } from "../../src/query/resource.ts";
+import { SEARCHABLE } from "../../src/resources/index.ts";
 import { at, listAt, textAt } from "../../src/util/json.ts";
 import { code, page, table } from "./markdown.ts";
 
@@ -75,7 +75,7 @@ function familyOf(family: Toolset): string[] {
   return [`### ${code(family)}`, table(["Tool", "Level", "Arguments", "Does"], rows)];
 }
 
-function resourceRow(name: string, { columns, shown }: Resource): string[] {
+function resourceRow(name: string, { columns, shown }: Searchable): string[] {
   const others = Object.keys(columns).filter((column) => !shown.includes(column));
   return [code(name), shown.map(code).join(", "), others.map(code).join(", ")];
 }
@@ -100,7 +100,7 @@ export function toolsPage(): string {
     "## Resources of `fabric_search` and `fabric_get`",
     table(
       ["Resource", "Default columns", "Further columns"],
-      RESOURCES.map((resource) => resourceRow(resource.name, resource)),
+      SEARCHABLE.map((resource) => resourceRow(resource.name, resource)),
     ),
     "## Operations of `fabric_read`",
     table(

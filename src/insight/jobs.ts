@@ -28,6 +28,8 @@ export interface JobCall extends JobOrder {
   /** Whatever a cursor must not be used without. */
   query: unknown;
   cursor?: string;
+  /** Cuts an answer into pages. */
+  page?: typeof pageOfAnswer;
   /** Fires on cancellation, and soon after `budget`. */
   signal: AbortSignal;
   /** Fires when the call has to say what it has. */
@@ -100,7 +102,7 @@ async function waitFor(job: RunningJob, { account, signal, budget, progress }: J
 
 /** Starts a job, or goes on with the cursor's. If this process lacks that one, or a write has outdated it, it starts anew. */
 export async function answerCall(call: JobCall): Promise<Result> {
-  const { account, grantId, query, cursor } = call;
+  const { account, grantId, query, cursor, page = pageOfAnswer } = call;
   const given = cursor === undefined ? undefined : positionOf(query, cursor);
   const now = await account.now(call.signal);
   const position = given ?? newPosition(now);
@@ -112,7 +114,7 @@ export async function answerCall(call: JobCall): Promise<Result> {
   try {
     const answer = await waitFor(job, call);
     if (answer.progress && kept.peek(key)?.job !== job) supervise(key, job, call.mayContinue);
-    return pageOfAnswer(answer, position.after, (after) => {
+    return page(answer, position.after, (after) => {
       // A job is kept only if a cursor leads to it, and that can depend on how many findings fit.
       keep(key, job);
       return cursorAt(query, { ...position, after });

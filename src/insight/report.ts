@@ -46,7 +46,7 @@ export const ranked = (findings: Finding[], projectOf?: (about: InProject) => st
     .map((finding) => ({ finding, rank: rankOf(finding), project: projectOf?.(finding.about) }))
     .sort((a, b) => (a.rank < b.rank ? -1 : 1));
 
-function unreadShown(unread: UnreadPart[]) {
+export function unreadShown(unread: UnreadPart[]) {
   return [...groupBy(unread, ({ what, error }) => `${what} ${error}`).values()].map((group) => {
     const [{ what, error, message }] = group;
     const subjects = group.flatMap(({ subject }) => (subject ? [subject.name ?? subject.uuid] : []));

@@ -3,11 +3,12 @@ import { didYouMean } from "../util/did-you-mean.ts";
 import { quoted } from "../util/escape.ts";
 import { isTokenHandle, isUuid, tokenHandle } from "../util/ids.ts";
 import { isRecord, type JsonRecord } from "../util/json.ts";
+import { parsePrefix } from "../util/prefixes.ts";
 import { readTime, timeAdvice } from "../util/time.ts";
 import { badArgument, columnOf } from "./columns.ts";
 import { COMPARISONS_BY_SIGN, type Comparable, type Condition, OPERATORS, type Operator } from "./evaluate.ts";
 import { isIdOf, resourceOfColumn } from "./references.ts";
-import type { Resource } from "./resource.ts";
+import type { Searchable } from "./resource.ts";
 import type { RowSource } from "./row-source.ts";
 import { asCode, folded, mbpsOf, numberOf, providerWord } from "./spelling.ts";
 
@@ -77,6 +78,8 @@ async function valuesFor(estate: RowSource, test: FilterTerm, value: unknown): P
   if (column.kind === "number") return [numberValue(test, text)];
   if (column.kind && !isEquality)
     throw wrongValue(test, `eq, ne or contains. Its values have no order for ${operator}`);
+  if (column.kind === "prefix" && !parsePrefix(text))
+    throw wrongValue(test, 'an address or a prefix. For part of one, write {"contains": ...}');
   if (column.kind === "flag" && text !== "true" && text !== "false") throw wrongValue(test, "true or false");
   return wordValues(estate, test, text);
 }
@@ -92,7 +95,7 @@ function asBounds(condition: Condition): Condition[] {
 }
 
 /** Reads `{column: value | [any of] | {operator: value}}`. */
-export async function conditionsOf(estate: RowSource, resource: Resource, where: JsonRecord): Promise<Condition[]> {
+export async function conditionsOf(estate: RowSource, resource: Searchable, where: JsonRecord): Promise<Condition[]> {
   const conditions: Condition[] = [];
   for (const [name, given] of Object.entries(where)) {
     if (given === undefined) continue;

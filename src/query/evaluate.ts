@@ -1,4 +1,5 @@
 import type { JsonRecord } from "../util/json.ts";
+import { overlap, parsePrefix, samePrefix } from "../util/prefixes.ts";
 import type { Period } from "../util/time.ts";
 import type { Item } from "./item.ts";
 import type { Column, Scalar } from "./resource.ts";
@@ -70,12 +71,21 @@ export function heldBy(column: Column, view: Item, row: JsonRecord): Scalar[] {
   return Array.isArray(cell) ? cell : cell === undefined ? [] : [cell];
 }
 
+/** Addresses are compared by value, since IPv6 has many spellings. Anything else that was typed is part of the text. */
+function evaluatePrefix(held: string, test: ValueTest, wanted: string): boolean | undefined {
+  const [ours, theirs] = [parsePrefix(held), parsePrefix(wanted)];
+  if (!ours || !theirs) return evaluate(held, test, wanted);
+  return (test === "contains" ? overlap : samePrefix)(ours, theirs);
+}
+
 export function meets({ column, operator, values }: Condition, view: Item, row: JsonRecord): boolean {
   const kind = operator === "contains" ? undefined : column.kind;
   const held = heldBy(column, view, row).map((value) => comparableOf(value, kind));
   const test = operator === "ne" ? "eq" : operator;
+  const passes = (value: string | number, wanted: string | number | Period) =>
+    column.kind === "prefix" ? evaluatePrefix(String(value), test, String(wanted)) : evaluate(value, test, wanted);
   const found = values.some((wanted) =>
-    wanted === null ? held.length === 0 : held.some((value) => evaluate(value, test, wanted)),
+    wanted === null ? held.length === 0 : held.some((value) => passes(value, wanted)),
   );
   return found !== (operator === "ne");
 }

@@ -14,8 +14,11 @@ export interface Column<View = Item> {
   read(view: View, row: JsonRecord): Cell;
   /** What a filter compares, where that is more than the cell shows. Any one value may match. */
   compared?(view: View): Cell;
-  /** A `code` is upper case in Fabric and an `id` lower case. A `handle` stands for a secret. Text if absent. */
-  kind?: "code" | "id" | "number" | "flag" | "time" | "handle";
+  /**
+   * A `code` is upper case in Fabric and an `id` lower case. A `handle` stands for a secret. A `prefix` can be a lone
+   * address. Text if absent.
+   */
+  kind?: "code" | "id" | "number" | "flag" | "time" | "handle" | "prefix";
   /** It can hold a cloud provider's name, so "Amazon" finds AWS. */
   namesProvider?: boolean;
 }
@@ -56,8 +59,8 @@ export interface SearchQuirks {
   reshapeFilter?(filter: JsonRecord): JsonRecord;
 }
 
-/** One declaration, from which searching, getting, columns and the docs all follow. */
-export interface Resource<View extends Item = Item> {
+/** What `fabric_search` can make a table of. */
+export interface Searchable<View extends Item = Item> {
   /** Plural and snake_case, as `fabric_search` takes it. */
   name: string;
   /** What one is called in a sentence. */
@@ -66,6 +69,15 @@ export interface Resource<View extends Item = Item> {
   keywords?: string;
   /** Arguments of `fabric_search` that show what can be asked. */
   example?: JsonRecord;
+  /** What the names of its columns do not tell. */
+  tip?: string;
+  columns: Record<string, Column<View>>;
+  /** The columns of a search that names none. */
+  shown: string[];
+}
+
+/** One declaration, from which searching, getting, columns and the docs all follow. */
+export interface Resource<View extends Item = Item> extends Searchable<View> {
   /** The call that lists rows which meet all of these clauses, or more. */
   list(clauses: Clause[]): Call;
   dialect?: Dialect;
@@ -84,9 +96,6 @@ export interface Resource<View extends Item = Item> {
   isId?(text: string): boolean;
   /** `now` is Fabric's time. */
   view(row: unknown, now: number): View;
-  columns: Record<string, Column<View>>;
-  /** The columns of a search that names none. */
-  shown: string[];
 }
 
 export const ITEM_COLUMNS = {

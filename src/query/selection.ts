@@ -6,7 +6,7 @@ import { type Pushdown, pushdown } from "./dialect.ts";
 import { type Condition, meets } from "./evaluate.ts";
 import type { Item } from "./item.ts";
 import { isRefused, type Page } from "./pager.ts";
-import { type Clause, ITEM_PROPERTIES, type Resource } from "./resource.ts";
+import { type Clause, ITEM_PROPERTIES, type Resource, type Searchable } from "./resource.ts";
 import type { RowSource } from "./row-source.ts";
 
 export interface Filters {
@@ -34,6 +34,19 @@ const asksForProject = ({ name, operator }: Condition) => operator === "eq" && /
 
 const excludesWord = ({ column: { kind }, operator, values }: Condition) =>
   operator === "ne" && (kind === "code" || kind === undefined) && !values.includes(null);
+
+/** What the filters ask of each row. A project outside the operator's list is refused. */
+export async function conditionsFor(estate: RowSource, resource: Searchable, filters: Filters): Promise<Condition[]> {
+  const { name, metro, projectId, status, where = {} } = filters;
+  const named = { project_id: projectId, metro, status, name: name === undefined ? name : { contains: name } };
+  const conditions = [
+    ...(await conditionsOf(estate, resource, named)),
+    ...(await conditionsOf(estate, resource, where)),
+  ];
+  for (const { values } of conditions.filter(asksForProject))
+    for (const id of values) if (typeof id === "string") estate.admitProject(id);
+  return conditions;
+}
 
 /** A listing whose first page has been read. */
 export interface OpenedList {
@@ -65,15 +78,7 @@ export class Selection<View extends Item = Item> {
   }
 
   static async of<View extends Item>(estate: RowSource, resource: Resource<View>, filters: Filters) {
-    const { name, metro, projectId, status, where = {}, includeDead } = filters;
-    const named = { project_id: projectId, metro, status, name: name === undefined ? name : { contains: name } };
-    const conditions = [
-      ...(await conditionsOf(estate, resource, named)),
-      ...(await conditionsOf(estate, resource, where)),
-    ];
-    for (const { values } of conditions.filter(asksForProject))
-      for (const id of values) if (typeof id === "string") estate.admitProject(id);
-    return new Selection(estate, resource, conditions, includeDead);
+    return new Selection(estate, resource, await conditionsFor(estate, resource, filters), filters.includeDead);
   }
 
   viewOf(row: JsonRecord): View {

@@ -13,6 +13,7 @@ export { default as ports } from "./ports/index.ts";
 export { default as projects } from "./projects/index.ts";
 export { default as routePolicies } from "./route-policies/index.ts";
 export { default as routers } from "./routers/index.ts";
+export { default as routes } from "./routes/index.ts";
 export { default as routingProtocols } from "./routing-protocols/index.ts";
 export { default as serviceProfiles } from "./service-profiles/index.ts";
 export { default as serviceTokens } from "./service-tokens/index.ts";

@@ -1,7 +1,7 @@
 import { OPERATION_IDS, type OperationId, operationOf } from "../../fabric/catalogue.ts";
 import type { Access } from "../../policy/access.ts";
 import { READ_IDS } from "../../query/read/parse-arguments.ts";
-import { RESOURCE_NAMES, RESOURCES } from "../../resources/index.ts";
+import { RESOURCES, SEARCHABLE, SEARCHABLE_NAMES } from "../../resources/index.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { NAMED_READ_LIST } from "../hosted-names/read-names.ts";
@@ -32,7 +32,7 @@ function weightOf(operation: OperationId): number {
 }
 
 const searchReads = keywordSearch([
-  ...RESOURCES.map((resource) => ({
+  ...SEARCHABLE.map((resource) => ({
     name: resource.name,
     about: `${resource.noun} ${resource.keywords ?? ""}`,
     inFull: () => describeResource(resource),
@@ -59,7 +59,7 @@ const isWholeJobOrProbe = ({ access }: ListedTool) =>
 function byName(topic: string): JsonRecord | undefined {
   const [head = "", ...path] = topic.split(".");
   const word = head.toLowerCase();
-  const resource = RESOURCES.find(({ name }) => name === word.replaceAll(" ", "_"));
+  const resource = SEARCHABLE.find(({ name }) => name === word.replaceAll(" ", "_"));
   if (resource && path.length === 0) return describeResource(resource);
   const operation =
     OPERATION_IDS.find((id) => id.toLowerCase() === word) ??
@@ -90,9 +90,9 @@ export async function describe(
   const [best, ...others] = searchReads(topic);
   if (best) return { ...related, ...best.inFull(), also: others.slice(0, MOST_OTHERS).map((read) => read.inBrief()) };
   return {
-    note: `No read matches those words.${didYouMean(topic, [...RESOURCE_NAMES, ...READ_IDS])}`,
+    note: `No read matches those words.${didYouMean(topic, [...SEARCHABLE_NAMES, ...READ_IDS])}`,
     ...related,
-    resources: RESOURCE_NAMES.join(" "),
+    resources: SEARCHABLE_NAMES.join(" "),
     next_step: 'Try a resource, "changes", or words such as bgp, routes, vlan, metrics, events, latency or price.',
   };
 }

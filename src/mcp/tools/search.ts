@@ -1,7 +1,9 @@
 import * as z from "zod";
 import { text } from "../../insight/insight-tool.ts";
 import { reusingReference } from "../../query/reuse.ts";
-import { LARGEST_LIMIT, search } from "../../query/search/search.ts";
+import { LARGEST_LIMIT } from "../../query/search/layout.ts";
+import { search } from "../../query/search/search.ts";
+import { GATHERED } from "../../resources/index.ts";
 import { resource } from "../resource-argument.ts";
 import { CORE_ACCESS, defineTool, type Tool } from "../tool.ts";
 
@@ -38,12 +40,22 @@ const fabricSearch = defineTool({
       .refine((columns = []) => columns.length <= 4, "takes at most 4 columns")
       .describe("Count by these columns"),
     limit: z.int().min(1).max(LARGEST_LIMIT).optional(),
+    fresh: z.boolean().optional(),
     cursor: text.optional(),
   }),
-  run({ project_id, group_by, status, ...rest }, { estate, session, signal }) {
+  async run({ project_id, group_by, status, fresh = false, ...rest }, context) {
+    const { estate, session, signal } = context;
     const includeDead = status?.some((word) => /^(all|any|\*)$/i.test(word));
     const filters = { projectId: project_id, status: includeDead ? undefined : status, includeDead };
-    return search(reusingReference(estate, session.account, signal), { ...rest, ...filters, groupBy: group_by });
+    const asked = { ...rest, ...filters, groupBy: group_by };
+    const gathered = GATHERED.find(({ name }) => name === asked.resource);
+    if (!gathered) return search(reusingReference(estate, session.account, signal), asked);
+    // Loaded here, so that a plain search does not wait for the code of jobs.
+    const [{ runAsJob }, { searchJob }] = await Promise.all([
+      import("../run-as-job.ts"),
+      import("../../insight/search-job.ts"),
+    ]);
+    return runAsJob(context, { ...searchJob(gathered, asked), fresh });
   },
 });
 

@@ -7,7 +7,7 @@ import { isoText } from "../../util/time.ts";
 import type { Estate } from "../estate.ts";
 import { type Condition, heldBy, meets } from "../evaluate.ts";
 import type { Item } from "../item.ts";
-import type { Resource } from "../resource.ts";
+import type { Resource, Searchable } from "../resource.ts";
 import { Selection } from "../selection.ts";
 import { folded, providerWord } from "../spelling.ts";
 
@@ -50,7 +50,7 @@ function similarValues(condition: Condition, seen: string[]): string[] {
 }
 
 /** Says which other column matches what was typed, as `link` does for the status DOWN and `z_name` for the name AWS. */
-function otherMatchingColumn(resource: Resource, condition: Condition, { rows }: Sample): string | undefined {
+function otherMatchingColumn(resource: Searchable, condition: Condition, { rows }: Sample): string | undefined {
   const typed = typedIn(condition);
   const values = [...typed, ...typed.flatMap((text) => providerWord(text) ?? [])];
   const [found] =
@@ -74,12 +74,14 @@ function explainTimeMiss(conditions: Condition[], times: number[]): string {
 }
 
 /** Why no row meets the conditions on one column. */
-function explainMiss(resource: Resource, conditions: Condition[], sample: Sample): (string | undefined)[] {
+function explainMiss(resource: Searchable, conditions: Condition[], sample: Sample): (string | undefined)[] {
   const [condition] = conditions;
   if (!condition) return [];
   const { name, column } = condition;
   const cells = sample.rows.map(({ view, row }) => heldBy(column, view, row));
   const seen = [...new Set(cells.flat().map(String))];
+  // A column of lists that are all empty is known to hold nothing.
+  if (seen.length === 0 && sample.rows.every(({ view, row }) => Array.isArray(column.read(view, row)))) return [];
   if (seen.length === 0) return [`No row has a value for ${name}, so it is unknown. See a row with fabric_get.`];
   const times = column.kind === "time" ? seen.map((time) => Date.parse(time)).filter(Number.isFinite) : [];
   if (times.length) return [explainTimeMiss(conditions, times)];
@@ -117,6 +119,13 @@ export async function nearMisses(estate: Estate, resource: Resource, conditions:
     if (!(error instanceof Failure)) throw error;
   });
   if (!sample) return ["The rows that do not match could not be read, so the filter's spelling is unchecked."];
+  return explainMisses(resource, conditions, sample);
+}
+
+export const idleExclusionNote = ({ name, values }: Condition) =>
+  `ne left nothing out: none of these rows has the ${name} ${quoted(String(values[0]))}.`;
+
+export function explainMisses(resource: Searchable, conditions: Condition[], sample: Sample): string[] {
   if (sample.rows.length === 0) return [];
   const unmet = [...new Set(conditions.map(({ name }) => name))]
     .map((name) => conditions.filter((condition) => condition.name === name))

@@ -1,8 +1,10 @@
 import { type BodyOf, callTo } from "../../fabric/call.ts";
+import { asText } from "../../fabric/reply.ts";
 import type { Estate } from "../../query/estate.ts";
 import { isInForce } from "../../query/item.ts";
 import { count, plainResource, type, USUAL_FILTERS } from "../../query/plain-resource.ts";
 import { getBy, property, type Resource, searchBy } from "../../query/resource.ts";
+import { Failure } from "../../util/failure.ts";
 import type { Family } from "../../util/prefixes.ts";
 import {
   type Aggregate,
@@ -99,6 +101,19 @@ export async function rulesOf(estate: Estate, kind: PolicyKind, policyId: string
 export async function attachmentsOn(estate: Estate, kind: PolicyKind, connectionId: string) {
   const records = await estate.scan(kind.listAttachments(connectionId), (row) => ({ ...policyAttachmentOf(row), row }));
   return records.filter(isInForce);
+}
+
+/** The filters that are in force on a router's connections. Only an attachment's address names its connection. */
+export function filterAttachmentsOf(estate: Estate, routerId: string) {
+  const call = callTo("searchCloudRouterRouteFilterAttachments", { path: { routerId }, body: {} });
+  return estate.reuse({ key: [call] }, async (source) => {
+    const attachments = await source.scan(call, (row) => {
+      const [, connectionUuid] = /\/connections\/([^/]+)\//.exec(asText(row.href) ?? "") ?? [];
+      if (!connectionUuid) throw new Failure("fabric_unavailable", "Fabric did not say where a filter is attached.");
+      return { ...policyAttachmentOf(row), connectionUuid };
+    });
+    return attachments.filter(isInForce);
+  });
 }
 
 async function routeFilterOf(estate: Estate, uuid: string): Promise<RouteFilter> {

@@ -1,10 +1,11 @@
 import type * as Reply from "../../fabric/generated/replies.ts";
-import { asText, asTexts } from "../../fabric/reply.ts";
+import { asNumber, asText, asTexts } from "../../fabric/reply.ts";
 import { changeLogOf } from "../../query/item.ts";
 import { type Prefix, parsePrefix } from "../../util/prefixes.ts";
 
 /** A router has the active table, and each of its connections has the other two. */
-export type RouteTableName = "active" | "received" | "advertised";
+export const ROUTE_TABLES = ["active", "received", "advertised"] as const;
+export type RouteTableName = (typeof ROUTE_TABLES)[number];
 
 export interface Route {
   /** The prefix as Fabric has it. */
@@ -12,9 +13,15 @@ export interface Route {
   prefix: Prefix;
   /** False for a static route, and for a connection's own subnet. */
   isFromBgp: boolean;
+  /** BGP, STATIC or DIRECT. */
+  source?: string;
+  status?: string;
   nextHop?: string;
+  localPreference?: number;
+  med?: number;
   asPath: string[];
   connectionUuid?: string;
+  connectionName?: string;
   updatedAt?: string;
 }
 
@@ -27,9 +34,14 @@ export function routeOf(row: Reply.RouteTableEntry): Route | undefined {
     text,
     prefix,
     isFromBgp: asText(row.type)?.includes("BGP") ?? true,
+    source: asText(row.protocolType) ?? asText(row.type)?.split("_")[1],
+    status: asText(row.state),
     nextHop: asText(row.nextHop),
+    localPreference: asNumber(row.localPreference),
+    med: asNumber(row.MED),
     asPath: asTexts(row.asPath),
     connectionUuid: asText(row.connection?.uuid),
+    connectionName: asText(row.connection?.name),
     updatedAt: updatedAt ?? createdAt,
   };
 }

@@ -27,6 +27,13 @@ export interface Order {
 
 export const metroOf = (asset: Row): string => textAt(asset, "/location/metroCode") || textAt(asset, "/metroCode");
 
+interface Routing {
+  ipv6?: boolean;
+  bgp?: boolean;
+  bfd?: boolean;
+  asn?: number;
+}
+
 /** Builds the estate through the rules that the API applies, so that seeded rows and ordered rows agree. */
 export class Builder {
   actor: Actor;
@@ -95,7 +102,7 @@ export class Builder {
   }
 
   /** Gives a router's connection its subnets and, unless `bgp` is false, a session in each family. */
-  route(connection: Row, { ipv6 = false, bgp = true, asn }: { ipv6?: boolean; bgp?: boolean; asn?: number } = {}): Row {
+  route(connection: Row, { ipv6 = false, bgp = true, bfd = false, asn }: Routing = {}): Row {
     const slot = this.#slot(this.org.get("routers", at(connection, "/aSide/accessPoint/router/uuid"))) + 1;
     const [v4, v6] = [`169.254.${slot}.`, `2001:db8:ffff:${slot}::`];
     const directIpv6 = ipv6 ? { directIpv6: { equinixIfaceIp: `${v6}1/126` } } : {};
@@ -109,7 +116,7 @@ export class Builder {
     const peering = {
       customerAsn: asn ?? 65_000 + slot,
       bgpAuthKey: fakeSecret("bgp"),
-      bfd: { enabled: false },
+      bfd: bfd ? { enabled: true, interval: "100" } : { enabled: false },
       asOverrideEnabled: false,
     };
     this.add(

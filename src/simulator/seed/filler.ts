@@ -80,7 +80,7 @@ export function seedFiller(builder: Builder, { profiles, projects }: Base, wante
         .toLowerCase();
       const connection = builder.connect({ name, bandwidth, from, to, primary });
       left--;
-      return pattern === "routed" ? builder.route(connection, { asn }) : connection;
+      return pattern === "routed" ? builder.route(connection, { asn, bfd: true }) : connection;
     };
 
     const primary = addLeg(0, "a");

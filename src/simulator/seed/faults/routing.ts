@@ -1,6 +1,7 @@
 import { SIMULATED_ACCOUNTS } from "../../accounts.ts";
 import type { Row } from "../../json.ts";
 import type { Family } from "../../resources/addresses.ts";
+import { routerOf } from "../../resources/connections.ts";
 import { routeFilters } from "../../resources/route-policies.ts";
 import { protocolOf, setSession } from "../../resources/routing-protocols.ts";
 import { DAY, HOUR, MINUTE } from "../../state/clock.ts";
@@ -36,6 +37,13 @@ export function plantBgpFaults(builder: Builder, { oneRouter, onePort, london, r
   move(routed.secondary, 4, "DOWN", 30 * HOUR);
   move(routed.secondary, 4, "UP", 30 * HOUR - MINUTE);
   truth.decoy("bgp", "old_bounce", routed.secondary, { family: 4 });
+
+  const bfd = { enabled: true, interval: "100" };
+  protocols.update(bgp(london.primary), { bfd, bgpAuthKey: undefined });
+  truth.plant("sessions", "no_key", london.primary);
+  truth.plant("sessions", "no_bfd", routed.primary);
+  protocols.update(bgp(routed.secondary), { bfd });
+  truth.decoy("sessions", "bfd_and_key", routed.secondary);
 }
 
 /** Head office announces prefixes to the named router, and each meets a different fate on its way to the cloud. */
@@ -106,4 +114,6 @@ export function plantRouteFaults(
     from: oneRouter.secondary.uuid,
     cap: 50,
   });
+  truth.plant("limits", "route_limit", labRouter, { family: 4, routes: 50, limit: 50 });
+  truth.decoy("limits", "routes_to_spare", routerOf(org, cloud) ?? {});
 }

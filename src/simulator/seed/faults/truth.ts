@@ -4,7 +4,9 @@ import { pick, type Row, uuidOf } from "../../json.ts";
 export interface Planted {
   area:
     | "bgp"
+    | "sessions"
     | "routes"
+    | "limits"
     | "orders"
     | "capacity"
     | "latency"
