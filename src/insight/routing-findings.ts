@@ -1,4 +1,5 @@
 import { aggregateFor, type Denial, denialBy, hasPrefix, matchIn } from "../network/routes.ts";
+import { isAtRouteLimit } from "../resources/routers/route-limit.ts";
 import { hostOf, samePrefix } from "../util/prefixes.ts";
 import { type Finding, type Named, named } from "./findings.ts";
 import { announces, type RouterRouting, type RoutingPeer } from "./routing-reads.ts";
@@ -46,7 +47,7 @@ function inboundFindings({ target, router, peers, table, routeLimit }: RouterRou
     if (denial) return [filteredFinding("inbound", peer.connection, route.text, denial)];
     if (!route || !table || hasPrefix(table, route.prefix)) return [];
     const evidence = { prefix: route.text, received_from: named(peer.connection) };
-    const isFull = routeLimit !== undefined && table.length >= routeLimit;
+    const isFull = isAtRouteLimit(table.length, routeLimit);
     const [kind, next] = isFull
       ? ["over_route_cap", "The table is full. Announce fewer routes, or upgrade the router's package."]
       : ["not_installed", peer.filters ? STALE : "Its inbound filters could not be read."];
@@ -100,10 +101,11 @@ function outboundFindings({ target, table = [], peers }: RouterRouting, peer: Ro
   return [{ severity: "warning", kind: "not_advertised", about, evidence: { prefix: route.text }, next }];
 }
 
-function noBgpFindings({ target, asked }: RouterRouting): Finding[] {
-  if (asked?.bgp !== "no_bgp") return [];
+function noBgpFindings({ target, peers }: RouterRouting): Finding[] {
   const next = `It has no IPv${target.family} BGP session, so it is sent no routes.`;
-  return [{ severity: "warning", kind: "no_bgp", about: asked.connection, next }];
+  return peers
+    .filter(({ isNamed, bgp }) => isNamed && bgp === "no_bgp")
+    .map(({ connection }) => ({ severity: "warning", kind: "no_bgp", about: connection, next }));
 }
 
 /** What stops the prefix on its way in and out. It is called absent only if every peer has been read. */

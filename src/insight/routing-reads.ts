@@ -1,5 +1,6 @@
+import { connectionsOn, type Inventory } from "../network/inventory.ts";
 import { routerUuidOf } from "../network/links.ts";
-import { matchIn } from "../network/routes.ts";
+import { hasPrefix, matchIn } from "../network/routes.ts";
 import { badArgument } from "../query/columns.ts";
 import type { Connection } from "../resources/connections/model.ts";
 import type { Refresh } from "../resources/probes/model.ts";
@@ -14,17 +15,19 @@ import { worstStateOf } from "../resources/routing-protocols/model.ts";
 import { quoted } from "../util/escape.ts";
 import type { Prefix } from "../util/prefixes.ts";
 import type { Named } from "./findings.ts";
-import { connectionsOn, takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { readSessions } from "./telemetry.ts";
 
 /** One of a router's connections. What could not be read is absent. */
 export interface RoutingPeer {
   connection: Connection;
+  /** `unreadable` too where its sessions had no bearing, and were not read. */
   bgp: ReturnType<typeof worstStateOf>;
   received?: Route[];
   /** Whether the question is about what this peer is sent. If not, only its inbound side is read. */
   isAsked: boolean;
+  /** Whether the question names it, or its provider. */
+  isNamed: boolean;
   advertised?: Route[];
   filters?: FiltersByDirection;
   aggregates?: Aggregate[];
@@ -38,15 +41,78 @@ export interface RouterRouting {
   routeLimit?: number;
   refreshes?: Refresh[];
   peers: RoutingPeer[];
-  /** The peer that the question names, unless it names the router. It is among `peers` too. */
-  asked?: RoutingPeer;
 }
 
-export const announces = ({ received = [] }: Pick<RoutingPeer, "received">, target: Prefix) =>
-  matchIn(received, target).route !== undefined;
+export const hasRoute = (table: Route[] = [], target: Prefix) => matchIn(table, target).route !== undefined;
 
-async function findRouter(job: Job, resource: string) {
-  const { all, scope } = await takeInventory(job, { resource }, { lists: ["routers"] });
+export const announces = ({ received }: Pick<RoutingPeer, "received">, target: Prefix) => hasRoute(received, target);
+
+/** Yes if any table has it, and no only if every one of them was read. */
+export function verdictOf(tables: (Route[] | undefined)[], target: Prefix, hasEveryTable = true): boolean | "unknown" {
+  if (tables.some((table) => hasRoute(table, target))) return true;
+  return hasEveryTable && !tables.includes(undefined) ? false : "unknown";
+}
+
+type PeerRole = Pick<RoutingPeer, "isAsked" | "isNamed"> & { needsSessions: boolean };
+
+/** Reads what bears on one prefix. A filter that several connections share is read once. */
+export class RoutingReader {
+  readonly #job: Job;
+  readonly #target: Prefix;
+  readonly #sharedFilters = new Map<string, Promise<RouteFilter>>();
+
+  constructor(job: Job, target: Prefix) {
+    this.#job = job;
+    this.#target = target;
+  }
+
+  table(name: RouteTableName, owner: Named): Promise<Route[] | undefined> {
+    return this.#job.attempt(
+      `${name} routes`,
+      routesOf(this.#job.estate, name, owner.uuid, this.#target.family),
+      owner,
+    );
+  }
+
+  async routeLimit({ packageCode }: Router): Promise<number | undefined> {
+    if (!packageCode) return undefined;
+    const routerPackage = await this.#job.attempt("router package", packageOf(this.#job.estate, packageCode));
+    return routerPackage?.maxRoutes[this.#target.family];
+  }
+
+  /** `active` is its router's table. A peer is judged against that, so it is not finished before that has come. */
+  async peer(
+    connection: Connection,
+    active: Route[] | undefined | Promise<Route[] | undefined>,
+    { isAsked, isNamed, needsSessions }: PeerRole,
+  ): Promise<RoutingPeer> {
+    const [job, target] = [this.#job, this.#target];
+    const { family } = target;
+    const readPolicies = (hasOutbound: boolean) =>
+      Promise.all([
+        job.attempt("route filters", filtersOn(job.estate, connection.uuid, family, this.#sharedFilters), connection),
+        hasOutbound
+          ? job.attempt("route aggregations", aggregatesOn(job.estate, connection.uuid, family), connection)
+          : undefined,
+      ]);
+    // A named peer's policies are likely to matter, so they do not wait for its tables.
+    const [sessions, received, advertised, table, early] = await Promise.all([
+      needsSessions ? readSessions(job, connection) : undefined,
+      this.table("received", connection),
+      isAsked ? this.table("advertised", connection) : undefined,
+      active,
+      isNamed ? readPolicies(true) : undefined,
+    ]);
+    const { route } = matchIn(table ?? [], target);
+    const isHeldBack = Boolean(route && advertised && !hasPrefix(advertised, route.prefix));
+    const [filters, aggregates] =
+      early ?? (isHeldBack || announces({ received }, target) ? await readPolicies(isHeldBack) : []);
+    const bgp = worstStateOf(sessions?.filter((session) => session.family === family));
+    return { connection, bgp, received, isAsked, isNamed, advertised, filters, aggregates };
+  }
+}
+
+async function findRouter(job: Job, { all, scope }: Inventory, resource: string) {
   const asked = all.connections.find(({ uuid }) => uuid === scope.resource?.uuid);
   const uuid = asked ? routerUuidOf(asked) : scope.resource?.kind === "router" ? scope.resource.uuid : undefined;
   if (!uuid || scope.resource?.dead)
@@ -57,46 +123,25 @@ async function findRouter(job: Job, resource: string) {
   return { router, asked, others };
 }
 
-/** `resource` names a router, or a connection on one. */
-export async function readRouting(job: Job, resource: string, target: Prefix): Promise<RouterRouting> {
-  const { router, asked: askedConnection, others } = await findRouter(job, resource);
-  const { estate } = job;
-  const { family } = target;
-  const sharedFilters = new Map<string, Promise<RouteFilter>>();
-  const readTable = (name: RouteTableName, owner: Named) =>
-    job.attempt(`${name} routes`, routesOf(estate, name, owner.uuid, family), owner);
-
-  async function readPeer(connection: Connection, isAsked: boolean): Promise<RoutingPeer> {
-    const { uuid } = connection;
-    const readFilters = () => job.attempt("route filters", filtersOn(estate, uuid, family, sharedFilters), connection);
-    const receiving = readTable("received", connection);
-    const [sessions, received, advertised, filters, aggregates] = await Promise.all([
-      readSessions(job, connection),
-      receiving,
-      isAsked ? readTable("advertised", connection) : undefined,
-      // Of the other peers' filters, only those of a peer that announces the prefix matter.
-      isAsked
-        ? readFilters()
-        : receiving.then((received) => (announces({ received }, target) ? readFilters() : undefined)),
-      isAsked ? job.attempt("route aggregations", aggregatesOn(estate, uuid, family), connection) : undefined,
-    ]);
-    const bgp = worstStateOf(sessions?.filter((session) => session.family === family));
-    return { connection, bgp, received, isAsked, advertised, filters, aggregates };
-  }
-
-  const active = readTable("active", router);
-  // A peer is judged against the router's table, so it is not finished before that has come.
-  const examine = async (other: Connection) => (await Promise.all([readPeer(other, !askedConnection), active]))[0];
-  const [table, routerPackage, refreshes, asked, otherPeers] = await Promise.all([
+/** The inventory is of `resource`, which names a router or a connection on one. */
+export async function readRouting(
+  job: Job,
+  inventory: Inventory,
+  resource: string,
+  target: Prefix,
+): Promise<RouterRouting> {
+  const { router, asked, others } = await findRouter(job, inventory, resource);
+  const reader = new RoutingReader(job, target);
+  const active = reader.table("active", router);
+  const [table, routeLimit, refreshes, named, otherPeers] = await Promise.all([
     active,
-    router.packageCode ? job.attempt("router package", packageOf(estate, router.packageCode)) : undefined,
-    job.attempt("refresh times", refreshesOf(estate, router.uuid), router),
-    askedConnection && readPeer(askedConnection, true),
+    reader.routeLimit(router),
+    job.attempt("refresh times", refreshesOf(job.estate, router.uuid), router),
+    asked && reader.peer(asked, active, { isAsked: true, isNamed: true, needsSessions: true }),
     job.sweep(
       others.map((other) => [other.uuid, other] as const),
-      examine,
+      (other) => reader.peer(other, active, { isAsked: !asked, isNamed: false, needsSessions: true }),
     ),
   ]);
-  const routeLimit = routerPackage?.maxRoutes[family];
-  return { target, router, table, routeLimit, refreshes, peers: asked ? [asked, ...otherPeers] : otherPeers, asked };
+  return { target, router, table, routeLimit, refreshes, peers: named ? [named, ...otherPeers] : otherPeers };
 }

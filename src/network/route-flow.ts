@@ -1,5 +1,6 @@
 // Follows routes from each peer through its inbound filters into the router, and out again through aggregations and
 // outbound filters. The snapshots say what the peers announce. Sessions and policies are as the network has them now.
+import { isAtRouteLimit } from "../resources/routers/route-limit.ts";
 import type { Route } from "../resources/routes/model.ts";
 import { groupBy } from "../util/lists.ts";
 import { contains, FAMILIES, type Family, longestMatch, networkText, type Prefix } from "../util/prefixes.ts";
@@ -160,7 +161,7 @@ export class RouteFlow {
 function isFull(network: NetworkState, routerUuid: string, family: Family): boolean {
   const { table, limits } = network.routers.get(routerUuid) ?? {};
   const held = ifRead(table)?.routes.filter(({ prefix }) => prefix.family === family).length ?? 0;
-  return held >= (ifRead(limits)?.[family] ?? Infinity);
+  return isAtRouteLimit(held, ifRead(limits)?.[family]);
 }
 
 function withLegs(network: NetworkState, change: (leg: Leg, flow: RouteFlow) => Leg): NetworkState {

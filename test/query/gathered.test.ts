@@ -219,7 +219,10 @@ describe("fabric_get", () => {
       route_aggregations: [{ uuid: simulator.ids.routeAggregation }],
     });
     const { result, operations } = await during(simulator, () =>
-      call("fabric_get", { resource: "connections", id: simulator.ids.connection }),
+      call("fabric_get", {
+        resource: "connections",
+        id: simulator.estate.connections.find((one: any) => one.type === "EVPL_VC" && one.state === "ACTIVE").uuid,
+      }),
     );
     expect(operations).toEqual(["getConnectionByUuid"]);
     expect(result).not.toHaveProperty("bgp_sessions");

@@ -1,16 +1,21 @@
 import { examineHealth } from "../health.ts";
 import { defineInsight, SCOPE } from "../insight-tool.ts";
 import { scopeShown, takeInventory } from "../inventory.ts";
+import { checkRouteLimits } from "../route-limits.ts";
 
 export default defineInsight({
   name: "fabric_check_health",
   title: "Check health",
-  description: "BGP down or flapping, links down, stuck orders and whose move it is, expiring tokens.",
+  description:
+    "BGP down or flapping, links down, stuck orders and whose move it is, routers at their route limit, expiring tokens.",
   input: SCOPE,
   async run(job, scope) {
     const lists = ["ports", "routers", "networks", "service_tokens"] as const;
     const inventory = await takeInventory(job, scope, { lists, withNeighbours: true });
-    const { counts, findings } = await examineHealth(job, inventory);
-    return job.report({ scope: scopeShown(inventory), counts }, findings);
+    const [{ counts, findings }, limits] = await Promise.all([
+      examineHealth(job, inventory),
+      checkRouteLimits(job, inventory),
+    ]);
+    return job.report({ scope: scopeShown(inventory), counts }, [...findings, ...limits]);
   },
 });

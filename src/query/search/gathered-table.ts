@@ -1,6 +1,7 @@
 import { type Condition, meets } from "../evaluate.ts";
 import type { Demand, GatheredResource, Gatherer } from "../gathered.ts";
 import type { Item } from "../item.ts";
+import type { Searchable } from "../resource.ts";
 import { conditionsFor } from "../selection.ts";
 import type { TableRow } from "../table.ts";
 import { Layout, type Search } from "./layout.ts";
@@ -31,14 +32,14 @@ export async function gatherTable(
   const conditions = await conditionsFor(job.estate, resource, asked);
   const used = new Set([...layout.read, ...conditions.map(({ name }) => name)]);
   const idle = new Set(conditions.filter(({ operator, values }) => operator === "ne" && !values.includes(null)));
-  let emptiedBy: { views: Item[]; conditions: Condition[] } | undefined;
+  let emptiedBy: { views: Item[]; conditions: Condition[]; columns: Searchable["columns"] } | undefined;
 
-  function narrow<Known extends Item>(views: Known[], columns: object): Known[] {
+  function narrow<Known extends Item>(views: Known[], columns: Searchable["columns"]): Known[] {
     const known = conditions.filter(({ name }) => name in columns);
     for (const condition of known)
       if (idle.has(condition) && passing(views, [condition]).length < views.length) idle.delete(condition);
     const kept = passing(views, known);
-    if (views.length && !kept.length) emptiedBy = { views, conditions: known };
+    if (views.length && !kept.length) emptiedBy = { views, conditions: known, columns };
     return kept;
   }
   const views = await resource.gather(job, {
@@ -59,6 +60,6 @@ export async function gatherTable(
     total: matching.length,
     hints: matching.length
       ? [...idle].map(idleExclusionNote)
-      : explainMisses(resource, emptiedBy?.conditions ?? [], sample),
+      : explainMisses({ ...resource, columns: emptiedBy?.columns ?? {} }, emptiedBy?.conditions ?? [], sample),
   };
 }

@@ -1,5 +1,6 @@
 import { callTo } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
+import { paged, pageOf } from "../../query/pager.ts";
 import type { Family } from "../../util/prefixes.ts";
 import { type Route, type RouteTableName, routeOf } from "./model.ts";
 
@@ -27,4 +28,14 @@ export async function routesOf(
   const call = searchOf(table, ownerId, family);
   const routes = await estate.reuse({ key: [call] }, (source) => source.scan(call, routeOf));
   return family ? routes.filter(({ prefix }) => prefix.family === family) : routes;
+}
+
+/** How many routes a router's snapshot has, whole or in one family. It takes one request, however long the table is. */
+export function countRoutes(estate: Estate, routerId: string, family?: Family): Promise<number> {
+  const call = searchOf("active", routerId, family);
+  return estate.reuse({ key: ["count", call], about: routerId }, async (source) => {
+    const { rows, total } = pageOf(call, await source.read(paged(call, 0)));
+    const isFiltered = !family || rows.every((row) => routeOf(row)?.prefix.family === family);
+    return total !== undefined && isFiltered ? total : (await routesOf(source, "active", routerId, family)).length;
+  });
 }

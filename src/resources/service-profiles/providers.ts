@@ -23,11 +23,16 @@ async function publicProfilesOf(estate: Estate, cloud: Cloud): Promise<ServicePr
   });
 }
 
+/** The cloud that a person means by "AWS", "GCP" or "Microsoft Azure". */
+export function cloudCalled(text: string): Cloud | undefined {
+  const typed = folded(text);
+  const word = providerWord(typed) ?? typed.replace(/ cloud$/, "");
+  return CLOUDS.find((cloud) => cloud.word === word);
+}
+
 /** A provider by a cloud's name, such as "AWS" or "GCP", or by a service profile's name or id. */
 export async function findProvider(estate: Estate, nameOrId: string): Promise<Provider> {
-  const typed = folded(nameOrId);
-  const word = providerWord(typed) ?? typed.replace(/ cloud$/, "");
-  const byWord = CLOUDS.find((cloud) => cloud.word === word);
+  const byWord = cloudCalled(nameOrId);
   if (byWord) return { name: byWord.name, cloud: byWord, profiles: await publicProfilesOf(estate, byWord) };
   const profile = await estate.find(SERVICE_PROFILES, nameOrId);
   const cloud = cloudOfProfile(profile.name ?? "");

@@ -15,10 +15,10 @@ async function setUp(toolsets = EVERY_TOOLSET) {
 
 describe("fabric_describe", () => {
   test.each([
-    ["Is the BGP session on my connection down?", "getConnectionRoutingProtocols"],
+    ["Is the BGP session on my connection down?", "bgp_sessions"],
     ["bgp", "getConnectionRoutingProtocols"],
     ["Which VLANs are in use on a port?", "getVlans"],
-    ["routes", "searchCloudRouterRoutes"],
+    ["routes", "routes"],
     ["routes advertised to AWS", "searchConnectionAdvertisedRoutes"],
     ["What routes do we receive from the peer?", "searchConnectionReceivedRoutes"],
     ["latency between London and Frankfurt", "getMetroByCode"],

@@ -10,7 +10,12 @@ test.each([
   ["What prefixes has the router learned from Azure?", "searchConnectionReceivedRoutes"],
   ["prefixes we are announcing", "searchConnectionAdvertisedRoutes"],
   ["show the routing table of my cloud router", "searchCloudRouterRoutes"],
-  ["is BFD enabled on the neighbour", "getConnectionRoutingProtocols"],
+  ["is BFD enabled on the neighbour", "bgp_sessions"],
+  ["Which sessions lack BFD or a key?", "bgp_sessions"],
+  ["Whose is this peer address?", "bgp_sessions"],
+  ["which BGP sessions have no inbound filter", "bgp_sessions"],
+  ["who peers with ASN 65010", "bgp_sessions"],
+  ["which routers have a route to 10.1.2.3", "routes"],
   ["free dot1q tags", "getVlans"],
   ["packet drops on a port", "searchMetrics"],
   ["why did the link flap last night", "searchCloudEvents"],
@@ -54,6 +59,8 @@ test.each([
 
 test.each([
   ["find a free VLAN", "fabric_find_vlan"],
+  ["Why can't Azure reach this prefix?", "fabric_explain_route"],
+  ["Is any router at its route limit?", "fabric_check_health"],
   ["draw the topology", "fabric_draw_topology"],
   ["estimating costs", "fabric_estimate_cost"],
 ])("%j offers the tool %s", async (topic, expected) => {
