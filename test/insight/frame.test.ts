@@ -18,7 +18,7 @@ describe("scope", () => {
     const own = simulator.estate.connections.filter((row: any) => row.project.projectId === staging);
     expect(result.counts.connections.total).toBe(own.length);
     expect(new Set(result.findings.map(({ name }: any) => name))).toEqual(
-      new Set(["staging-azure-pri", "staging-azure-sec", "sy-port-1", "sy-router-1"]),
+      new Set(["staging-azure-pri", "staging-azure-sec", "sv-lab-router", "sy-port-1", "sy-router-1"]),
     );
   });
 
@@ -34,7 +34,7 @@ describe("scope", () => {
       expect((await call("fabric_check_health", { resource })).findings).toMatchObject([{ kind: "stuck", uuid }]);
     }
     const router = await call("fabric_check_health", { resource: "sv-lab-router" });
-    expect(kindsOf(router).sort()).toEqual(["bgp_down", "bgp_down", "bgp_flapping"]);
+    expect(kindsOf(router).sort()).toEqual(["bgp_down", "bgp_down", "bgp_flapping", "route_limit"]);
   });
 
   test("a question about one resource does not read every connection", async () => {

@@ -89,7 +89,7 @@ describe("a job that outlasts its call", () => {
     const { inTime } = hold(simulator, { operation: SESSIONS, match: ({ path }: any) => path.includes(uuid) });
     const first = await inTime(call(HEALTH));
     expect(first.counts.router_connections.not_read_yet).toBe(1);
-    expect(keysOf(first.findings.filter(({ family }: any) => family))).toEqual(keysOf(planted("bgp")));
+    expect(keysOf(first.findings.filter(({ kind }: any) => kind.startsWith("bgp_")))).toEqual(keysOf(planted("bgp")));
   });
 
   test("reads the largest links first, and reports at once what the lists show", async () => {

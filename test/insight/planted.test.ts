@@ -25,7 +25,7 @@ describe.each([
   test("health", async () => {
     const { call, planted } = await insightSetup(estate);
     const result = await call("fabric_check_health");
-    const faults = planted("bgp", "orders").map((fault) =>
+    const faults = planted("bgp", "orders", "limits").map((fault) =>
       fault.kind === "token_expiring" ? { ...fault, uuid: tokenHandle(fault.uuid) } : fault,
     );
     expect(keysOf(result.findings)).toEqual(keysOf(faults));

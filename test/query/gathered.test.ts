@@ -44,12 +44,14 @@ describe("bgp_sessions", () => {
 
   test("says whose an address is, however it is spelt, and not whose a longer one is", async () => {
     const { sessions, truth, simulator, refused } = await setUp();
+    const { address, uuid } = simulator.planted.find(({ kind }) => kind === "peer_address");
+    expect(keysIn(await sessions({ where: { ip: address } }))).toEqual([`${uuid} 4`]);
     const [own, other] = truth.filter(({ family }) => family === 6);
     simulator.estate.update("routingProtocols", own.protocol.uuid, { bgpIpv6: { customerPeerIp: "2001:db8:77::2" } });
     simulator.estate.update("routingProtocols", other.protocol.uuid, {
       bgpIpv6: { customerPeerIp: "2001:db8:77::22" },
     });
-    expect(recordsOf(await sessions({ where: { ip: "2001:0DB8:77:0::2" } }))).toMatchObject([
+    expect(recordsOf(await sessions({ where: { ip: "2001:0DB8:77:0::2" }, fresh: true }))).toMatchObject([
       { connection: own.connection.name, peer_asn: own.protocol.customerAsn, project: expect.stringMatching(/^[A-Z]/) },
     ]);
     expect((await sessions({ where: { peer_ip: { contains: "2001:db8:77::/64" } } })).total).toBe(2);
@@ -150,7 +152,7 @@ describe("bgp_sessions", () => {
     expect((await sessions({ where: { router: "lab" } })).note).toContain("sv-lab-router");
     const secret = await refused("fabric_search", { resource: "bgp_sessions", fields: ["/bgpAuthKey"] });
     expect(secret.message).toMatch(/secret/i);
-    expect((await refused("fabric_get", { resource: "bgp_sessions", id: "x" })).message).toContain("fabric_search");
+    expect((await refused("fabric_get", { resource: "bgp_sessions", id: "x" })).problems[0]).toContain("fabric_search");
   });
 });
 

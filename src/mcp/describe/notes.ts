@@ -75,13 +75,11 @@ export const NOTES: Partial<Record<OperationId, Note>> = {
   },
   getConnectionRoutingProtocols: {
     summary: "A Cloud Router connection's BGP sessions and interface addresses.",
-    words: "peer neighbor neighbour asn bfd down up status",
     tip: "The session is bgpIpv4.operation.operationalStatus. state only says that it is configured.",
   },
   getConnectionRoutingProtocolAllBgpActions: { summary: "Past clear and reset actions on one routing protocol." },
   searchCloudRouterRoutes: {
     summary: "A Cloud Router's route table.",
-    words: "prefix next hop rib routing",
     tip: SNAPSHOT,
   },
   searchConnectionAdvertisedRoutes: {

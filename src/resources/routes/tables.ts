@@ -52,7 +52,7 @@ function tablesAsked(demand: Demand): RouteTableName[] {
 export const ROUTES: GatheredResource<RouteRow> = {
   name: "routes",
   noun: "route",
-  keywords: "prefix routing table rib next hop path router",
+  keywords: "prefix routing table rib next hop path router address",
   example: { where: { table: "received", prefix: { contains: "10.20.0.0/16" } } },
   tip:
     "table is active (a router's own, and the default), or received or advertised (a connection's). " +

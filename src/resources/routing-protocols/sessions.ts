@@ -75,7 +75,7 @@ export const BGP_SESSIONS: GatheredResource<SessionRow> = {
   name: "bgp_sessions",
   noun: "BGP session",
   keywords:
-    "peer peering neighbor neighbour address ip asn bfd md5 key password authentication lack without whose unfiltered enabled",
+    "peer peering neighbor neighbour address ip asn bfd md5 key password authentication lack without whose unfiltered enabled down up status connection",
   example: { where: { lacks: ["bfd", "key"] } },
   tip:
     'One row for each address family. lacks holds "bfd" and "key". {"ip": "192.0.2.2"} matches either end of a session. ' +

@@ -16,7 +16,7 @@ async function setUp(toolsets = EVERY_TOOLSET) {
 describe("fabric_describe", () => {
   test.each([
     ["Is the BGP session on my connection down?", "bgp_sessions"],
-    ["bgp", "getConnectionRoutingProtocols"],
+    ["bgp", "bgp_sessions"],
     ["Which VLANs are in use on a port?", "getVlans"],
     ["routes", "routes"],
     ["routes advertised to AWS", "searchConnectionAdvertisedRoutes"],

@@ -9,7 +9,7 @@ const about = (topic) => describe(topic, access, enabledToolsFor(access).tools);
 test.each([
   ["What prefixes has the router learned from Azure?", "searchConnectionReceivedRoutes"],
   ["prefixes we are announcing", "searchConnectionAdvertisedRoutes"],
-  ["show the routing table of my cloud router", "searchCloudRouterRoutes"],
+  ["show the routing table of my cloud router", "routes"],
   ["is BFD enabled on the neighbour", "bgp_sessions"],
   ["Which sessions lack BFD or a key?", "bgp_sessions"],
   ["Whose is this peer address?", "bgp_sessions"],

@@ -44,6 +44,18 @@ export function plantBgpFaults(builder: Builder, { oneRouter, onePort, london, r
   truth.plant("sessions", "no_bfd", routed.primary);
   protocols.update(bgp(routed.secondary), { bfd });
   truth.decoy("sessions", "bfd_and_key", routed.secondary);
+
+  // Link-local addresses repeat from router to router. These do not, and one is the start of the other's text.
+  const renumber = (connection: Row, host: number) => {
+    const [equinixPeerIp, address] = [`198.51.100.${host - 1}`, `198.51.100.${host}`];
+    protocols.update(protocolOf(builder.org, connection, "DIRECT") ?? {}, {
+      directIpv4: { equinixIfaceIp: `${equinixPeerIp}/30` },
+    });
+    protocols.update(bgp(connection), { bgpIpv4: { customerPeerIp: address, equinixPeerIp } });
+    return { address };
+  };
+  truth.plant("addresses", "peer_address", london.primary, renumber(london.primary, 2));
+  truth.decoy("addresses", "similar_address", onePort.secondary, renumber(onePort.secondary, 22));
 }
 
 /** Head office announces prefixes to the named router, and each meets a different fate on its way to the cloud. */

@@ -5,6 +5,7 @@ export interface Planted {
   area:
     | "bgp"
     | "sessions"
+    | "addresses"
     | "routes"
     | "limits"
     | "orders"
