@@ -10,8 +10,11 @@ const FINDINGS_LISTED = { first: 25, later: 500 };
 export class Report {
   readonly head: JsonRecord;
   readonly findings: Finding[];
+  /** Fewer than usual on the first page, for findings that are long. */
+  readonly listedFirst?: number;
 
-  constructor(head: JsonRecord, findings: Finding[]) {
+  constructor(head: JsonRecord, findings: Finding[], listedFirst?: number) {
+    this.listedFirst = listedFirst;
     this.head = head;
     this.findings = findings;
   }
@@ -34,6 +37,7 @@ export interface JobAnswer {
   head: JsonRecord;
   /** Worst first. Absent for a tool that has none to give. */
   findings?: { finding: Finding; rank: string; project?: string }[];
+  listedFirst?: number;
   unread: UnreadPart[];
   notes: string[];
   asOf: number;
@@ -60,7 +64,7 @@ export function pageOfAnswer(
   after: string | undefined,
   cursorAt: (after?: string) => string,
 ): Result {
-  const { findings, unread, notes, asOf, progress } = answer;
+  const { findings, unread, notes, asOf, progress, listedFirst = FINDINGS_LISTED.first } = answer;
   const { partial, ...head } = answer.head;
   const isPartial = Boolean(partial || progress || unread.length);
   const due = findings?.filter(({ rank }) => rank > (after ?? "")) ?? [];
@@ -70,7 +74,7 @@ export function pageOfAnswer(
   const isListed = findings && (due.length > 0 || !progress);
   const could_not_read = unread.length ? unreadShown(unread) : undefined;
 
-  return new Rows(Math.min(due.length, after ? FINDINGS_LISTED.later : FINDINGS_LISTED.first), (kept) => ({
+  return new Rows(Math.min(due.length, after ? FINDINGS_LISTED.later : listedFirst), (kept) => ({
     partial: isPartial || kept < due.length || undefined,
     progress,
     could_not_read,

@@ -6,6 +6,7 @@ import { tally } from "../findings.ts";
 import type { InsightServices } from "../insight-tool.ts";
 import { scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
+import { Report } from "../report.ts";
 import { commitToTerm } from "../suggestions.ts";
 import { windowOf } from "../telemetry.ts";
 import { type Cut, productsOf, savingFinding, savingsOf, totalSaved } from "./cut.ts";
@@ -27,6 +28,8 @@ import { unusedCuts } from "./unused.ts";
 const WINDOW = "30d";
 /** The least commitment. A quote prices the longer ones. */
 const TERM_MONTHS = 12;
+/** A saving takes about 170 tokens. */
+const LISTED_FIRST = 20;
 
 /** A term for each router and remote link that is on demand. Fabric prices a local link the same at any term. */
 function termCuts({ all }: Inventory, lines: Lines): Cut[] {
@@ -104,5 +107,5 @@ export async function findSavings(job: Job, scope: Scope, services: InsightServi
       router_packages: tally(routers.map(({ fit }) => fit)),
     },
   };
-  return job.report(head, savings.map(savingFinding));
+  return new Report(head, savings.map(savingFinding), LISTED_FIRST);
 }

@@ -9,6 +9,7 @@ import type { ListedTool } from "../tool.ts";
 import { keywordSearch } from "./keyword-index.ts";
 import { NOTES, summaryOf, wordsOfId } from "./notes.ts";
 import { describeRead, describeWrite, exampleOf } from "./operations.ts";
+import { callsFor } from "./questions.ts";
 import { describeResource, searchExampleOf } from "./resources.ts";
 
 const MOST_OTHERS = 4;
@@ -84,11 +85,13 @@ export async function describe(
     .filter(isWholeJobOrProbe)
     .map(({ definition }) => ({ name: definition.name, about: definition.description ?? "" }));
   const related = {
+    one_call: callsFor(topic, enabledTools),
     whole_job_tools: namesFor(topic, tools, MOST_TOOLS),
     change_types: namesFor(topic, findableChanges(access), MOST_CHANGES),
   };
   const [best, ...others] = searchReads(topic);
   if (best) return { ...related, ...best.inFull(), also: others.slice(0, MOST_OTHERS).map((read) => read.inBrief()) };
+  if (related.one_call) return related;
   return {
     note: `No read matches those words.${didYouMean(topic, [...SEARCHABLE_NAMES, ...READ_IDS])}`,
     ...related,

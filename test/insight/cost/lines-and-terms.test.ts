@@ -81,3 +81,21 @@ test("arguments that do not go together are refused", async () => {
   expect((await refused(COST, { show: "savings", group_by: "metro" })).message).toContain("Leave it out");
   expect((await refused(COST, { top: 5 })).message).toContain("top needs show");
 });
+
+test("fabric_describe leads each plain question to a call that works", async () => {
+  const { call } = await insightSetup({ connections: 8, healthy: true });
+  for (const [topic, example] of [
+    ["What are the five best savings?", { show: "savings" }],
+    ["what could we cut", { show: "savings" }],
+    ["which ports are unused", { show: "savings" }],
+    ["When do our terms end?", { show: "terms" }],
+    ["Every cost line", { group_by: "item" }],
+    ["AWS and Google in Singapore, under 5,000 USD, nearest to Sydney?", { quote: expect.any(Array) }],
+    ["What would AWS cost? Give me a quote", { quote: expect.any(Array) }],
+  ] as const) {
+    const [best] = (await call("fabric_describe", { topic })).one_call;
+    expect(best, topic).toMatchObject({ tool: COST, example });
+    expect((await call(best.tool, best.example)).partial, topic).toBeUndefined();
+  }
+  expect((await call("fabric_describe", { topic: "packet drops on a port" })).one_call).toBeUndefined();
+});

@@ -1,3 +1,4 @@
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { DAY_MS } from "../../../src/util/time.ts";
 import { withBroker } from "../../support/broker.ts";
@@ -62,6 +63,7 @@ test("savings come best first, count each resource once, and cost no price searc
     const own = all.filter((saving) => saving.currency === currency);
     expect(own.reduce((sum, saving) => sum + saving.monthly_saving, 0)).toBeCloseTo(monthly_saving);
   }
+  expect(countTokens(JSON.stringify(pages[0]))).toBeLessThan(4000);
 
   const { result: best, operations } = await during(simulator, () => call(COST, { show: "savings", top: 5 }));
   expect([best.findings, best.partial, best.total_savings]).toEqual([
