@@ -11,12 +11,14 @@ const ORDER = {
   what: "an order",
   change: () => EXAMPLE,
   lead: [NO_RISK, 'Order 500 Mbps "dc-port-to-aws": 130 USD/mo', 'From "dc-port-1" to "Example Cloud On-Ramp"'],
+  onPage: ['"dc-port-to-aws"', "130 USD a month more", "dc-port-1 to Example Cloud On-Ramp: 500 Mbps"],
   creates: ["dc-port-to-aws"],
 };
 const PLAN = {
   what: "a plan",
   change: sharedLan,
   lead: [NO_RISK, "Plan: create 1 network, 3 connections", "Total: +"],
+  onPage: ["Plan: create 1 network, 3 connections", "USD a month more"],
   creates: ["shared-lan", "lan-port", "lan-secondPort", "lan-remotePort"],
 };
 type Order = typeof ORDER | typeof PLAN;
@@ -51,7 +53,7 @@ async function reviewPage(simulator: any, address: string) {
 
 async function approveOnPage(simulator: any, address: string, order: Order) {
   const page = await reviewPage(simulator, address);
-  expectLead(page.text, order);
+  for (const words of ["No risk to the network was found", ...order.onPage]) expect(page.text).toContain(words);
   for (const name of order.creates) expect(page.text).toContain(`name = "${name}"`);
   expect(simulator.writes()).toEqual([]);
   await page.approve();
@@ -91,7 +93,7 @@ describe.each([
     const [address] = /https:\S+change-\w+/.exec(await session.enterUntil(/https:\S+change-\w+/))!;
     await session.press(...decline);
     await session.showing(/The confirmation is declined/);
-    expect((await (await reviewPage(simulator, address)).approve()).status).toBe(409);
+    expect((await (await reviewPage(simulator, address)).approve()).text).toContain("You had already declined this");
     expect(simulator.writes()).toEqual([]);
   });
 

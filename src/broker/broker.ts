@@ -4,11 +4,13 @@ import type { Sealer } from "../store/sealer.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { Reviews } from "./approval/browser-approvals.ts";
 import { type Confirmation, confirm, type Elicitation } from "./approval/confirm.ts";
+import { withdrawRevoked } from "./approval/withdraw.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "./deps.ts";
 import { type ChangeLine, getChange, lineOfEntry } from "./journal/history.ts";
 import { Journal } from "./journal/journal.ts";
 import { ProposalStore } from "./propose/proposal-store.ts";
 import { propose } from "./propose/propose.ts";
+import { AuditTrail } from "./trail/audit-trail.ts";
 
 export interface Storage {
   proposals: Database;
@@ -28,9 +30,11 @@ export class Broker {
   readonly #stop = new AbortController();
 
   constructor({ storage, endpoint, ...options }: BrokerOptions) {
+    const trail = new AuditTrail(storage.journal.db, options.log);
     this.#deps = {
       ...options,
-      proposals: new ProposalStore(storage.proposals, storage.sealer),
+      trail,
+      proposals: new ProposalStore(storage.proposals, storage.sealer, (changeId, move) => trail.follow(changeId, move)),
       journal: new Journal(storage.journal),
       stopping: this.#stop.signal,
       inFlight: new Set(),
@@ -58,8 +62,9 @@ export class Broker {
     return entries.map((entry) => lineOfEntry({ ...entry, sentAt: entry.sentAt + aheadMs }));
   }
 
-  sweep(): Promise<void> {
-    return this.#deps.proposals.sweep();
+  async sweep(): Promise<void> {
+    await withdrawRevoked(this.#deps);
+    await this.#deps.proposals.sweep();
   }
 
   /** Lets each write that has left get its answer, and sends no more. A running plan stops before its next step. */

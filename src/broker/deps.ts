@@ -8,6 +8,7 @@ import type { Log } from "../util/log.ts";
 import type { Owner } from "./journal/entry.ts";
 import type { Journal } from "./journal/journal.ts";
 import type { ProposalStore } from "./propose/proposal-store.ts";
+import type { AuditTrail } from "./trail/audit-trail.ts";
 
 interface BrokerSettings extends GuardRails {
   approval: "auto" | "form" | "browser" | "form-or-browser";
@@ -25,6 +26,7 @@ export interface ReviewPages {
 export interface BrokerDeps {
   proposals: ProposalStore;
   journal: Journal;
+  trail: AuditTrail;
   settings: BrokerSettings;
   pricing: PricingSettings;
   log: Log;

@@ -30,8 +30,9 @@ const USAGE = `An independent MCP server for Equinix Fabric.
                                               cursor, vscode, codex, gemini or opencode
   equinix-fabric-mcp doctor [--url U] [--dry-run] [--scope project]
                                               check the set-up, and start each host's entry
-  equinix-fabric-mcp journal [change_id] [--limit N] [--json]
-                                              list the changes that were sent
+  equinix-fabric-mcp journal [change_id] [--asked] [--limit N] [--json]
+                                              list the changes that were sent, or with --asked
+                                              each that a person was asked about
 
   --toolsets LIST   the toolsets to switch on, such as default,mutate
   --env-file PATH   read settings from a file; docs/reference/settings.md lists them

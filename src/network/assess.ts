@@ -9,6 +9,7 @@ import { type Moment, momentOf, nameOf, namesOf, routerNameOf, type ServiceChang
 import { ageGap, snapshotGap, snapshotsBehind, unreadOfLeg, unreadOfRouter } from "./evidence.ts";
 import { type Assessment, assessmentOf, type Impact, impactOf, notShown } from "./impact.ts";
 import { notDiverse, redundancyLost, serviceDown } from "./leg-impacts.ts";
+import { linkChangesOf } from "./link-changes.ts";
 import { routerUuidOf } from "./links.ts";
 import { spanText } from "./orders.ts";
 import { readNetwork } from "./read-network.ts";
@@ -158,14 +159,14 @@ export function assessIn(network: NetworkState, steps: readonly AlteringStep[]):
   let current = network;
   const found = steps.map((step, index) => {
     const before = momentOf(withUnconfirmedLegs(current, steps.slice(0, index), step));
-    const { after, services, notes } = compareStep(before, step);
+    const { after, during, services, notes } = compareStep(before, step);
     const policed = legsAltered(after.network, step, (each) => "policy" in each).filter(
       (leg) => !leg.planned && unreadOfLeg(after.network, leg).length === 0,
     );
     const impact = [...services.flatMap(({ impacts }) => impacts), ...impactsBeyondServices(before, after, step)];
     const previews = policed.flatMap((leg) => routePreview(before, after, leg));
     current = impact.some(({ kind }) => kind === "route_cap") ? withOverflowDoubts(after.network) : after.network;
-    return { step, impact, services, notes: [...previews, ...notes] };
+    return { step, impact, during, services, notes: [...previews, ...notes] };
   });
   // A later step can retune an alert or resize the partner, so those are judged at the end.
   const end = momentOf(current);
@@ -183,7 +184,7 @@ export function assessIn(network: NetworkState, steps: readonly AlteringStep[]):
     assessed.flatMap(({ impact }) => impact),
     assessed.flatMap(({ notes }) => notes),
   );
-  return { ...whole, steps: assessed };
+  return { ...whole, links: linkChangesOf(momentOf(network), end, found), steps: assessed };
 }
 
 /** What a change, or a plan step by step, will do to the network. A read that fails makes the risk unknown. */

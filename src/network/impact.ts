@@ -31,12 +31,36 @@ export interface Impact {
   step?: string;
 }
 
+/** One connection at one moment. This is a stored format. */
+export interface LinkFacts {
+  name: string;
+  /** Its A and Z ends, by name. */
+  ends: [string, string];
+  mbps?: number;
+  state: "up" | "impaired" | "down" | "unknown" | "planned";
+  /** Why it is not up. */
+  cause?: string;
+  routes?: { received: number; sent: number };
+}
+
+export interface LinkChange {
+  /** The worst risk to its service. */
+  risk: Risk;
+  /** Absent for one that the change orders. */
+  before?: LinkFacts;
+  after: LinkFacts;
+  /** Whether it goes down on the way, and comes back. */
+  interrupted?: boolean;
+}
+
 export interface Assessment {
   risk: Risk;
   /** Worst first. */
   impact: Impact[];
   /** What is no danger: routes kept and dropped, the age of the evidence, and what Fabric cannot see. */
   notes: string[];
+  /** The legs of each service concerned, for a whole change. Earlier releases did not record them. */
+  links?: LinkChange[];
 }
 
 export function impactOf(kind: ImpactKind, risk: Impact["risk"], service: string, text: string): Impact {

@@ -23,6 +23,23 @@ export interface Tables extends AuthTables {
     /** While `sending`: the sender is alive, or was less than a lease ago. */
     lease_until: number | null;
   };
+  /** The audit trail: one row for each change that a person was asked about. It holds no secret. */
+  questions: {
+    change_id: string;
+    person: string;
+    endpoint: string;
+    /** It holds only while the journal has no entry for the change. `running` is approved, and not yet sent. */
+    state: "waiting" | "running" | "declined" | "expired" | "blocked" | "withdrawn" | "unanswered";
+    asked_at: number;
+    /** When `waiting` or `running` lapses. */
+    deadline: number;
+    /** The names in the change, in lower case. */
+    search_text: string;
+    /** JSON: the answer, and why an accepted change was not sent. */
+    answer: string;
+    /** JSON: what the person was told. */
+    summary: string;
+  };
   /** One row for each write that may have left. It holds no secret. */
   journal: {
     change_id: string;

@@ -27,3 +27,6 @@ export function literal(value: unknown): string {
 export function quoted(text: string, length = 80): string {
   return literal(capped(text, length));
 }
+
+/** Somebody's text can end without a stop, and would then run into our next sentence. */
+export const asSentence = (text: string) => text.trim().replace(/(?<![.!?…])$/, ".");

@@ -3,15 +3,14 @@ import type { Context, ErrorHandler, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Log } from "../util/log.ts";
 import { MessagePage, Page } from "./layout.tsx";
+import { LIVE_SCRIPT } from "./changes/live.tsx";
 import { STYLE } from "./style.ts";
 
-const POLICY = [
-  "default-src 'none'",
-  "script-src 'none'",
-  `style-src 'sha256-${createHash("sha256").update(STYLE).digest("base64")}'`,
-  "base-uri 'none'",
-  "frame-ancestors 'none'",
-].join("; ");
+const byHash = (source: string) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
+
+const BASE_POLICY = `default-src 'none'; style-src ${byHash(STYLE)}; base-uri 'none'; frame-ancestors 'none'`;
+const POLICY = `${BASE_POLICY}; script-src 'none'`;
+const LIVE_POLICY = `${BASE_POLICY}; script-src ${byHash(LIVE_SCRIPT)}; connect-src 'self'; form-action 'self'`;
 
 /** For a page whose form redirects to a client. It has no `form-action`, which browsers apply to that redirect too. */
 export const REDIRECTING_PAGE_HEADERS = {
@@ -31,6 +30,9 @@ export function pageHeaders(headers = HEADERS): MiddlewareHandler {
     return next();
   };
 }
+
+/** For a page that keeps itself up to date. No page on which something can be approved runs a script. */
+export const allowLiveScript = (c: Context) => c.header("content-security-policy", LIVE_POLICY);
 
 /** Whether a browser says that another site sent this request. */
 export function isCrossSite(c: Context, origin: string): boolean {

@@ -12,7 +12,7 @@ import { messageOf } from "../util/failure.ts";
 import { sha256 } from "../util/hash.ts";
 import type { Log } from "../util/log.ts";
 import { once } from "../util/once.ts";
-import { reviewResponse } from "./changes.tsx";
+import { type ChangesVisit, changeResponse, listResponse } from "./changes/responses.tsx";
 import { failedPage, forgedPost, formLimit, isCrossSite, pageHeaders } from "./guards.tsx";
 import { MessagePage } from "./layout.tsx";
 import { listen, stopListening } from "./listener.ts";
@@ -40,33 +40,46 @@ const GRACE_MS = 1000;
 const REMEDIES =
   "BROWSER can name another. Under Codex on Linux, run `equinix-fabric-mcp install codex` again. Where there is no desktop, the operator can set EQUINIX_MCP_APPROVAL=form, though some hosts show only the form's first lines.";
 
+type LocalVisit = { Variables: { visit: ChangesVisit; ownChange: string } };
+
+/** A link opens its own change, which it can answer, and beneath it the list and the other changes, which it cannot. */
 function pagesAt(origin: string, links: LRUCache<string, Link>, options: LocalReviewOptions) {
   const { account, simulated, log } = options;
-  return new Hono()
+  return new Hono<LocalVisit>()
     .use(pageHeaders(), formLimit)
-    .on(["GET", "POST"], "/review/:secret", async (c) => {
+    .use("/review/:secret/*", async (c, next) => {
       if (`http://${c.req.header("host")}` !== origin) return c.text("Unknown host.", 403);
       if (c.req.method === "POST" && isCrossSite(c, origin)) return forgedPost(c);
-      const link = links.get(sha256(c.req.param("secret")));
+      const secret = c.req.param("secret");
+      const link = links.get(sha256(secret));
       let cookie = getCookie(c, COOKIE);
       if (link && !link.holder && c.req.method === "GET") {
         cookie = randomSecret();
         link.holder = sha256(cookie);
         // Every port on loopback shares cookies, and only the path keeps this one from other local servers.
-        setCookie(c, COOKIE, cookie, { path: c.req.path, httpOnly: true, sameSite: "Lax" });
+        setCookie(c, COOKIE, cookie, { path: `/review/${secret}`, httpOnly: true, sameSite: "Lax" });
       }
       if (!link || !cookie || link.holder !== sha256(cookie)) {
         const text =
           "A review link works in the first browser that opens it, and no other. If that was not yours, another program on this computer took it: check what was changed.";
         return c.html(<MessagePage title="This link cannot be used" text={text} />, 403);
       }
-      return reviewResponse(c, {
+      const listPath = `/review/${secret}/changes`;
+      c.set("ownChange", link.changeId);
+      c.set("visit", {
         reviews: await options.reviews(),
-        person: (await ownerOf({ account })).person,
-        changeId: link.changeId,
-        viewer: { simulated },
+        reviewer: { person: (await ownerOf({ account })).person, browser: cookie, account },
+        viewer: { simulated, changesPath: listPath },
+        listPath,
         accountOf: async () => account,
       });
+      return next();
+    })
+    .on(["GET", "POST"], "/review/:secret", (c) => changeResponse(c, c.var.visit, c.var.ownChange, true))
+    .get("/review/:secret/changes", (c) => listResponse(c, c.var.visit))
+    .get("/review/:secret/changes/:id", (c) => {
+      const { secret, id } = c.req.param();
+      return id === c.var.ownChange ? c.redirect(`/review/${secret}`) : changeResponse(c, c.var.visit, id, false);
     })
     .onError(failedPage(log));
 }

@@ -9,7 +9,7 @@ import type { Reviews } from "../broker/approval/browser-approvals.ts";
 import type { Log } from "../util/log.ts";
 import { addressReader } from "./address.ts";
 import { approvalRoutes } from "./approval.tsx";
-import { changeRoutes } from "./changes.tsx";
+import { changeRoutes, withdrawingRevoked } from "./changes/responses.tsx";
 import { consentRoutes } from "./consents.tsx";
 import { failedPage, formLimit, pageHeaders, REDIRECTING_PAGE_HEADERS } from "./guards.tsx";
 import { HomePage, NoSuchPage } from "./home.tsx";
@@ -93,8 +93,9 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   site.route("/", signInRoutes(options));
   site.use("/account/*", requireSignIn);
   site.route("/account/approve", approvalRoutes(provider, authority, log));
+  site.post("/account/consents", withdrawingRevoked(options.reviews));
   site.route("/account/consents", consentRoutes(grants, log));
-  site.route("/account/changes", changeRoutes(options.reviews, grants));
+  site.route("/account/changes", changeRoutes(options.reviews, authority));
 
   site.notFound((c) => c.html(<NoSuchPage resource={resource} simulated={simulated} />, 404));
   return site.onError(failedPage(log));

@@ -1,3 +1,5 @@
+import { CHANGES_STYLE } from "./changes/style.ts";
+
 // A tone is a class that sets --tone and --tint. Notes, badges and drawings take their colours from those.
 const COLOURS = `
 :root{color-scheme:light dark;--page:#f6f7f9;--card:#fff;--ink:#1a1f29;--soft:#586172;--line:#dce0e7;--edge:#7d8594;
@@ -78,4 +80,4 @@ button.choice{display:block;width:100%;text-align:left}
 .actions{display:flex;flex-wrap:wrap;gap:.75rem;margin-top:1.5rem}
 `;
 
-export const STYLE = COLOURS + FRAME + TEXT + FORMS;
+export const STYLE = COLOURS + FRAME + TEXT + FORMS + CHANGES_STYLE;

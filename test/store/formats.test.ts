@@ -24,6 +24,7 @@ const SIGN_IN = {
 const FORMATS = [
   { ...SIGN_IN, file: "format-2.sql", monthlyPrices: [] },
   { ...SIGN_IN, file: "format-3.sql", monthlyPrices: [1100] },
+  { ...SIGN_IN, file: "format-5.sql", monthlyPrices: [1100] },
 ];
 const PRICES = { readAt: 1798892474783, owner: { person: "admin@example.com", endpoint: "http://127.0.0.1:44879" } };
 

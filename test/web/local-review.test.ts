@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { EXAMPLE, NETWORK, withBroker } from "../support/broker.ts";
+import { SERVICE_KEY } from "../broker/plan/plans.ts";
+import { EXAMPLE, exampleWith, NETWORK, withBroker } from "../support/broker.ts";
 import { CHROMIUM } from "../support/browser.ts";
 import { skipAhead } from "../support/clock.ts";
 import { ACCEPT, connect, ERAS, type ServerOptions, scratchDir, simulate, spawnServer } from "../support/harness.ts";
@@ -56,10 +57,12 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
       const first = await putUp(EXAMPLE);
       await page.goto(first.address);
       await page.reload();
+      expect(await page.getByRole("main").innerText()).toContain("this server must stay running");
+      await page.getByText("The exact request").click();
       expect(await page.getByRole("main").innerText()).toContain('name = "dc-port-to-aws"');
       expect(simulator.writes()).toEqual([]);
       await page.getByRole("button", { name: "Approve" }).click();
-      await page.getByRole("heading", { name: "Executed", exact: true }).waitFor();
+      await page.getByRole("heading", { name: "What this made" }).waitFor();
       expect(await mcp.getChange(first.pending)).toMatchObject({
         executed: true,
         human_confirmation: { status: "accepted" },
@@ -68,7 +71,10 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
       const second = await putUp();
       await page.goto(second.address);
       await page.getByRole("button", { name: "Decline" }).click();
-      await page.getByRole("heading", { name: "Not executed" }).waitFor();
+      await page.getByRole("heading", { name: "You declined this" }).waitFor();
+      await page.getByRole("link", { name: "Changes" }).click();
+      await page.getByRole("link", { name: "dc-port-to-aws" }).click();
+      await page.getByRole("heading", { name: "What this made" }).waitFor();
       expect(await mcp.getChange(second.pending)).toMatchObject({
         executed: false,
         human_confirmation: { status: "declined" },
@@ -114,6 +120,19 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
     expect(simulator.writes()).toEqual([]);
   });
 
+  test("a link shows the other changes, without their secrets, and cannot answer them", async () => {
+    const { simulator, putUp, visitor, page } = await openedChange();
+    const z_side = { service_profile_uuid: simulator.ids.profiles.azure, metro_code: "DC", peering_type: "PRIVATE" };
+    const other = await putUp(exampleWith({ z_side: { ...z_side, authentication_key: SERVICE_KEY } }));
+    const list = `${page.url}/changes`;
+    const shown = await visitor.visit(`${list}/${other.pending.change_id}`);
+    expect(shown.text).toContain("in the tab that was opened for it");
+    expect(shown.text).not.toMatch(new RegExp(`${SERVICE_KEY}|<button`));
+    expect((await visitor.submit(shown, APPROVE)).status).toBe(404);
+    expect((await new Visitor(list).visit(list)).status).toBe(403);
+    expect(simulator.writes()).toEqual([]);
+  });
+
   test("another site or Host executes nothing, and does not use the link up", async () => {
     const { simulator, putUp } = await start(connect);
     const { address } = await putUp();
@@ -128,7 +147,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
   test("a second click executes nothing", async () => {
     const { simulator, visitor, page } = await openedChange();
     const clicks = await Promise.all([visitor.submit(page, APPROVE), visitor.submit(page, APPROVE)]);
-    expect(clicks.map(({ status }) => status).sort()).toEqual([200, 409]);
+    expect(clicks.map(({ status }) => status)).toEqual([200, 200]);
     expect(simulator.writes()).toHaveLength(1);
   });
 

@@ -32,20 +32,21 @@ test.skipIf(!CHROMIUM).each(ERAS)(
     const page = await openPage();
     await page.goto(pending.review_url);
     await signInOn(page, simulator.accounts.admin);
+    await page.getByText("The exact request").click();
     expect(await page.getByRole("main").innerText()).toContain('name = "dc-port-to-aws"');
     expect(simulator.writes()).toEqual([]);
     await page.getByRole("button", { name: "Approve" }).click();
-    await page.getByRole("heading", { name: "Executed", exact: true }).waitFor();
+    await page.getByRole("heading", { name: "What this made" }).waitFor();
     const approved = await mcp.getChange(pending);
     expect(approved).toMatchObject({ executed: true, human_confirmation: { status: "accepted" } });
-    expect(await page.getByRole("status").innerText()).toContain(approved.result.uuid);
+    expect(await page.locator("#made").innerText()).toContain(approved.result.uuid);
 
     const second = await mcp.change(NETWORK);
     await page.goto(new URL("/account/changes", server.url).href);
-    expect(await page.getByRole("main").innerText()).toContain(approved.result.uuid);
-    await page.getByRole("link", { name: "Review" }).click();
+    expect(await page.getByRole("main").innerText()).toContain(approved.result.name);
+    await page.getByRole("link", { name: "test-lan" }).click();
     await page.getByRole("button", { name: "Decline" }).click();
-    await page.getByRole("heading", { name: "Not executed" }).waitFor();
+    await page.getByRole("heading", { name: "You declined this" }).waitFor();
     expect(await mcp.getChange(second)).toMatchObject({ executed: false, human_confirmation: { status: "declined" } });
     expect(simulator.writes()).toHaveLength(1);
   },
@@ -85,14 +86,19 @@ describe("nothing is executed by", () => {
   test("a second click", async () => {
     const { simulator, mcp, page } = await waitingChange();
     const clicks = await Promise.all(Array.from({ length: 6 }, () => mcp.visitor.submit(page, APPROVE)));
-    expect(clicks.map(({ status }) => status).sort()).toEqual([200, 409, 409, 409, 409, 409]);
+    for (const { status, url, text } of clicks)
+      expect([status, url, text]).toEqual([
+        200,
+        `${page.url}?pressed=approve`,
+        expect.stringContaining("You approved it"),
+      ]);
     expect(simulator.writes()).toHaveLength(1);
   });
 
   test("approving after declining", async () => {
     const { simulator, mcp, page } = await waitingChange();
     await mcp.visitor.submit(page, { decision: "decline" });
-    expect((await mcp.visitor.submit(page, APPROVE)).status).toBe(409);
+    expect((await mcp.visitor.submit(page, APPROVE)).text).toContain("You had already declined this");
     expect(simulator.writes()).toEqual([]);
   });
 
@@ -149,15 +155,24 @@ test("form-or-browser uses the page only for a client with no forms, and shows t
 test("the list of changes labels each fact in plain words", async () => {
   const { mcp } = await waitingChange();
   const { text } = await mcp.visitor.visit("/account/changes");
-  const labels = [...text.matchAll(/<dt>(.*?)<\/dt>/g)].map(([, label]) => label);
-  expect(labels).toEqual(["Status", "Change", "Client", "When"]);
-  expect(text).toContain("<dt>Status</dt><dd>Waiting for you</dd>");
+  const labels = [...text.matchAll(/<th\b.*?>(.*?)<\/th>/g)].map(([, label]) => label);
+  expect(labels).toEqual(["Change", "Price", "Outcome"]);
+  expect(text).toMatch(/Test client.*>Waiting for you<\/span><\/td>/);
+});
+
+test("a page that can approve runs no script, and one that is live runs only its own", async () => {
+  const { mcp, page } = await waitingChange();
+  const live = await mcp.visitor.visit("/account/changes");
+  const scriptsOf = ({ headers }: typeof page) =>
+    /script-src ([^;]*)/.exec(headers.get("content-security-policy")!)![1];
+  expect([scriptsOf(page), page.text.includes("<script")]).toEqual(["'none'", false]);
+  expect(scriptsOf(live)).toMatch(/^'sha256-[\w+/=]+'$/);
 });
 
 test("a new service token is shown to the person once", async () => {
   const { example } = CHANGE_TYPES.find(({ name }) => name === "service_token_create")!;
   const { mcp, page, pending } = await waitingChange({}, { change_type: "service_token_create", spec: example });
-  const [, uuid] = /<code><bdi>([0-9a-f-]{36})</.exec((await mcp.visitor.submit(page, APPROVE)).text)!;
+  const [, uuid] = /<code class="token"><bdi>([0-9a-f-]{36})</.exec((await mcp.visitor.submit(page, APPROVE)).text)!;
   const afterwards = [
     await mcp.visitor.visit(page.url),
     await mcp.visitor.visit("/account/changes"),
@@ -177,11 +192,16 @@ test("a double click still shows a new service token, to that browser only and n
     await mcp.visitor.visit(review_url),
     await elsewhere.open(review_url, simulator.accounts.admin),
   ];
-  const uuidOn = ({ text }: { text: string }) => /<code><bdi>([0-9a-f-]{36})</.exec(text)?.[1];
+  const uuidOn = ({ text }: { text: string }) => /<code class="token"><bdi>([0-9a-f-]{36})</.exec(text)?.[1];
 
   const [first, second] = await Promise.all([mcp.visitor.submit(page, APPROVE), mcp.visitor.submit(page, APPROVE)]);
-  expect(uuidOn(first)).toBeDefined();
-  expect(uuidOn(second)).toBe(uuidOn(first));
+  // A click that arrives while the token is being made gets a page that looks again by itself.
+  const settled = async (shown: typeof page) => {
+    for (let now = shown; ; now = await mcp.visitor.visit(shown.url)) if (!now.text.includes("<script>")) return now;
+  };
+  const uuid = uuidOn(await settled(first));
+  expect(uuid).toBeDefined();
+  expect(uuidOn(await settled(second))).toBe(uuid);
   expect(uuidOn(await elsewhere.submit(theirs, APPROVE))).toBeUndefined();
   skipAhead(60_000);
   expect(uuidOn(await mcp.visitor.submit(page, APPROVE))).toBeUndefined();

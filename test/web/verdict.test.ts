@@ -21,10 +21,10 @@ test.skipIf(!CHROMIUM)("a review page opens with the verdict, and only a danger 
 
   await page.goto(await pageFor({ bandwidth_mbps: 500 }));
   await signInOn(page, simulator.accounts.admin);
-  expect(await top.getByRole("listitem").first().innerText()).toMatch(/^OUTAGE: "warehouse-pri" carries/);
-  expect(await top.getAttribute("class")).toBe("note danger");
+  expect(await top.innerText()).toMatch(/^This will cause an outage\s+"warehouse-pri" carries/);
+  expect(await top.getAttribute("class")).toBe("note verdict danger");
 
   await page.goto(await pageFor({ name: "renamed" }));
-  expect(await top.getByRole("listitem").first().innerText()).toBe("No risk to the network was found.");
-  expect(await page.locator("main .note").count()).toBe(0);
+  expect(await top.innerText()).toBe("No risk to the network was found");
+  expect(await page.locator("main :is(.danger, .warning)").count()).toBe(0);
 });

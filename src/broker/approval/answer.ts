@@ -21,8 +21,11 @@ export interface Answer extends Pick<Approved, "stored" | "proposal" | "account"
   goAhead: boolean;
 }
 
+/** An answer that has been recorded, and what will come of it. */
+type TakenAnswer = { outcome: Promise<ChangeStatus> };
+
 /** Acts on the answer to an open question. Gives nothing if the question is no longer open: there is one answer, once. */
-export async function takeAnswer(deps: BrokerDeps, answer: Answer): Promise<ChangeStatus | undefined> {
+export async function takeAnswer(deps: BrokerDeps, answer: Answer): Promise<TakenAnswer | undefined> {
   const { stored, proposal, asked, onPage, nonce, account, signal } = answer;
   const question = new Lease(asked.answerBy ?? 0);
   // Guard: a late answer is not taken.
@@ -33,12 +36,13 @@ export async function takeAnswer(deps: BrokerDeps, answer: Answer): Promise<Chan
   const wanted = answer.goAhead && human === answer.human;
   // Guard: a proposal can expire during the form.
   const expired = wanted && new Lease(stored.expiresAt).hasLapsed();
-  const approval = { ...asked, human, stoppedBy: expired ? EXPIRED : undefined };
+  const approval = { ...asked, human, answeredAt: Date.now(), stoppedBy: expired ? EXPIRED : undefined };
   const answered = { from: "asked", onPage, approval, redeemNonce: nonce } as const;
 
   if (!wanted || expired) {
     const closed = await deps.proposals.move(stored.changeId, { ...answered, to: "not_executed" });
-    return closed ? statusOfProposal({ ...stored, state: "not_executed", approval }) : undefined;
+    const outcome = Promise.resolve(statusOfProposal({ ...stored, state: "not_executed", approval }));
+    return closed ? { outcome } : undefined;
   }
   const lease = Lease.lasting(CLAIM_MS);
   if (!(await deps.proposals.move(stored.changeId, { ...answered, to: "sending", lease }))) return undefined;
@@ -46,5 +50,5 @@ export async function takeAnswer(deps: BrokerDeps, answer: Answer): Promise<Chan
   // Guard: a claim that lands after the question lapsed is void.
   if (question.hasLapsed()) lease.forfeit();
   const owner = { person: stored.person, endpoint: proposal.endpoint };
-  return execute(deps, { stored, proposal, approval, lease, owner, account, signal });
+  return { outcome: execute(deps, { stored, proposal, approval, lease, owner, account, signal }) };
 }

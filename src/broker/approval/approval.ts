@@ -51,9 +51,13 @@ export interface Approval {
   answerBy?: number;
   /** The duplicate creates that the person was shown. */
   twinsShown?: string[];
-  /** What the review page shows, and where it is. */
-  review?: Review;
+  /** Where the review page is. */
   url?: string;
+  answeredAt?: number;
+  /** For an answer on a review page, the hash of that browser's secret. */
+  answeredIn?: string;
+  /** A service token that the change made, for that browser to show. */
+  newToken?: { uuid?: string; shownUntil: number };
   /** Why an accepted change was not sent. */
   stoppedBy?: Problem;
 }

@@ -4,11 +4,14 @@ import { type Failure, messageOf } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
 import { briefWaitMs } from "../execute/execute.ts";
+import { unjournalled } from "../execute/problems.ts";
 import { statusOf, statusOfEntry } from "../journal/status.ts";
 import type { Proposal } from "../propose/proposal.ts";
 import { changeIdOf } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
 import { fingerprintOf } from "../propose/shown.ts";
+import { questionOf } from "../trail/question.ts";
+import { summaryOfProposal } from "../trail/summarise.ts";
 import { type Answer, takeAnswer } from "./answer.ts";
 import { type Approval, CALL_CANCELLED, type HumanConfirmation, NOT_ASKED, type Review } from "./approval.ts";
 import { reviewOf } from "./approval-content.ts";
@@ -41,6 +44,7 @@ export const OFFER_BROWSER =
 // The state that goes with a link only marks the call as the same one. It approves nothing.
 const LINK_STATE = "review-page";
 const POLL_MS = 100;
+const IN_FORM: HumanConfirmation = { status: "pending", detail: "The form is open." };
 const ON_PAGE: HumanConfirmation = {
   status: "pending",
   detail:
@@ -78,11 +82,18 @@ async function spendToken(call: ConfirmCall, question: { approval: Approval; onP
   if (!spent) throw await alreadyUsed(call);
 }
 
-async function prepareReview({ deps, caller, stored, proposal }: ConfirmCall) {
+/** Works out what the person is shown, and puts it in the audit trail. Nobody is asked what cannot be recorded. */
+async function prepareQuestion({ deps, caller, stored, proposal }: ConfirmCall, open: Approval) {
   const owner = { person: stored.person, endpoint: proposal.endpoint };
   const duplicates = await deps.journal.duplicates(owner, proposal.steps.map(fingerprintOf));
-  const review = reviewOf(stored, proposal, duplicates, caller.simulated === true);
-  return { review, twinsShown: duplicates.map(({ changeId }) => changeId) };
+  const asked = { ...open, twinsShown: duplicates.map(({ changeId }) => changeId) };
+  const summary = summaryOfProposal(proposal, stored.createdAt, duplicates);
+  await deps.trail
+    .add({ ...owner, ...questionOf("asked", asked), changeId: stored.changeId, askedAt: Date.now(), summary })
+    .catch((error) => {
+      throw unjournalled(deps, error);
+    });
+  return { asked, review: reviewOf(stored, proposal, duplicates, caller.simulated === true) };
 }
 
 type GivenAnswer = Pick<Answer, "asked" | "onPage" | "nonce" | "human">;
@@ -92,17 +103,15 @@ async function actOn(call: ConfirmCall, given: GivenAnswer, unconfirmed = false)
   const { account, signal } = call.caller;
   // Guard: only an acceptance goes ahead.
   const goAhead = given.human.status === "accepted" || unconfirmed;
-  const status = await takeAnswer(deps, { ...given, goAhead, stored, proposal, account, signal });
-  if (!status) throw await alreadyUsed(call);
-  return { result: confirmResult(status, proposal) };
+  const taken = await takeAnswer(deps, { ...given, goAhead, stored, proposal, account, signal });
+  if (!taken) throw await alreadyUsed(call);
+  return { result: confirmResult(await taken.outcome, proposal) };
 }
 
 async function askInForm(call: ConfirmCall): Promise<Confirmation> {
   const { askNow } = call.elicitation;
   const { elicitTimeoutMs } = call.deps.settings;
-  const answerBy = Date.now() + elicitTimeoutMs;
-  const { review, twinsShown } = await prepareReview(call);
-  const asked: Approval = { human: { status: "pending", detail: "The form is open." }, answerBy, twinsShown };
+  const { asked, review } = await prepareQuestion(call, { human: IN_FORM, answerBy: Date.now() + elicitTimeoutMs });
   const state = randomBytes(24).toString("base64url");
   await spendToken(call, { approval: asked, issueNonce: state });
   if (!askNow) return { review, state };
@@ -153,8 +162,7 @@ async function declineLink(call: ConfirmCall, url?: string): Promise<Confirmatio
 async function askOnPage(call: ConfirmCall): Promise<Confirmation> {
   const { deps, stored } = call;
   const { supports, askNow } = call.elicitation;
-  const { review, twinsShown } = await prepareReview(call);
-  const asked: Approval = { human: ON_PAGE, answerBy: stored.expiresAt, review, twinsShown };
+  const { asked, review } = await prepareQuestion(call, { human: ON_PAGE, answerBy: stored.expiresAt });
   await spendToken(call, { approval: asked, onPage: true });
   let url: string | undefined;
   try {

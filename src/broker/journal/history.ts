@@ -2,6 +2,7 @@ import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "../deps.ts";
+import { planTarget } from "../plan/outline.ts";
 import { PLAN } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
 import { maskedFor } from "../propose/shown.ts";
@@ -34,9 +35,9 @@ export function lineOfEntry(entry: JournalEntry): ChangeLine {
 function linesOfProposal(stored: StoredProposal, endpoint: string): ChangeLine[] {
   const first = stored.content?.steps[0];
   if (!first || stored.content?.endpoint !== endpoint) return [];
-  const { changeType, steps, client } = stored.content;
+  const { changeType, client } = stored.content;
   const { state } = statusOfProposal(stored);
-  const target = changeType === PLAN ? `plan of ${steps.length} steps` : maskedFor(first, first.target);
+  const target = changeType === PLAN ? planTarget(stored.content) : maskedFor(first, first.target);
   const at = new Date(stored.createdAt).toISOString();
   const on_review_page = (stored.onPage && state === "asked") || undefined;
   return [{ change_id: stored.changeId, change_type: changeType, target, state, at, client, on_review_page }];

@@ -30,7 +30,7 @@ export interface StoredProposal {
 
 type State = StoredProposal["state"];
 
-type Move = Transition<State> & {
+export type Move = Transition<State> & {
   to: State;
   /** Where the question is put, for a move to or from `asked`. */
   onPage?: boolean;
@@ -42,6 +42,8 @@ type Move = Transition<State> & {
   /** For a move to `sending`. */
   lease?: Lease;
 };
+
+type AfterMove = (changeId: string, move: Move) => Promise<void>;
 
 // The table has two words of its own, and only these two functions know them.
 
@@ -68,8 +70,10 @@ function bindingOf({ change_id, token_hash, grant_id, person, created_at, expire
 export class ProposalStore {
   readonly #database: Database;
   readonly #sealer: Sealer;
+  readonly #afterMove: AfterMove | undefined;
 
-  constructor(database: Database, sealer: Sealer) {
+  constructor(database: Database, sealer: Sealer, afterMove?: AfterMove) {
+    this.#afterMove = afterMove;
     this.#database = database;
     this.#sealer = sealer;
   }
@@ -118,8 +122,17 @@ export class ProposalStore {
     return this.#read(this.#all().where("person", "=", person).orderBy("expires_at", "desc").limit(limit));
   }
 
+  /** Those with a question that was put, and has not been answered: one person's, or everyone's. */
+  asked(person?: string) {
+    const open = this.#all()
+      .where("state", "in", ["asked", columnFor("asked", true)])
+      .where("expires_at", ">", Date.now());
+    return this.#read(person === undefined ? open : open.where("person", "=", person));
+  }
+
   /** One atomic step of the life cycle. Of any number of callers making the same move, one gets `true`. */
-  async move(changeId: string, { from, to, onPage, approval, issueNonce, redeemNonce, lease }: Move): Promise<boolean> {
+  async move(changeId: string, move: Move): Promise<boolean> {
+    const { from, to, onPage, approval, issueNonce, redeemNonce, lease } = move;
     const { numUpdatedRows } = await this.#database.db
       .updateTable("proposals")
       .set({
@@ -134,7 +147,18 @@ export class ProposalStore {
       // Guard: an answer carries its question's nonce.
       .$if(redeemNonce !== undefined, (update) => update.where("nonce_hash", "=", sha256(redeemNonce ?? "")))
       .executeTakeFirst();
+    if (numUpdatedRows === 1n) await this.#afterMove?.(changeId, move);
     return numUpdatedRows === 1n;
+  }
+
+  /** Adds to what is known of a change that has been claimed. Its state stays as it is. */
+  async amend(changeId: string, approval: Approval): Promise<void> {
+    await this.#database.db
+      .updateTable("proposals")
+      .set({ progress: this.#sealer.seal(approval, `progress ${changeId}`) })
+      .where("change_id", "=", changeId)
+      .where("state", "=", "sending")
+      .execute();
   }
 
   async sweep(): Promise<void> {

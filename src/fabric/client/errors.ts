@@ -1,3 +1,4 @@
+import { asSentence } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import { isRecord, type JsonRecord, listAt, textAt } from "../../util/json.ts";
 import { type Found, scrubbed } from "../secrets.ts";
@@ -35,6 +36,9 @@ function readError(error: JsonRecord) {
   };
 }
 
+/** One of the `fabric_errors` in a failure's details. */
+export type FabricComplaint = ReturnType<typeof readError>;
+
 function codeFor(status: number, fabricCodes: (string | undefined)[]): FabricErrorCode {
   if (status === 401) return "credentials_refused";
   if (status === 403) return "forbidden_by_account";
@@ -54,7 +58,7 @@ export class FabricError extends Failure {
     const fabricCodes = errors.map((error) => error.code);
     const ours = code ?? codeFor(reply.status, fabricCodes);
     const wait = retryAfterMs(reply);
-    const said = errors[0]?.message ? `: ${errors[0].message}` : ".";
+    const said = errors[0]?.message ? `: ${asSentence(errors[0].message)}` : ".";
     super(ours, `Fabric answered ${operation} with HTTP ${reply.status}${said}`, {
       next: ADVICE[ours],
       details: {

@@ -3,6 +3,7 @@ import { createAuthTables } from "./auth.ts";
 import { createBrokerTables } from "./broker.ts";
 import { addCompanySignIn } from "./company-sign-in.ts";
 import { createPriceTable } from "./prices.ts";
+import { createQuestionTable } from "./questions.ts";
 
 /** The format version is the length of this list. A released migration never changes: add one at the end. */
 export const MIGRATIONS: ((db: Db) => Promise<void>)[] = [
@@ -10,4 +11,5 @@ export const MIGRATIONS: ((db: Db) => Promise<void>)[] = [
   createAuthTables,
   createPriceTable,
   addCompanySignIn,
+  createQuestionTable,
 ];

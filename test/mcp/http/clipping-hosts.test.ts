@@ -75,7 +75,7 @@ describe.each(ERAS)("%s", (era) => {
     const declined = { state: "not_executed", human_confirmation: { status: "declined" } };
     const result = await change();
     expect([result, await getChange(result)]).toMatchObject([declined, declined]);
-    expect((await approveOnPage(result)).status).toBe(409);
+    expect((await approveOnPage(result)).text).toContain("You had already declined this");
     expect(simulator.writes()).toEqual([]);
   });
 
@@ -103,13 +103,20 @@ describe.each(ERAS)("%s", (era) => {
   );
 });
 
-test.skipIf(!CHROMIUM)("the review page starts with the form's lead", async () => {
+test.skipIf(!CHROMIUM)("the review page tells what the form's lead does", async () => {
   const local = await brokerSetup();
   await local.change(EXAMPLE);
   const { change, simulator } = await remotely({ hostName: "claude-code" }, BRIEFLY);
   const page = await openPage();
   await page.goto((await change(EXAMPLE)).review_url);
   await signInOn(page, simulator.accounts.admin);
-  const shown = await page.locator("main section").first().getByRole("listitem").allInnerTexts();
-  expect(shown).toEqual(local.forms[0].message.split("\n").slice(0, 3));
+  const [verdict, action, price, ends] = await Promise.all(
+    ["#verdict", "h1", ".price", ".pictures"].map((part) => page.locator(part).textContent()),
+  );
+  expect(local.forms[0].message.split("\n").slice(0, 3)).toEqual([
+    `${verdict}.`,
+    `${action}: ${price!.replace(" a month more", "/mo")}`,
+    'From "dc-port-1" to "Example Cloud On-Ramp"',
+  ]);
+  expect(ends).toMatch(/dc-port-1.*Example Cloud On-Ramp/);
 });

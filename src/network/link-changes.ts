@@ -1,0 +1,50 @@
+// The connections that a change concerns, before its first step and after its last, for a person to see at a glance.
+import { endName } from "../resources/connections/model.ts";
+import { type Moment, nameOf } from "./comparison.ts";
+import { snapshotGap, snapshotsBehind } from "./evidence.ts";
+import { type Impact, type LinkChange, type LinkFacts, riskOf } from "./impact.ts";
+import { statusOf } from "./leg-status.ts";
+import type { Leg } from "./state.ts";
+
+/** What `compareStep` found for one step. */
+interface ComparedStep {
+  during: Moment;
+  services: { id: string; impacts: Impact[] }[];
+}
+
+/** Routes are counted only where a snapshot that can be relied on shows them today. */
+const hasKnownRoutes = ({ network }: Moment, leg: Leg) =>
+  snapshotsBehind(network, leg).length > 0 && !snapshotGap(network, leg);
+
+function factsOf({ network, flow }: Moment, leg: Leg, countsRoutes: boolean): LinkFacts {
+  const { a, z, bandwidthMbps } = leg.connection;
+  const { state, cause } = statusOf(network, leg);
+  return {
+    name: nameOf(leg),
+    ends: [endName(a) ?? "unknown", endName(z) ?? "unknown"],
+    mbps: bandwidthMbps,
+    state: leg.planned ? "planned" : state,
+    cause: cause?.toLowerCase().replaceAll("_", " ").replace("bgp", "BGP"),
+    routes: countsRoutes
+      ? { received: flow.possible.accepted(leg).length, sent: flow.possible.advertised(leg).length }
+      : undefined,
+  };
+}
+
+export function linkChangesOf(start: Moment, end: Moment, steps: ComparedStep[]): LinkChange[] {
+  const concerned = steps.flatMap(({ services }) => services);
+  return [...new Set(concerned.map(({ id }) => id))].flatMap((service) => {
+    const risk = riskOf(concerned.flatMap(({ id, impacts }) => (id === service ? impacts : [])));
+    const live = end.services.get(service)?.filter(({ connection }) => !connection.dead) ?? [];
+    return live.map((leg): LinkChange => {
+      const { uuid } = leg.connection;
+      const earlier = start.network.legs.get(uuid);
+      const countsRoutes = earlier !== undefined && hasKnownRoutes(start, earlier);
+      const before = earlier && factsOf(start, earlier, countsRoutes);
+      const after = factsOf(end, leg, countsRoutes);
+      const isDownAt = ({ network }: Moment) => statusOf(network, network.legs.get(uuid) ?? leg).state === "down";
+      const interrupted = before && !isDownAt(start) && !isDownAt(end) && steps.some(({ during }) => isDownAt(during));
+      return { risk, before, after, interrupted };
+    });
+  });
+}

@@ -1,0 +1,65 @@
+import type { ReviewedChange } from "../../broker/approval/browser-approvals.ts";
+import { Facts, Foreign } from "../layout.tsx";
+import { billedSteps, priceWords, termWords } from "./money.ts";
+import { numberedSteps } from "./steps-table.tsx";
+
+function Price({ change }: { change: ReviewedChange }) {
+  const { steps, totals } = change.summary;
+  const { billed, maybeBilled } = billedSteps(change);
+  const quoted = priceWords(steps, totals);
+  const isWhole = billed.length === steps.filter(({ price }) => price).length;
+  const lines =
+    change.outcome === "waiting" || isWhole
+      ? [quoted.headline, quoted.smallPrint]
+      : [
+          billed.length ? priceWords(billed).headline : maybeBilled.length ? "May be billing" : "Nothing is billing",
+          billed.length > 0 && maybeBilled.length > 0 && `Perhaps also ${priceWords(maybeBilled).headline}.`,
+          `As proposed: ${quoted.headline}.`,
+        ];
+  const [headline, ...smallPrint] = lines;
+  return (
+    <>
+      <strong class="price">{headline}</strong>
+      <small>{smallPrint.filter(Boolean).join(" ")}</small>
+    </>
+  );
+}
+
+const MOST_PROJECTS_NAMED = 3;
+
+function projectWords({ summary: { projects }, projectNames }: ReviewedChange): string {
+  const names = projects.slice(0, MOST_PROJECTS_NAMED).map((id) => projectNames.get(id) ?? id);
+  const more = projects.length > names.length ? ` and ${projects.length - names.length} more` : "";
+  return names.join(", ") + more || "Not named in the request";
+}
+
+/** What it costs, for how long, and whose it is. */
+export function KeyFacts({ change, person }: { change: ReviewedChange; person: string }) {
+  const { assessment, billingAccounts, steps } = change.summary;
+  const sent = numberedSteps(change).filter(({ entry }) => entry && entry.state !== "rejected");
+  const wasSent = sent.length > 0;
+  const account = (
+    <>
+      <Foreign text={person} />
+      {billingAccounts.length > 0 && (
+        <small>
+          Billed to account <Foreign text={billingAccounts.join(", ")} />
+        </small>
+      )}
+    </>
+  );
+  return (
+    <Facts
+      facts={{
+        [wasSent ? "Your bill" : "Price"]: <Price change={change} />,
+        // Without an assessment only the journal is left, which has neither the term nor the project.
+        ...(assessment &&
+          (wasSent || change.outcome === "waiting") && {
+            Term: termWords(change.outcome === "waiting" ? steps : sent),
+          }),
+        Account: account,
+        ...(assessment && { Project: <Foreign text={projectWords(change)} /> }),
+      }}
+    />
+  );
+}
