@@ -143,7 +143,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
   });
 
   test("an unknown outcome says not to reorder, and is found once Fabric answers", async () => {
-    await review(await connect(), network("lost-reply"));
+    await review(await connect(), network("storage-lan"));
     site.simulator.inject({ operation: "createNetwork", dryRun: false, when: "after", reset: true });
     site.simulator.inject({ operation: "searchNetworks", status: 403, times: Number.POSITIVE_INFINITY });
     await press("Approve");
@@ -152,8 +152,8 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await picture("unknown");
     site.simulator.clearFaults();
     await site.page.reload();
-    expect(await text("#made")).toContain('Network "lost-reply"');
-    expect(writesOf("lost-reply")).toHaveLength(1);
+    expect(await text("#made")).toContain('Network "storage-lan"');
+    expect(writesOf("storage-lan")).toHaveLength(1);
   });
 
   test("a running plan shows its progress by itself, and leaves the reader's focus, folds and scroll alone", async () => {
@@ -198,31 +198,31 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
 
   test("a change is not crowded out by 100 proposals that nobody was asked about", async () => {
     const mcp = await connect();
-    await review(mcp, network("the-real-one"));
+    await review(mcp, network("finance-lan"));
     await press("Approve");
     await showing("This is done");
     for (let at = 0; at < 100; at++) await mcp.propose(network(`never-asked-${at}`));
     await open("/account/changes");
-    expect(await site.page.locator("tbody tr").first().innerText()).toContain("the-real-one");
+    expect(await site.page.locator("tbody tr").first().innerText()).toContain("finance-lan");
     expect(await text()).not.toContain("never-asked");
   });
 
   test("a revoked client's change stops waiting, and is kept as withdrawn", async () => {
-    const { change_id } = await review(await connect("Soon revoked"), network("orphan"));
+    const { change_id } = await review(await connect("Old laptop"), network("lab-lan"));
     await open("/account/changes?outcome=waiting");
-    expect(await text()).toContain("orphan");
+    expect(await text()).toContain("lab-lan");
     await open("/account/consents");
-    await press("Revoke Soon revoked");
+    await press("Revoke Old laptop");
     await site.page.getByRole("status").waitFor();
     skipAhead(11 * MINUTE_MS);
     await open("/account/changes?outcome=waiting");
-    expect(await text()).not.toContain("orphan");
+    expect(await text()).not.toContain("lab-lan");
     await open(`/account/changes/${change_id}`);
     expect(await text("#outcome")).toMatch(/^This was withdrawn\s+The client that proposed it no longer has access/);
   });
 
   test("a review that is opened two minutes late says so", async () => {
-    const pending = await (await connect()).change(network("opened-late"));
+    const pending = await (await connect()).change(network("branch-lan"));
     skipAhead(2 * MINUTE_MS + 1000);
     await site.page.goto(pending.review_url);
     expect(await text("#byline")).toContain("Proposed 2 minutes ago by Claude Code");
@@ -232,26 +232,26 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
 
   test("declined, expired and blocked are three words with reasons, and days later each still has its page", async () => {
     const mcp = await connect();
-    await review(mcp, network("said-no"));
+    await review(mcp, order("dc-to-backup", 1003));
     await press("Decline");
     await showing("You declined this");
     await picture("declined");
     const uuid = named("warehouse-sec");
-    await review(mcp, { change_type: "connection_update", spec: { uuid, name: "overtaken" } });
+    await review(mcp, { change_type: "connection_update", spec: { uuid, name: "warehouse-standby" } });
     site.simulator.estate.update("connections", uuid, { name: "renamed-by-hand" });
     await press("Approve");
     await showing("You approved this, but it was blocked");
     await picture("blocked");
-    await review(mcp, network("left-open"));
+    await review(mcp, { change_type: "connection_update", spec: { uuid: named("warehouse-pri"), bandwidth_mbps: 200 } });
     await open("/account/changes");
     await picture("changes");
 
     skipAhead(3 * 24 * 60 * MINUTE_MS);
     await site.server.sweep();
     const endings = [
-      ["said-no", "Declined", /^You declined this\s+Nothing was sent/],
-      ["left-open", "Expired", /^This expired before you answered\s+Nothing was sent/],
-      ["overtaken", "Blocked", /blocked\s+The resource has changed since this was proposed\.\s+Nothing was sent/],
+      ["dc-to-backup", "Declined", /^You declined this\s+Nothing was sent/],
+      ["to 200 Mbps", "Expired", /^This expired before you answered\s+Nothing was sent/],
+      ["warehouse-standby", "Blocked", /blocked\s+The resource has changed since this was proposed\.\s+Nothing was sent/],
       ["2 of 7 steps sent", "Stopped", /^The plan stopped at step 3 of 7/],
     ] as const;
     for (const [name, word, reason] of endings) {

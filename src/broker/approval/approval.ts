@@ -34,10 +34,7 @@ export const TONES: Record<Risk, ReviewSection["tone"]> = {
   none: undefined,
 };
 
-/**
- * What a person is asked to approve. The form and the review page both show exactly this. One that release 0.1.0 stored
- * has no `risk` or `impact`, and may have no `lead`.
- */
+/** What a form asks a person to approve. A link to a review page carries its lead. */
 export interface Review extends Partial<Pick<Assessment, "risk" | "impact">> {
   lead?: string[];
   title: string;
