@@ -19,6 +19,12 @@ export async function askedLines(database: Database, limit: number, asJson: bool
   }
   if (asJson) return rows.map((row) => JSON.stringify(row));
   if (rows.length === 0) return ["Nobody has been asked about a change."];
-  const cells = rows.map((row) => [row.at.replace(/\.\d+/, ""), row.change_id, row.outcome, nameOf(row), row.shown.title]);
+  const cells = rows.map((row) => [
+    row.at.replace(/\.\d+/, ""),
+    row.change_id,
+    row.outcome,
+    nameOf(row),
+    row.shown.title,
+  ]);
   return alignedLines([["ASKED", "CHANGE", "OUTCOME", "PERSON", "WHAT"], ...cells]);
 }

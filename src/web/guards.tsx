@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import type { Context, ErrorHandler, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Log } from "../util/log.ts";
-import { MessagePage, Page } from "./layout.tsx";
 import { LIVE_SCRIPT } from "./changes/live.tsx";
+import { MessagePage, Page } from "./layout.tsx";
 import { STYLE } from "./style.ts";
 
 const byHash = (source: string) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;

@@ -127,7 +127,13 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     const stages = [
       ["held", "PROVISIONING", "PENDING_APPROVAL", "Not ready yet", /provider|accept/i],
       ["done", "PROVISIONED", "PROVISIONED", "Done", /This is done/],
-      ["failed", "REJECTED", "REJECTED", "Failed", /failed after Fabric had accepted it\s+Fabric now shows it as rejected\./],
+      [
+        "failed",
+        "REJECTED",
+        "REJECTED",
+        "Failed",
+        /failed after Fabric had accepted it\s+Fabric now shows it as rejected\./,
+      ],
     ] as const;
     for (const [name, equinixStatus, providerStatus, word, said] of stages) {
       const operation = { equinixStatus, providerStatus };
@@ -242,7 +248,10 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await press("Approve");
     await showing("You approved this, but it was blocked");
     await picture("blocked");
-    await review(mcp, { change_type: "connection_update", spec: { uuid: named("warehouse-pri"), bandwidth_mbps: 200 } });
+    await review(mcp, {
+      change_type: "connection_update",
+      spec: { uuid: named("warehouse-pri"), bandwidth_mbps: 200 },
+    });
     await open("/account/changes");
     await picture("changes");
 
@@ -251,7 +260,11 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     const endings = [
       ["dc-to-backup", "Declined", /^You declined this\s+Nothing was sent/],
       ["to 200 Mbps", "Expired", /^This expired before you answered\s+Nothing was sent/],
-      ["warehouse-standby", "Blocked", /blocked\s+The resource has changed since this was proposed\.\s+Nothing was sent/],
+      [
+        "warehouse-standby",
+        "Blocked",
+        /blocked\s+The resource has changed since this was proposed\.\s+Nothing was sent/,
+      ],
       ["2 of 7 steps sent", "Stopped", /^The plan stopped at step 3 of 7/],
     ] as const;
     for (const [name, word, reason] of endings) {

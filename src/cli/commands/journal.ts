@@ -3,15 +3,12 @@ import type { JournalEntry } from "../../broker/journal/entry.ts";
 import { lineOfEntry } from "../../broker/journal/history.ts";
 import { Journal } from "../../broker/journal/journal.ts";
 import { notesForModel } from "../../broker/plan/brief.ts";
-import { AuditTrail } from "../../broker/trail/audit-trail.ts";
-import { SENT_OUTCOMES } from "../../broker/trail/listing.ts";
 import { databaseLocation } from "../../server/data-dir.ts";
 import type { Settings } from "../../server/settings/settings.ts";
+import type { Database } from "../../store/database.ts";
 import { openDatabase } from "../../store/open.ts";
 import { quoted, visible } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
-import { isoText } from "../../util/time.ts";
-import type { Database } from "../../store/database.ts";
 import { askedLines } from "../asked-lines.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
 import { alignedLines } from "../output.ts";
@@ -79,7 +76,8 @@ export async function run(args: string[]): Promise<void> {
   const limit = wholeFlag("limit", values.limit, 1_000_000) ?? 50;
   if (values.asked && changeId)
     throw new Failure("invalid_arguments", "--asked lists every question, and takes no change id.");
-  if (values.asked) return print(await fromStore(settings, (database) => askedLines(database, limit, values.json === true)));
+  if (values.asked)
+    return print(await fromStore(settings, (database) => askedLines(database, limit, values.json === true)));
   const entries = await fromStore(settings, (database) => readEntries(database, changeId, limit));
   if (changeId && entries.length === 0)
     throw new Failure("not_found", `The journal has no change ${quoted(changeId)}.`);

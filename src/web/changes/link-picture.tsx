@@ -10,6 +10,7 @@ import { RISK_WORDS } from "./words.ts";
 const MOST_DRAWN = 4;
 // In the drawing's own units, which are about a pixel on a phone.
 const [WIDTH, ROW, BOX, GAP, LINE] = [340, 42, 84, 4, 12];
+const BETWEEN = WIDTH - 2 * (BOX + GAP);
 const [BOX_COLUMNS, LINK_COLUMNS] = [13, 28];
 
 interface DrawnLink extends LinkFacts {
@@ -58,6 +59,16 @@ function boxLines(name: string): string[] {
   return [first, second, rest.join("")].flatMap((text) => (text ? cut(text, BOX_COLUMNS) : []));
 }
 
+/** Capitals are wide, so a line of them is squeezed into its room. */
+function Text({ text, room, ...attributes }: { text: string; room: number; x: number; y: number; class?: string }) {
+  const width = text.length * 6 + (text.match(/[A-Zmw]/g)?.length ?? 0) * 2.5;
+  return (
+    <text {...attributes} {...(width > room && { textLength: room, lengthAdjust: "spacingAndGlyphs" })}>
+      {text}
+    </text>
+  );
+}
+
 /** One box for each run of links that share an end. */
 function Ends({ names, x }: { names: string[]; x: number }) {
   const boxes = names.map((name, first) => {
@@ -69,9 +80,12 @@ function Ends({ names, x }: { names: string[]; x: number }) {
       <g class="end">
         <rect x={x} y={top} width={BOX} height={height} rx="6" />
         {lines.map((line, index) => (
-          <text x={x + BOX / 2} y={top + height / 2 + (index - lines.length / 2 + 0.8) * LINE}>
-            {line}
-          </text>
+          <Text
+            text={line}
+            room={BOX - GAP}
+            x={x + BOX / 2}
+            y={top + height / 2 + (index - lines.length / 2 + 0.8) * LINE}
+          />
         ))}
       </g>
     );
@@ -91,12 +105,8 @@ function Drawing({ caption, links }: { caption: string; links: DrawnLink[] }) {
           {links.map(({ name, label, state, tone }, row) => (
             <g class={`link ${state} ${tone}`} transform={`translate(0 ${(row + 0.5) * ROW})`}>
               <path d={`M${BOX} 0H${WIDTH - BOX}`} />
-              <text x={WIDTH / 2} y="-5">
-                {cut(name, LINK_COLUMNS)}
-              </text>
-              <text class="label" x={WIDTH / 2} y="14">
-                {cut(label, LINK_COLUMNS + 2)}
-              </text>
+              <Text text={cut(name, LINK_COLUMNS)} room={BETWEEN} x={WIDTH / 2} y={-5} />
+              <Text text={cut(label, LINK_COLUMNS + 6)} room={BETWEEN} x={WIDTH / 2} y={14} class="label" />
             </g>
           ))}
           <Ends names={links.map(({ ends }) => ends[0])} x={1} />

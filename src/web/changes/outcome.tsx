@@ -2,9 +2,9 @@
 import type { Child } from "hono/jsx";
 import type { ReviewedChange } from "../../broker/approval/browser-approvals.ts";
 import { canBeLookedFor } from "../../broker/journal/reconcile.ts";
-import type { StepReport } from "../../broker/trail/step-report.ts";
 import type { Problem } from "../../broker/states.ts";
 import type { ChangeOutcome } from "../../broker/trail/report.ts";
+import type { StepReport } from "../../broker/trail/step-report.ts";
 import type { FabricComplaint } from "../../fabric/client/errors.ts";
 import { counted } from "../../network/comparison.ts";
 import { failureOf } from "../../resources/write-summary.ts";
@@ -23,7 +23,8 @@ const ASK_AGAIN = `${NOTHING_SENT} If you still want it, ask your assistant to p
 function doNotRepeat({ entry }: StepReport): Line {
   const isOrder = entry?.record.kind === "create";
   let check = "Ask your assistant how the resource stands now.";
-  if (entry && canBeLookedFor(entry.record)) check = "This page keeps looking for it. If it is not found, check the Equinix portal.";
+  if (entry && canBeLookedFor(entry.record))
+    check = "This page keeps looking for it. If it is not found, check the Equinix portal.";
   else if (isOrder) check = "It cannot be searched for, so check the Equinix portal.";
   return (
     <p>
