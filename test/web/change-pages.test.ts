@@ -101,6 +101,35 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await press("Decline");
   });
 
+  test("a recipe's page has its headline, what it left out and chose, and afterwards how to undo it", async () => {
+    const mcp = await connect();
+    const proposal = await mcp.propose({ change_type: "traffic_drain", spec: { resource: "SV" } });
+    await site.page.goto((await mcp.confirm(proposal)).review_url);
+    await picture("recipe");
+    await expectOnFirstScreen(["#verdict", "#facts"]);
+    expect(await text("h1")).toMatch(/^Drain/);
+    const told = await site.page.locator("main").textContent();
+    const { left_out, decisions, remaining_work } = proposal;
+    const notes = [...left_out.map(({ name }: any) => name), decisions[0].choice.replace(/\.$/, ""), ...remaining_work];
+    expect(notes.length).toBeGreaterThan(2);
+    for (const note of notes) expect(told).toContain(note);
+    expect(await text(".pictures")).toContain("BGP disabled");
+    await press("Decline");
+
+    const renamed = await review(mcp, {
+      change_type: "connection_update",
+      spec: { uuid: named("warehouse-pri"), name: "wh-1" },
+    });
+    await press("Approve");
+    await showing("This is done");
+    const [, change_id] = /Undo (change-\w+)/.exec(await text("#next-moves"))!;
+    expect(change_id).toBe(renamed.change_id);
+    await review(mcp, { change_type: "undo", spec: { change_id } });
+    await press("Approve");
+    await showing("This is done");
+    expect(named("warehouse-pri")).toBeDefined();
+  });
+
   test("a double click on Approve, and a reload after it, show the outcome", async () => {
     await review(await connect(), order("clicked-twice", 1001));
     await picture("order");

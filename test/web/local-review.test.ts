@@ -83,6 +83,18 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
     },
   );
 
+  test.skipIf(!CHROMIUM)("a running change says that the server must stay running, and when it has gone", async () => {
+    const { simulator, mcp, putUp } = await start(spawnServer);
+    const page = await openPage();
+    await page.goto((await putUp()).address);
+    simulator.inject({ operation: "createNetwork", dryRun: false, hang: true });
+    await page.getByRole("button", { name: "Approve" }).click();
+    await page.getByRole("status").getByText("must stay running").waitFor();
+    process.kill(mcp.pid, "SIGKILL");
+    await page.getByRole("alert").getByText("lost touch with the server").waitFor();
+    expect(await page.getByRole("heading", { level: 1 }).innerText()).toContain("test-lan");
+  });
+
   test.each(ERAS)("the link reaches no result, question or log (%s)", async (era) => {
     const capabilities = { elicitation: { form: {}, url: {} } };
     const { mcp, putUp } = await start(spawnServer, {

@@ -40,7 +40,9 @@ function WhatExists({ change }: { change: ChangeReport }) {
 
 function NextMoves({ change }: { change: ChangeReport }) {
   const { changeId, resumable, steps } = change;
-  const changed = steps.some(({ entry }) => entry?.state === "executed" && entry.record.kind !== "create");
+  const changed = steps.some(
+    ({ entry }) => entry?.state === "executed" && entry.record.kind !== "create" && entry.record.fields,
+  );
   const moves = [
     resumable > 0 && (
       <li>

@@ -61,7 +61,7 @@ function boxLines(name: string): string[] {
 
 /** Capitals are wide, so a line of them is squeezed into its room. */
 function Text({ text, room, ...attributes }: { text: string; room: number; x: number; y: number; class?: string }) {
-  const width = text.length * 6 + (text.match(/[A-Zmw]/g)?.length ?? 0) * 2.5;
+  const width = text.trim().length * 5.6 + (text.match(/[A-Zmw]/g)?.length ?? 0) * 2.8;
   return (
     <text {...attributes} {...(width > room && { textLength: room, lengthAdjust: "spacingAndGlyphs" })}>
       {text}

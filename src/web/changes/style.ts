@@ -20,7 +20,7 @@ aside dt,aside dd{align-self:baseline}
 blockquote{margin:.5rem 0;padding:.5rem .75rem;background:var(--card);border-radius:.4rem}
 progress{display:block;width:100%;margin:.4rem 0;accent-color:var(--tone)}
 .token{display:block;margin-top:.4rem;font-size:1rem;user-select:all}
-#offline{position:fixed;inset:0 1rem auto;z-index:2}
+#offline{position:fixed;inset:auto 1rem 0;z-index:2}
 .sentences{list-style:disc;padding-left:1.1rem}
 .sentences li{margin:.25rem 0}
 .sentences li::marker{color:var(--edge)}
