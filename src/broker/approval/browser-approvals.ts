@@ -3,7 +3,6 @@ import { ifReadable } from "../../fabric/client/errors.ts";
 import { PROJECTS } from "../../resources/projects/search.ts";
 import { sha256 } from "../../util/hash.ts";
 import { type BrokerDeps, estateOf } from "../deps.ts";
-import type { ChangeStatus } from "../journal/status.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
 import { requestForPerson } from "../propose/shown.ts";
 import { withinMs } from "../time-limit.ts";
@@ -11,7 +10,8 @@ import type { ChangeFilter } from "../trail/listing.ts";
 import { type ChangeReport, recordedReport, withStatesNow } from "../trail/report.ts";
 import { summaryOfProposal } from "../trail/summarise.ts";
 import { takeAnswer } from "./answer.ts";
-import type { Approval, HumanConfirmation } from "./approval.ts";
+import type { HumanConfirmation } from "./approval.ts";
+import { keepNewToken, newTokenFor } from "./new-token.ts";
 import { withdrawRevoked } from "./withdraw.ts";
 
 // A page waits only so long for Fabric. The list waits less, and reads back a limited number of steps.
@@ -20,7 +20,6 @@ const LIST_LOOK_MS = 1500;
 const MOST_READS_FOR_LIST = 40;
 // Long enough for a quick change to end before its page is shown again.
 const OUTCOME_WAIT_MS = 1000;
-const TOKEN_SHOWN_MS = 30_000;
 
 /** Who is looking at a page. The caller has established that, in a browser. */
 export interface Reviewer {
@@ -84,7 +83,7 @@ export class Reviews {
       this.#projectNames(recorded.summary.projects, account),
     ]);
     const answerAs = isOpenHere && proposed && report.outcome === "waiting" ? stored.grantId : undefined;
-    return { ...report, answerAs, projectNames, newToken: newTokenFor(reviewer, report, stored?.approval) };
+    return { ...report, answerAs, projectNames, newToken: newTokenFor(reviewer.browser, report, stored?.approval) };
   }
 
   /** Takes the person's one decision, if the change is theirs and still waiting. An approved change goes on after this. */
@@ -107,7 +106,7 @@ export class Reviews {
     const answer = { stored, proposal, asked, onPage: true, human, goAhead: approve, account, signal };
     const taken = await takeAnswer(this.#deps, answer);
     const ended = taken?.outcome
-      .then((status) => this.#keepNewToken(stored, status))
+      .then((status) => keepNewToken(this.#deps, stored, status))
       .catch((error) =>
         this.#deps.log.error({ err: error, change_id: changeId }, "could not follow an approved change"),
       );
@@ -130,20 +129,4 @@ export class Reviews {
     const projects = (reading && (await withinMs(LIST_LOOK_MS, reading))) || [];
     return new Map(projects.map(({ uuid, name }) => [uuid, name]));
   }
-
-  /** The page that follows the click can come from any replica, so the UUID waits for it under the proposal's seal. */
-  async #keepNewToken({ changeId, person }: StoredProposal, { result }: ChangeStatus): Promise<void> {
-    const approval = result?.handle && (await this.#deps.proposals.byId(changeId, person))?.approval;
-    if (!approval) return;
-    const newToken = { uuid: result.uuid, shownUntil: Date.now() + TOKEN_SHOWN_MS };
-    await this.#deps.proposals.amend(changeId, { ...approval, newToken });
-  }
-}
-
-function newTokenFor({ browser }: Reviewer, { steps: [step] }: ChangeReport, approval: Approval | undefined) {
-  const entry = step?.entry;
-  if (entry?.changeType !== "service_token_create" || approval?.answeredIn !== sha256(browser)) return undefined;
-  // The journal has the outcome a moment before the UUID is kept.
-  const { uuid, shownUntil = entry.lease.until } = approval.newToken ?? {};
-  return Date.now() < shownUntil ? { uuid } : undefined;
 }
