@@ -126,6 +126,10 @@ test("the tour plays a decline and an acceptance when there is no terminal, and 
   expect(stdout).toMatch(
     /no terminal[\s\S]*Exactly what will be sent[\s\S]*declined: [\s\S]*no such connection[\s\S]*accepted: [\s\S]*[0-9a-f-]{36} +dc-port-to-aws/,
   );
+  expect(stdout).toMatch(
+    /hot: [\s\S]*Fix it[\s\S]*risk to the network is \w+[\s\S]*Resize \d+ to \d+ Mbps[\s\S]*accepted: [\s\S]*Move traffic/,
+  );
+  expect(stdout).toMatch(/Drain 1 of 1 link[\s\S]*Impact on the network[\s\S]*accepted: 1 of 1 steps were executed/);
 });
 
 test("simulate prints an env file that points a server at it", async () => {

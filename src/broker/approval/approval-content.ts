@@ -8,7 +8,7 @@ import { asReferences } from "../plan/references.ts";
 import { totalCostLines } from "../propose/costs.ts";
 import { PLAN, type Proposal, type RecipeRecord, type Step } from "../propose/proposal.ts";
 import type { StoredProposal } from "../propose/proposal-store.ts";
-import { type Review, type ReviewSection, TONES } from "./approval.ts";
+import type { Review, ReviewSection } from "./approval.ts";
 import { leadOf, type PlanPart } from "./lead.ts";
 import { withoutMarkup } from "./line-width.ts";
 import { groupSections, stepSections } from "./step-sections.ts";
@@ -19,10 +19,10 @@ export const NOT_ASSESSED = assessmentOf(
   [],
 );
 
-function impactSection({ risk, impact }: Assessment, steps: Step[]): ReviewSection {
+function impactSection({ impact }: Assessment, steps: Step[]): ReviewSection {
   const numberOf = (id: string) => steps.findIndex((step) => step.inPlan?.id === id) + 1;
   const lineOf = ({ message, step }: Impact) => (step ? message.replace(":", ` at step ${numberOf(step)}:`) : message);
-  return { heading: "Impact on the network", tone: TONES[risk], lines: impact.map(lineOf) };
+  return { heading: "Impact on the network", lines: impact.map(lineOf) };
 }
 
 function duplicateWarning(duplicate: JournalEntry): string {
@@ -60,7 +60,7 @@ function recipeSections({ decisions, leftOut, remainingWork }: RecipeRecord): Re
     ([reason, alike]) => `${alike.map(({ name }) => quoted(name)).join(", ")}: ${reason}`,
   );
   return [
-    { heading: "Left out", tone: "warning", lines: leftOutLines },
+    { heading: "Left out", lines: leftOutLines },
     { heading: "Still to do elsewhere", lines: remainingWork },
     {
       heading: "What was chosen, and why",
@@ -105,7 +105,7 @@ export function reviewOf(
   const parts = isPlan ? partsOf(proposal) : [];
   const sections: ReviewSection[] = [
     impactSection(assessment, steps),
-    { heading: "Take care", tone: "warning", lines: warnings },
+    { heading: "Take care", lines: warnings },
     ...(proposal.recipe ? recipeSections(proposal.recipe) : []),
     { heading: "Good to know", lines: assessment.notes },
     ...(isPlan ? planSections(proposal, parts) : steps.flatMap((step) => stepSections(step, ""))),
@@ -125,11 +125,8 @@ export function reviewOf(
   const title = isPlan
     ? `Approve this plan of ${counted(steps.length, "step")} on Equinix Fabric?`
     : "Approve this change on Equinix Fabric?";
-  const { risk, impact } = assessment;
   return {
-    risk,
-    impact,
-    lead: leadOf(proposal, parts, impact, warnings, simulated),
+    lead: leadOf(proposal, parts, assessment.impact, warnings, simulated),
     ...asReferences({ title, sections: shown }, steps),
   };
 }

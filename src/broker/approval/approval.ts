@@ -1,4 +1,3 @@
-import type { Assessment, Risk } from "../../network/impact.ts";
 import type { Problem } from "../states.ts";
 
 /** What came of asking the person. */
@@ -21,21 +20,11 @@ export const CALL_CANCELLED: HumanConfirmation = { status: "call_cancelled", det
 
 export interface ReviewSection {
   heading: string;
-  tone?: "danger" | "warning";
-  /** True where the lines are the request itself, which reads best in a fixed-width font. */
-  exact?: boolean;
   lines: string[];
 }
 
-export const TONES: Record<Risk, ReviewSection["tone"]> = {
-  outage: "danger",
-  unknown: "warning",
-  caution: "warning",
-  none: undefined,
-};
-
-/** What a form asks a person to approve. A link to a review page carries its lead. */
-export interface Review extends Partial<Pick<Assessment, "risk" | "impact">> {
+/** What a form shows. One that release 0.1.0 stored may have no `lead`. */
+export interface Review {
   lead?: string[];
   title: string;
   sections: ReviewSection[];

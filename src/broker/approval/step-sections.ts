@@ -40,7 +40,7 @@ export function stepSections(step: Step, prefix: string): ReviewSection[] {
     { heading: `${prefix}What will happen`, lines: outcomeLines(step) },
     { heading: `${prefix}Price`, lines: costLines(step) },
     { heading: `${prefix}Checks`, lines: checkLines(step) },
-    { heading: `${prefix}Exactly what will be sent`, exact: true, lines: sentLines(step) },
+    { heading: `${prefix}Exactly what will be sent`, lines: sentLines(step) },
   ];
 }
 
@@ -66,6 +66,6 @@ export function groupSections({ indexes, numbers }: StepGroup, members: Step[]):
     { heading: `${prefix}What will happen`, lines: sharedThenOwn(outcomeLines) },
     { heading: `${prefix}Price`, lines: sharedThenOwn(costLines) },
     { heading: `${prefix}Checks`, lines: tallied((step) => checkLines(step).map(withoutNames)) },
-    { heading: `${prefix}Exactly what will be sent`, exact: true, lines: sharedThenOwn(sentLines) },
+    { heading: `${prefix}Exactly what will be sent`, lines: sharedThenOwn(sentLines) },
   ];
 }

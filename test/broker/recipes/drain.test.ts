@@ -87,6 +87,15 @@ test("a session stays up if its partner lacks the routes, the room or fresh evid
   expect([blind.error, reasonFor(blind, "pair-2-pri")]).toEqual(["no_change", expect.stringContaining("Without it:")]);
 });
 
+test("nothing is shut if the partner has lost its room since the proposal", async () => {
+  const broker = await impactSetup(HEALTHY);
+  const proposal = await broker.propose(drain("prod-aws-pri"));
+  for (const name of ["prod-aws-pri", "prod-aws-sec"])
+    broker.estate.setTraffic("connections", broker.id(name), { load: 0.9 });
+  expect(await broker.confirm(proposal)).toMatchObject({ state: "stopped", cause: "before_moved", risk: "outage" });
+  expect(broker.simulator.writes()).toEqual([]);
+});
+
 test("two partners on what is drained are both left up, unless include names them", async () => {
   const broker = await impactSetup();
   const names = ["staging-azure-pri", "staging-azure-sec"];
