@@ -86,7 +86,7 @@ export function SignInPage(props: SignInProps) {
           <div class="actions">
             {/* A link, because the page's content policy stops a form from leading to another site. */}
             <a class="button primary" href={`${COMPANY_START_PATH}?${new URLSearchParams({ next })}`}>
-              Continue with your company account
+              Use your company account
             </a>
           </div>
           <h2>Or use an API application</h2>

@@ -206,6 +206,7 @@ export async function spawnServe(env: Record<string, string>, args: string[] = [
     url: url!,
     port: Number(port),
     pid: child.pid!,
+    stdout: () => stdout,
     stderr: () => stderr,
     /** Gives the exit status. */
     close(signal: NodeJS.Signals = "SIGTERM") {
