@@ -328,7 +328,7 @@ test("the OpenID library is loaded by nothing but a company sign-in", async () =
       .filter(({ url }) => url.includes("/dist/"))
       .map(({ url }) => readFileSync(new URL(url), "utf8"));
     expect(files.length).toBeGreaterThan(1);
-    return files.some((text) => text.includes('"openid-client"'));
+    return files.some((text) => text.includes("openid-client/v"));
   }
   const opening = (path: string) => async (env: Record<string, string>) => {
     const server = await spawnRemote(simulator, { ...company, ...env });
