@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
+import { OpenIdProvider } from "../../src/auth/company/openid-provider.ts";
 import { SECRET_MARKER } from "../../src/simulator/index.ts";
 import { runCli } from "../support/cli.ts";
 import { skipAhead } from "../support/clock.ts";
@@ -49,6 +50,15 @@ test("each person's calls run as them, and an API application still signs in", a
   // This provider holds a refresh token back until consent is asked for.
   expect(provider.asked.slice(0, 2)).toMatchObject([checks, { ...checks, prompt: "consent" }]);
   expect(provider.asked[0].prompt).toBeUndefined();
+});
+
+test("Google is asked for a refresh token in its own way", async () => {
+  const issuer = "https://accounts.google.com";
+  // Nothing is requested: this stands in for the network.
+  const fetch = async () => Response.json({ issuer, authorization_endpoint: `${issuer}/auth` });
+  const provider = await OpenIdProvider.discover({ issuer, clientId: "a", clientSecret: "b", timeoutMs: 1000, fetch });
+  const url = await provider.signInUrl("http://127.0.0.1/callback", { state: "s", nonce: "n", verifier: "v" }, false);
+  expect(Object.fromEntries(url.searchParams)).toMatchObject({ scope: "openid email", access_type: "offline" });
 });
 
 test("a person is their subject: a new address keeps their clients, and their old one gives nobody these", async () => {

@@ -27,6 +27,11 @@ export interface ProviderTokens {
   verifiedAddress(): Promise<string | null>;
 }
 
+const STANDARD_ACCESS = { scope: "openid email offline_access" };
+// Google refuses the standard scope for a refresh token, and has a parameter of its own.
+const GOOGLE = "https://accounts.google.com";
+const GOOGLE_ACCESS = { scope: "openid email", access_type: "offline" };
+
 // Microsoft Entra ID has no `email_verified`. Its `xms_edov` says that the owner of the domain is verified.
 const verificationIn = (claims: openid.UserInfoResponse) => claims.email_verified ?? claims.xms_edov;
 
@@ -64,7 +69,7 @@ export class OpenIdProvider {
   async signInUrl(redirectUri: string, { state, nonce, verifier }: SignInChecks, askConsent: boolean): Promise<URL> {
     return openid.buildAuthorizationUrl(this.#client, {
       redirect_uri: redirectUri,
-      scope: "openid email offline_access",
+      ...(this.metadata.issuer === GOOGLE ? GOOGLE_ACCESS : STANDARD_ACCESS),
       code_challenge: await openid.calculatePKCECodeChallenge(verifier),
       code_challenge_method: "S256",
       state,
