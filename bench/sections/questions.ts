@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { callTool } from "../rig/clients.ts";
 import { connectOurs } from "../rig/ours.ts";
+import { stop } from "../rig/processes.ts";
 import type { Question } from "../rig/question.ts";
 import { figures, targets, tokensIn } from "../rig/report.ts";
 import type { Section } from "../rig/section.ts";
@@ -23,7 +24,7 @@ async function measure(question: Question, upstream: Upstream) {
   const client = await connectOurs("stdio", upstream);
   const args = await question.arguments?.(upstream);
   const { ms, value, requests } = await upstream.counting(() => timed(() => callTool(client, question.tool, args)));
-  client.child.kill();
+  await stop(client.child);
   const answer = JSON.parse(value);
   assert(question.isPaged ? !answer.progress : !answer.partial, `One call did not answer "${question.asks}"`);
   await question.check(answer, upstream);

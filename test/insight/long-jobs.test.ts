@@ -144,6 +144,18 @@ describe("a job that outlasts its call", () => {
     expect([last.totals, last.counts]).toEqual([whole.totals, whole.counts]);
   });
 
+  test("gives the savings on ports and routers while links are still being measured", async () => {
+    const { call, simulator, row } = await insightSetup({ connections: 20 });
+    const match = ({ rawBody }) => rawBody.includes(row("office-lan-pri").uuid);
+    const { release, inTime } = hold(simulator, { operation: "searchMetrics", match });
+    const first = await inTime(call("fabric_estimate_cost", { show: "savings" }));
+    expect(first).toMatchObject({ partial: true, counts: { savings: { unused_port: 4 } } });
+    expect([first.counts.links.not_read_yet > 0, first.counts.savings.idle_link]).toEqual([true, undefined]);
+    release();
+    const last = await call("fabric_estimate_cost", { show: "savings", cursor: first.next_cursor });
+    expect(last.counts.savings).toMatchObject({ unused_port: 4, idle_link: 1 });
+  });
+
   test("sends nothing during a long Retry-After, and gives a cursor that says why", async () => {
     const { call, simulator } = await insightSetup({ connections: 200 });
     const { inTime } = hold(simulator, {

@@ -65,7 +65,12 @@ function priceSearcher(job: Job, store: KeptPrices | undefined) {
  * The price of each product, by its key. The searches for those of most `weight` go first, and a preview lacks the
  * prices that have not arrived. `pricesAsOf` is when the oldest price from an earlier answer was read.
  */
-export async function estatePrices(job: Job, items: { product: Product; weight: number }[], services: InsightServices) {
+export async function estatePrices(
+  job: Job,
+  items: { product: Product; weight: number }[],
+  services: InsightServices,
+  sweep = "prices",
+) {
   const [{ rateCard }, store] = await Promise.all([services.pricing(), services.keptPrices()]);
   const alike = groupBy(items, ({ product }) => productKey(product));
   const products = [...alike.values()].map(([{ product }]) => product);
@@ -78,7 +83,7 @@ export async function estatePrices(job: Job, items: { product: Product; weight: 
     .map((batch) => ({ batch, weight: weightOf(batch) }))
     .sort((a, b) => b.weight - a.weight)
     .map(({ batch }) => [productKey(batch[0]), batch] as const);
-  const searched = await job.sweep(searches, priceSearcher(job, store));
+  const searched = await job.sweep(searches, priceSearcher(job, store), sweep);
 
   const unsearchable = products.flatMap((product) => (product.search ? [] : { product, price: TOO_LITTLE_KNOWN }));
   const prices = new Map<string, Price>();

@@ -18,6 +18,7 @@ import { termCatch } from "./terms.ts";
 const FAMILIES = [4, 6] as const;
 
 export interface ExaminedRouter {
+  line: Line<Router>;
   fit: "fits" | "oversized" | "unknown";
   cuts: Cut[];
 }
@@ -32,7 +33,7 @@ async function examineRouter(
   const own = packages.find(({ code }) => code === router.packageCode)?.maxRoutes[4];
   // Fabric's count can include connections that this account cannot list, whose sizes are unknown.
   const isKnown = links.length >= (router.connectionCount ?? 0) && links.every((link) => link.bandwidthMbps);
-  if (!own || !isKnown) return { fit: "unknown", cuts: [] };
+  if (!own || !isKnown) return { line, fit: "unknown", cuts: [] };
   const largestMbps = Math.max(...links.map(({ bandwidthMbps = 0 }) => bandwidthMbps));
   const smaller = packages.filter(
     (routerPackage) =>
@@ -41,11 +42,11 @@ async function examineRouter(
       links.length <= (routerPackage.maxConnections ?? Infinity) &&
       packageAllows({ routerPackage }, largestMbps),
   );
-  if (smaller.length === 0) return { fit: "fits", cuts: [] };
+  if (smaller.length === 0) return { line, fit: "fits", cuts: [] };
 
   const routes = await job.attempt("routes", routesOf(job.estate, "active", router.uuid), router);
   // A router with connections has their subnets at least, so an empty table is one that was never refreshed.
-  if (!routes?.length) return { fit: "unknown", cuts: [] };
+  if (!routes?.length) return { line, fit: "unknown", cuts: [] };
   const countOf = (family: number) => routes.filter(({ prefix }) => prefix.family === family).length;
   const takenAt = snapshotTimeOf(routes);
   const cuts = smaller
@@ -68,7 +69,7 @@ async function examineRouter(
         propose: changePackage(router, code),
       }),
     );
-  return { fit: cuts.length ? "oversized" : "fits", cuts };
+  return { line, fit: cuts.length ? "oversized" : "fits", cuts };
 }
 
 /** Finds the smaller packages that would hold each router's connections, and its routes with room to spare. */
