@@ -81,3 +81,6 @@ export function tally(labels: readonly string[]): Record<string, number> {
 export function sample<T>(items: readonly T[], most: number): (T | string)[] {
   return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
 }
+
+/** A time to the second, which is all that a reader needs. */
+export const timeText = (time: number) => new Date(time).toISOString().replace(/\.\d+/, "");

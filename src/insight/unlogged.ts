@@ -11,16 +11,21 @@ const MOST_LISTED = 15;
 
 export const MAY_BE_UNLOGGED = "Fabric may log no events for an asset that is on no stream";
 
+/** The live ones among these that are on no stream, or `undefined` if streams cannot be read. */
+export async function onNoStream(job: Job, items: Item[]): Promise<Item[] | undefined> {
+  const live = items.filter(({ dead }) => !dead);
+  const reading = readAttachments(job.estate, live.flatMap(assetIdsOf));
+  const attachments = await job.attempt("streams, so events may be missing", reading);
+  const attached = new Set(attachments?.filter(({ status }) => status).map(({ uuid }) => uuid.toLowerCase()));
+  return attachments && live.filter((item) => !assetIdsOf(item).some((id) => attached.has(id)));
+}
+
 /**
  * A resource with no events may still have changed. This lists those that are on no stream, and those whose own change
  * log has a time in the window.
  */
 export async function examineSilent(job: Job, silent: Item[], { from, to }: TimeWindow): Promise<JsonRecord> {
-  const live = silent.filter(({ dead }) => !dead);
-  const reading = readAttachments(job.estate, live.flatMap(assetIdsOf));
-  const attachments = await job.attempt("streams, so events may be missing", reading);
-  const attached = new Set(attachments?.filter(({ status }) => status).map(({ uuid }) => uuid.toLowerCase()));
-  const unattached = attachments ? live.filter((item) => !assetIdsOf(item).some((id) => attached.has(id))) : [];
+  const unattached = (await onNoStream(job, silent)) ?? [];
   if (unattached.length) job.note(`${MAY_BE_UNLOGGED}, so changes to those in on_no_stream are unknown.`);
 
   const row = await rowNamer(job);

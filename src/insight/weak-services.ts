@@ -14,6 +14,7 @@ import { sum } from "../util/numbers.ts";
 import { type Finding, named, tally } from "./findings.ts";
 import { type Inventory, scopeShown } from "./inventory.ts";
 import type { Job } from "./job.ts";
+import { maintenanceFindings } from "./maintenance-impact.ts";
 import { legShown, servicesInScope } from "./services.ts";
 
 function noBackupFinding(network: NetworkState, { connection }: Leg, partners: Leg[]): Finding {
@@ -109,29 +110,18 @@ function examined(network: NetworkState) {
   return { findings, label, hasOldTables: legs.some((leg) => snapshotGap(network, leg)) };
 }
 
-function maintenanceIn({ scoped }: Inventory): Finding[] {
-  return [...(scoped.ports ?? []), ...scoped.connections]
-    .filter(({ maintenanceStatus = "" }) => ["SCHEDULED", "IN_PROGRESS"].includes(maintenanceStatus))
-    .map((item) => ({
-      severity: "warning",
-      kind: "maintenance",
-      about: item,
-      evidence: { maintenance: item.maintenanceStatus },
-      next: "Call again with it as if_down to see what depends on it.",
-    }));
-}
-
 /** BGP and routes are read only where there is a partner to rely on. */
 export async function findWeakServices(job: Job, inventory: Inventory) {
   const { reader, services } = servicesInScope(job, inventory);
   const isRoutedPair = (legs: Connection[]) => legs.filter(mayBeInService).length > 1 && legs.some(routerUuidOf);
-  const routed = await job.sweep(
+  const sweeping = job.sweep(
     services.filter(([, legs]) => isRoutedPair(legs)),
     async (legs) => {
       await readSnapshots(reader, legs);
       return examined(reader.network(legs));
     },
   );
+  const [routed, maintenance] = await Promise.all([sweeping, maintenanceFindings(job, inventory)]);
   const others = services.filter(([, legs]) => !isRoutedPair(legs));
   const all = [...routed, ...others.map(([, legs]) => examined(reader.network(legs)))];
   const outdated = all.filter(({ hasOldTables }) => hasOldTables).length;
@@ -139,7 +129,7 @@ export async function findWeakServices(job: Job, inventory: Inventory) {
     job.note(
       `The route tables of ${outdated} of the pairs are missing or too old to compare their legs by. refresh_routes renews them.`,
     );
-  const findings = [...all.flatMap((each) => each.findings), ...maintenanceIn(inventory)];
+  const findings = [...all.flatMap((each) => each.findings), ...maintenance];
   const labels = services.map((_, index) => all[index]?.label ?? "not_read_yet");
   return job.report({ scope: scopeShown(inventory), counts: { services: tally(labels) } }, findings);
 }

@@ -83,7 +83,10 @@ test("with any one read failing, if_down never says that a service survives", as
   expect((await ifDown("dc-router-1")).counts.services).toEqual({ total: 1, survives: 1 });
   const reads = new Set(
     simulator.requests
-      .filter((each) => isRead(each) && !/searchNetworks|getPorts|searchCloudRouters$|getMetro/.test(each.operation))
+      .filter(
+        (each) =>
+          isRead(each) && !/getAllProjects|searchNetworks|getPorts|searchCloudRouters$|getMetro/.test(each.operation),
+      )
       .map(keyOf),
   );
   expect(reads.size).toBeGreaterThan(15);

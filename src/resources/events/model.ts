@@ -106,3 +106,18 @@ export const CHANGE_TYPES = [
 export function isFailure({ type, severity }: CloudEvent): boolean {
   return /^(ERROR|FATAL)/i.test(severity ?? "") || /failed|rejected|not_(de)?provisioned/.test(type);
 }
+
+/** How far apart an event and another record can date one happening, allowing for clocks that differ. */
+export const SAME_MOMENT_MS = 120_000;
+
+export type UpOrDown = "up" | "down" | "unknown";
+
+const STATUS_EVENT =
+  /^(?:(connection|port|physical_port)\.status|connection[._]bgpipv([46])_session[._]status)\.(\w+)$/;
+
+/** What a status event says is up or down: a `connection`, `port`, `physical_port`, `bgp_ipv4` or `bgp_ipv6`. */
+export function stateToldBy({ type }: CloudEvent): { of: string; state: UpOrDown } | undefined {
+  const [, link, family, word] = STATUS_EVENT.exec(type) ?? [];
+  const state = word === "up" || word === "established" ? "up" : word === "unknown" ? word : "down";
+  return word ? { of: link ?? `bgp_ipv${family}`, state } : undefined;
+}

@@ -82,25 +82,25 @@ export function plantMaintenance(builder: Builder, { named }: Base, pairs: Named
   truth.plant("resilience", "maintenance", first, spanOf(early));
   truth.plant("resilience", "maintenance", second, spanOf(late));
   const overlap = { from: spanOf(late).from, until: spanOf(early).until };
-  truth.plant("inventory", "overlapping_maintenance", pairs.redundant.primary, overlap);
+  truth.plant("events", "overlapping_maintenance", pairs.redundant.primary, overlap);
 
   // The same ports again, the one after the other.
   const [before, after] = [work("CHG0103", 17, 2, 4), work("CHG0104", 17, 6, 4)];
   schedule(first, before);
   schedule(second, after);
-  truth.decoy("inventory", "maintenance_in_turn", pairs.redundant.primary, {
+  truth.decoy("events", "maintenance_in_turn", pairs.redundant.primary, {
     references: [before.reference, after.reference],
   });
 
   // This port's own field says that work is due, and only the notice says when.
   const noticed = work("5-2001", 10, 22, 5);
   notify(builder, frankfurt, noticed, ["SCHEDULED"]);
-  truth.plant("inventory", "noticed_maintenance", frankfurt, { reference: noticed.reference, ...spanOf(noticed) });
+  truth.plant("events", "noticed_maintenance", frankfurt, { reference: noticed.reference, ...spanOf(noticed) });
 
   announce(builder, named.port, work("CHG0090", -18, 2, 4), "scheduled", "in_progress", "completed");
   notify(builder, named.port, work("5-1990", 5, 2, 4), ["SCHEDULED", "CANCELLED"]);
   notify(builder, named.port, work("5-1991", 5, 2, 4), ["SCHEDULED"], { productTypes: ["METRO_CONNECT"] });
-  truth.decoy("inventory", "no_maintenance_due", named.port, { references: ["CHG0090", "5-1990", "5-1991", "5-1992"] });
+  truth.decoy("events", "no_maintenance_due", named.port, { references: ["CHG0090", "5-1990", "5-1991", "5-1992"] });
 }
 
 /** Even a healthy estate has had a notice. */

@@ -4,7 +4,7 @@ import type { Builder } from "../builder.ts";
 import type { NamedPairs } from "../pairs.ts";
 import type { Truth } from "./truth.ts";
 
-/** One leg of a pair has six weeks of history, with two outages. Of the other, Fabric has logged nothing. */
+/** One leg of a pair has six weeks of history, with two outages. Of the other, Fabric has no history at all. */
 export function plantOutages(builder: Builder, { redundant: { primary, secondary } }: NamedPairs, truth: Truth): void {
   const move = (status: "UP" | "DOWN", ago: number) => {
     const actor = builder.ago(ago);
@@ -20,7 +20,8 @@ export function plantOutages(builder: Builder, { redundant: { primary, secondary
     move("UP", ago - minutes * MINUTE);
     return minutes;
   };
-  truth.decoy("inventory", "older_outage", primary, { minutes: outage(42 * DAY, 90) });
-  truth.plant("inventory", "outages", primary, { minutes: [outage(12 * DAY, 42), outage(10 * HOUR, 7)] });
-  truth.decoy("inventory", "no_history", secondary);
+  truth.decoy("events", "older_outage", primary, { minutes: outage(42 * DAY, 90) });
+  truth.plant("events", "outages", primary, { minutes: [outage(12 * DAY, 42), outage(10 * HOUR, 7)] });
+  builder.org.store.connections.update(secondary, { operation: { opStatusChangedAt: undefined } });
+  truth.decoy("events", "no_history", secondary);
 }

@@ -13,6 +13,7 @@ export interface Planted {
     | "latency"
     | "cost"
     | "changes"
+    | "events"
     | "monitoring"
     | "resilience"
     | "inventory";
