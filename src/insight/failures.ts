@@ -62,9 +62,10 @@ export async function readStruck(
   job: Job,
   inventory: Inventory,
   failureOf: (leg: Connection) => Alteration[],
-  sweep?: string,
+  { sweep, hasEveryConnection }: { sweep?: string; hasEveryConnection?: boolean } = {},
 ) {
   const { reader, services } = servicesInScope(job, inventory);
+  if (hasEveryConnection) reader.knowMembers(inventory.all.connections);
   const struck = services
     .map(([id, legs]) => [id, legs.flatMap(failureOf)] as const)
     .filter(([, alters]) => alters.length > 0);

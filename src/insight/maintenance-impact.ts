@@ -116,7 +116,10 @@ const worstOfEach = (verdicts: Verdict[]) =>
 
 async function assessWindows(job: Job, inventory: Inventory, windows: Window[]) {
   const hit = new Set(linksOf(windows).map(({ uuid }) => uuid));
-  const struck = await readStruck(job, inventory, (link) => (hit.has(link.uuid) ? failing([link]) : []), "maintenance");
+  const struck = await readStruck(job, inventory, (link) => (hit.has(link.uuid) ? failing([link]) : []), {
+    sweep: "maintenance",
+    hasEveryConnection: !inventory.scope.resource,
+  });
   const notes = new Set<string>();
   const assess = (alters: Alteration[]) => {
     const found = struck.assess(alters);

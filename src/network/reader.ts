@@ -18,10 +18,11 @@ import { routesOf } from "../resources/routes/search.ts";
 import { sessionsOf } from "../resources/routing-protocols/search.ts";
 import { readAlertRules, streamsOf } from "../resources/streams/search.ts";
 import { Failure } from "../util/failure.ts";
-import { chunks } from "../util/lists.ts";
+import { chunks, groupBy } from "../util/lists.ts";
 import { networkText } from "../util/prefixes.ts";
 import { DAY_MS } from "../util/time.ts";
 import { carriesTraffic } from "./leg-status.ts";
+import { endsOf } from "./links.ts";
 import { withDoubts, withOverflowDoubts } from "./route-flow.ts";
 import { ifRead, isUnread, type Leg, type NetworkState, type Read, type RouterState } from "./state.ts";
 import { trafficOf, worseOf } from "./traffic.ts";
@@ -72,6 +73,17 @@ export class NetworkReader {
       this.#reads.set(`port ${port.uuid}`, Promise.resolve(port));
       this.#network.ports.set(port.uuid, port);
     }
+  }
+
+  /** Saves the search for each router's connections, for a caller that has listed every connection. */
+  knowMembers(everyConnection: readonly Connection[]): void {
+    const ends = everyConnection.flatMap((connection) =>
+      connection.dead
+        ? []
+        : endsOf(connection).flatMap(({ kind, uuid }) => (kind === "router" && uuid ? { uuid, connection } : [])),
+    );
+    for (const [uuid, own] of groupBy(ends, ({ uuid }) => uuid))
+      this.#reads.set(`router's connections ${uuid}`, Promise.resolve(own.map(({ connection }) => connection)));
   }
 
   /** What has been read so far, of every connection or of these alone. */

@@ -269,3 +269,17 @@ describe("How available was it last month?", () => {
     });
   });
 });
+
+test.each([
+  ["When is Equinix's maintenance, and what does it hit?", "maintenance"],
+  ["is there an incident at Equinix", "maintenance"],
+  ["What exactly changed?", "findings"],
+  ["What happened to this link last night?", "findings"],
+  ["How available was it last month?", "availability"],
+  ["uptime of a port", "availability"],
+])("fabric_describe leads %j to a call that answers it", async (topic, field) => {
+  const { call } = await insightSetup();
+  const [{ tool, example }] = (await call("fabric_describe", { topic })).one_call;
+  const answer = await call(tool, { ...example, resource: example.resource && "payments-aws-pri" });
+  expect(Object.keys(answer[field])).not.toEqual([]);
+});

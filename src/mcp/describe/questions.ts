@@ -31,6 +31,22 @@ const QUESTIONS: Answerable[] = [
       ],
     },
   },
+  {
+    about: "maintenance incident upcoming",
+    tool: "fabric_check_resilience",
+    example: { maintenance: true },
+  },
+  { about: "audit exactly", tool: "fabric_list_changes", example: { since: "7d" } },
+  {
+    about: "happened night overnight timeline",
+    tool: "fabric_list_changes",
+    example: { resource: "<connection, port or router>", since: "24h" },
+  },
+  {
+    about: "availability uptime downtime sla outages",
+    tool: "fabric_list_changes",
+    example: { resource: "<connection or port>", since: "30d" },
+  },
 ];
 
 const MOST_CALLS = 3;
