@@ -1,4 +1,5 @@
 import type { Row } from "./json.ts";
+import { finishAtProvider } from "./resources/connection-changes.ts";
 import { refreshAllTables } from "./resources/probes.ts";
 import { type Reachability, reachabilityOf } from "./resources/reachability.ts";
 import type { Clock } from "./state/clock.ts";
@@ -20,6 +21,8 @@ interface Editor {
   setTraffic(collection: "ports" | "connections", id: string, traffic: Traffic): void;
   /** Sets the prefixes that a connection's BGP peer announces. */
   setAnnouncements(connectionId: string, prefixes: string[]): void;
+  /** Does the customer's part in a cloud's console: accepts the connection and sets up its peering. */
+  finishAtProvider(connectionId: string): void;
   /** Renews every route table of these routers (default: all), as their refresh actions would. */
   refreshRoutes(routerIds?: string[]): void;
   /** What works now, or would if the ports, routers and connections with these uuids failed. */
@@ -64,6 +67,7 @@ export function estateOf(org: Organisation, clock: Clock): Estate {
     remove: (name, id) => org.store[name].remove(get(name, id)),
     setTraffic: (name, id, traffic) => void org.traffic.set(get(name, id), traffic),
     setAnnouncements: (id, prefixes) => void org.announcements.set(get("connections", id), prefixes),
+    finishAtProvider: (id) => finishAtProvider(instantActor(org, clock.now(), {}), get("connections", id)),
     refreshRoutes(routerIds) {
       const routers = routerIds?.map((id) => get("routers", id)) ?? current("routers").rows;
       for (const router of routers) refreshAllTables(instantActor(org, clock.now(), { quiet: true }), router);

@@ -1,12 +1,14 @@
 import { demand } from "../errors.ts";
-import { at, listAt, pick, type Row, textAt } from "../json.ts";
+import { at, listAt, pick, type Row, rowAt, textAt } from "../json.ts";
 import { applyPatch } from "../query/patch.ts";
 import { iso } from "../state/clock.ts";
 import { recordEvent } from "../state/events.ts";
 import { destroy, isGone, touch, update } from "../state/lifecycle.ts";
 import type { Actor } from "../state/organisation.ts";
-import { connections, profileOf } from "./connections.ts";
+import { connections, occupySide, profileOf } from "./connections.ts";
+import { resolveSide } from "./endpoints.ts";
 import { profileSettings } from "./providers.ts";
+import { protocolOf, routingProtocols } from "./routing-protocols.ts";
 
 const AWAITING_SELLER = "SUBMITTED_FOR_APPROVAL";
 
@@ -35,7 +37,7 @@ export function changeConnection(actor: Actor, connection: Row, next: Row, data:
 interface Action {
   /** Whether the connection is in a state that takes the action. */
   applies?(connection: Row): boolean;
-  perform?(actor: Actor, connection: Row): void;
+  perform?(actor: Actor, connection: Row, body: Row): void;
 }
 
 const hasStatus = (connection: Row, ...statuses: string[]): boolean =>
@@ -59,7 +61,32 @@ function provision(actor: Actor, connection: Row): void {
   );
 }
 
-const acceptance: Action = { applies: (connection) => hasStatus(connection, "PENDING_APPROVAL"), perform: provision };
+/** Gives an incoming order the seller's port and VLAN, if the acceptance names them. */
+function placeOnPort(actor: Actor, connection: Row, point: Row): void {
+  if (!point.port) return;
+  const onPort = { ...connection, zSide: { accessPoint: point } };
+  const accessPoint = pick(rowAt(resolveSide(actor, onPort, "zSide"), "/accessPoint"), "port", "linkProtocol");
+  actor.org.store.connections.update(connection, { zSide: { accessPoint } });
+  occupySide(actor, connection, "zSide", 1);
+}
+
+const acceptance: Action = {
+  applies: (connection) => hasStatus(connection, "PENDING_APPROVAL"),
+  perform(actor, connection, body) {
+    demand(connection.direction !== "OUTGOING", "/type", "Only the seller can accept an order");
+    placeOnPort(actor, connection, rowAt(body, "/data/zSide/accessPoint"));
+    provision(actor, connection);
+    actor.later((system) => touch(system, "connections", connection, { operation: { operationalStatus: "UP" } }));
+  },
+};
+
+/** What follows when the customer accepts a connection, and sets up its peering, in the cloud's console. */
+export function finishAtProvider(actor: Actor, connection: Row): void {
+  touch(actor, "connections", connection, { operation: { providerStatus: "PROVISIONED" } });
+  const bgp = protocolOf(actor.org, connection, "BGP");
+  if (bgp) routingProtocols.settle?.(actor, bgp, connection, false);
+}
+
 const deletion: Action = { perform: (actor, connection) => destroy(actor, connections, connection) };
 
 const ACTIONS: Record<string, Action> = {
@@ -98,7 +125,7 @@ export function actOnConnection(actor: Actor, connection: Row, body: Row): Row {
   demand(action, "/type", "Unknown action");
   demand(!isGone(connection), "/state", "It has been deleted", "EQ-3142509");
   demand(action.applies?.(connection) ?? true, "/type", "The connection's state does not allow this action");
-  action.perform?.(actor, connection);
+  action.perform?.(actor, connection, body);
   const uuid = actor.org.random.uuid();
   const record = {
     href: `${connection.href}/actions/${uuid}`,

@@ -6,7 +6,7 @@ import { append, withdraw } from "../state/collection.ts";
 import { count, type Rules } from "../state/lifecycle.ts";
 import type { Actor, Organisation } from "../state/organisation.ts";
 import { assetAt, ENDPOINTS, resolveSide } from "./endpoints.ts";
-import { profileSettings, providerOf } from "./providers.ts";
+import { cloudBehind, demandUsableKey, profileSettings } from "./providers.ts";
 import { demandTerm } from "./routers.ts";
 import { SIDES, type Side } from "./service-tokens.ts";
 import { referenceTo, releaseVlans, reserveVlan } from "./vlans.ts";
@@ -27,6 +27,8 @@ const JOINS: Record<string, Record<Side, string[]>> = {
   EPLAN_VC: { aSide: ["COLO"], zSide: ["NETWORK"] },
   EPTREE_VC: { aSide: ["COLO"], zSide: ["NETWORK"] },
 };
+
+const AZURE_ROUTER_VLAN = { type: "QINQ", vlanCTag: 100 };
 
 const CONNECTION_TYPES = Object.keys(JOINS);
 
@@ -90,11 +92,15 @@ function redundancyFor(org: Organisation, body: Row): Row {
   return { group, priority };
 }
 
-function occupySide(actor: Actor, connection: Row, side: Side, sign: 1 | -1): void {
+export function occupySide(actor: Actor, connection: Row, side: Side, sign: 1 | -1): void {
   const { org } = actor;
   const token = org.store.serviceTokens.find(at(connection, `/${side}/serviceToken/uuid`));
   if (token) org.store.serviceTokens.update(token, { state: "ACTIVE" });
-  const { collection, asset } = assetAt(org, connection, side) ?? {};
+  // The seller's end of an incoming order is a profile, with one of the seller's ports under it.
+  const port = org.store.ports.find(at(connection, `/${side}/accessPoint/port/uuid`));
+  const { collection, asset } = port
+    ? { collection: "ports" as const, asset: port }
+    : (assetAt(org, connection, side) ?? {});
   if (!asset || !collection || collection === "serviceProfiles" || collection === "devices") return;
 
   if (sign > 0) append(org.members, asset, connection);
@@ -133,7 +139,7 @@ export const connections: Rules = {
       given.type === "IX_VC" ? { bandwidth: assetAt(org, given, "aSide")?.asset.bandwidth, ...given } : given;
     const ends = checkedEnds(actor, body);
     const project = body.project ?? assetAt(org, ends, "aSide")?.asset.project ?? org.defaultProject();
-    return {
+    const drafted = {
       ...body,
       ...ends,
       project,
@@ -143,6 +149,8 @@ export const connections: Rules = {
       redundancy: redundancyFor(org, body),
       operation: { providerStatus: "NOT_AVAILABLE" },
     };
+    demandUsableKey(org, drafted);
+    return drafted;
   },
 
   revise(actor, patched, existing) {
@@ -174,14 +182,20 @@ export const connections: Rules = {
   settle({ org, now }, connection, _parent, created) {
     if (!created) return;
     const profile = profileOf(org, connection);
+    const cloud = cloudBehind(org, connection);
     const operation = {
       equinixStatus: connection.type === "IP_VC" ? "PENDING_INTERFACE_CONFIGURATION" : "PROVISIONED",
-      providerStatus:
-        profile && providerOf(profile)?.accepts ? "PENDING_APPROVAL" : profile ? "PROVISIONED" : "AVAILABLE",
+      providerStatus: cloud?.waitsIn ?? (profile ? "PROVISIONED" : "AVAILABLE"),
       operationalStatus: "UP",
       opStatusChangedAt: iso(now),
     };
     org.store.connections.update(connection, { operation });
+    if (
+      cloud?.needs === "peeringType" &&
+      connection.type === "IP_VC" &&
+      !at(connection, "/zSide/accessPoint/linkProtocol")
+    )
+      org.store.connections.update(connection, { zSide: { accessPoint: { linkProtocol: AZURE_ROUTER_VLAN } } });
   },
 };
 

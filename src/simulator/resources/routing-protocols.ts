@@ -8,6 +8,7 @@ import type { Actor, Organisation } from "../state/organisation.ts";
 import { contains, demandPrefix, FAMILIES, type Family, overlap } from "./addresses.ts";
 import { routerOf } from "./connections.ts";
 import { EQUINIX_ASN } from "./metros.ts";
+import { cloudWouldPeer } from "./providers.ts";
 
 export const protocolOf = (org: Organisation, connection: Row, type: "BGP" | "DIRECT"): Row | undefined =>
   org.store.routingProtocols.under(connection).find((protocol) => protocol.type === type && !isGone(protocol));
@@ -108,7 +109,9 @@ export const routingProtocols: Rules = {
     }
     for (const family of FAMILIES.filter((each) => protocol[`bgpIpv${each}`])) {
       const session = rowAt(protocol, `/bgpIpv${family}`);
-      const status = session.enabled && !actor.org.silentPeers.has(`${protocol.uuid} ${family}`) ? "UP" : "DOWN";
+      const isAnswered =
+        !actor.org.silentPeers.has(`${protocol.uuid} ${family}`) && cloudWouldPeer(actor.org, connection, protocol);
+      const status = session.enabled && isAnswered ? "UP" : "DOWN";
       if (at(session, "/operation/operationalStatus") !== status) setSession(actor, protocol, family, status);
     }
   },

@@ -1,12 +1,13 @@
 import { SIMULATED_ACCOUNTS } from "../../accounts.ts";
-import { type Row, textAt } from "../../json.ts";
+import { pick, type Row, textAt } from "../../json.ts";
 import { changeConnection } from "../../resources/connection-changes.ts";
 import { connections } from "../../resources/connections.ts";
+import { locationOf } from "../../resources/metros.ts";
 import { DAY, HOUR, iso, MINUTE } from "../../state/clock.ts";
 import { recordEvent } from "../../state/events.ts";
-import { destroy } from "../../state/lifecycle.ts";
+import { destroy, type Rules } from "../../state/lifecycle.ts";
 import { addToken, type Base } from "../base.ts";
-import type { Builder } from "../builder.ts";
+import { type Builder, NOTIFICATIONS } from "../builder.ts";
 import type { Flawed } from "./resilience.ts";
 import type { Truth } from "./truth.ts";
 
@@ -41,6 +42,30 @@ function leave(
   return connection;
 }
 
+/** An order that a partner has placed to the account's own service profile. */
+function addIncomingOrder(builder: Builder, ownProfile: Row, project: Row): Row {
+  const { random, customer } = builder.org;
+  const location = locationOf("DC");
+  const port = { type: "XF_PORT", uuid: random.uuid(), name: "acme-dc-1" };
+  const profile = pick(ownProfile, "href", "type", "uuid", "name");
+  // The partner's port is not in this estate, so the rules for the account's own orders cannot check it.
+  const rules: Rules = { name: "connections", occupy: connections.occupy };
+  return builder.add(rules, {
+    type: "EVPL_VC",
+    name: "acme-orders",
+    bandwidth: 200,
+    direction: "INCOMING",
+    isRemote: false,
+    project,
+    account: customer.account,
+    order: { termLength: 1 },
+    notifications: NOTIFICATIONS,
+    redundancy: { group: random.uuid(), priority: "PRIMARY" },
+    aSide: { accessPoint: { type: "COLO", port, location, linkProtocol: { type: "DOT1Q", vlanTag: 410 } } },
+    zSide: { accessPoint: { type: "SP", profile, location } },
+  });
+}
+
 export function plantStuckOrders(
   builder: Builder,
   { named, profiles, projects }: Base,
@@ -55,8 +80,7 @@ export function plantStuckOrders(
   const token = addToken(builder, "redeemed-z-side", "zSide", named.secondPort, 3903);
   const orders = [
     ["partner-feed", token, 3 * HOUR, "PROVISIONING", "PROVISIONING", "NOT_AVAILABLE", "equinix"],
-    ["ml-aws", profiles.aws, 4 * DAY, "PENDING", "PENDING_APPROVAL", "PENDING_APPROVAL", "provider"],
-    ["crm-azure", profiles.azure, 6 * DAY, "PENDING", "PENDING_BGP_PEERING", "PENDING_BGP", "us"],
+    ["ml-aws", profiles.aws, 4 * DAY, "PENDING", "PENDING_APPROVAL", "PENDING_APPROVAL", "us"],
     [
       "voice-carrier",
       profiles.carrier,
@@ -74,6 +98,11 @@ export function plantStuckOrders(
     const connection = builder.connect({ name, bandwidth: 200, from: named.remotePort, to });
     stuck(leave(builder, connection, age, state, status, providerStatus), status, age, waitingOn);
   }
+
+  builder.rewind(6 * DAY);
+  const incoming = addIncomingOrder(builder, named.ownProfile, projects.production);
+  leave(builder, incoming, 6 * DAY, "PENDING", "PENDING_APPROVAL", "PENDING_APPROVAL");
+  stuck(incoming, "PENDING_APPROVAL", 6 * DAY, "us");
 
   builder.rewind(7 * DAY);
   const unrouted = builder.connect({
