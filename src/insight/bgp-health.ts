@@ -1,4 +1,5 @@
 import { routerUuidOf, servicesOf } from "../network/links.ts";
+import { waitOf } from "../network/orders.ts";
 import { distinct } from "../query/resource.ts";
 import type { Connection } from "../resources/connections/model.ts";
 import type { CloudEvent } from "../resources/events/model.ts";
@@ -58,6 +59,15 @@ function sessionFinding(leg: RoutedLeg, session: BgpSession, partners: RoutedLeg
   ];
 }
 
+/**
+ * BGP cannot come up before the cloud's side is set up, and the order's own finding says so. An old "peering" status
+ * may only be stale, so it explains nothing.
+ */
+function awaitsConsole(connection: Connection, now: number): boolean {
+  const wait = waitOf(connection, now);
+  return wait?.inConsole === "acceptance" || (wait?.inConsole === "peering" && !wait.stuck);
+}
+
 async function recentBgpEvents(job: Job, connections: Connection[]) {
   const search = {
     projects: distinct(...connections.map(({ projectId }) => projectId)),
@@ -98,7 +108,7 @@ export async function examineBgp(job: Job, { all, covers }: Inventory) {
   const unlogged = new Set<string>();
   const findings = examined.flatMap((legs) =>
     legs.flatMap((leg) => {
-      if (!covers(leg.connection)) return [];
+      if (!covers(leg.connection) || awaitsConsole(leg.connection, job.now)) return [];
       const own = events && (events.get(`connections/${leg.connection.uuid}`) ?? []);
       const partners = legs.filter((other) => other !== leg);
       return (leg.sessions ?? []).flatMap((session) => {

@@ -55,11 +55,12 @@ function unknownFinding({ list, item }: ResourceHealth): Finding {
   };
 }
 
+/** An order that is stuck, or that is young and will get no further until the account does something. */
 function stuckFinding({ list, item, wait }: Required<ResourceHealth>, last: CloudEvent | undefined): Finding {
   const canRetry = list === "connections" && wait.failed && wait.waitingOn === "us";
   return {
     severity: "warning",
-    kind: "stuck",
+    kind: wait.stuck ? "stuck" : "waiting_on_us",
     about: item,
     weight: wait.failed ? OUTAGE_WEIGHT / 2 : 0,
     evidence: {
@@ -69,6 +70,7 @@ function stuckFinding({ list, item, wait }: Required<ResourceHealth>, last: Clou
       provider_status: item.providerStatus,
       age: wait.ageMs === undefined ? "unknown" : spanText(wait.ageMs),
       waiting_on: wait.waitingOn,
+      billing: wait.billing,
       errors: item.errors?.length ? item.errors.slice(0, 3) : undefined,
       last_event: last && `${new Date(last.time).toISOString()} ${last.message ?? last.type}`,
     },
@@ -78,7 +80,9 @@ function stuckFinding({ list, item, wait }: Required<ResourceHealth>, last: Clou
 }
 
 async function stuckOrders(job: Job, checked: ResourceHealth[], withLastEvents: boolean): Promise<Finding[]> {
-  const stuck = checked.flatMap((one) => (one.wait?.stuck ? [{ ...one, wait: one.wait }] : []));
+  const stuck = checked.flatMap((one) =>
+    one.wait?.stuck || one.wait?.waitingOn === "us" ? [{ ...one, wait: one.wait }] : [],
+  );
   const subjectOf = ({ list, item }: ResourceHealth) => `${list}/${item.uuid}`;
   const oldest = stuck.reduce((most, { wait }) => Math.max(most, wait.ageMs ?? OLDEST_EVENT_MS), 0);
   const window = { from: job.now - Math.min(oldest + DAY_MS, OLDEST_EVENT_MS), to: job.now };

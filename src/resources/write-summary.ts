@@ -6,6 +6,8 @@ import { hasChangeFailed, isGone, providerPhaseOf, readinessOf } from "../fabric
 import { itemOf } from "../query/item.ts";
 import { isUuid } from "../util/ids.ts";
 import { isRecord, rowsOf } from "../util/json.ts";
+import { endOf } from "./connections/model.ts";
+import { cloudAt } from "./service-profiles/clouds.ts";
 
 /** The few facts that results and the journal keep of a written resource. This is a stored format. */
 export type WriteSummary = {
@@ -23,6 +25,12 @@ export type WriteSummary = {
   scope?: string;
   expiration_date_time?: string;
   redundancy_group?: string;
+  /** The name of the service profile, for a connection to a cloud. */
+  cloud_profile?: string;
+  /** Set for a connection that another account ordered. */
+  incoming?: true;
+  /** What is left, and whose move it is. Only a summary that was read just now has it. */
+  waiting?: { on: string; next_step: string; billing?: true };
 };
 
 type WrittenRow = Reply.Connection & Pick<Reply.Network, "scope"> & Pick<Reply.ServiceToken, "expirationDateTime">;
@@ -42,6 +50,7 @@ export function summaryOf(resource: string | undefined, reply: unknown): WriteSu
   const secrets = nothingFound();
   if (resource === "service_token" && uuid && isUuid(uuid)) secrets.tokens.add(uuid.toLowerCase());
   const failed = rows.map(itemOf).find((item) => readinessOf(item) === "failed");
+  const farEnd = endOf(row.zSide);
   const summary: WriteSummary = {
     resource,
     uuid,
@@ -55,6 +64,8 @@ export function summaryOf(resource: string | undefined, reply: unknown): WriteSu
     scope: asText(row.scope),
     expiration_date_time: asText(row.expirationDateTime),
     redundancy_group: asText(row.redundancy?.group),
+    cloud_profile: cloudAt(farEnd) && farEnd.name,
+    incoming: row.direction === "INCOMING" || undefined,
   };
   return masked(summary, secrets);
 }

@@ -1,5 +1,6 @@
 import type { Account } from "../../fabric/client/account.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
+import { waitingOf } from "../../network/orders.ts";
 import { canFindCreated, findLookalikes, type Lookalike } from "../../resources/find-created.ts";
 import { readBack } from "../../resources/read-back.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
@@ -56,5 +57,8 @@ export async function currentState(
   const mayExist = state === "executed" || state === "outcome_unknown";
   if (!mayExist || !kind || !request) return undefined;
   const created = { createdId: resourceId ?? undefined, createdIds: result?.uuids };
-  return ifReadable(readBack(estateOf(deps, fabric), { kind, resource, address: request.path, ...created }));
+  const current = await ifReadable(
+    readBack(estateOf(deps, fabric), { kind, resource, address: request.path, ...created }),
+  );
+  return current && { ...current, waiting: waitingOf(current) };
 }

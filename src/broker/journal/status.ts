@@ -15,6 +15,7 @@ import { type ChangeState, isUndecided, type Problem } from "../states.ts";
 import { withinMs } from "../time-limit.ts";
 import { AFTER_FAILURE, type JournalEntry, type JournalRecord } from "./entry.ts";
 import { canBeLookedFor, currentState, type ReadBackContext, reconciled } from "./reconcile.ts";
+import { waitingIn, waitingText } from "./waiting.ts";
 
 /** Where a change stands, in the words that every result uses. */
 export interface ChangeStatus extends JsonRecord {
@@ -95,6 +96,7 @@ function afterAcceptance(
     return { error: FAILED_LATER, note: `${accepted} It then failed: ${failure}.`, next_step: AFTER_FAILURE };
   if (isDeleted(current))
     return { note: `${accepted} Somebody has since asked to delete the resource, which is ${current?.state}.` };
+  if (current?.waiting) return { note: accepted, next_step: waitingText(current.waiting) };
   const next_step = "Accepted is not yet applied. fabric_get_change shows the resource's state as it settles.";
   return { note: accepted, next_step };
 }
@@ -132,6 +134,7 @@ function statusOfSteps(plan: JournalEntry, { steps, billing, remaining, blocked 
     change_id: plan.changeId,
     change_type: PLAN,
     human_confirmation: plan.record.human,
+    waiting: waitingIn(steps, plan.state === "sending"),
     failed_steps: failed.length ? failed.map(({ id }) => id) : undefined,
     steps,
     billing,

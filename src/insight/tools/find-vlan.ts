@@ -4,11 +4,13 @@ import type { Port } from "../../resources/ports/model.ts";
 import { PORTS } from "../../resources/ports/search.ts";
 import {
   checkTag,
+  firstFreeTag,
   freeRanges,
   isQinq,
   linkProtocolOf,
   tagsIn,
   takenOn,
+  takesTags,
   VALID_TAGS,
 } from "../../resources/ports/vlans.ts";
 import { quoted } from "../../util/escape.ts";
@@ -18,14 +20,13 @@ import { defineInsight, text } from "../insight-tool.ts";
 import type { Job } from "../job.ts";
 import { rowNamer } from "../projects.ts";
 
-const MOST_TRIES = 5;
 const MOST_RANGES = 10;
 
 async function readPort(job: Job, nameOrId: string, outerTag: number | undefined) {
   const port = await job.estate.find(PORTS, nameOrId);
   const name = quoted(port.name ?? port.uuid);
   if (port.dead) throw badArgument(`The port ${name} is ${port.status}.`, "Name a port that is in use.");
-  if (port.encapsulation !== "DOT1Q" && !isQinq(port)) {
+  if (!takesTags(port)) {
     throw badArgument(
       `The port ${name} takes no VLAN tags: it is ${port.encapsulation ?? "of no known encapsulation"}.`,
       "Leave it out.",
@@ -65,15 +66,15 @@ export default defineInsight({
       throw badArgument("s_tag is for QINQ ports, and none of these is one.");
     const taken = found.flatMap((each) => each.taken);
 
-    const refused: number[] = [];
-    let choice: { tag: number; validated: boolean } | undefined;
-    for (const tag of tagsIn(freeRanges(taken, lowest))) {
+    let validated = false;
+    const accepts = async (tag: number) => {
       const checks = Promise.all(ports.map((port) => isAccepted(job, port, tag, s_tag)));
       const verdicts = await job.attempt("Fabric's check of the tag", checks);
-      if (verdicts?.includes(false)) refused.push(tag);
-      else choice = { tag, validated: verdicts !== undefined };
-      if (choice || refused.length === MOST_TRIES) break;
-    }
+      validated = verdicts !== undefined;
+      return !verdicts?.includes(false);
+    };
+    const { tag, refused } = await firstFreeTag(taken, accepts, lowest);
+    const choice = tag === undefined ? undefined : { tag, validated };
     const free = freeRanges([...taken, ...refused.map((tag) => [tag, tag] as const)], lowest);
     if (choice) job.note("The tag is not held. Anyone can take it until a connection or a token does.");
     else if (free.length) job.note("Fabric refused each tag that was tried. Try a higher `lowest`.");

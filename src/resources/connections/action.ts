@@ -19,6 +19,7 @@ import { CONNECTION_ACTIONS } from "../../policy/allowed-writes.ts";
 import { unpriced } from "../../pricing/price.ts";
 import { capped, literal, quoted } from "../../util/escape.ts";
 import { PORTS } from "../ports/search.ts";
+import { cloudAt } from "../service-profiles/clouds.ts";
 import { type Connection, connectionHeadline } from "./model.ts";
 import { connectionPrice } from "./price.ts";
 import { CONNECTIONS } from "./search.ts";
@@ -40,6 +41,8 @@ const ACTION_WORDS: Record<(typeof CONNECTION_ACTIONS)[number], string> = {
   CONNECTION_PROVIDER_STATUS_REQUEST: "Refresh provider status of",
   CONNECTION_PROVIDER_BANDWIDTH_REQUEST: "Refresh provider bandwidth of",
 };
+
+const ACCEPTS_AN_ORDER = ["CONNECTION_CREATION_ACCEPTANCE", "ACCEPT_HOSTED_CONNECTION"];
 
 function pendingUpdate({ change, pendingPatches: patches = [] }: Connection, words: string): ChangeDetails {
   if (!change?.pending || !/UPDATE/.test(change.type ?? ""))
@@ -74,7 +77,7 @@ export const connectionAction = defineChange({
   example: { uuid: field.exampleId(1), type: "CONNECTION_PROVIDER_STATUS_REQUEST" },
   notes: [
     "A retry or an acceptance can start billing, so it needs fabricManager. z_side is your port and VLAN, when you accept as the seller.",
-    "An AWS connection is accepted in the AWS console. AWS keys are never taken here.",
+    "Only an incoming order can be accepted. An AWS connection is accepted in the AWS console. AWS keys are never taken here.",
   ],
   async compile({ uuid, type, description, z_side }, { estate }) {
     const [subject, port] = await Promise.all([
@@ -87,6 +90,12 @@ export const connectionAction = defineChange({
     const isDeletionPending = connection.change?.pending && /DEPROVISION|DELET/.test(connection.change.type ?? "");
     if (connection.dead || isGone(connection.status) || isDeletionPending)
       throw field.checkFailed(`The ${subject.words} is deleted or being deleted: its status is ${status}.`);
+    if (ACCEPTS_AN_ORDER.includes(type) && connection.direction === "OUTGOING") {
+      throw field.checkFailed(
+        `The ${subject.words} is this account's own order, and only its far end can accept it.`,
+        cloudAt(connection.z)?.acceptance ?? "fabric_check_health says whose move it is.",
+      );
+    }
     const body = bodyFrom(ACTION_FIELDS, { type, description, z_side });
     const action = combineDetails(
       { ...detailsOf(subject), call: callTo("createConnectionAction", { path: { connectionId: uuid }, body }) },
@@ -100,6 +109,10 @@ export const connectionAction = defineChange({
       return combineDetails(action, { effects: ["Asks the provider for its latest figures. No setting changes."] });
     if (type === "CONNECTION_UPDATE_ACCEPTANCE")
       return combineDetails(action, { level: "fabricManager" }, pendingUpdate(connection, subject.words));
+    if (connection.direction === "INCOMING" && ACCEPTS_AN_ORDER.includes(type)) {
+      const warning = `This lets another account's ${connection.bandwidthMbps} Mbps connection onto your network. The side that ordered it pays.`;
+      return combineDetails(action, { level: "fabricManager", warnings: [warning] });
+    }
     return combineDetails(action, {
       level: "fabricManager",
       termMonths: connection.termMonths,

@@ -50,8 +50,25 @@ export function* tagsIn(ranges: readonly Range[]): Generator<number> {
 }
 
 export const isQinq = (port: Port) => port.encapsulation === "QINQ";
+export const takesTags = (port: Port) => port.encapsulation === "DOT1Q" || isQinq(port);
 
-/** The tags in use on a port, and how many of its reservations Fabric listed. `outerTag` applies to QINQ alone. */
+const MOST_TRIES = 5;
+
+/** The lowest tag that is not taken and that `accepts` agrees to, with those that it refused. It gives up after a few. */
+export async function firstFreeTag(
+  taken: readonly Range[],
+  accepts: (tag: number) => Promise<boolean>,
+  lowest?: number,
+) {
+  const refused: number[] = [];
+  for (const tag of tagsIn(freeRanges(taken, lowest))) {
+    if (await accepts(tag)) return { tag, refused };
+    if (refused.push(tag) === MOST_TRIES) break;
+  }
+  return { tag: undefined, refused };
+}
+
+/** The tags in use on a port, the connections that hold them, and how many of its reservations Fabric listed. `outerTag` applies to QINQ alone. */
 export async function takenOn(estate: Estate, port: Port, outerTag?: number) {
   const call = callTo("getVlans", { path: { portUuid: port.uuid } });
   const { rows, total = 0 } = pageOf(call, await estate.read(call));
@@ -59,7 +76,11 @@ export async function takenOn(estate: Estate, port: Port, outerTag?: number) {
   const connections = total > rows.length ? await estate.all(CONNECTIONS, { where: { port_uuid: port.uuid } }) : [];
   const ends = connections.flatMap(({ a, z }) => [a, z]).filter(({ portUuid, vlan }) => portUuid === port.uuid && vlan);
   const reservations = [...rows, ...ends.map(({ vlan, innerVlan }) => ({ vlanSTag: vlan, vlanCTag: innerVlan }))];
-  return { taken: takenBy(reservations, isQinq(port) ? outerTag : undefined), listed: rows.length, total };
+  const holders = (rows as Reservation[]).flatMap(({ asset, changeLog }) => {
+    const uuid = asText(asset?.uuid);
+    return uuid ? { uuid, since: Date.parse(asText(changeLog?.createdDateTime) ?? "") } : [];
+  });
+  return { taken: takenBy(reservations, isQinq(port) ? outerTag : undefined), holders, listed: rows.length, total };
 }
 
 /** As a connection's spec takes it. Under a wholly free outer tag, any inner tag will do. */

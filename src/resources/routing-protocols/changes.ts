@@ -17,7 +17,7 @@ import { FAMILIES, type Family } from "../../util/prefixes.ts";
 import { interruption } from "../connections/interruption.ts";
 import { type Connection, connectionHeadline, refOf } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
-import { peersAreInside, protocolOfType, requireRouter, subnetsAreFree } from "./checks.ts";
+import { peerAsnWarnings, peersAreInside, protocolOfType, requireRouter, subnetsAreFree } from "./checks.ts";
 import { BGP, DIRECT, PROTOCOL_FIELDS, type ProtocolBody } from "./fields.ts";
 import { protocolOf, type RoutingProtocol } from "./model.ts";
 import { protocolRecordsOf, protocolsOf } from "./search.ts";
@@ -118,12 +118,13 @@ const create = defineChange({
       );
     const body = bodyFrom(PROTOCOL_FIELDS, spec);
     const checks = await completeAndCheck(estate, connection, protocols, body);
+    const warnings = await peerAsnWarnings(estate, connection.view, spec.customer_asn);
     const action = spec.type === "BGP" ? `Start BGP with AS ${spec.customer_asn} on` : "Add a DIRECT subnet to";
     const exchange = `Once BGP is up, the router exchanges routes with AS ${spec.customer_asn}, which can move live traffic.`;
     const call = callTo("createConnectionRoutingProtocol", { path: { connectionId }, body });
     return combineDetails(
       { ...detailsOf(connection), call, target: `new ${spec.type} protocol on ${connection.words}` },
-      { checks, headline: connectionHeadline(action, connection.view) },
+      { checks, warnings, headline: connectionHeadline(action, connection.view) },
       sessionsSetBy(connection.view, body),
       {
         effects: [
@@ -205,7 +206,7 @@ const update = defineChange({
     const keyless = body.type === "BGP" && !body.bgpAuthKey;
     return combineDetails(
       compiled,
-      { checks },
+      { checks, warnings: await peerAsnWarnings(estate, connection.view, spec.customer_asn) },
       sessionsSetBy(connection.view, body),
       interruption(connection.view, until),
       given.some(({ name, value }) => value === false && ENABLED_FIELDS.includes(name)) && STAYS_DOWN,

@@ -14,10 +14,11 @@ import {
   parsePrefix,
   samePrefix,
 } from "../../util/prefixes.ts";
+import { profileBehind } from "../connections/bandwidth.ts";
 import { type Connection, routerEnd } from "../connections/model.ts";
-import { CONNECTIONS } from "../connections/search.ts";
+import { cloudOfProfile, wrongAsnWarning } from "../service-profiles/clouds.ts";
 import type { RoutingProtocol } from "./model.ts";
-import { protocolsOf } from "./search.ts";
+import { routingOn } from "./search.ts";
 
 export const protocolOfType = (protocols: RoutingProtocol[], wanted: "DIRECT" | "BGP") =>
   protocols.find(({ type }) => type === wanted);
@@ -48,16 +49,12 @@ export function requireRouter({ view, words }: Subject<Connection>): string {
 /** Refuses a DIRECT protocol whose subnet another connection of the router uses. */
 export async function subnetsAreFree(estate: Estate, connection: Subject<Connection>, direct: RoutingProtocol) {
   const [routerId, own] = [requireRouter(connection), connection.view.uuid];
-  const siblings = await estate.all(CONNECTIONS, { where: { router_uuid: routerId } });
-  const routed = siblings.filter(({ uuid, type }) => uuid !== own && type === "IP_VC");
-  const others = await Promise.all(
-    routed.map(async (other) => ({ other, held: await protocolsOf(estate, other.uuid) })),
-  );
+  const others = await routingOn(estate, routerId, own);
   for (const family of FAMILIES) {
     const subnet = interfaceOf(direct, family);
     if (!subnet) continue;
-    for (const { other, held } of others) {
-      const taken = interfaceOf(protocolOfType(held, "DIRECT"), family);
+    for (const { connection: other, protocols } of others) {
+      const taken = interfaceOf(protocolOfType(protocols, "DIRECT"), family);
       if (!taken || !overlap(taken, subnet)) continue;
       throw checkFailed(
         `${networkText(subnet)} overlaps ${networkText(taken)} of ${named("connection", other)} on the same router.`,
@@ -97,4 +94,17 @@ export function peersAreInside(connection: Subject, protocols: RoutingProtocol[]
       throw checkFailed(`Equinix's address in the DIRECT subnet is ${subnet.address}, not ${equinix.address}.`);
   }
   return ["A DIRECT protocol comes before BGP.", "The peer is inside the DIRECT subnet."];
+}
+
+/** Warns of a peer ASN that the cloud at the far end does not use. Fabric takes any, and the session stays down. */
+export async function peerAsnWarnings(
+  estate: Estate,
+  connection: Connection,
+  asn: number | undefined,
+): Promise<string[]> {
+  if (asn === undefined || connection.z.kind !== "profile") return [];
+  // A connection that an earlier step will order has only its profile's id.
+  const cloud = cloudOfProfile(connection.z.name ?? (await profileBehind(estate, connection))?.name ?? "");
+  const warning = cloud && wrongAsnWarning(cloud, asn);
+  return warning ? [warning] : [];
 }

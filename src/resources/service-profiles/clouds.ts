@@ -17,7 +17,7 @@ export interface Cloud {
   };
   /** Why both legs must meet it in one metro, if they must. */
   oneMetroBecause?: string;
-  /** It takes this in place of a region, and one inner VLAN tag for both legs. */
+  /** It takes this in place of a region. Both legs share the peering, so they need one inner VLAN tag and one customer ASN. */
   peeringType?: "PRIVATE";
   asn: {
     usual: number;
@@ -57,7 +57,7 @@ export const CLOUDS: Cloud[] = [
     addresses: "link_local",
     needsBgpKey: true,
     bfd: { intervalMs: 300, isOnByDefault: true },
-    acceptance: "Accept each connection in the AWS console, under Direct Connect, Connections.",
+    acceptance: "Accept the connection in the AWS console, under Direct Connect, Connections.",
     peering: "Create a virtual interface on each connection in the AWS console.",
   },
   {
@@ -91,7 +91,7 @@ export const CLOUDS: Cloud[] = [
     addresses: "assigned",
     needsBgpKey: false,
     bfd: { intervalMs: 1000, isOnByDefault: false },
-    acceptance: "Activate each VLAN attachment in the Google Cloud console.",
+    acceptance: "Activate the VLAN attachment in the Google Cloud console.",
     peering: "Set the peer ASN on each attachment's BGP session in the Google Cloud console.",
   },
   {
@@ -109,17 +109,19 @@ export const CLOUDS: Cloud[] = [
     addresses: "private",
     needsBgpKey: false,
     bfd: { intervalMs: 300, isOnByDefault: false },
-    peering: "Enter the BGP settings on each virtual circuit in the Oracle Cloud console.",
+    peering: "Edit each virtual circuit's BGP settings in the Oracle Cloud console.",
   },
 ];
-
-export const cloudNamed = (name: string | undefined) => CLOUDS.find((cloud) => cloud.name === name);
 
 /** By the whole name, since resellers have a cloud's name in their own profiles' names too. */
 export function cloudOfProfile(profileName: string): Cloud | undefined {
   const squeezed = profileName.toLowerCase().replace(/[^a-z\d]/g, "");
   return CLOUDS.find(({ profiles }) => profiles.test(squeezed));
 }
+
+/** The cloud at a connection's end, if there is one. */
+export const cloudAt = (end?: { kind: string; name?: string }) =>
+  end?.kind === "profile" ? cloudOfProfile(end.name ?? "") : undefined;
 
 /** Where a key belongs, as far as it says. `undefined` if it is not this cloud's kind of key. */
 export function placeOfKey({ key: { pattern, regionCodes } }: Cloud, key: string) {

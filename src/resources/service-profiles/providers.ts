@@ -1,3 +1,5 @@
+import { callTo } from "../../fabric/call.ts";
+import { HIDDEN } from "../../fabric/secrets.ts";
 import type { Estate } from "../../query/estate.ts";
 import { folded, providerWord } from "../../query/spelling.ts";
 import { Failure } from "../../util/failure.ts";
@@ -46,3 +48,18 @@ export const profilesOffering = ({ profiles }: Provider, mbps: number, zone?: st
 /** The metros where a profile can be met, of those that reach `region` if one is given. */
 export const metrosOffering = ({ metros }: ServiceProfile, region?: string) =>
   metros.filter(({ sellerRegions }) => !region || sellerRegions.includes(region)).map(({ code }) => code);
+
+/** Fabric's reason, if it will not take this key for an order. */
+export async function keyRefusal(estate: Estate, { uuid }: ServiceProfile, key: string, region?: string) {
+  const values = { authenticationKey: key, "profile/uuid": uuid, sellerRegion: region };
+  const and = Object.entries(values).flatMap(([name, value]) =>
+    value ? { property: `/zSide/accessPoint/${name}`, operator: "=", values: [value] } : [],
+  );
+  try {
+    await estate.read(callTo("validateConnections", { body: { filter: { and } } }));
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Failure && error.code === "fabric_refused")) throw error;
+    return error.message.replaceAll(key, HIDDEN);
+  }
+}

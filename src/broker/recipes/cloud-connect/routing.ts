@@ -1,0 +1,152 @@
+import { randomBytes } from "node:crypto";
+import { readinessOf } from "../../../fabric/status.ts";
+import { distinct } from "../../../query/resource.ts";
+import type { Connection } from "../../../resources/connections/model.ts";
+import { routesOf } from "../../../resources/routes/search.ts";
+import { protocolOfType } from "../../../resources/routing-protocols/checks.ts";
+import { protocolsOf, routingOn } from "../../../resources/routing-protocols/search.ts";
+import { freePeerings, otherHost, type Peering } from "../../../resources/routing-protocols/subnets.ts";
+import { quoted } from "../../../util/escape.ts";
+import { parsePrefix } from "../../../util/prefixes.ts";
+import type { WrittenPlan } from "../recipe.ts";
+import type { OwnEnd } from "./origin.ts";
+import { type Draft, LEG_IDS } from "./spec.ts";
+
+export interface CloudLeg {
+  index: number;
+  name: string;
+  end: OwnEnd;
+  /** If an earlier run ordered it. */
+  built?: Connection;
+}
+
+type RouterRouting = Awaited<ReturnType<typeof routingOn>>;
+
+const GENERIC_BFD_MS = 300;
+
+function choosePeerAsn({ spec, provider, decisions, questions }: Draft, existing: RouterRouting): number | undefined {
+  if (spec.peer_asn) return spec.peer_asn;
+  const { cloud } = provider;
+  const toProvider = existing.filter(({ connection }) =>
+    provider.profiles.some(({ uuid }) => uuid === connection.z.uuid),
+  );
+  const sessions = toProvider.flatMap(({ protocols }) => protocols.flatMap((protocol) => protocol.sessions));
+  const inUse = cloud?.asn.isChosen === false ? [] : [...new Set(sessions.flatMap(({ asn }) => asn ?? []))];
+  const asn = inUse.length > 1 ? undefined : (inUse[0] ?? cloud?.asn.usual);
+  if (asn === undefined) {
+    const question = `Which ASN does ${quoted(provider.name)} peer from${cloud ? ", that is, your gateway there" : ""}?`;
+    return void questions.push({
+      field: "peer_asn",
+      question,
+      candidates: inUse.length ? inUse.map(String) : undefined,
+    });
+  }
+  const source = inUse.length ? "These routers' other sessions to it have that ASN." : "It is a gateway's default.";
+  const reason =
+    cloud?.asn.isChosen === false ? `It is ${cloud.name}'s own.` : `${source} If yours differs, set peer_asn.`;
+  decisions.push({ choice: `BGP to AS ${asn}`, reason });
+  return asn;
+}
+
+/** A subnet for each leg that no link or route of these routers overlaps. */
+async function choosePeerings(draft: Draft, routerIds: string[], existing: RouterRouting) {
+  const tables = await Promise.all(routerIds.map((uuid) => routesOf(draft.estate, "active", uuid, 4)));
+  const taken = [
+    ...existing.flatMap(({ protocols }) =>
+      protocols.flatMap(({ interfaces }) => parsePrefix(interfaces[4] ?? "") ?? []),
+    ),
+    // A default route covers every address, and says nothing about which are in use.
+    ...tables.flat().flatMap(({ prefix }) => (prefix.length > 1 ? prefix : [])),
+  ];
+  const free = freePeerings(draft.provider.cloud?.addresses === "link_local" ? "link_local" : "private", taken);
+  if (!free) {
+    const question = "The routers have routes over every range that is tried. Which addresses should the legs peer on?";
+    return void draft.questions.push({ field: "addresses", question });
+  }
+  draft.decisions.push({
+    choice: `A /30 for each leg from ${free.block}`,
+    reason: "No link on the routers overlaps it, nor a route in their last snapshots.",
+  });
+  return free.peerings;
+}
+
+/** What a leg on a router still lacks. It is empty for one that has BGP. */
+async function unroutedLeg({ estate }: Draft, leg: CloudLeg) {
+  const protocols = leg.built ? await protocolsOf(estate, leg.built.uuid) : [];
+  return protocolOfType(protocols, "BGP")
+    ? []
+    : [{ ...leg, subnet: protocolOfType(protocols, "DIRECT")?.interfaces[4] }];
+}
+
+function whyNotYet({ spec, provider }: Draft, { built }: CloudLeg, subnet?: string): string | undefined {
+  if (built && readinessOf(built) === "changing")
+    return `It takes no routing while it is ${built.status}. Propose this again once it has settled.`;
+  if (provider.cloud?.addresses !== "assigned" || spec.addresses || subnet) return undefined;
+  return `${provider.name} picks the addresses once the connections exist. Propose this again with them in addresses, which adds the routing and orders nothing.`;
+}
+
+/** The steps that give each leg on a router its subnet and its BGP session. */
+export async function routingSteps(draft: Draft, legs: CloudLeg[]): Promise<WrittenPlan["steps"]> {
+  const { estate, spec, provider, decisions, remainingWork } = draft;
+  const { cloud } = provider;
+  const onRouters = legs.filter(({ end }) => end.kind === "router");
+  const unrouted = (await Promise.all(onRouters.map((leg) => unroutedLeg(draft, leg)))).flat().filter((leg) => {
+    const reason = whyNotYet(draft, leg, leg.subnet);
+    if (reason) draft.leftOut.push({ name: `Routing on ${leg.name}`, reason });
+    return !reason;
+  });
+  if (unrouted.length === 0) return [];
+
+  const routerIds = distinct(...onRouters.map(({ end }) => end.uuid));
+  const existing = (await Promise.all(routerIds.map((uuid) => routingOn(estate, uuid)))).flat();
+  const asn = choosePeerAsn(draft, existing);
+  const needsSubnets = !spec.addresses && unrouted.some(({ subnet }) => !subnet);
+  const free = needsSubnets ? await choosePeerings(draft, routerIds, existing) : [];
+  const routed = unrouted.flatMap((leg) => {
+    const peer_ip = leg.subnet && otherHost(leg.subnet);
+    const kept = leg.subnet && peer_ip ? { equinix_ipv4: leg.subnet, peer_ip } : undefined;
+    const peering: Peering | undefined = spec.addresses?.[leg.index] ?? (leg.subnet ? kept : free?.[leg.index]);
+    if (!peering && leg.subnet) {
+      const question = `What is the provider's address in the subnet ${leg.subnet} of ${quoted(leg.name)}?`;
+      draft.questions.push({ field: "addresses", question });
+    }
+    return peering ? [{ ...leg, peering }] : [];
+  });
+
+  const hasBfd = spec.bfd ?? cloud?.bfd.isOnByDefault ?? false;
+  const bfd = hasBfd && { bfd_enabled: true, bfd_interval_ms: cloud?.bfd.intervalMs ?? GENERIC_BFD_MS };
+  if (bfd && spec.bfd === undefined)
+    decisions.push({ choice: `BFD at ${bfd.bfd_interval_ms} ms`, reason: `${provider.name} has it on already.` });
+  const makesKey = cloud?.needsBgpKey === true && !spec.bgp_auth_key;
+  const bgp_auth_key = makesKey ? randomBytes(12).toString("hex") : spec.bgp_auth_key;
+  if (makesKey) {
+    const reason = `${provider.name} requires one. Only the approval form shows it, so copy it from there.`;
+    decisions.push({ choice: "A new random BGP key", reason });
+  }
+  const settings = routed.map(({ name, end, peering }) => {
+    const ours = end.kind === "router" && end.asn ? `AS ${end.asn}` : "the router's ASN";
+    return `${quoted(name)}: your side ${peering.equinix_ipv4} with ${ours}, its side ${peering.peer_ip}.`;
+  });
+  remainingWork.push(
+    [
+      cloud?.peering ?? "Give the provider the BGP settings.",
+      ...settings,
+      cloud?.peeringType && "Use the VLAN that Fabric shows for its side (z_inner_vlan).",
+      bgp_auth_key && "Enter the same BGP key.",
+      bfd && !cloud?.bfd.isOnByDefault && "Turn BFD on.",
+    ]
+      .filter(Boolean)
+      .join(" "),
+  );
+
+  return routed.flatMap(({ index, built, subnet, peering: { equinix_ipv4, peer_ip } }) => {
+    const id = LEG_IDS[index];
+    const step = (type: "DIRECT" | "BGP", fields: object) => ({
+      id: `${id}-${type.toLowerCase()}`,
+      change_type: "routing_protocol_create",
+      spec: { connection_uuid: built?.uuid ?? `@${id}.uuid`, type, ...fields },
+    });
+    const bgp = step("BGP", { customer_asn: asn, ipv4: { peer_ip }, bgp_auth_key, ...bfd });
+    return subnet ? [bgp] : [step("DIRECT", { equinix_ipv4 }), bgp];
+  });
+}
