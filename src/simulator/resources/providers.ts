@@ -15,7 +15,6 @@ interface Provider {
   /** The only ASN that it peers from. */
   asn?: number;
   needsBgpKey?: boolean;
-  accepts?: boolean;
 }
 
 export const CLOUDS = {

@@ -85,7 +85,7 @@ export class Builder {
   /** A connection whose provider has accepted it. One from a router still lacks its routing. */
   connect({ name, bandwidth, from, to, metro = metroOf(from), primary, termLength = 1 }: Order): Row {
     const routed = from.type === "XF_ROUTER";
-    const connection = this.add(connections, {
+    return this.add(connections, {
       type: to.scope ? `${to.type}_VC` : routed ? "IP_VC" : "EVPL_VC",
       name,
       bandwidth,
@@ -96,9 +96,6 @@ export class Builder {
       zSide:
         to.type === "VC_TOKEN" ? { serviceToken: pick(to, "uuid") } : { accessPoint: this.#accessPoint(to, metro) },
     });
-    if (providerOf(to)?.accepts)
-      this.org.store.connections.update(connection, { operation: { providerStatus: "PROVISIONED" } });
-    return connection;
   }
 
   /** Gives a router's connection its subnets and, unless `bgp` is false, a session in each family. */
