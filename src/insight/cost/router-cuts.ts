@@ -1,21 +1,20 @@
 import { isInService } from "../../fabric/status.ts";
 import type { Inventory } from "../../network/inventory.ts";
 import { endIdsOf } from "../../network/links.ts";
-import { HOT_SHARE } from "../../network/traffic.ts";
 import { packageAllows } from "../../resources/connections/bandwidth.ts";
 import type { Connection } from "../../resources/connections/model.ts";
 import { type Router, type RouterPackage, TRIAL_PACKAGE } from "../../resources/routers/model.ts";
+import { isNearRouteLimit } from "../../resources/routers/route-limit.ts";
 import { allPackages } from "../../resources/routers/search.ts";
 import { snapshotTimeOf } from "../../resources/routes/model.ts";
 import { routesOf } from "../../resources/routes/search.ts";
+import { FAMILIES } from "../../util/prefixes.ts";
 import { isoText } from "../../util/time.ts";
 import type { Job } from "../job.ts";
 import { changePackage } from "../suggestions.ts";
 import type { Cut } from "./cut.ts";
 import { type Line, productOfRouter } from "./lines.ts";
 import { termCatch } from "./terms.ts";
-
-const FAMILIES = [4, 6] as const;
 
 export interface ExaminedRouter {
   line: Line<Router>;
@@ -50,7 +49,7 @@ async function examineRouter(
   const countOf = (family: number) => routes.filter(({ prefix }) => prefix.family === family).length;
   const takenAt = snapshotTimeOf(routes);
   const cuts = smaller
-    .filter(({ maxRoutes }) => FAMILIES.every((family) => countOf(family) <= HOT_SHARE * (maxRoutes[family] ?? 0)))
+    .filter(({ maxRoutes }) => FAMILIES.every((family) => !isNearRouteLimit(countOf(family), maxRoutes[family] ?? 0)))
     .map(
       ({ code, maxRoutes, maxConnectionMbps }): Cut => ({
         line,

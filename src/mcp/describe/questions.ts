@@ -47,6 +47,12 @@ const QUESTIONS: Answerable[] = [
     tool: "fabric_list_changes",
     example: { resource: "<connection or port>", since: "30d" },
   },
+  {
+    about: "reach unreachable missing",
+    tool: "fabric_explain_route",
+    example: { prefix: "10.20.0.0/16", resource: "Azure" },
+  },
+  { about: "limit cap", tool: "fabric_check_health", example: {} },
 ];
 
 const MOST_CALLS = 3;

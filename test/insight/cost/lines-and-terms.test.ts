@@ -97,5 +97,8 @@ test("fabric_describe leads each plain question to a call that works", async () 
     expect(best, topic).toMatchObject({ tool: COST, example });
     expect((await call(best.tool, best.example)).partial, topic).toBeUndefined();
   }
+  const toolFor = async (topic: string) => (await call("fabric_describe", { topic })).one_call[0].tool;
+  expect(await toolFor("Why can't Azure reach this prefix?")).toBe("fabric_explain_route");
+  expect(await toolFor("Is any router at its route limit?")).toBe("fabric_check_health");
   expect((await call("fabric_describe", { topic: "packet drops on a port" })).one_call).toBeUndefined();
 });
