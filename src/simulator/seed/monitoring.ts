@@ -1,6 +1,14 @@
 import { fakeSecret } from "../accounts.ts";
-import { numberAt, type Row, uuidOf } from "../json.ts";
-import { alertRules, assetFields, streamAssets, streamSubscriptions, streams } from "../resources/streams.ts";
+import { numberAt, pick, type Row, uuidOf } from "../json.ts";
+import {
+  alertRules,
+  assetFields,
+  hasRoom,
+  hasRoomForStream,
+  streamAssets,
+  streamSubscriptions,
+  streams,
+} from "../resources/streams.ts";
 import { DAY } from "../state/clock.ts";
 import { subjectOf } from "../state/events.ts";
 import { isGone } from "../state/lifecycle.ts";
@@ -62,8 +70,18 @@ function addRule(builder: Builder, stream: Row, link: Row, kind: string, gap: Ga
   builder.add(alertRules, rule, stream);
 }
 
-// A stream holds 50 assets, and the first one keeps room for more. The second takes the rest of even a huge estate.
+// The first stream keeps room for more.
 const FIRST_STREAM_ASSETS = 45;
+
+/** The first project keeps room for another stream. An estate that fills the others gets projects for its streams. */
+function projectWithRoom({ org }: Builder): Row {
+  const { projects } = org.store;
+  const last = projects.rows.at(-1);
+  const open = [...projects.rows.slice(1, 3), last].find((project) => hasRoomForStream(org, project?.projectId));
+  const added = () =>
+    projects.add({ ...last, projectId: org.random.uuid(), projectName: `Telemetry ${projects.rows.length}` });
+  return pick(open ?? added(), "projectId");
+}
 
 /** Puts every port, router and connection on a stream, with a usage alert on each link, but for `gaps`. */
 export function seedMonitoring(builder: Builder, gaps: Map<Row, Gap>) {
@@ -72,14 +90,16 @@ export function seedMonitoring(builder: Builder, gaps: Map<Row, Gap>) {
   const stream = addStream(builder, "production");
   const streamSubscription = addSubscription(builder, stream, "noc-splunk", SINKS.splunk);
   addSubscription(builder, stream, "noc-chat", SINKS.slack);
-  let second: Row | undefined;
+  const filled = [stream];
   function streamWithRoom(): Row {
-    if (numberAt(stream, "/assetsCount") < FIRST_STREAM_ASSETS) return stream;
-    if (!second) {
-      second = addStream(builder, "production-2");
-      addSubscription(builder, second, "noc-splunk-2", SINKS.splunk);
-    }
-    return second;
+    const last = filled.at(-1) ?? stream;
+    if (last === stream ? numberAt(stream, "/assetsCount") < FIRST_STREAM_ASSETS : hasRoom(last, "assetsCount"))
+      return last;
+    const serial = filled.length + 1;
+    const next = addStream(builder, `production-${serial}`, serial > 2 ? projectWithRoom(builder) : undefined);
+    addSubscription(builder, next, `noc-splunk-${serial}`, SINKS.splunk);
+    filled.push(next);
+    return next;
   }
 
   for (const kind of ["port", "router", "connection"] as const) {
