@@ -18,9 +18,20 @@ function fieldsAt(schema: unknown, path: readonly PropertyKey[]): string[] {
   return fieldsAt(at(definition, "element") ?? at(definition, "shape", String(step)), rest);
 }
 
+/** A union's own message names nothing. If the value is of the type of just one member, that member's issues stand for it. */
+function unfolded(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== "invalid_union" || issue.message !== "Invalid input") return [issue];
+  const [member, rival] = issue.errors.filter(
+    (issues) => !issues.some(({ code, path }) => code === "invalid_type" && path.length === 0),
+  );
+  return member && !rival
+    ? member.flatMap((inner) => unfolded({ ...inner, path: [...issue.path, ...inner.path] }))
+    : [issue];
+}
+
 /** One sentence for each thing wrong with an input. Values are left out, since they can be secrets. */
 export function problemsOf(error: z.ZodError, schema: z.ZodType, input: unknown): string[] {
-  return error.issues.flatMap((issue) => {
+  return error.issues.flatMap(unfolded).flatMap((issue) => {
     if (issue.code === "unrecognized_keys") {
       const known = fieldsAt(schema, issue.path);
       const place = issue.path.length ? ` in ${pathText(issue.path)}` : "";
