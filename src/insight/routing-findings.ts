@@ -1,12 +1,18 @@
+import { readinessOf } from "../fabric/status.ts";
 import { aggregateFor, type Denial, denialBy, hasPrefix, matchIn } from "../network/routes.ts";
+import type { Connection } from "../resources/connections/model.ts";
+import { isPlain } from "../resources/route-policies/model.ts";
 import { isAtRouteLimit } from "../resources/routers/route-limit.ts";
 import { hostOf, samePrefix } from "../util/prefixes.ts";
-import { type Finding, type Named, named } from "./findings.ts";
+import { type Finding, named } from "./findings.ts";
 import { announces, type RouterRouting, type RoutingPeer } from "./routing-reads.ts";
-import { permitPrefix } from "./suggestions.ts";
+import { allowPrefix, permitPrefix } from "./suggestions.ts";
 
-function filteredFinding(way: "inbound" | "outbound", about: Named, prefix: string, denial: Denial): Finding {
+function filteredFinding(way: "inbound" | "outbound", about: Connection, prefix: string, denial: Denial): Finding {
   const { filter, rule, nearestRule } = denial;
+  // The recipe may have to attach a new filter, which a connection that is changing would refuse.
+  const canAllow = isPlain(filter) && readinessOf(about) === "settled";
+  const addRule = rule ? undefined : permitPrefix(filter, prefix);
   const ruleShown = (one: typeof rule) =>
     one && { uuid: one.uuid, prefix: one.text, match: one.exact ? "exact" : "orlonger" };
   return {
@@ -19,8 +25,10 @@ function filteredFinding(way: "inbound" | "outbound", about: Named, prefix: stri
       denied_by: ruleShown(rule) ?? "no rule matches",
       nearest_rule: ruleShown(nearestRule),
     },
-    next: `${rule ? "Change that rule" : "Add a rule"} if it should pass. That affects every connection with this filter.`,
-    propose: rule ? undefined : permitPrefix(filter, prefix),
+    next: canAllow
+      ? "Allow it if it should pass. That is done on every leg of this service, and on no other link."
+      : `${rule ? "Change that rule" : "Add a rule"} if it should pass. That affects every connection with this filter.`,
+    propose: canAllow ? allowPrefix(about, way === "inbound" ? "INBOUND" : "OUTBOUND", prefix) : addRule,
   };
 }
 

@@ -12,9 +12,12 @@ export async function withinAccess(findings: Finding[], access: Access): Promise
   if (!mayPropose(access) || !findings.some(({ propose }) => propose)) return findings;
   const { changeTypeNamed } = await import("../broker/propose/change-types.ts");
   return findings.map((finding) => {
-    const type = finding.propose && changeTypeNamed(finding.propose.change_type);
-    const ways = type && accessTo(type, finding.propose?.level);
-    if (!ways || allows(access, ways)) return finding;
+    const { propose } = finding;
+    const ways = (propose ? (propose.uses ?? [propose.change_type]) : [])
+      .flatMap((name) => changeTypeNamed(name) ?? [])
+      .map((type) => accessTo(type, propose?.level))
+      .find((each) => !allows(access, each));
+    if (!ways) return finding;
     const next = `${finding.next} Proposing that here needs ${shortfall(access, ways)}.`;
     return { ...finding, next, propose: undefined };
   });

@@ -1,6 +1,6 @@
-import { FINEST_INTERVAL, isAveraged, type Traffic, trafficOf } from "../network/traffic.ts";
+import { type Traffic, trafficOf } from "../network/traffic.ts";
+import { finestUsage, WEEK_MS } from "../network/usage.ts";
 import { badArgument } from "../query/columns.ts";
-import { isRefused } from "../query/pager.ts";
 import type { TimeWindow } from "../query/time-window.ts";
 import { OLDEST_EVENT_MS } from "../resources/events/search.ts";
 import { counterMetrics, type LinkKind, usageMetrics } from "../resources/metrics/model.ts";
@@ -62,30 +62,17 @@ export function readTraffic(job: Job, kind: LinkKind, link: Named, window: Traff
   return job.attempt(`${kind} metrics`, readUsage(job, kind, link, names, window), link);
 }
 
-/**
- * Usage in 5-minute samples, for the last week of a window. Equinix does not document how long a window may be at that
- * interval, so if the week is refused or averaged all the same, the last day is read instead.
- */
+/** Usage in 5-minute samples, for as much of a window's last week as Fabric gives them. */
 export async function readFineUsage(job: Job, kind: LinkKind, link: Named, { from, to, name }: TrafficWindow) {
-  const readLast = async (span: number, interval?: string) => {
+  const { usage, spanMs } = await finestUsage(async (span, interval) => {
     const window = { from: Math.max(from, to - span), to, name: name && `${span} ms of ${name}` };
-    const { usage } = await readUsage(job, kind, link, usageMetrics(kind), window, interval);
-    return usage && !isAveraged(usage) ? usage : undefined;
-  };
-  const week = await readLast(7 * DAY_MS, FINEST_INTERVAL).catch((error) => {
-    if (!isRefused(error)) throw error;
+    return (await readUsage(job, kind, link, usageMetrics(kind), window, interval)).usage;
   });
-  if (week) {
-    if (to - from > 7 * DAY_MS) job.note("Bursts shorter than an hour were looked for in the last 7 days alone.");
-    return week;
-  }
-  const day = await readLast(DAY_MS);
-  job.note(
-    day
-      ? "For some links Fabric gave 5-minute samples of the last day alone, so earlier bursts are unknown."
-      : "For some links Fabric gave no 5-minute samples, so bursts are unknown.",
-  );
-  return day;
+  if (!usage) job.note("For some links Fabric gave no 5-minute samples, so bursts are unknown.");
+  else if (spanMs < WEEK_MS)
+    job.note("For some links Fabric gave 5-minute samples of the last day alone, so earlier bursts are unknown.");
+  else if (to - from > WEEK_MS) job.note("Bursts shorter than an hour were looked for in the last 7 days alone.");
+  return usage;
 }
 
 export function usageShown({ bandwidthMbps }: { bandwidthMbps?: number }, traffic: Traffic | undefined) {

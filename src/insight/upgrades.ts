@@ -1,43 +1,31 @@
-import { endsOf } from "../network/links.ts";
-import {
-  allowsResizing,
-  packageAllows,
-  packageBehind,
-  profileBehind,
-  smallestOffered,
-} from "../resources/connections/bandwidth.ts";
+import { readinessOf } from "../fabric/status.ts";
+import type { ResourceLists } from "../network/inventory.ts";
+import { readResizeLimits, smallestUpgrade } from "../network/resizing.ts";
 import type { Connection } from "../resources/connections/model.ts";
 import type { Finding } from "./findings.ts";
-import type { ResourceLists } from "./inventory.ts";
 import type { Job } from "./job.ts";
-import { resize } from "./suggestions.ts";
+import { resize, upgradeService } from "./suggestions.ts";
 
 type Advice = Pick<Finding, "next" | "propose">;
 
-/** The smallest size of at least `neededMbps` that the provider, the router and the ports allow, or what is in the way. */
+/** How the legs in service can each come to have `neededMbps`, or what is in the way. */
 export async function upgradeFor(
   job: Job,
-  connection: Connection,
+  legs: Connection[],
   neededMbps: number,
   all: ResourceLists,
 ): Promise<Advice> {
-  const { bandwidthMbps = 0 } = connection;
-  if (connection.change?.pending) return { next: "A change to it is already under way." };
-  const reading = Promise.all([
-    profileBehind(job.estate, connection),
-    packageBehind(job.estate, connection, all.routers ?? []),
-  ]).then(([profile, routerPackage]) => ({ profile, routerPackage }));
-  const limits = await job.attempt("bandwidth limits", reading, connection);
+  if (legs.some((leg) => readinessOf(leg) !== "settled")) return { next: "A change to it is already under way." };
+  const small = legs.filter(({ bandwidthMbps = 0 }) => bandwidthMbps < neededMbps);
+  const [first] = small;
+  const limits =
+    first && (await job.attempt("bandwidth limits", readResizeLimits(job.estate, small, all.routers ?? []), first));
   if (!limits) return { next: "Raise its bandwidth." };
-  if (!allowsResizing(limits)) return { next: "The provider allows no resizing. Order a larger connection." };
-
-  const size = smallestOffered(limits, Math.max(neededMbps, bandwidthMbps + 1));
-  if (size === undefined) return { next: "No size on offer is large enough. Add a connection." };
-  if (!packageAllows(limits, size))
-    return { next: `It needs ${size} Mbps, more than its router's package allows. Upgrade that first.` };
-  const ports = endsOf(connection).flatMap(({ portUuid }) => all.ports?.find(({ uuid }) => uuid === portUuid) ?? []);
-  if (ports.some(({ availableMbps }) => availableMbps !== undefined && availableMbps < size - bandwidthMbps)) {
-    return { next: `It needs ${size} Mbps, and its port has no room for that.` };
-  }
-  return { next: `Raise it to ${size} Mbps.`, propose: resize(connection, size) };
+  const upgrade = smallestUpgrade(limits, neededMbps, all.ports ?? []);
+  if ("obstacle" in upgrade) return { next: upgrade.obstacle };
+  const { mbps } = upgrade;
+  // The recipe gives every leg the same size, and must not move one that is large enough.
+  return legs.every((leg) => small.includes(leg) || leg.bandwidthMbps === mbps)
+    ? { next: `Raise ${small.length > 1 ? "every leg" : "it"} to ${mbps} Mbps.`, propose: upgradeService(first, mbps) }
+    : { next: `Raise the smaller leg to ${mbps} Mbps.`, propose: resize(first, mbps) };
 }

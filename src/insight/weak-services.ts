@@ -16,6 +16,7 @@ import { type Inventory, scopeShown } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { maintenanceFindings } from "./maintenance-impact.ts";
 import { legShown, servicesInScope } from "./services.ts";
+import { upgradeFor } from "./upgrades.ts";
 
 function noBackupFinding(network: NetworkState, { connection }: Leg, partners: Leg[]): Finding {
   const [a, z] = endsOf(connection).map((end) => [endName(end), end.metro].filter(Boolean).join(" in "));
@@ -83,7 +84,7 @@ function pairFindings(network: NetworkState, legs: NonEmpty<Leg>): Finding[] {
   }
   if (capacityOf(partners) < capacityOf([primary])) {
     const evidence = { bandwidth_mbps: capacityOf([primary]), partners: shown(partners) };
-    const next = "fabric_check_capacity on it shows whether the backup could carry the traffic, and proposes a size.";
+    const next = "fabric_check_capacity on it shows whether the backup could carry the traffic as it is.";
     findings.push(finding("warning", "smaller_secondary", evidence, next));
   }
   return findings;
@@ -110,6 +111,12 @@ function examined(network: NetworkState) {
   return { findings, label, hasOldTables: legs.some((leg) => snapshotGap(network, leg)) };
 }
 
+/** Adds how the backup can come to have the size of the primary. */
+async function withMatchingSize(job: Job, finding: Finding, legs: Connection[], { all }: Inventory): Promise<Finding> {
+  const { next, propose } = await upgradeFor(job, legs.filter(mayBeInService), finding.about.bandwidthMbps ?? 0, all);
+  return { ...finding, next: `${finding.next} For a backup of the primary's size: ${next}`, propose };
+}
+
 /** BGP and routes are read only where there is a partner to rely on. */
 export async function findWeakServices(job: Job, inventory: Inventory) {
   const { reader, services } = servicesInScope(job, inventory);
@@ -129,7 +136,15 @@ export async function findWeakServices(job: Job, inventory: Inventory) {
     job.note(
       `The route tables of ${outdated} of the pairs are missing or too old to compare their legs by. refresh_routes renews them.`,
     );
-  const findings = [...all.flatMap((each) => each.findings), ...maintenance];
+  const legsOf = new Map(services.flatMap(([, legs]) => legs.map(({ uuid }) => [uuid, legs] as const)));
+  const advised = all
+    .flatMap((each) => each.findings)
+    .map((finding) =>
+      finding.kind === "smaller_secondary"
+        ? withMatchingSize(job, finding, legsOf.get(finding.about.uuid) ?? [], inventory)
+        : finding,
+    );
+  const findings = [...(await Promise.all(advised)), ...maintenance];
   const labels = services.map((_, index) => all[index]?.label ?? "not_read_yet");
   return job.report({ scope: scopeShown(inventory), counts: { services: tally(labels) } }, findings);
 }

@@ -51,14 +51,19 @@ export interface Coverage {
   unwatched: Direction[];
 }
 
-export function ruleCoverage({ uuid, kind, bandwidthMbps }: MonitoredLink, all: AlertRule[]): Coverage {
-  const mbpsOf = (rule: AlertRule) => thresholdMbpsOf(rule, bandwidthMbps);
-  const rules = all.filter(
+/** The rules that fire when this link's traffic is high. */
+export const usageRulesOf = ({ uuid, kind }: MonitoredLink, all: AlertRule[]) =>
+  all.filter(
     (rule) =>
       !rule.firesBelow &&
       anySelects(rule.resources, `/fabric/v4/${kind}s/${uuid}`) &&
       directionsWatched(rule, kind).length > 0,
   );
+
+export function ruleCoverage(link: MonitoredLink, all: AlertRule[]): Coverage {
+  const { kind, bandwidthMbps } = link;
+  const mbpsOf = (rule: AlertRule) => thresholdMbpsOf(rule, bandwidthMbps);
+  const rules = usageRulesOf(link, all);
   const enabled = rules.filter((rule) => rule.enabled).sort((a, b) => (mbpsOf(a) ?? 0) - (mbpsOf(b) ?? 0));
   const watched = enabled.flatMap((rule) => directionsWatched(rule, kind));
   const unwatched = DIRECTIONS.filter((direction) => !watched.includes(direction));
@@ -73,6 +78,22 @@ export function ruleCoverage({ uuid, kind, bandwidthMbps }: MonitoredLink, all: 
   const gaps: Gap[] = unwatched.length ? ["one_direction"] : [];
   if (!fitting) gaps.unshift(shareOf(rule) >= 1 ? "unreachable_threshold" : "stale_threshold");
   return { gaps, rule, unwatched };
+}
+
+/** Whether the link has rules that are on, and none of them has a threshold that fits its size. */
+export const needsRetuning = (link: MonitoredLink, rules: AlertRule[]) =>
+  ruleCoverage(link, rules).gaps.some((gap) => gap.endsWith("_threshold"));
+
+/** The directions in which no rule that fits the link has fired by the time it is this full. */
+export function unalertedAt(percent: number, link: MonitoredLink, all: AlertRule[]): Direction[] {
+  // Without a bandwidth only a rule in percent can be judged, and any size will do for that.
+  const { bandwidthMbps = 100 } = link;
+  const firesInTime = (rule: AlertRule) =>
+    (thresholdMbpsOf(rule, bandwidthMbps) ?? Infinity) <= (percent * bandwidthMbps) / 100;
+  const fitting = usageRulesOf(link, all).filter(
+    (rule) => rule.enabled && firesInTime(rule) && !needsRetuning(link, [rule]),
+  );
+  return DIRECTIONS.filter((way) => !fitting.some((rule) => directionsWatched(rule, link.kind).includes(way)));
 }
 
 /** The subscription that is best placed to deliver the alerts of this kind of link. */
@@ -95,6 +116,13 @@ function deliveryGaps(destination: Destination | undefined): Gap[] {
   if (!destination) return ["no_destination"];
   return destination.state === "working" || destination.state === "unknown" ? [] : [`destination_${destination.state}`];
 }
+
+/** Whether one of these subscriptions delivers the alerts of this kind of link, as far as Fabric says. */
+export const delivers = (kind: MonitoredLink["kind"], subscriptions: Subscription[], inPercent = false) =>
+  deliveryGaps(destinationFor(kind, subscriptions, inPercent)).length === 0;
+
+export const isWorking = (subscription: Subscription) =>
+  deliveryGaps({ subscription, state: subscription.delivery }).length === 0;
 
 /** Whether somebody would be told of trouble. A router has no traffic metrics, so it needs only a destination. */
 export function coverageOf(link: MonitoredLink, { metricsEnabled, rules, subscriptions }: Monitoring): Coverage {

@@ -14,7 +14,7 @@ import { routerUuidOf } from "./links.ts";
 import { spanText } from "./orders.ts";
 import { readNetwork } from "./read-network.ts";
 import { withOverflowDoubts } from "./route-flow.ts";
-import { lastPaths, prefixesLost, routeCap, routePreview } from "./route-impacts.ts";
+import { lastPaths, noPrefixChanges, prefixesLost, routeCap, routePreview } from "./route-impacts.ts";
 import { attachedTo, ifRead, isUnread, type Leg, type NetworkState, serviceIdOf } from "./state.ts";
 
 const notChecked = (service: string, text: string) => impactOf("not_checked", "unknown", service, text);
@@ -157,6 +157,8 @@ export interface StepsAssessment extends Assessment {
 
 export function assessIn(network: NetworkState, steps: readonly AlteringStep[]): StepsAssessment {
   let current = network;
+  // That one step changes no prefix on a leg is not true of the plan, if another step does.
+  const untrueOfWhole = new Set<string>();
   const found = steps.map((step, index) => {
     const before = momentOf(withUnconfirmedLegs(current, steps.slice(0, index), step));
     const { after, during, services, notes } = compareStep(before, step);
@@ -164,7 +166,11 @@ export function assessIn(network: NetworkState, steps: readonly AlteringStep[]):
       (leg) => !leg.planned && unreadOfLeg(after.network, leg).length === 0,
     );
     const impact = [...services.flatMap(({ impacts }) => impacts), ...impactsBeyondServices(before, after, step)];
-    const previews = policed.flatMap((leg) => routePreview(before, after, leg));
+    const previews = policed.flatMap((leg) => {
+      const preview = routePreview(before, after, leg);
+      if (!preview.includes(noPrefixChanges(leg))) untrueOfWhole.add(noPrefixChanges(leg));
+      return preview;
+    });
     current = impact.some(({ kind }) => kind === "route_cap") ? withOverflowDoubts(after.network) : after.network;
     return { step, impact, during, services, notes: [...previews, ...notes] };
   });
@@ -182,7 +188,7 @@ export function assessIn(network: NetworkState, steps: readonly AlteringStep[]):
   });
   const whole = assessmentOf(
     assessed.flatMap(({ impact }) => impact),
-    assessed.flatMap(({ notes }) => notes),
+    assessed.flatMap(({ notes }) => notes).filter((note) => !untrueOfWhole.has(note)),
   );
   return { ...whole, links: linkChangesOf(momentOf(network), end, found), steps: assessed };
 }

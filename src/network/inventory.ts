@@ -73,7 +73,7 @@ export interface Inventory {
 }
 
 export async function projectOf(
-  { estate }: InventorySource,
+  { estate }: Pick<InventorySource, "estate">,
   nameOrId: string | undefined,
 ): Promise<string | undefined> {
   if (nameOrId === undefined) return undefined;

@@ -148,6 +148,8 @@ export function routeCap(before: Moment, after: Moment, router: string): Impact[
 
 const MOST_PREVIEWED = 20;
 
+export const noPrefixChanges = (leg: Leg) => `No prefix that Fabric shows on connection ${namesOf([leg])} changes.`;
+
 /** What a change of filters or aggregations does on one leg, whatever its partners carry. */
 export function routePreview(before: Moment, after: Moment, leg: Leg): string[] {
   const was = before.network.legs.get(leg.connection.uuid) ?? leg;
@@ -173,5 +175,5 @@ export function routePreview(before: Moment, after: Moment, leg: Leg): string[] 
     ];
     return `Of the IPv${family} prefixes ${way} on connection ${namesOf([leg])}: ${outcome.flat().join(", ")}.`;
   });
-  return changes.length ? changes : [`No prefix that Fabric shows on connection ${namesOf([leg])} changes.`];
+  return changes.length ? changes : [noPrefixChanges(leg)];
 }

@@ -174,7 +174,7 @@ test("nothing is suggested for a stream that is full", async () => {
     const result = await call("fabric_check_monitoring", { fresh: true });
     return ["not_attached", "no_rule"].map((kind) => findingOf(result, kind).propose?.change_type);
   };
-  expect(await suggested()).toEqual(["stream_asset_attach", "alert_rule_create"]);
+  expect(await suggested()).toEqual(["alerts_ensure", "alerts_ensure"]);
   for (const { uuid } of simulator.estate.streams as any[])
     simulator.estate.update("streams", uuid, { assetsCount: 50, alertRulesCount: 50 });
   expect(await suggested()).toEqual([undefined, undefined]);

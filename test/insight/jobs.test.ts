@@ -26,8 +26,11 @@ describe("ready proposals", () => {
       ["fabric_explain_route", { prefix: "2001:db8:20::/48", resource: "prod-aws-pri" }],
       ["fabric_explain_route", { prefix: "172.16.5.0/24", resource: "prod-aws-pri" }],
     ] as const) {
+      // A hot leg and its overloaded pair are mended by the same upgrade.
+      const made = new Set<string>();
       for (const { kind, propose } of (await call(tool, args)).findings.filter((finding: any) => finding.propose)) {
-        expect(await change(propose), kind).toMatchObject({ executed: true });
+        if (!made.has(JSON.stringify(propose))) expect(await change(propose), kind).toMatchObject({ executed: true });
+        made.add(JSON.stringify(propose));
         proposed.push(kind);
       }
     }
@@ -36,9 +39,9 @@ describe("ready proposals", () => {
         " ",
       ),
     );
-    // What is left takes a secret, or is the step after attaching, or follows from the two resizings.
+    // What is left takes a secret.
     const left = kindsOf(await call("fabric_check_monitoring"));
-    expect(left.sort()).toEqual(["destination_failing", "no_destination", "no_rule", "stale_threshold"]);
+    expect(left.sort()).toEqual(["destination_failing", "no_destination"]);
     expect(kindsOf(await call("fabric_check_health"))).not.toContain("token_expiring");
   });
 

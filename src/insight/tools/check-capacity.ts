@@ -1,8 +1,8 @@
 import { mayBeInService } from "../../fabric/status.ts";
 import { servicesOf } from "../../network/links.ts";
+import { loadOnOneLeg } from "../../network/resizing.ts";
 import {
   failoverOf,
-  HOT_SHARE,
   isCarried,
   type Load,
   loadOf,
@@ -99,7 +99,17 @@ async function examinePort(job: Job, port: Port, window: TrafficWindow): Promise
   return { readings: [reading], findings };
 }
 
-async function examineFailover(job: Job, readings: Reading<Connection>[], { all }: Inventory) {
+function upgradeForTraffic(job: Job, legs: Reading<Connection>[], { all }: Inventory) {
+  const { neededMbps } = loadOnOneLeg(legs.flatMap(({ traffic }) => traffic?.usage ?? []));
+  return upgradeFor(
+    job,
+    legs.map(({ link }) => link),
+    neededMbps,
+    all,
+  );
+}
+
+async function examineFailover(job: Job, readings: Reading<Connection>[], inventory: Inventory) {
   const legs = readings.filter(({ link }) => mayBeInService(link));
   const measured = legs.flatMap(({ link, traffic }) =>
     traffic?.usage && link.bandwidthMbps ? [{ link, usage: traffic.usage, capacityMbps: link.bandwidthMbps }] : [],
@@ -111,8 +121,7 @@ async function examineFailover(job: Job, readings: Reading<Connection>[], { all 
   if (loadMbps <= roomMbps) return { findings: [], failover: "fits" as const };
 
   const smallest = measured.reduce((least, leg) => (leg.capacityMbps <= least.capacityMbps ? leg : least));
-  const needed = loadMbps / HOT_SHARE - (roomMbps - smallest.capacityMbps);
-  const { next, propose } = await upgradeFor(job, smallest.link, needed, all);
+  const { next, propose } = await upgradeForTraffic(job, legs, inventory);
   const finding: Finding = {
     severity: "warning",
     kind: "pair_overloaded",
@@ -123,7 +132,7 @@ async function examineFailover(job: Job, readings: Reading<Connection>[], { all 
       mbps_after_a_failure: roomMbps,
       smallest_leg: named(smallest.link),
     },
-    next: `The smallest leg has to grow. ${next}`,
+    next: `One leg cannot carry it all. ${next}`,
     propose,
   };
   return { findings: [finding], failover: "overloaded" as const };
@@ -143,8 +152,8 @@ async function examineService(
   const advised = readings.flatMap((reading) =>
     findingsOf(reading).map(async (finding) => {
       if (finding.kind !== "hot") return finding;
-      const needed = (reading.traffic?.usage?.p95Mbps ?? 0) / HOT_SHARE;
-      return { ...finding, ...(await upgradeFor(job, reading.link, needed, inventory.all)) };
+      const legs = all.filter((leg) => leg === reading || mayBeInService(leg.link));
+      return { ...finding, ...(await upgradeForTraffic(job, legs, inventory)) };
     }),
   );
   const [own, { findings, failover }] = await Promise.all([Promise.all(advised), examineFailover(job, all, inventory)]);

@@ -1,11 +1,6 @@
-import { mayBeInService } from "../../fabric/status.ts";
-import {
-  type Coverage,
-  coverageOf,
-  destinationFor,
-  type Gap,
-  type MonitoredLink,
-} from "../../network/alert-coverage.ts";
+import { mayBeInService, readinessOf } from "../../fabric/status.ts";
+import { attachToStream } from "../../network/alert-changes.ts";
+import { type Coverage, coverageOf, delivers, type Gap, type MonitoredLink } from "../../network/alert-coverage.ts";
 import type { Item } from "../../query/item.ts";
 import { distinct } from "../../query/resource.ts";
 import { type AlertRule, thresholdMbpsOf } from "../../resources/streams/alert-rules.ts";
@@ -20,7 +15,7 @@ import { defineInsight, SCOPE } from "../insight-tool.ts";
 import { scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { rowNamer } from "../projects.ts";
-import { attachToStream, closeGap } from "../suggestions.ts";
+import { closeGap, ensureAlert } from "../suggestions.ts";
 import { largestFirst } from "../telemetry.ts";
 
 const MOST_LISTED = 10;
@@ -88,7 +83,7 @@ interface Assessed {
   link: Link;
   label: "covered" | "gap" | "unknown";
   /** The stream that comes nearest to covering it. */
-  best?: Coverage & { stream: Stream; attachment: StreamAsset; metricsEnabled: boolean };
+  best?: Coverage & { stream: Stream; attachment: StreamAsset; metricsEnabled: boolean; takesRule: boolean };
   /** For a link on no stream, a stream that would deliver its alerts. */
   candidate?: Named;
 }
@@ -112,10 +107,12 @@ function findingOf(assessed: Assessed): Finding {
   const { link, best, candidate: stream } = assessed;
   const [gap, ...later] = best?.gaps ?? [];
   const common = { about: link, evidence: stateShown(assessed) };
+  // For a port or a router the recipe would take in its connections too, so those get single changes.
+  const isConnection = link.kind === "connection";
   if (!best || !gap) {
     const rule = link.kind === "router" ? "" : ", then add a rule";
     const next = `Attach it to a stream${stream ? "" : " that has room and a working subscription, or create one"}${rule}.`;
-    const propose = stream && attachToStream(stream, link);
+    const propose = stream && (isConnection ? ensureAlert(stream, link, true) : attachToStream(stream.uuid, link));
     return { ...common, severity: "warning", kind: "not_attached", next, propose };
   }
   const [severity, advice] = ADVICE[gap];
@@ -127,16 +124,23 @@ function findingOf(assessed: Assessed): Finding {
     subscription: subscription && { ...named(subscription), error: subscription.error },
     later_gaps: later.length ? later : undefined,
   };
-  const propose = closeGap(gap, best.stream, link, best);
+  const single = closeGap(gap, best.stream, link, best);
   const lacksRoom =
-    propose?.change_type === "alert_rule_create"
+    single?.change_type === "alert_rule_create"
       ? isFull(best.stream, "alert_rule")
       : needsOwnAttachment && isFull(best.stream, "stream_asset");
   const finding = { ...common, severity, kind: gap, evidence };
+  const lacksRule = best.gaps.some((each) => each === "no_rule" || each === "one_direction");
+  const suitsRecipe = isConnection && lacksRule && best.takesRule && readinessOf(best.attachment) === "settled";
+  const propose = suitsRecipe ? ensureAlert(best.stream, link, gap !== "no_rule" && gap !== "one_direction") : single;
   return lacksRoom
     ? { ...finding, next: `${next} This stream is full, so use another.` }
     : { ...finding, next, propose };
 }
+
+/** Whether the stream has room for a new rule, and would deliver its alerts. */
+const takesRule = ({ stream, subscriptions }: NonNullable<StreamRead>, { kind }: Link) =>
+  readinessOf(stream) === "settled" && !isFull(stream, "alert_rule") && delivers(kind, subscriptions, true);
 
 function assess(link: Link, attachments: StreamAsset[], reads: Map<string, StreamRead>): Assessed {
   const found = attachments.map((attachment) => {
@@ -144,7 +148,7 @@ function assess(link: Link, attachments: StreamAsset[], reads: Map<string, Strea
     if (!read) return undefined;
     const metricsEnabled = !attachment.isProject && attachment.metricsEnabled === true;
     const coverage = coverageOf(link, { ...read, metricsEnabled, rules: read.rulesFor(link.uuid) });
-    return { ...coverage, stream: read.stream, attachment, metricsEnabled };
+    return { ...coverage, stream: read.stream, attachment, metricsEnabled, takesRule: takesRule(read, link) };
   });
   // The link's own attachment is preferred, unless its project's already covers it.
   const distance = ({ gaps, attachment }: NonNullable<Assessed["best"]>) =>
@@ -153,8 +157,7 @@ function assess(link: Link, attachments: StreamAsset[], reads: Map<string, Strea
   // A project's stream gets no metrics, so failing to read it leaves only a router in doubt.
   const isUnknown = attachments.some(({ isProject }, index) => !found[index] && (!isProject || link.kind === "router"));
   const lacksStatus = !best?.attachment.status || best?.destination?.state === "unknown";
-  const canTakeLink = (read: StreamRead) =>
-    read && !isFull(read.stream, "stream_asset") && destinationFor(link.kind, read.subscriptions)?.state === "working";
+  const canTakeLink = (read: StreamRead) => read && !isFull(read.stream, "stream_asset") && takesRule(read, link);
   return {
     link,
     best,
@@ -211,6 +214,8 @@ export default defineInsight({
       job.note(
         "A link is unknown when it is on a stream that cannot be read here, or when its attachment or subscription has no status.",
       );
+    if (having("gap").length > 1)
+      job.note("The recipe alerts_ensure, given a percent and this scope, closes many gaps under one approval.");
     const labels = new Map(assessed.map(({ link, label }) => [link.uuid, label]));
     const countOf = (kind: string) =>
       tally(links.filter((link) => link.kind === kind).map(({ uuid }) => labels.get(uuid) ?? "not_read_yet"));

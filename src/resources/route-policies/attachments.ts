@@ -24,10 +24,20 @@ async function readAttachment(estate: Estate, kind: PolicyKind, policyId: string
   requireRouter(connection);
   const current = attachments.find(({ uuid }) => uuid.toLowerCase() === policyId.toLowerCase());
   const sharers = policy.connections.filter(({ uuid }) => uuid !== connection.view.uuid);
+  // What an earlier step of a plan attaches has no type on its record yet, so its family is read from the policy.
+  const others = await Promise.all(
+    attachments
+      .filter((each) => each !== current)
+      .map(async (each) =>
+        each.type ? each : { ...each, family: (await estate.get(kind.resource, each.uuid)).family },
+      ),
+  );
   return {
     policy,
     current,
-    others: attachments.filter((attachment) => attachment !== current),
+    /** Whether another policy acts on the same routes in this direction. */
+    hasRival: (direction?: string) =>
+      others.some((other) => other.direction === direction && other.family === policy.view.family),
     attachment: { thing: policy, holder: connection, row: current?.row },
     refs: { connection: refOf(connection.view), policy: policyRefOf(policy) },
     sharing: sharers.length ? `It is shared with ${namesOf(sharers)}.` : "No other connection shares it.",
@@ -70,7 +80,7 @@ export async function attachPolicy(
   connectionId: string,
   direction?: string,
 ) {
-  const [{ policy, current, others, attachment, refs, sharing }, protocols] = await Promise.all([
+  const [{ policy, current, hasRival, attachment, refs, sharing }, protocols] = await Promise.all([
     readAttachment(estate, kind, policyId, connectionId),
     protocolsOf(estate, connectionId),
   ]);
@@ -79,11 +89,10 @@ export async function attachPolicy(
   const { path } = kind.getAttachment(policyId, connectionId);
   const isFilter = kind === FILTER;
   const inbound = direction === "INBOUND";
-  const hasRival = others.some((other) => other.direction === direction && other.family === policy.view.family);
   const dropsAll = isFilter && policy.rules.length === 0;
   const warnings = [
     ...(dropsAll ? [rulesInWords(policy, inbound)] : []),
-    ...(hasRival
+    ...(hasRival(direction)
       ? [`Another ${kind.resource.noun} already acts on these routes. A route is taken to pass if either lets it.`]
       : []),
     ...(current && isFilter ? ["It stops filtering the other direction, so routes can leak there."] : []),
@@ -111,15 +120,19 @@ export async function attachPolicy(
 
 export async function detachPolicy(estate: Estate, kind: PolicyKind, policyId: string, connectionId: string) {
   const found = await readAttachment(estate, kind, policyId, connectionId);
-  const { current, attachment, refs, sharing } = found;
+  const { current, hasRival, attachment, refs, sharing } = found;
+  const staysFiltered = kind === FILTER && hasRival(current?.direction);
   const inbound = current?.direction === "INBOUND";
   const warning =
     kind === FILTER
       ? `Every route that the filter holds back is ${inbound ? "accepted" : "advertised"}, so routes can leak.`
       : "The longer prefixes are advertised again, which can pass the peer's prefix limit.";
   return combineDetails(detached(attachment, kind.detach(policyId, connectionId), kind === FILTER ? DIRECTION : {}), {
-    effects: [sharing],
-    warnings: [warning],
+    effects: [
+      sharing,
+      ...(staysFiltered ? ["Another route filter stays on these routes, and alone decides what passes."] : []),
+    ],
+    warnings: staysFiltered ? [] : [warning],
     alters: [{ kind: "detach", ...refs }],
   });
 }

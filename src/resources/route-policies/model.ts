@@ -58,3 +58,7 @@ export function decide(filter: RouteFilter, route: Prefix): { permitted: boolean
   );
   return { permitted: rule?.permits ?? filter.permitsUnmatched, rule };
 }
+
+/** Whether it drops all but what its rules allow, as every filter that the API can make does. */
+export const isPlain = ({ permitsUnmatched, rules }: RouteFilter) =>
+  !permitsUnmatched && rules.every(({ permits }) => permits);

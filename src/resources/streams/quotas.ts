@@ -6,7 +6,7 @@ import { quoted } from "../../util/escape.ts";
 import type { Stream, StreamPart } from "./model.ts";
 import { STREAMS } from "./search.ts";
 
-const MOST_STREAMS_IN_A_PROJECT = 5;
+export const MOST_STREAMS_IN_A_PROJECT = 5;
 
 /** What one stream can hold, by resource, and the field in which it counts them. Streams have no dry run to say so. */
 export const STREAM_QUOTAS = {
@@ -15,7 +15,8 @@ export const STREAM_QUOTAS = {
   stream_subscription: { most: 3, counter: "streamSubscriptionsCount", plural: "subscriptions" },
 } satisfies Record<StreamPart, { most: number; counter: keyof Reply.Stream; plural: string }>;
 
-export const isFull = ({ counts }: Stream, part: StreamPart) => (counts[part] ?? 0) >= STREAM_QUOTAS[part].most;
+export const isFull = ({ counts }: Pick<Stream, "counts">, part: StreamPart) =>
+  (counts[part] ?? 0) >= STREAM_QUOTAS[part].most;
 
 export function checkStreamQuota({ view, words }: Subject<Stream>, part: StreamPart): ChangeDetails {
   const { most, plural } = STREAM_QUOTAS[part];
