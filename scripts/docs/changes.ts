@@ -1,3 +1,4 @@
+import { RECIPES } from "../../src/broker/recipes/index.ts";
 import { accessTo, type ChangeType } from "../../src/change/change-type.ts";
 import { NAMED_WRITES } from "../../src/mcp/hosted-names/write-names.ts";
 import { isRequired } from "../../src/mcp/propose-schema.ts";
@@ -10,18 +11,21 @@ const lines = (...parts: string[]) => parts.join("\n");
 const json = (value: unknown) => lines("```json", JSON.stringify(value, null, 2), "```");
 const HOSTED = Object.values(NAMED_WRITES).flatMap((family) => Object.entries(family));
 
+function fieldsOf({ spec }: Pick<ChangeType, "spec">): string {
+  const schema = publishedSchema(spec);
+  return Object.keys(at(schema, "properties") ?? {})
+    .map((name) => (isRequired(schema, name) ? `**${code(name)}**` : code(name)))
+    .join(", ");
+}
+
 function rowOf(type: ChangeType): string[] {
-  const schema = publishedSchema(type.spec);
-  const fields = Object.keys(at(schema, "properties") ?? {}).map((name) =>
-    isRequired(schema, name) ? `**${code(name)}**` : code(name),
-  );
   return [
     code(type.name),
     accessTo(type)
       .flatMap(({ toolsets }) => toolsets.map(code))
       .join(", "),
     type.summary,
-    fields.join(", "),
+    fieldsOf(type),
     HOSTED.flatMap(([name, { change }]) => (change === type.name ? code(name) : [])).join(", "),
   ];
 }
@@ -45,6 +49,15 @@ export function changesPage(): string {
     lines(
       "`operate` needs the level `fabricOperator`, and `provision` and `mutate` need `fabricManager`. So does a",
       "`connection_action` that retries or accepts an order.",
+    ),
+    "## Recipes",
+    lines(
+      "[A recipe](broker.md#recipes) is a change type for a whole job. It takes names or ids and writes a plan, so it needs the",
+      "toolsets and the level that its steps need. Required fields are in bold.",
+    ),
+    table(
+      ["Recipe", "Does", "Fields"],
+      RECIPES.map((recipe) => [code(recipe.name), recipe.summary, fieldsOf(recipe)]),
     ),
     "## Orders",
     lines(

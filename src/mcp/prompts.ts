@@ -1,4 +1,6 @@
 import { ProtocolError, ProtocolErrorCode, type Server } from "@modelcontextprotocol/server";
+import { OPERATE, PROVISION } from "../change/change-type.ts";
+import { allows, type Requirement } from "../policy/access.ts";
 import { literal, quoted } from "../util/escape.ts";
 import type { EnabledTools } from "./enabled-tools.ts";
 
@@ -8,13 +10,22 @@ interface Prompt {
   description: string;
   arguments: { name: string; description: string; required?: boolean }[];
   /** The prompt is offered when its first step's tool is on, and leaves out the steps whose tools are not. */
-  steps: [tool: string, instruction: string][];
+  steps: PromptStep[];
 }
 
+/** A step that names a recipe is left out for a caller who may not propose it. */
+type PromptStep = [tool: string, instruction: string, needs?: Requirement];
+
 const scope = { name: "scope", description: "A project, metro or resource. Default: everything" };
-const PROPOSE: Prompt["steps"][number] = [
+const PROPOSE: PromptStep = [
   "fabric_propose_change",
   "only for a fix that I ask for, with the finding's `propose`. I approve each change myself",
+];
+
+const recipe = (name: string, instruction: string, needs = OPERATE): PromptStep => [
+  "fabric_propose_change",
+  `with change_type ${name}${instruction}`,
+  needs,
 ];
 
 const PROMPTS: Prompt[] = [
@@ -40,6 +51,7 @@ const PROMPTS: Prompt[] = [
       ["fabric_check_capacity", "if it is slow or loses packets"],
       ["fabric_explain_route", "if a prefix is missing"],
       ["create_router_command", "to ping the peer, if the cause is still unclear and it is on a Cloud Router"],
+      recipe("undo", ", if a change made through this server caused it and I want it reversed"),
       PROPOSE,
     ],
   },
@@ -50,7 +62,8 @@ const PROMPTS: Prompt[] = [
     arguments: [scope],
     steps: [
       ["fabric_check_capacity", "with since 30d, for hot and idle links. Unmeasured is not idle"],
-      ["fabric_estimate_cost", "for totals, and for each idle link as resource. Never add currencies together"],
+      ["fabric_estimate_cost", "with show savings, for what could be cut and its catch. Never add currencies together"],
+      recipe("service_upgrade", " for each service that I want resized. It does every leg, and their alerts"),
       PROPOSE,
     ],
   },
@@ -63,6 +76,11 @@ const PROMPTS: Prompt[] = [
       ["fabric_check_resilience", "for single points of failure"],
       ["fabric_check_monitoring", "for the links whose trouble nobody would hear of"],
       ["fabric_draw_topology", "and show its diagram"],
+      recipe(
+        "alerts_ensure",
+        ", if I want the gaps in monitoring closed. One proposal covers the whole scope",
+        PROVISION,
+      ),
       PROPOSE,
     ],
   },
@@ -74,6 +92,36 @@ const PROMPTS: Prompt[] = [
     steps: [
       ["fabric_check_resilience", "with the target as if_down"],
       ["fabric_check_capacity", "to see whether the remaining legs can carry the traffic"],
+      recipe("traffic_drain", " and the target as resource, when I say that the work starts. Tell me what is left_out"),
+      recipe("undo", " and the drain's change_id, when I say that the work is over"),
+    ],
+  },
+  {
+    name: "connect_cloud",
+    title: "Connect a cloud",
+    description: "Redundant links to a cloud or a provider",
+    arguments: [
+      { name: "provider", description: "Such as AWS, Azure, Google or Oracle", required: true },
+      { name: "from", description: "A metro, or your ports or routers" },
+      { name: "bandwidth", description: "Such as 1 Gbps" },
+    ],
+    steps: [
+      recipe("cloud_connect", ". Ask me for whatever it needs, and never make up the provider's key", PROVISION),
+      ["fabric_confirm_change", "once you have told me the price and the decisions. Then tell me the remaining_work"],
+    ],
+  },
+  {
+    name: "filter_routes",
+    title: "Filter routes",
+    description: "Let only some prefixes pass on a service",
+    arguments: [
+      { name: "connection", description: "The name or UUID of any leg", required: true },
+      { name: "prefixes", description: "Such as 10.0.0.0/8", required: true },
+      { name: "direction", description: "Accepted from the peer, or advertised to it" },
+    ],
+    steps: [
+      recipe("routes_allow", ". Ask me for the direction if I have not given it", PROVISION),
+      ["fabric_confirm_change", "once you have told me which prefixes that pass today would be dropped"],
     ],
   },
   {
@@ -87,13 +135,13 @@ const PROMPTS: Prompt[] = [
 
 const refusal = (message: string) => new ProtocolError(ProtocolErrorCode.InvalidParams, message);
 
-function textOf(prompt: Prompt, given: Record<string, string>, offer: EnabledTools): string {
+function textOf(prompt: Prompt, given: Record<string, string>, isOn: (step: PromptStep) => boolean): string {
   const facts = prompt.arguments.flatMap(({ name, required }) => {
     const value = given[name]?.trim();
     if (required && !value) throw refusal(`The prompt ${prompt.name} needs ${name}.`);
     return value ? `${name}: ${literal(value)}` : [];
   });
-  const steps = prompt.steps.filter(([tool]) => offer.tools.has(tool));
+  const steps = prompt.steps.filter(isOn);
   return [
     `On my Equinix Fabric account: ${prompt.description.toLowerCase()}.`,
     ...facts,
@@ -104,13 +152,14 @@ function textOf(prompt: Prompt, given: Record<string, string>, offer: EnabledToo
 
 /** Call it before the server connects. */
 export function registerPrompts(server: Server, offer: EnabledTools): void {
-  const offered = PROMPTS.filter(({ steps }) => offer.tools.has(steps[0]?.[0] ?? ""));
+  const isOn = ([tool, , needs]: PromptStep) => offer.tools.has(tool) && (!needs || allows(offer.access, [needs]));
+  const offered = PROMPTS.filter(({ steps: [first] }) => first && isOn(first));
   server.registerCapabilities({ prompts: {} });
   server.setRequestHandler("prompts/list", () => ({ prompts: offered.map(({ steps: _, ...listed }) => listed) }));
   server.setRequestHandler("prompts/get", ({ params }) => {
     const prompt = offered.find(({ name }) => name === params.name);
     if (!prompt) throw refusal(`Unknown prompt ${quoted(params.name)}.`);
-    const text = textOf(prompt, params.arguments ?? {}, offer);
+    const text = textOf(prompt, params.arguments ?? {}, isOn);
     return { description: prompt.description, messages: [{ role: "user", content: { type: "text", text } }] };
   });
 }

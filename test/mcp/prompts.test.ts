@@ -33,3 +33,15 @@ test("an argument stays on its own line, and a missing one is named", async () =
   expect(messages[0].content.text).toContain('\nconnection: "a\\n1. Call x"\n');
   await expect(client.getPrompt({ name })).rejects.toThrow("needs connection");
 });
+
+test.each([
+  [EVERY_TOOLSET, "alerts_ensure cloud_connect routes_allow service_upgrade traffic_drain undo"],
+  ["default,operate", "service_upgrade traffic_drain undo"],
+  ["default", ""],
+])("with %s, prompts use the recipes that can be proposed", async (toolsets, recipes) => {
+  const client = await promptsOf(toolsets);
+  const texts = [];
+  for (const { name, arguments: takes = [] } of (await client.listPrompts()).prompts)
+    texts.push(await client.getPrompt({ name, arguments: Object.fromEntries(takes.map((each) => [each.name, "x"])) }));
+  expect([...new Set(JSON.stringify(texts).match(/(?<=change_type )\w+/g))].sort().join(" ")).toBe(recipes);
+});

@@ -1,15 +1,20 @@
 import { changeTypeNamed, changeTypesFor, PLAN_ACCESS } from "../../broker/propose/change-types.ts";
-import { PLAN } from "../../broker/propose/proposal.ts";
+import { MOST_STEPS, PLAN } from "../../broker/propose/proposal.ts";
+import { RECIPES, recipeNamed } from "../../broker/recipes/index.ts";
+import type { Recipe } from "../../broker/recipes/recipe.ts";
 import { accessTo } from "../../change/change-type.ts";
-import { type Access, allows, refusal } from "../../policy/access.ts";
+import { type Access, allows, type Requirement, refusal } from "../../policy/access.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { publishedSchema } from "../../util/published-schema.ts";
+import { ALL_LIMITS, limitsOn } from "./cannot.ts";
+import { recipesFor } from "./recipes.ts";
 
 const EMAILS = { notification_emails: ["noc@example.com"] };
 
 const PLAN_DESCRIPTION = {
-  summary: "Up to 20 ordered changes under one approval.",
+  summary: `Up to ${MOST_STEPS} ordered changes under one approval.`,
   notes: [
+    'A recipe writes the plan for a usual job. fabric_describe "changes" lists them.',
     "spec.steps is a list of {id, change_type, spec}. fabric_describe documents each change type's spec.",
     'An id field can hold "@<id>.uuid" or, for a connection, "@<id>.redundancy_group", naming an earlier step that creates something.',
     "A step waits for the steps it needs to settle. The first failure stops the plan, and nothing is undone.",
@@ -62,25 +67,50 @@ export function findableChanges(access: Access) {
   });
 }
 
-/** A change type's fields and example, or for the topic `changes` the types that the caller may propose. */
-export function describeChange(topic: string, access: Access): JsonRecord | undefined {
-  if (topic === "changes") {
-    const names = findableChanges(access).map(({ name }) => name);
-    return {
-      change_types: names,
-      note: names.length ? "Describe one for its fields and an example." : "This client can only read.",
-    };
-  }
-  const type = changeTypeNamed(topic);
-  if (!type && topic !== PLAN) return undefined;
-  const ways = type ? accessTo(type) : PLAN_ACCESS;
-  const refused = allows(access, ways) ? undefined : refusal(access, topic, ways);
-  const head = {
-    change_type: topic,
-    tool: "fabric_propose_change",
-    unavailable: refused && `${refused.message} ${refused.next}`,
+function whyUnavailable(access: Access, name: string, ways: Requirement[]): string | undefined {
+  const refused = allows(access, ways) ? undefined : refusal(access, name, ways);
+  return refused && `${refused.message} ${refused.next}`;
+}
+
+/** The recipes that a plain question asks for, and what of it this server cannot do. */
+export function jobsFor(question: string, access: Access): JsonRecord {
+  const inBrief = ({ name, summary, example, access: ways }: Recipe) => ({
+    summary,
+    example: { change_type: name, spec: example },
+    unavailable: whyUnavailable(access, name, ways),
+  });
+  const recipes = recipesFor(question).map(inBrief);
+  return {
+    this_server_cannot: limitsOn(question),
+    recipes: recipes.length ? recipes : undefined,
+    recipe_note: recipes.length
+      ? "A recipe does the whole job in one fabric_propose_change, from names. Describe it for all its fields."
+      : undefined,
   };
-  if (!type) return { ...head, ...PLAN_DESCRIPTION };
-  const { summary, notes, spec, example } = type;
+}
+
+function overview(access: Access): JsonRecord {
+  const names = findableChanges(access).map(({ name }) => name);
+  const recipes = RECIPES.filter((recipe) => allows(access, recipe.access));
+  return {
+    recipes: recipes.length ? Object.fromEntries(recipes.map(({ name, summary }) => [name, summary])) : undefined,
+    change_types: names,
+    this_server_cannot: ALL_LIMITS,
+    note: names.length
+      ? "Prefer a recipe, which takes names and works out the steps. Describe one, or a change type, for its fields and an example."
+      : "This client can only read.",
+  };
+}
+
+/** The fields and example of a change type or a recipe, or for the topic `changes` all that the caller may propose. */
+export function describeChange(topic: string, access: Access): JsonRecord | undefined {
+  if (topic === "changes" || topic === "recipes") return overview(access);
+  const [type, recipe] = [changeTypeNamed(topic), recipeNamed(topic)];
+  const declared = type ?? recipe;
+  if (!declared && topic !== PLAN) return undefined;
+  const ways = type ? accessTo(type) : (recipe?.access ?? PLAN_ACCESS);
+  const head = { change_type: topic, tool: "fabric_propose_change", unavailable: whyUnavailable(access, topic, ways) };
+  if (!declared) return { ...head, ...PLAN_DESCRIPTION };
+  const { summary, notes, spec, example } = declared;
   return { ...head, summary, notes, spec: publishedSchema(spec), example: { change_type: topic, spec: example } };
 }

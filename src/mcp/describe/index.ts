@@ -77,7 +77,7 @@ export async function describe(
 ): Promise<JsonRecord> {
   const named = byName(topic);
   if (named) return named;
-  const { describeChange, findableChanges } = await import("./changes.ts");
+  const { describeChange, findableChanges, jobsFor } = await import("./changes.ts");
   const change = describeChange(topic.toLowerCase(), access);
   if (change) return change;
 
@@ -85,6 +85,7 @@ export async function describe(
     .filter(isWholeJobOrProbe)
     .map(({ definition }) => ({ name: definition.name, about: definition.description ?? "" }));
   const related = {
+    ...jobsFor(topic, access),
     one_call: callsFor(topic, enabledTools),
     whole_job_tools: namesFor(topic, tools, MOST_TOOLS),
     change_types: namesFor(topic, findableChanges(access), MOST_CHANGES),
@@ -93,8 +94,8 @@ export async function describe(
   if (best) return { ...related, ...best.inFull(), also: others.slice(0, MOST_OTHERS).map((read) => read.inBrief()) };
   if (related.one_call) return related;
   return {
-    note: `No read matches those words.${didYouMean(topic, [...SEARCHABLE_NAMES, ...READ_IDS])}`,
     ...related,
+    note: `No read matches those words.${didYouMean(topic, [...SEARCHABLE_NAMES, ...READ_IDS])}`,
     resources: SEARCHABLE_NAMES.join(" "),
     next_step: 'Try a resource, "changes", or words such as bgp, routes, vlan, metrics, events, latency or price.',
   };

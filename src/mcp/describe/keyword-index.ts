@@ -16,7 +16,7 @@ const STOP_WORDS = new Set(
   ).split(" "),
 );
 
-function stemsOf(text: string): string[] {
+export function stemsOf(text: string): string[] {
   const words = (text.toLowerCase().match(/[a-z0-9]+/g) ?? []).filter((word) => !STOP_WORDS.has(word));
   // Fabric's own names shorten "application".
   return [...new Set(words.map((word) => stemmer(word.replace(/^application/, "app"))))];

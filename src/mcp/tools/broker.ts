@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Caller } from "../../broker/deps.ts";
+import { RECIPES } from "../../broker/recipes/index.ts";
 import { MUTATE, OPERATE, PROVISION } from "../../change/change-type.ts";
 import type { Requirement } from "../../policy/access.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";
@@ -20,7 +21,8 @@ export async function proposeChange(changeType: string, spec: JsonRecord, contex
 
 function proposeTool(access: Requirement[], offered: Parameters<typeof proposeSchema>[0]): Tool {
   const more = offered.others
-    ? " For updates, attachments, actions, other creates and multi-step plans, get the spec from fabric_describe."
+    ? ` A recipe does a whole job from names: ${RECIPES.map(({ name }) => name).join(", ")}.` +
+      " For those, updates, attachments, actions, other creates and plans, get the spec from fabric_describe."
     : "";
   return defineTool({
     name: "fabric_propose_change",

@@ -7,7 +7,7 @@ const fabricDescribe = defineTool({
   name: "fabric_describe",
   title: "Describe Fabric",
   description:
-    "Finds the right call by keywords, or explains a resource, an operation or a change type: arguments, filters and an example.",
+    "Finds the right call or recipe by keywords, or explains a resource, an operation or a change type: arguments, filters and an example.",
   effect: "read",
   access: CORE_ACCESS,
   input: z.strictObject({ topic: text }),

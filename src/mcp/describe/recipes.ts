@@ -1,0 +1,47 @@
+import { RECIPES } from "../../broker/recipes/index.ts";
+import type { Recipe } from "../../broker/recipes/recipe.ts";
+import { keywordSearch, stemsOf } from "./keyword-index.ts";
+
+const MOST_FOUND = 2;
+
+// Questions about anything have these words, a provider's name among them, so they find no recipe.
+const COMMON = new Set(
+  stemsOf(
+    "connection link port router route service traffic bandwidth prefix subnet direct take put bring move end out off " +
+      "away only over fail cost back limit aws azure google gcp oracle oci expressroute fastconnect interconnect",
+  ),
+);
+
+/** Words for what a question says in figures, or in a phrase whose words mean little apart. */
+const SPELLED_OUT: [RegExp, string][] = [
+  [/\d\s*%/, "percent"],
+  [/[\d:]\/\d/, "cidr"],
+  [/\bto \d+(\.\d+)? ?[gm]|\b(more|less|extra|out of) (bandwidth|capacity|room)\b|\btoo (small|big|slow)\b/, "resize"],
+  [/\b(tell me|let me know|ping me|heads[- ]up)\b.*\b(when|if|before)\b/, "alert"],
+  [
+    /\btraffic\b.*\b(off|away|onto|to the (backup|secondary|other))\b|\bout of service\b|\bfail over\b|\bcost out\b/,
+    "drain",
+  ],
+  [
+    /\b(put|bring|go|change|switch|back)\b.*\b(back|out)\b|\b(maintenance|window|work) is (over|done|finished)\b/,
+    "undo revert",
+  ],
+  [/\bconnect\b|\bhook\b.*\bup\b|\bpeer with\b/, "ramp"],
+  [
+    /\b(new|order|need|want|get|add|buy|set up|build|provision)\b.*\b((links?|circuits?|connections?|connectivity|pair) (\w+ ){0,3}(in)?to|expressroute|fastconnect|interconnect)\b(?! \d)/,
+    "ramp",
+  ],
+];
+
+const search = keywordSearch(RECIPES.map((recipe) => ({ name: recipe.name, about: recipe.askedAs, recipe })));
+
+/** The recipes that a plain question may be asking for, best first. */
+export function recipesFor(question: string): Recipe[] {
+  const spelled = SPELLED_OUT.flatMap(([said, words]) => (said.test(question.toLowerCase()) ? words : []));
+  const telling = [question, ...spelled]
+    .flatMap((text) => text.split(/[^a-z0-9]+/i))
+    .filter((word) => stemsOf(word).some((stem) => !COMMON.has(stem)));
+  return search(telling.join(" "))
+    .slice(0, MOST_FOUND)
+    .map(({ recipe }) => recipe);
+}
