@@ -63,8 +63,6 @@ function casesFor(client: Client, upstream: Upstream): Case[] {
 async function endpointReads(upstream: Upstream) {
   const reads = [];
   for (const read of NAMED_READ_LIST) {
-    // The simulator's estate has no stream asset of the kind that these fix.
-    if (read.fixed) continue;
     const { method, path, params, query, body } = await upstream.ask("sampleCall", read.operation);
     const own = [
       ...Object.entries(params).map(([name, value]) => [read.renamed?.[name] ?? idName(name), value]),

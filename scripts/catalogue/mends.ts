@@ -1,5 +1,7 @@
 import { at, isRecord, type JsonRecord, listAt } from "../../src/util/json.ts";
+import { integer, listOf, objectOf, reference, texts } from "./notation.ts";
 import { NOTIFICATION_PATHS, NOTIFICATION_SCHEMAS } from "./notifications.ts";
+import { ADDED_PATHS, ADDED_SCHEMAS } from "./version-4-34.ts";
 
 type Schemas = Record<string, JsonRecord>;
 type Mend = (schemas: Schemas, paths: JsonRecord) => void;
@@ -46,8 +48,14 @@ const addOperations =
     Object.assign(schemas, addedSchemas);
   };
 
-const texts = (...names: string[]) => Object.fromEntries(names.map((name) => [name, { type: "string" }]));
-const reference = (name: string) => ({ $ref: `#/components/schemas/${name}` });
+const move =
+  (from: string, to: string): Mend =>
+  (_, paths) => {
+    if (!paths[from]) throw new Error(`The API document has no ${from} to move.`);
+    paths[to] = paths[from];
+    delete paths[from];
+  };
+
 const textOrNumber = (...places: string[]) => places.map((place) => set(place, { type: ["string", "number"] }));
 
 function everywhere(change: (node: JsonRecord) => void): Mend {
@@ -152,6 +160,17 @@ const MENDS: Record<string, Mend[]> = {
       assets: { type: "array", items: { type: "object", properties: texts("href", "type", "uuid") } },
       change: { type: "object", properties: { ...texts("uuid", "type", "status"), data: {} } },
     }),
+  ],
+  "Version 4.34 has more operations and values, and moves one search": [
+    addOperations(ADDED_PATHS, ADDED_SCHEMAS),
+    move("/fabric/v4/latestOperationalEvents/search", "/fabric/v4/liveEvents/search"),
+    set("Order.termLength", { maximum: 60 }),
+    extend("AccessPointType", "enum", "IC"),
+    extend("StreamAsset.type", "enum", "VIRTUAL_DEVICE"),
+    define("StreamAsset", { interfaces: listOf(objectOf({ id: integer, ...texts("href", "uuid", "type") })) }),
+    extend("StreamSubscriptionSink.type", "enum", "DYNATRACE"),
+    extend("StreamSubscriptionSinkCredential.type", "enum", "API_TOKEN"),
+    define("StreamSubscriptionSinkCredential", texts("apiToken")),
   ],
   "Notices of maintenance and incidents come from a neighbouring API": [
     addOperations(NOTIFICATION_PATHS, NOTIFICATION_SCHEMAS),

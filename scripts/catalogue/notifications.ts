@@ -1,11 +1,6 @@
 // The interface of the one operation that we use of Equinix's Notifications API, version 2.0.1.
+import { json, listOf, objectOf, oneOf, reference, text } from "./notation.ts";
 
-const text = { type: "string" };
-const listOf = (items: object) => ({ type: "array", items });
-const objectOf = (properties: object) => ({ type: "object", properties });
-const oneOf = (words: string) => ({ ...text, enum: words.split(" ") });
-const json = (schema: object) => ({ content: { "application/json": { schema } } });
-const reference = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const filterOn = (items: object) => ({ ...listOf(items), minItems: 1 });
 
 const TYPES = oneOf(

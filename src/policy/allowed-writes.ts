@@ -85,6 +85,8 @@ export const ALLOWED_WRITES: Partial<Record<OperationId, Allowance>> = {
   // Named update and delete, these attach and detach. The catalogue holds `asset` to its list.
   updateStreamAssetByUuid: {},
   deleteStreamAssetByUuid: {},
+  // It detaches the interfaces that it leaves out, so its change type always repeats them.
+  updateStreamDevice: {},
   createStreamSubscriptions: {},
   updateStreamSubscriptionByUuid: {},
   createStreamAlertRules: {},
@@ -115,6 +117,8 @@ export const ALLOWED_WRITES: Partial<Record<OperationId, Allowance>> = {
     "/routingProtocol/customerRoutes",
   ),
   submitIpBlock: {},
+  createAsn: {},
+  patchAsnById: patching("/ownershipChallengeDetails/signature"),
 };
 
 export function refused(what: string): Failure {

@@ -1,6 +1,8 @@
 export { default as applications } from "./applications/index.ts";
+export { default as asns } from "./asns/index.ts";
 export { default as companyProfiles } from "./company-profiles/index.ts";
 export { default as connections } from "./connections/index.ts";
+export { default as crossConnects } from "./cross-connects/index.ts";
 export { default as devices } from "./devices/index.ts";
 export { default as exchangeServices } from "./exchange-services/index.ts";
 export { default as interconnects } from "./interconnects/index.ts";

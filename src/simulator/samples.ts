@@ -55,6 +55,7 @@ function extras(ids: Ids, now: number): Record<string, Partial<SampleCall>> {
     validateRoutingProtocol: unpaged({ "/directIpv4/equinixIfaceIp": "192.0.2.1/30" }),
     getCloudEventByAssetId: { params: port },
     getStreamAssetByUuid: { params: port },
+    getStreamDevice: { params: { deviceId: ids.secondVirtualDevice } },
     getMetricByAssetId: { params: port, query: { name: usage } },
     getMetricByName: { query: { name: "equinix.fabric.metro.*.latency", value: "last" } },
     getPortStatsByPortUuid: { query: day },

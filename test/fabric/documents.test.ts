@@ -22,7 +22,7 @@ import {
 const GENERATED = "src/fabric/generated";
 const CANARY = "canary-secret";
 // The documents give no example reply for these. Every other resource must have some, or its loop would check nothing.
-const WITHOUT_EXAMPLES = ["company_profiles", "devices", "projects"];
+const WITHOUT_EXAMPLES = ["asns", "company_profiles", "cross_connects", "devices", "projects"];
 const TOKEN = "70ce0000-aaaa-bbbb-cccc-000000000001";
 // Listed apart from the product's own rules, so that a gap in those shows.
 const SECRET_FIELDS = new Set(

@@ -59,10 +59,10 @@ async function expectFaithful(simulator: any, operation: OperationId, given: any
   expect("next_cursor" in result).toBe(result.data.length < result.total);
 }
 
-test("the catalogue has Fabric's 140 reads, the projects list, the notices and Network Edge's", () => {
+test("the catalogue has Fabric's 152 reads, the projects list, the notices and Network Edge's", () => {
   const under = (root: string) => READ_IDS.filter((id) => operationOf(id).path.startsWith(root)).length;
   expect([under("/fabric/v4"), under("/resourceManager"), under("/notifications"), under("/ne/v1")]).toEqual([
-    140, 1, 1, 11,
+    152, 1, 1, 11,
   ]);
 });
 
@@ -76,19 +76,11 @@ test.each(READ_IDS)("fabric_read runs %s from its described example", async (ope
 describe("the hosted server's names", () => {
   const cases = NAMED_READ_LIST.flatMap((read) => [read, ...(read.one ? [{ ...read, operation: read.one }] : [])]);
 
-  test.each(cases)("$name runs $operation", async ({ name, family, operation, renamed, fixed }: any) => {
+  test.each(cases)("$name runs $operation", async ({ name, family, operation, renamed }: any) => {
     const simulator = await simulate();
     const server = await connect(simulator, { env: { EQUINIX_MCP_TOOLSETS: family } });
     const given = argumentsFor(simulator, operation);
-    if (fixed) {
-      const { stream, virtualDevice } = simulator.ids;
-      const href = `${simulator.estate.get("streams", stream).href}/networkEdgeDevices/${virtualDevice}`;
-      simulator.estate.add("streamAssets", { href, uuid: virtualDevice, attachmentStatus: "ATTACHED" }, stream);
-      Object.assign(given, fixed, { assetId: virtualDevice });
-    }
-    await expectFaithful(simulator, operation, given, () =>
-      server.call(name, namedArguments(given, { renamed, fixed })),
-    );
+    await expectFaithful(simulator, operation, given, () => server.call(name, namedArguments(given, { renamed })));
   });
 
   test.each(Object.entries(ROUTE_SEARCHES))("search_routes reads %s routes", async (route_type, operation) => {
@@ -121,26 +113,22 @@ describe("the hosted server's names", () => {
     expect(missing.message).toContain("connection_uuid");
   });
 
-  test.skipIf(!HAS_DOCUMENTS || !existsSync(HOSTED_TOOLS))(
-    "are all there, for operations in the documents",
-    async () => {
-      const viewers = readFileSync(HOSTED_TOOLS, "utf8")
-        .split("\n")
-        .map((line) => line.split("\t"))
-        .filter(
-          ([, level, operation, , status]) =>
-            level === "viewer" && status === "current" && !operation?.startsWith("fabric-other"),
-        );
-      const server = await connect(await simulate(), { env: { EQUINIX_MCP_TOOLSETS: "api,probe" } });
-      const offered = (await server.client.listTools()).tools.map((tool) => tool.name);
-      expect(viewers.length).toBeGreaterThan(70);
-      expect(offered).toEqual(expect.arrayContaining(viewers.map(([name]) => name)));
-      for (const [name, , operation] of viewers) {
-        const ours = NAMED_READ_LIST.find((read) => read.name === name);
-        if (ours && name !== "list_ne_metros") expect(ours.operation).toBe(operation?.split(":").at(-1));
-      }
-    },
-  );
+  test.skipIf(!HAS_DOCUMENTS || !existsSync(HOSTED_TOOLS))("are all there", async () => {
+    const viewers = readFileSync(HOSTED_TOOLS, "utf8")
+      .split("\n")
+      .map((line) => line.split("\t"))
+      .filter(([, level, , , status]) => level === "viewer" && status === "current");
+    const server = await connect(await simulate(), { env: { EQUINIX_MCP_TOOLSETS: "api,probe" } });
+    const offered = (await server.client.listTools()).tools.map((tool) => tool.name);
+    expect(viewers.length).toBeGreaterThan(70);
+    expect(offered).toEqual(expect.arrayContaining(viewers.map(([name]) => name)));
+    for (const [name, , operation] of viewers) {
+      const ours = NAMED_READ_LIST.find((read) => read.name === name);
+      // The catalogue of tools has other ids for these two than the documents do.
+      if (ours && name !== "list_ne_metros" && name !== "get_stream_network_edge_device")
+        expect(ours.operation).toBe(operation?.split(":").at(-1));
+    }
+  });
 });
 
 describe("fabric_read cannot reach a write", () => {

@@ -38,6 +38,7 @@ function pathArguments({ estate, ids }: any, operation: OperationId): Record<str
     getCloudEventByAssetId: { asset: "ports", assetId: ids.port },
     getMetricByAssetId: { asset: "connections", assetId: ids.routerConnection },
     getStreamAssetByUuid: { streamId: ids.stream, asset: "ports", assetId: ids.port },
+    getStreamDevice: { streamId: ids.stream, deviceId: ids.secondVirtualDevice },
     getCloudEvent: { cloudEventId: estate.cloudEvents[0].id },
     getVirtualDevice: { uuid: ids.virtualDevice },
     getAllowedInterfaces: { deviceType: estate.deviceTypes[0].deviceTypeCode },
@@ -76,10 +77,11 @@ export function exampleArguments(simulator: any, operation: OperationId): any {
 }
 
 /** A read's arguments as the hosted server's tool for it takes them. */
-export function namedArguments({ body, ...parameters }: any, { renamed, fixed }: any) {
+export function namedArguments({ body, ...parameters }: any, { renamed }: any) {
   const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
-  const named = Object.entries(parameters)
-    .filter(([parameter]) => !fixed?.[parameter])
-    .map(([parameter, value]) => [renamed?.[parameter] ?? snakeCase(parameter).replace(/_id$/, "_uuid"), value]);
+  const named = Object.entries(parameters).map(([parameter, value]) => [
+    renamed?.[parameter] ?? snakeCase(parameter).replace(/_id$/, "_uuid"),
+    value,
+  ]);
   return { ...Object.fromEntries(named), ...body };
 }

@@ -127,7 +127,7 @@ export const NOTES: Partial<Record<OperationId, Note>> = {
       "A connection needs every filter of the example; an end is COLO, SP, CLOUD_ROUTER or VD. " +
       "A router: /type CLOUD_ROUTER_PRODUCT, /router/location/metroCode, /router/package/code. " +
       "A port: /type VIRTUAL_PORT_PRODUCT, /account/accountNumber, and under /port/ location/ibx, type, bandwidth, " +
-      "package/code, serviceType, connectivitySource/type, lag/enabled. /termLength is 1, 12, 24 or 36.",
+      "package/code, serviceType, connectivitySource/type, lag/enabled. /termLength is 1, 12, 24, 36 or 60.",
     example: all(
       is("/type", "VIRTUAL_CONNECTION_PRODUCT"),
       is("/connection/type", "EVPL_VC"),
@@ -140,6 +140,16 @@ export const NOTES: Partial<Record<OperationId, Note>> = {
   },
   getServiceProfileMetrosByUuid: { summary: "The metros and seller regions where a provider's profile is offered." },
   getStreamAlertRules: { summary: "The alert rules of a stream.", words: "threshold alarm" },
+  getStreamDevice: { summary: "A Network Edge device on a stream, with the interfaces that it streams." },
+  searchAsns: { summary: "The ASNs that are registered for Internet Access." },
+  getAsnById: { summary: "One registered ASN, with the challenge that proves ownership." },
+  searchCrossConnectSchedules: {
+    summary: "The windows in which a cross connect can be installed at an IBX.",
+    example: all(
+      is("/type", "XC_INSTALL_SCHEDULE"),
+      ...["aSide", "zSide"].map((side) => is(`/${side}/location/ibxCode`, "DC1")),
+    ),
+  },
   getStatus: { summary: "Whether the Fabric API itself is working.", words: "health outage" },
   getNotifications: {
     summary: "Equinix's notices to the account, by IBX: maintenance, incidents, advisories and orders.",

@@ -7,13 +7,11 @@ export interface NamedRead {
   one?: OperationId;
   /** Argument names that do not follow from the parameter's name. */
   renamed?: Record<string, string>;
-  /** Parameters that this tool always sets. */
-  fixed?: Record<string, string>;
 }
 
 const onRouter = { routerId: "fcr_uuid" };
 
-/** The read tools of Equinix's hosted server, by family. `search_routes` is declared by itself. */
+/** The read tools of Equinix's hosted server, by family. Two more are declared by themselves, in `read-tools.ts`. */
 const NAMED_READS: Record<ApiFamily, Record<string, OperationId | NamedRead>> = {
   connections: { search_connections: "searchConnections", validate_connection_request: "validateConnections" },
   ports: { search_ports: "searchPorts", get_vlan_port: "getVlans" },
@@ -79,11 +77,7 @@ const NAMED_READS: Record<ApiFamily, Record<string, OperationId | NamedRead>> = 
     get_stream: "getStreamByUuid",
     search_attached_assets: "searchStreamAssets",
     get_stream_attached_asset: "getStreamAssetByUuid",
-    get_stream_network_edge_device: {
-      operation: "getStreamAssetByUuid",
-      renamed: { assetId: "device_uuid" },
-      fixed: { asset: "networkEdgeDevices" },
-    },
+    get_stream_network_edge_device: "getStreamDevice",
     list_stream_subscriptions: "getStreamSubscriptions",
     search_stream_subscriptions: "searchStreamSubscriptions",
     get_stream_subscription: "getStreamSubscriptionByUuid",
@@ -111,6 +105,8 @@ const NAMED_READS: Record<ApiFamily, Record<string, OperationId | NamedRead>> = 
   },
   internet_access: {
     search_internet_access: "searchEiaServices",
+    search_asns: "searchAsns",
+    get_asn: "getAsnById",
     search_ip_blocks: "searchIpBlocks",
     get_ip_block: { operation: "getIpBlock", renamed: { uuid: "ip_block_uuid" } },
   },

@@ -6,6 +6,8 @@ import { dereferenced, requestSchemasOf } from "../../fabric/schemas.ts";
 import { text } from "../../insight/insight-tool.ts";
 import { badArgument } from "../../query/columns.ts";
 import { runRead } from "../../query/read/run-read.ts";
+import { search } from "../../query/search/search.ts";
+import { ASSET_TYPES } from "../../resources/streams/model.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";
 import { summaryOf } from "../describe/notes.ts";
 import { filterFactsOf } from "../describe/shapes.ts";
@@ -48,7 +50,7 @@ function bodyFrom(operation: OperationId, { filter, sort, pagination, search_req
   return isRecord(search_request) ? search_request : { filter, sort: order, pagination };
 }
 
-function namedRead({ name, family, operation, one, renamed = {}, fixed = {} }: (typeof NAMED_READ_LIST)[number]): Tool {
+function namedRead({ name, family, operation, one, renamed = {} }: (typeof NAMED_READ_LIST)[number]): Tool {
   const { query, body } = requestSchemasOf(operation);
   const needed = operationOf(operation).parameters ?? {};
   const shape: Shape = {};
@@ -59,7 +61,7 @@ function namedRead({ name, family, operation, one, renamed = {}, fixed = {} }: (
   };
   for (const [parameter, rule] of Object.entries(operationOf(one ?? operation).parameters ?? {})) {
     const schema = typeof rule === "string" ? text : z.enum(rule);
-    if (!fixed[parameter]) declare(renamed[parameter] ?? idName(parameter), parameter, schema, parameter in needed);
+    declare(renamed[parameter] ?? idName(parameter), parameter, schema, parameter in needed);
   }
   for (const [parameter, schema] of Object.entries(query?.properties ?? {})) {
     if (body && parameter in page) continue;
@@ -75,8 +77,7 @@ function namedRead({ name, family, operation, one, renamed = {}, fixed = {} }: (
     input: z.strictObject({ ...shape, ...searchArguments(operation), ...(!isOne && { cursor }) }),
     run(input: JsonRecord, { estate }) {
       const named = [...parameterOf].filter(([argument]) => input[argument] !== undefined);
-      const parameters = Object.fromEntries(named.map(([argument, parameter]) => [parameter, input[argument]]));
-      const given = { ...parameters, ...fixed };
+      const given = Object.fromEntries(named.map(([argument, parameter]) => [parameter, input[argument]]));
       const narrows = one && Object.keys(operationOf(one).parameters ?? {}).every((parameter) => parameter in given);
       const whole = body ? { ...given, body: bodyFrom(operation, input) } : given;
       return runRead(estate, narrows ? one : operation, whole, input.cursor as string | undefined);
@@ -98,7 +99,7 @@ const searchRoutes = defineTool({
     ...searchArguments(ROUTE_SEARCHES.active),
     cursor,
   }),
-  run({ route_type, router_uuid, connection_uuid, cursor: position, ...search }, { estate }) {
+  run({ route_type, router_uuid, connection_uuid, cursor: position, ...parts }, { estate }) {
     const isActive = route_type === "active";
     if (!(isActive ? router_uuid : connection_uuid)) {
       throw badArgument(`${titleOf(route_type)} routes need ${isActive ? "router_uuid" : "connection_uuid"}.`);
@@ -106,8 +107,20 @@ const searchRoutes = defineTool({
     if (isActive && connection_uuid) throw badArgument("connection_uuid needs route_type advertised or received.");
     const owner = isActive ? { routerId: router_uuid } : { connectionId: connection_uuid };
     const operation = ROUTE_SEARCHES[route_type];
-    return runRead(estate, operation, { ...owner, body: bodyFrom(operation, search) }, position);
+    return runRead(estate, operation, { ...owner, body: bodyFrom(operation, parts) }, position);
   },
 });
 
-export const tools: Tool[] = [...NAMED_READ_LIST.map(namedRead), searchRoutes];
+// Fabric's documents have no operation for this, so it is a search of the stream's assets.
+const listAssetsByType = defineTool({
+  name: "list_stream_attached_assets_by_type",
+  title: "List stream attached assets by type",
+  description: "The assets of one type that are attached to a stream.",
+  effect: "read",
+  access: [{ toolsets: ["streams"], level: "fabricViewer" }],
+  input: z.strictObject({ stream_uuid: text, asset: z.enum(Object.keys(ASSET_TYPES)), limit: page.limit, cursor }),
+  run: ({ stream_uuid, asset, ...paging }, { estate }) =>
+    search(estate, { resource: "stream_assets", where: { stream_uuid, asset_type: asset }, ...paging }),
+});
+
+export const tools: Tool[] = [...NAMED_READ_LIST.map(namedRead), searchRoutes, listAssetsByType];

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { AnyOrder } from "../../change/extra.ts";
 import { assembled, type FieldMap } from "../../change/field-map.ts";
 import type { ApiFamily } from "../../policy/toolsets.ts";
+import { SIGNATURE_PATH } from "../../resources/asns/changes.ts";
 import { ACTION_FIELDS } from "../../resources/connections/action.ts";
 import { NEW_CONNECTION } from "../../resources/connections/create.ts";
 import { NEW_NETWORK } from "../../resources/networks/create.ts";
@@ -218,5 +219,10 @@ export const NAMED_WRITES: Partial<Record<ApiFamily, Record<string, NamedWrite>>
       },
     }),
     ...creating("ip_block", rawBody),
+    ...creating("asn", rawBody),
+    update_asn_ownership_signature: write("asn_update", {
+      asn_uuid: uuid,
+      signature: { schema: text, spec: (signature) => patchOf("replace", SIGNATURE_PATH, signature) },
+    }),
   },
 };

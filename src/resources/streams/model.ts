@@ -20,6 +20,21 @@ export function streamOf(row: Reply.Stream) {
   return { ...itemOf(row), counts };
 }
 
+/** The word for each kind of asset in Fabric's addresses, and the types that its rows have. */
+export const ASSET_TYPES = {
+  ports: /_PORT$/,
+  connections: /_VC$/,
+  routers: /_ROUTER$/,
+  metros: /_METRO$/,
+  organizations: /^ORGANIZATION$/,
+  projects: /^PROJECT$/,
+  networkEdgeDevices: /^(VIRTUAL_DEVICE|DATA|MGMT|SSH|FAB|CTRL)$/,
+  companyProfiles: /^COMPANY_PROFILE$/,
+};
+
+export const assetTypeOf = ({ type = "" }: Item) =>
+  Object.entries(ASSET_TYPES).find(([, types]) => types.test(type))?.[0];
+
 /** One asset on one stream. `uuid` is the asset's, and `status` the attachment's. */
 export function streamAssetOf(row: Reply.StreamSearchAsset) {
   return {

@@ -11,7 +11,15 @@ import {
   searchBy,
 } from "../../query/resource.ts";
 import { alertRuleOf } from "./alert-rules.ts";
-import { type Stream, type StreamAsset, type Subscription, streamAssetOf, streamOf, subscriptionOf } from "./model.ts";
+import {
+  assetTypeOf,
+  type Stream,
+  type StreamAsset,
+  type Subscription,
+  streamAssetOf,
+  streamOf,
+  subscriptionOf,
+} from "./model.ts";
 
 const STATE = ITEM_PROPERTIES.status;
 const ANY_STATE = { or: ["=", "!="].map((operator) => ({ property: STATE, operator, values: ["DEPROVISIONED"] })) };
@@ -66,6 +74,7 @@ export const STREAM_ASSETS: Resource<StreamAsset> = {
   columns: {
     uuid: ITEM_COLUMNS.uuid,
     type: ITEM_COLUMNS.type,
+    asset_type: { read: assetTypeOf },
     status: ITEM_COLUMNS.status,
     project_id,
     stream_uuid: { kind: "id", read: ({ streamUuid }) => streamUuid },

@@ -21,9 +21,10 @@ const CREDENTIALS: Record<string, keyof Reply.StreamSubscriptionSinkCredential> 
   ACCESS_TOKEN: "accessToken",
   INTEGRATION_KEY: "integrationKey",
   API_KEY: "apiKey",
+  API_TOKEN: "apiToken",
   USERNAME_PASSWORD: "password",
 };
-const NEEDS_CREDENTIAL = /^(SPLUNK_HEC|DATADOG|PAGERDUTY|SERVICENOW)$/;
+const NEEDS_CREDENTIAL = /^(SPLUNK_HEC|DATADOG|PAGERDUTY|SERVICENOW|DYNATRACE)$/;
 
 /** Every field of a sink that says where data goes. */
 function addressesIn({ sink }: JsonRecord): [Path, string][] {

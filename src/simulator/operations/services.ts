@@ -1,5 +1,5 @@
 import { isRow, listAt } from "../json.ts";
-import { internetAccessServices, ipBlocks } from "../resources/services.ts";
+import { asns, internetAccessServices, ipBlocks } from "../resources/services.ts";
 import type { CollectionName } from "../state/kinds.ts";
 import {
   create,
@@ -18,6 +18,8 @@ import {
 
 const INTERNET = "internetAccessServices/{uuid:internetAccessServices}";
 const IP_BLOCK = "ipBlocks/{uuid:ipBlocks}";
+const ASN = "asns/{asnId:asns}";
+const CROSS_CONNECT = "crossConnects/{crossConnectId:crossConnects}";
 const TIME = "timeServices/{serviceId:timeServices}";
 const INTERCONNECT = "interconnects/{interconnectId:interconnects}";
 const GATEWAY = "gateways/{gatewayId:gateways}";
@@ -46,6 +48,21 @@ export const services: Operations = {
   getIpBlock: ["GET", IP_BLOCK, show],
   submitIpBlock: ["POST", "ipBlocks", create(ipBlocks, 202)],
   deleteIpBlockById: ["DELETE", IP_BLOCK, remove(ipBlocks)],
+
+  searchAsns: ["POST", "asns/search", search("asns")],
+  getAsnById: ["GET", ASN, show],
+  createAsn: ["POST", "asns", create(asns, 202)],
+  patchAsnById: ["PATCH", ASN, patch(asns, 202, { mediaTypes: JSON_ONLY })],
+
+  searchCrossConnects: ["POST", "crossConnects/search", search("crossConnects")],
+  getCrossConnectByUuid: ["GET", CROSS_CONNECT, show],
+  searchCrossConnectAction: ["POST", `${CROSS_CONNECT}/actions/search`, search("crossConnectActions")],
+  getCrossConnectActionByUuid: ["GET", `${CROSS_CONNECT}/actions/{actionId:crossConnectActions}`, show],
+  getCrossConnectAttachmentsByUuid: ["GET", `${CROSS_CONNECT}/attachments`, bare("crossConnectAttachments")],
+  getCrossConnectNotesByUuid: ["GET", `${CROSS_CONNECT}/notes`, list("crossConnectNotes")],
+  getCrossConnectSchedulesByUuid: ["GET", `${CROSS_CONNECT}/schedules`, bare("crossConnectBookings")],
+  getCrossConnectServicesByUuid: ["GET", `${CROSS_CONNECT}/services`, bare("crossConnectServices")],
+  searchCrossConnectSchedules: ["POST", "crossConnectSchedules/search", search("crossConnectSchedules")],
 
   searchTimeServices: ["POST", "timeServices/search", search("timeServices")],
   getTimeServicesById: ["GET", TIME, show],

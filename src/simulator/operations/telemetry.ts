@@ -159,7 +159,7 @@ export const telemetry: Operations = {
   getConnectionStatsByPortUuid: ["GET", `${CONNECTION}/stats`, statistics("connections")],
 
   searchCloudEvents: ["POST", "cloudevents/search", search("cloudEvents", eventDialect)],
-  searchLastOpEvents: ["POST", "latestOperationalEvents/search", read(lastOperationalEvents)],
+  searchLastOpEvents: ["POST", "liveEvents/search", read(lastOperationalEvents)],
   getNotifications: ["POST", "/notifications/v2/events/findAll", read(notifications)],
   getCloudEvent: ["GET", "cloudevents/{cloudEventId:cloudEvents}", show],
   getCloudEventByAssetId: ["GET", "{asset}/{assetId}/cloudevents", list(eventsOfAsset)],

@@ -47,6 +47,22 @@ export const ipBlocks: Rules = {
   },
 };
 
+export const asns: Rules = {
+  name: "asns",
+  required: ["/type", "/project/projectId"],
+  patches: replacing("/ownershipChallengeDetails/signature"),
+  draft({ org }, body) {
+    if (body.type === "PRIVATE_ASN")
+      return { ...body, number: (body.range === "32_BIT" ? 4_200_000_000 : 64_600) + org.store.asns.rows.length };
+    demand(body.number, "/number", "A public ASN needs its number");
+    return merged(body, { ownershipChallengeDetails: { message: `prove-${body.number}` } });
+  },
+  settle({ org }, asn) {
+    const isUnproved = asn.type === "PUBLIC_ASN" && !textAt(asn, "/ownershipChallengeDetails/signature");
+    if (isUnproved) org.store.asns.update(asn, { state: "PENDING" });
+  },
+};
+
 export const appDomains: Rules = { name: "appDomains", required: NAMED, patches: replacing("/description") };
 
 export const appLinks: Rules = {

@@ -1,7 +1,8 @@
 import { fakeSecret } from "../accounts.ts";
-import { pick, type Row } from "../json.ts";
+import { pick, type Row, uuidOf } from "../json.ts";
 import { locationOf } from "../resources/metros.ts";
 import * as rules from "../resources/services.ts";
+import { assetFields, streamAssets } from "../resources/streams.ts";
 import { referenceTo } from "../resources/vlans.ts";
 import { DAY, iso } from "../state/clock.ts";
 import type { CollectionName } from "../state/kinds.ts";
@@ -67,6 +68,27 @@ function seedNetworkEdge({ org }: Builder, { named }: Base): void {
     inboundRules: [{ seqNo: 1, protocol: "TCP", srcPort: "any", dstPort: "22", subnet: "192.0.2.0/24" }],
   });
   add("publicKeys", { keyName: "noc", keyType: "RSA", keyValue: "ssh-rsa AAAAexample noc@example.com" });
+}
+
+function seedCrossConnect(builder: Builder): void {
+  const add = (name: CollectionName, fields: Row, parent?: Row) => builder.add({ name }, fields, parent);
+  const end = { location: { ibxCode: "DC1" } };
+  const crossConnect = add("crossConnects", {
+    type: "XC",
+    name: "cage-to-carrier",
+    mediaType: "SINGLE_MODE_FIBER",
+    circuitId: "EX-1001",
+    serialNumber: "20010001",
+    aSide: end,
+    zSide: end,
+  });
+  const schedule = { type: "XC_INSTALL_SCHEDULE", code: "STANDARD" };
+  add("crossConnectActions", { type: "XC_INFORMATION_UPDATE" }, crossConnect);
+  add("crossConnectAttachments", { name: "letter.pdf" }, crossConnect);
+  add("crossConnectNotes", { comments: "Label both ends" }, crossConnect);
+  add("crossConnectServices", {}, crossConnect);
+  add("crossConnectBookings", schedule, crossConnect);
+  add("crossConnectSchedules", { ...schedule, aSide: end, zSide: end });
 }
 
 /** One row of each of the smaller products, so that every read has something to return. */
@@ -192,5 +214,21 @@ export function seedServices(builder: Builder, base: Base, connection: Row | und
   add("loaNotes", { type: "ISSUER", comments: "Use the upper patch panel" }, loa);
 
   seedNetworkEdge(builder, base);
-  return { ipBlock, spareIpBlock, internetAccess, timeService, companyProfile, ...seedApplications(builder, base) };
+  const applications = seedApplications(builder, base);
+  seedCrossConnect(builder);
+  const asn = builder.add(rules.asns, {
+    type: "PUBLIC_ASN",
+    number: 64_500,
+    rirRegion: "ARIN",
+    ownershipChallengeDetails: { type: "RPKI" },
+    project,
+  });
+  const device = assetFields(builder.org, "networkEdgeDevices", uuidOf(named.secondVirtualDevice));
+  const streamed = { ...device, type: "VIRTUAL_DEVICE", metricsEnabled: true, interfaces: [{ id: 3 }] };
+  builder.add(
+    streamAssets,
+    streamed,
+    builder.org.store.streams.rows.find(({ name }) => name === "production"),
+  );
+  return { ipBlock, spareIpBlock, internetAccess, timeService, companyProfile, asn, ...applications };
 }

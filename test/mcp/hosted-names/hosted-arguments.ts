@@ -33,6 +33,10 @@ export const BY_HAND: Record<string, (ids: any) => [given: any, body: any]> = {
     { stream_uuid: ids.stream, device_uuid: ids.virtualDevice },
     { metricsEnabled: false },
   ],
+  update_asn_ownership_signature: (ids) => [
+    { asn_uuid: ids.asn, signature: "c2ln" },
+    [{ op: "replace", path: "/ownershipChallengeDetails/signature", value: "c2ln" }],
+  ],
   update_internet_access_bandwidth: (ids) => [
     { internet_access_uuid: ids.internetAccess, bandwidth: 500 },
     [{ op: "replace", path: "/bandwidth", value: 500 }],

@@ -39,7 +39,7 @@ describe("the hosted write names", () => {
     },
   );
 
-  it.skipIf(!HAS_DOCUMENTS)("cover every current hosted write whose operation is documented", () => {
+  it.skipIf(!HAS_DOCUMENTS)("cover every current hosted write, but for a probe", () => {
     const rows = readFileSync(join(process.env.FABRIC_OPENAPI_DIR!, "hosted-tools.tsv"), "utf8")
       .split("\n")
       .map((line) => line.split("\t"));
@@ -47,11 +47,7 @@ describe("the hosted write names", () => {
       .filter(([, level, , , status]) => status === "current" && level !== "viewer")
       .map(([name]) => name);
     const ours = WRITES.map(([name]) => name);
-    expect(current.filter((name) => !ours.includes(name!))).toEqual([
-      "create_router_command",
-      "create_asn",
-      "update_asn_ownership_signature",
-    ]);
+    expect(current.filter((name) => !ours.includes(name!))).toEqual(["create_router_command"]);
     expect(ours.filter((name) => !current.includes(name))).toEqual([]);
   });
 
