@@ -52,6 +52,12 @@ describe("with room under the limit", () => {
     expect(await lasting(job(400))).toBeLessThan(17_000);
   });
 
+  test.each([1, 2, 3])("stray 429s, which no pace avoids, do not wear the pace down (seed %i)", async (seed) => {
+    const { job, lasting } = virtualFabric(undefined, { seed, strayShare: 0.005 });
+    // Eight slots allow 25 a second, and each refusal costs a second's pause.
+    expect((1000 * 8000) / (await lasting(job(8000)))).toBeGreaterThan(18);
+  });
+
   test("a small call and a proposal's prices wait for neither a scan nor a cost job", async () => {
     const { job, ask, account, wait, lasting } = virtualFabric(undefined, { jitterMs: 0 });
     void Promise.all([job(1000), job(200, priceSearch)]);

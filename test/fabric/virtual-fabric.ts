@@ -10,7 +10,7 @@ export const priceSearch = (id: number | string) => ({ operation: "searchPrices"
  * An account in front of the simulator's request limiter, with no sockets and a clock that the test moves. Minutes
  * pass at once, and the same seed gives the same run.
  */
-export function virtualFabric(limit?: any, { latencyMs = 300, jitterMs = 20, seed = 1 } = {}) {
+export function virtualFabric(limit?: any, { latencyMs = 300, jitterMs = 20, seed = 1, strayShare = 0 } = {}) {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
   onTestFinished(() => void vi.useRealTimers());
   const wait = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -21,7 +21,7 @@ export function virtualFabric(limit?: any, { latencyMs = 300, jitterMs = 20, see
     async send(_: unknown, { operation }: any) {
       const at = performance.now();
       await wait(random.next() * jitterMs);
-      const refusal = limiter.refusalHeaders();
+      const refusal = strayShare && random.next() < strayShare ? {} : limiter.refusalHeaders();
       requests.push({ operation, at, refused: !!refusal });
       await wait(operation === "searchPrices" && !refusal ? 8000 : latencyMs);
       return { status: refusal ? 429 : 200, headers: refusal ?? {}, text: "{}" };

@@ -8,6 +8,8 @@ const SOON_MS = 15 * SECOND;
 const SLOWEST_GUESS_PER_SECOND = 5;
 /** With no refusal for this long, the limit is taken to have lifted. */
 const FORGET_MS = 60 * SECOND;
+/** A pace that is this much slower than another, and lasts no longer, was not refused for its speed. */
+const CLEARLY_SLOWER = 0.85;
 /** Timers fire late. This much of the lost time is made up. */
 const CATCH_UP_MS = 10;
 
@@ -37,6 +39,8 @@ export class Pace {
   /** The departures of the last seconds, oldest first. */
   #recent: Departure[] = [];
   #lastTurnAt = Number.NEGATIVE_INFINITY;
+  /** The latest paces under a confirmed limit, and how long each lasted before it was refused. */
+  #tried: { perSecond: number; lastedMs: number }[] = [];
 
   /** The earliest time at which the next request may leave. */
   nextTurnAt(now: number): number {
@@ -63,8 +67,15 @@ export class Pace {
     // Requests come in whole numbers, so 9 of them in a second can be all of a pace of 9.6.
     const allowed = refusedPace <= accepted + 1 ? refusedPace : accepted;
     const before = this.#limitAt(refused.at);
-    const isConfirmed = wasBusy && !!before && agree(allowed, before.allowed);
-    const refusedSoon = before && refused.at - before.since < SOON_MS;
+    const lastedMs = before ? refused.at - before.since : Number.POSITIVE_INFINITY;
+    // Slowing down does nothing against stray refusals, such as another program's use of the same credentials.
+    const isStray = this.#tried.some(
+      (faster) => refusedPace < faster.perSecond * CLEARLY_SLOWER && lastedMs <= faster.lastedMs,
+    );
+    const isConfirmed = wasBusy && !!before && agree(allowed, before.allowed) && !isStray;
+    this.#tried =
+      isConfirmed && before.isConfirmed ? [...this.#tried.slice(-9), { perSecond: refusedPace, lastedMs }] : [];
+    const refusedSoon = lastedMs < SOON_MS;
     const measured = Math.min(allowed * UNDER_ALLOWED, refusedPace * (refusedSoon ? UNDER_REFUSED : 1));
     const perSecond = isConfirmed ? measured : Math.max(measured, SLOWEST_GUESS_PER_SECOND);
     this.#limit = { allowed, perSecond, isConfirmed, since };
