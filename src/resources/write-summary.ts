@@ -29,6 +29,8 @@ export type WriteSummary = {
   cloud_profile?: string;
   /** Set for a connection that another account ordered. */
   incoming?: true;
+  /** Set for a connection whose link Fabric shows as down. */
+  link_down?: true;
   /** What is left, and whose move it is. Only a summary that was read just now has it. */
   waiting?: { on: string; next_step: string; billing?: true };
 };
@@ -65,6 +67,7 @@ export function summaryOf(resource: string | undefined, reply: unknown): WriteSu
     expiration_date_time: asText(row.expirationDateTime),
     redundancy_group: asText(row.redundancy?.group),
     cloud_profile: cloudAt(farEnd) && farEnd.name,
+    link_down: (resource === "connection" && asText(row.operation?.operationalStatus) === "DOWN") || undefined,
     incoming: row.direction === "INCOMING" || undefined,
   };
   return masked(summary, secrets);

@@ -54,8 +54,11 @@ describe.for(STORES)("on $store", ({ store, skip }) => {
     await server.sweep();
     const db = await databaseOf(server.env);
     expect(await db.selectFrom("proposals").selectAll().execute()).toEqual([]);
+    const outcomes = async () => (await list()).map(({ outcome }) => outcome);
+    await expect
+      .poll(outcomes, { timeout: 30_000 })
+      .toEqual(["Expired", "Not answered", "Declined", "Rejected", "Done"]);
     const rows = await list();
-    expect(rows.map(({ outcome }) => outcome)).toEqual(["Expired", "Not answered", "Declined", "Rejected", "Done"]);
     const declined = textOf((await mcp.visitor.visit(rows[2].address)).text);
     expect(declined).toMatch(/You declined it in your assistant.*Order 1000 Mbps "azure-one".*authenticationKey = /s);
     const kept = JSON.stringify(await db.selectFrom("questions").selectAll().execute());

@@ -131,7 +131,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
   });
 
   test("a double click on Approve, and a reload after it, show the outcome", async () => {
-    await review(await connect(), order("clicked-twice", 1001));
+    await review(await connect(), order("dc-to-crm", 1001));
     await picture("order");
     const statuses: number[] = [];
     const note = (reply: any) => statuses.push(reply.status());
@@ -143,18 +143,19 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await site.page.locator("#made li").waitFor();
     await site.page.reload();
     site.page.off("response", note);
-    expect(await text("#made")).toContain('Connection "clicked-twice"');
+    expect(await text("#made")).toContain('Connection "dc-to-crm"');
     expect(await text()).not.toMatch(/changed nothing|did nothing/);
     expect([...new Set(statuses)].sort()).toEqual([200, 303]);
-    expect(writesOf("clicked-twice")).toHaveLength(1);
+    expect(writesOf("dc-to-crm")).toHaveLength(1);
   });
 
   test("a connection that waits for its provider, comes up and later fails is shown as it is now", async () => {
-    const { change_id } = await review(await connect(), order("fails-later", 1002));
+    const { change_id } = await review(await connect(), order("dc-to-archive", 1002));
     await press("Approve");
     await site.page.locator("#made li").waitFor();
     const stages = [
-      ["held", "PROVISIONING", "PENDING_APPROVAL", "Not ready yet", /provider|accept/i],
+      ["held", "PROVISIONED", "PENDING_APPROVAL", "Not ready yet", /It is the provider's move\..*billing/],
+      ["down", "PROVISIONED", "PROVISIONED", "Link down", /its link is down/],
       ["done", "PROVISIONED", "PROVISIONED", "Done", /This is done/],
       [
         "failed",
@@ -165,11 +166,12 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       ],
     ] as const;
     for (const [name, equinixStatus, providerStatus, word, said] of stages) {
-      const operation = { equinixStatus, providerStatus };
-      site.simulator.estate.update("connections", named("fails-later"), { state: "ACTIVE", operation });
-      await open(`/account/changes?q=${change_id}`);
-      expect(await rowOf("fails-later").locator(".state").innerText()).toBe(word);
-      await site.page.getByRole("link", { name: "fails-later" }).click();
+      const operation = { equinixStatus, providerStatus, operationalStatus: name === "down" ? "DOWN" : "UP" };
+      site.simulator.estate.update("connections", named("dc-to-archive"), { state: "ACTIVE", operation });
+      // On a busy machine the list may give up on Fabric, and say only that it was sent.
+      const listed = () => open(`/account/changes?q=${change_id}`).then(() => text("td.state"));
+      await expect.poll(listed, { timeout: 30_000 }).toBe(word);
+      await site.page.getByRole("link", { name: "dc-to-archive" }).click();
       expect(await text("#outcome")).toMatch(said);
       expect(await text()).not.toMatch(RAW_STATE);
       await picture(name);

@@ -1,4 +1,3 @@
-import { providerPhaseOf } from "../../fabric/status.ts";
 import { failureOf, isDeleted, readinessOfSummary, type WriteSummary } from "../../resources/write-summary.ts";
 import type { BrokerDeps } from "../deps.ts";
 import type { JournalEntry } from "../journal/entry.ts";
@@ -6,7 +5,7 @@ import { currentState, type ReadBackContext, reconciled } from "../journal/recon
 import { SENT_OUTCOMES } from "./listing.ts";
 
 /** What Fabric shows now of a write that it accepted, worst first. `sent` is one that has not been read back. */
-export const STATES_NOW = ["failed", "held", "settling", "removed", "sent", "done"] as const;
+export const STATES_NOW = ["failed", "down", "held", "settling", "removed", "sent", "done"] as const;
 
 export type StepState = (typeof STATES_NOW)[number] | (typeof SENT_OUTCOMES)[JournalEntry["state"]] | "unsent";
 
@@ -25,10 +24,13 @@ function stateOf({ state, record: { kind, result } }: JournalEntry, current: Wri
   if (failureOf(kind, current ?? result) || (kind === "action" && failureOf(kind, result))) return "failed";
   if (!current) return "sent";
   if (isDeleted(current)) return "removed";
-  if (kind === "create" && ["provisioning", "awaiting_setup"].includes(providerPhaseOf(current.provider_status)))
-    return "held";
-  return readinessOfSummary(current) === "changing" ? "settling" : "done";
+  if (current.waiting && current.waiting.on !== "equinix") return "held";
+  if (current.waiting || readinessOfSummary(current) === "changing") return "settling";
+  return current.link_down ? "down" : "done";
 }
+
+/** A detachment leaves nothing to read back. */
+export const wasNotReadBack = ({ state, entry }: StepReport) => state === "sent" && entry?.record.kind !== "detach";
 
 export const stepAsRecorded = (entry: JournalEntry | undefined): StepReport =>
   entry ? { state: stateOf(entry, undefined), entry } : { state: "unsent" };

@@ -5,6 +5,7 @@ import { Foreign } from "../layout.tsx";
 import { shortPriceWords } from "./money.ts";
 import { Card, StateBadge } from "./parts.tsx";
 import { numberedSteps } from "./steps-table.tsx";
+import { waitingWords } from "./words.ts";
 
 const MOST_UNFOLDED = 8;
 
@@ -19,6 +20,11 @@ function WhatExists({ change }: { change: ChangeReport }) {
         <small>
           <Foreign text={step.entry?.resourceId ?? ""} />
         </small>
+        {change.outcome === "stopped" && step.current?.waiting && (
+          <small>
+            <Foreign text={waitingWords(step)} />
+          </small>
+        )}
       </div>
       <span class="amount">{step.state !== "removed" && shortPriceWords([step])}</span>
       <StateBadge state={step.state} />

@@ -1,5 +1,6 @@
 import type { ReviewedChange } from "../../broker/approval/browser-approvals.ts";
 import type { ChangeOutcome } from "../../broker/trail/report.ts";
+import { wasNotReadBack } from "../../broker/trail/step-report.ts";
 import { visible } from "../../util/escape.ts";
 import { Decision, Foreign, Form, Page, type Viewer } from "../layout.tsx";
 import { Aftermath } from "./aftermath.tsx";
@@ -27,7 +28,9 @@ const PAUSES_MS: Partial<Record<ChangeOutcome, number>> = {
   settling: 3000,
   unknown: 10_000,
   held: 30_000,
+  down: 30_000,
 };
+const UNREAD_PAUSE_MS = 10_000;
 // Each look reads every step that was sent, so a long plan is looked at less often.
 const PAUSE_FOR_EACH_STEP_MS = 300;
 
@@ -39,6 +42,7 @@ export function pauseOf({ outcome, steps, answerAs, newToken }: ReviewedChange):
   const pauses = [outcome, ...steps.map(({ state }) => state)].flatMap((state) =>
     state === "unsent" ? [] : (PAUSES_MS[state] ?? []),
   );
+  if (steps.some(wasNotReadBack)) pauses.push(UNREAD_PAUSE_MS);
   return pauses.length ? Math.max(Math.min(...pauses), steps.length * PAUSE_FOR_EACH_STEP_MS) : undefined;
 }
 

@@ -46,7 +46,7 @@ export function termWords(steps: StepSummary[]): string {
   return months > 1 ? `Commits you to ${months} months` : "No new commitment";
 }
 
-const BILLED: StepState[] = ["done", "sent", "settling", "held"];
+const BILLED: StepState[] = ["done", "sent", "settling", "held", "down"];
 // Fabric does not say whether Equinix bills for a resource that failed.
 const MAYBE_BILLED: StepState[] = ["failed", "unknown", "running"];
 

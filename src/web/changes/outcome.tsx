@@ -4,7 +4,7 @@ import type { ReviewedChange } from "../../broker/approval/browser-approvals.ts"
 import { canBeLookedFor } from "../../broker/journal/reconcile.ts";
 import type { Problem } from "../../broker/states.ts";
 import type { ChangeOutcome } from "../../broker/trail/report.ts";
-import type { StepReport } from "../../broker/trail/step-report.ts";
+import { type StepReport, wasNotReadBack } from "../../broker/trail/step-report.ts";
 import type { FabricComplaint } from "../../fabric/client/errors.ts";
 import { counted } from "../../network/comparison.ts";
 import { failureOf } from "../../resources/write-summary.ts";
@@ -12,7 +12,7 @@ import { asSentence } from "../../util/escape.ts";
 import { Foreign } from "../layout.tsx";
 import { billedSteps, priceWords } from "./money.ts";
 import { type NumberedStep, numberedSteps } from "./steps-table.tsx";
-import { forReader, STATE_WORDS } from "./words.ts";
+import { forReader, STATE_WORDS, waitingWords } from "./words.ts";
 
 type Line = Child | string;
 type Telling = (change: ReviewedChange, isLocal: boolean) => [heading: string, ...lines: Line[]];
@@ -119,13 +119,14 @@ const TELLINGS: Record<ChangeOutcome, Telling> = {
   stopped,
   sent: ({ steps }) => [
     "Fabric accepted this",
-    steps.some(({ entry, current }) => !current && entry?.record.kind !== "detach") &&
-      "How it stands now could not be read from Fabric. Reload to look again.",
+    steps.some(wasNotReadBack) && "How it stands now could not be read from Fabric. This page keeps trying.",
   ],
   settling: () => ["Fabric is setting this up", "It was accepted, and is not in service yet. You need do nothing."],
-  held: (change) => [
-    "This is not ready yet",
-    ...stepLines(change, "held", () => "Fabric has accepted it, and the provider has yet to do its part."),
+  held: (change) => ["This is not ready yet", ...stepLines(change, "held", waitingWords)],
+  down: (change) => [
+    "This went through, but its link is down",
+    ...stepLines(change, "down", () => "Fabric shows the connection as in place, and its link as down."),
+    "Ask your assistant to check its health.",
   ],
   done: ({ steps }) => [
     "This is done",

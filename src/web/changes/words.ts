@@ -1,6 +1,7 @@
 // What the pages call each state, and our other messages as they are said to the person that they are about.
+import { waitingText } from "../../broker/journal/waiting.ts";
 import type { ChangeOutcome } from "../../broker/trail/report.ts";
-import type { StepState } from "../../broker/trail/step-report.ts";
+import type { StepReport, StepState } from "../../broker/trail/step-report.ts";
 import type { Risk } from "../../network/impact.ts";
 import { asSentence } from "../../util/escape.ts";
 import type { Tone } from "../layout.tsx";
@@ -14,6 +15,7 @@ export const STATE_WORDS: Record<ChangeOutcome | StepState | "queued", [word: st
   done: ["Done", "success"],
   removed: ["Removed since", "neutral"],
   failed: ["Failed", "danger"],
+  down: ["Link down", "danger"],
   rejected: ["Rejected", "danger"],
   stopped: ["Stopped", "danger"],
   unknown: ["Outcome unknown", "warning"],
@@ -47,12 +49,16 @@ export function forReader(message: string): string {
     text
       .replace(RISK_LABEL, "")
       .replace(OPERATION_NAME, "")
+      .replace("with connection_action", "through your assistant")
       .replace(RAW_STATE, plainState)
       .replaceAll("the person was", "you were")
       .replace(/ with refresh_routes/g, " by asking your assistant to refresh the routes");
   const parts = message.replace(/^Step [\w-]+: /, "").split(QUOTED_NAME);
   return asSentence(parts.map((part, index) => (index % 2 ? part : reworded(part))).join(""));
 }
+
+export const waitingWords = ({ current }: StepReport) =>
+  current?.waiting ? forReader(waitingText(current.waiting)) : "";
 
 const UNITS = [
   ["day", 86_400_000],
