@@ -75,7 +75,7 @@ test("health sees a port down, a provider that has not finished, and a state tha
   expect(result.findings[0]).toMatchObject({ kind: "port_down", name: "da-port-1", severity: "critical" });
   expect(findingOf(result, "stuck", "payments-aws-sec")).toMatchObject({
     status: "PENDING_APPROVAL",
-    waiting_on: "provider",
+    waiting_on: "us",
   });
   expect(findingOf(result, "stuck", "office-lan-pri")).toMatchObject({ waiting_on: "unknown" });
 });

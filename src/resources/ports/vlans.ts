@@ -85,8 +85,8 @@ export async function takenOn(estate: Estate, port: Port, outerTag?: number) {
 
 /** As a connection's spec takes it. Under a wholly free outer tag, any inner tag will do. */
 export function linkProtocolOf(port: Port, tag: number, outerTag: number | undefined) {
-  if (!isQinq(port)) return { type: "dot1q", vlan_tag: tag };
-  return { type: "qinq", vlan_s_tag: outerTag ?? tag, vlan_c_tag: tag };
+  if (!isQinq(port)) return { type: "dot1q" as const, vlan_tag: tag };
+  return { type: "qinq" as const, vlan_s_tag: outerTag ?? tag, vlan_c_tag: tag };
 }
 
 /** Asks Fabric whether a tag is free. `refusal` is its reason, if it refused the question itself. */

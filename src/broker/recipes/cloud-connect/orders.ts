@@ -1,6 +1,7 @@
 import { checkFailed } from "../../../change/fields.ts";
 import { named } from "../../../change/subject.ts";
 import { distinct } from "../../../query/resource.ts";
+import { changeRequest } from "../../../resources/change-request.ts";
 import type { Connection } from "../../../resources/connections/model.ts";
 import { CONNECTIONS } from "../../../resources/connections/search.ts";
 import { PORTS } from "../../../resources/ports/search.ts";
@@ -107,8 +108,7 @@ export async function orderSteps(
     const ownTag = peering_type && port && isQinq(port) ? innerTag : tag;
     return {
       id: LEG_IDS[index] ?? "",
-      change_type: "connection_create",
-      spec: {
+      ...changeRequest("connection_create", {
         type: port ? "EVPL_VC" : "IP_VC",
         name,
         bandwidth_mbps: spec.bandwidth_mbps,
@@ -129,7 +129,7 @@ export async function orderSteps(
           : { priority: "PRIMARY" },
         term_months: spec.term_months,
         ...common,
-      },
+      }),
     };
   });
 }

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { readinessOf } from "../../../fabric/status.ts";
 import { distinct } from "../../../query/resource.ts";
+import { changeRequest } from "../../../resources/change-request.ts";
 import type { Connection } from "../../../resources/connections/model.ts";
 import { routesOf } from "../../../resources/routes/search.ts";
 import { protocolOfType } from "../../../resources/routing-protocols/checks.ts";
@@ -141,12 +142,16 @@ export async function routingSteps(draft: Draft, legs: CloudLeg[]): Promise<Writ
 
   return routed.flatMap(({ index, built, subnet, peering: { equinix_ipv4, peer_ip } }) => {
     const id = LEG_IDS[index];
-    const step = (type: "DIRECT" | "BGP", fields: object) => ({
-      id: `${id}-${type.toLowerCase()}`,
-      change_type: "routing_protocol_create",
-      spec: { connection_uuid: built?.uuid ?? `@${id}.uuid`, type, ...fields },
+    const connection_uuid = built?.uuid ?? `@${id}.uuid`;
+    const direct = changeRequest("routing_protocol_create", { connection_uuid, type: "DIRECT", equinix_ipv4 });
+    const bgp = changeRequest("routing_protocol_create", {
+      connection_uuid,
+      type: "BGP",
+      customer_asn: asn,
+      ipv4: { peer_ip },
+      bgp_auth_key,
+      ...bfd,
     });
-    const bgp = step("BGP", { customer_asn: asn, ipv4: { peer_ip }, bgp_auth_key, ...bfd });
-    return subnet ? [bgp] : [step("DIRECT", { equinix_ipv4 }), bgp];
+    return [...(subnet ? [] : [{ id: `${id}-direct`, ...direct }]), { id: `${id}-bgp`, ...bgp }];
   });
 }
