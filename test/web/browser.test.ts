@@ -1,11 +1,10 @@
-import { createServer } from "node:http";
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { CHROMIUM } from "../support/browser.ts";
 import { connectClient, simulate } from "../support/harness.ts";
+import { startHost } from "../support/host.ts";
 import {
   authorizationRequest,
-  listenOnLoopback,
   publishClient,
   register,
   STORES,
@@ -15,35 +14,6 @@ import {
   storeEnvironment,
 } from "../support/remote.ts";
 import { openPage, signInOn } from "../support/remote-browser.ts";
-
-/** A host's side of OAuth: what the SDK asks it to remember, and a loopback callback. */
-async function startHost(clientMetadataUrl?: string) {
-  const callback = createServer((request, response) => response.end(`Cookies: ${request.headers.cookie}`));
-  const redirectUrl = `http://127.0.0.1:${await listenOnLoopback(callback)}/callback`;
-  onTestFinished(() => void callback.close());
-  const kept: Record<string, any> = {};
-  const keep = (name: string) => (value: unknown) => void Object.assign(kept, { [name]: value });
-  const authProvider = {
-    redirectUrl,
-    clientMetadataUrl,
-    clientMetadata: {
-      client_name: "Registered client",
-      redirect_uris: [redirectUrl],
-      token_endpoint_auth_method: "none",
-    },
-    clientInformation: () => kept.client,
-    saveClientInformation: keep("client"),
-    tokens: () => kept.tokens,
-    saveTokens: keep("tokens"),
-    codeVerifier: () => kept.verifier,
-    saveCodeVerifier: keep("verifier"),
-    discoveryState: () => kept.discovery,
-    saveDiscoveryState: keep("discovery"),
-    redirectToAuthorization: keep("address"),
-    invalidateCredentials: () => keep("tokens")(undefined),
-  };
-  return { kept, authProvider, redirectUrl };
-}
 
 describe.skipIf(!CHROMIUM)("in Chromium", () => {
   describe.for(STORES)("with two replicas on $store", ({ store, skip }) => {
