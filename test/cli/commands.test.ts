@@ -112,12 +112,12 @@ test("--demo can write, labels each result, and touches no real account or store
   expect(readdirSync(env.TMPDIR)).toEqual([]);
 });
 
-test("serve --demo keeps no file, which Windows could not delete while it is open", async () => {
-  const [TMPDIR, EQUINIX_MCP_DATA_DIR] = [scratchDir(), scratchDir()];
-  const server = await spawnServe({ TMPDIR, EQUINIX_MCP_DATA_DIR }, ["--demo"]);
+test("serve --demo with no data folder keeps no file, which Windows could not delete while it is open", async () => {
+  const [TMPDIR, HOME] = [scratchDir(), scratchDir()];
+  const server = await spawnServe({ TMPDIR, HOME }, ["--demo"]);
   onTestFinished(async () => void (await server.close()));
   await signIn(server.url, { clientId: "simulated-admin", clientSecret: "admin-NOT-A-REAL-SECRET" });
-  expect([readdirSync(TMPDIR), readdirSync(EQUINIX_MCP_DATA_DIR)]).toEqual([[], []]);
+  expect([readdirSync(TMPDIR), readdirSync(HOME)]).toEqual([[], []]);
 });
 
 test("the tour plays a decline and an acceptance when there is no terminal, and says so", async () => {
