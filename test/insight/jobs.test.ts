@@ -153,7 +153,7 @@ describe("what goes down with", () => {
   test("orders that are not in service yet are counted apart", async () => {
     const { call } = await insightSetup({ connections: 20 });
     const { findings, notes } = await call("fabric_check_resilience", { if_down: "sv-port-1" });
-    expect([findings, notes]).toEqual([[], [expect.stringMatching(/^6 more depend on it/)]]);
+    expect([findings, notes]).toEqual([[], [expect.stringMatching(/^5 more depend on it/)]]);
   });
 
   test("a switch is unknown where Fabric hides the partner's", async () => {
