@@ -54,11 +54,15 @@ export async function ownerOf({ account, person }: Pick<Caller, "account" | "per
   return { person: person ?? (await account.userName()) ?? "(access token)", endpoint: account.endpointUrl };
 }
 
-/** The account as it is now, within the operator's project list. */
+/** The account as it is now, within the operator's project list. Reads of traffic are only alike, and so shared, at one `now`. */
 export function estateOf(
   { settings: { projects } }: BrokerDeps,
   { account, signal }: { account: Account; signal?: AbortSignal },
-  reader: Pick<Reader, "read"> = account.reader,
+  shared?: { reader: Pick<Reader, "read">; now: number },
 ) {
-  return openEstate(reader, { projects, signal, now: () => account.now(signal) });
+  return openEstate(shared?.reader ?? account.reader, {
+    projects,
+    signal,
+    now: async () => shared?.now ?? account.now(signal),
+  });
 }

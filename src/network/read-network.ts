@@ -115,7 +115,13 @@ async function readAltered(reader: NetworkReader, alteration: Alteration, step: 
 
 export async function readTouched(reader: NetworkReader, steps: readonly AlteringStep[]): Promise<void> {
   for (const id of steps.flatMap((step) => Object.values(standInsOf(step)))) reader.planned.add(id);
-  await Promise.all(steps.flatMap((step) => (step.alters ?? []).map((each) => readAltered(reader, each, step))));
+  const altered = steps.flatMap((step) => (step.alters ?? []).map((alteration) => ({ alteration, step })));
+  // Asked for together, many redundancy groups take one search.
+  const groups = altered.flatMap(({ alteration, step }) => refsIn(alteration, step)).map(({ group }) => group);
+  await Promise.all([
+    reader.readGroups(groups),
+    ...altered.map(({ alteration, step }) => readAltered(reader, alteration, step)),
+  ]);
 }
 
 /** The legs of a service as their snapshots show them, which is enough to compare them with each other. */

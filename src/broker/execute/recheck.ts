@@ -65,7 +65,7 @@ export async function recheck(
   if (!isAsShown || !isDeepStrictEqual(now.call, step.call)) {
     throw moved("The resource has changed since this was proposed.", { before_now: now.before });
   }
-  const estate = estateOf(deps, { account, signal }, sources.reader);
+  const estate = estateOf(deps, { account, signal }, { ...sources, now: await account.now(signal) });
   // What the plan itself makes carries no traffic yet, and has no route snapshots to judge it by.
   if (step.inPlan?.actsOnPlanned) return { alters: [], estate };
   const unseen = now.warnings.filter((warning) => !step.warnings.includes(warning));

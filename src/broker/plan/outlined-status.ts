@@ -42,7 +42,6 @@ export function inOutline<Status extends JsonRecord>(
       },
     },
     ["steps", "failed_steps", "blocked_steps", "new_impact", "new_warnings"],
-    ["left_out", "step_groups"],
-    ["remaining_work"],
+    ["left_out", "step_groups", "remaining_work"],
   );
 }

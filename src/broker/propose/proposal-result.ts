@@ -99,7 +99,7 @@ export function proposalResult(proposal: Proposal, assessment: Assessment, head:
     },
     // The worst impact comes first, so those that are cut are no worse than those that stay.
     ["impact", "notes", "warnings", "twins"],
-    ["decisions", "left_out", "step_groups"],
-    ["remaining_work"],
+    ["decisions"],
+    ["left_out", "step_groups", "remaining_work"],
   );
 }

@@ -89,7 +89,7 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
   const altering = compiled.map(({ step, compiled: { alters } }) => ({ ...step.inPlan, alters }));
   const [priced, { steps: assessed, ...whole }] = await Promise.all([
     checkAndPrice(deps, compiled, owner, caller),
-    assessSteps(estateOf(deps, caller, sources.reader), altering),
+    assessSteps(estateOf(deps, caller, { ...sources, now }), altering),
   ]);
   const steps = priced.map((step, index) => ({ ...step, impact: assessed[index]?.impact }));
   const told = recipe || isLong(steps) ? withLastCautions(whole) : whole;

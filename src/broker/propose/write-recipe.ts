@@ -22,7 +22,7 @@ export async function compileRecipe(
   setting: CompileSetting,
 ) {
   const { steps, ...notes } = await recipe.write(spec, {
-    estate: estateOf(deps, caller, setting.reader),
+    estate: estateOf(deps, caller, setting),
     now: setting.now,
     async tryStep(changeType, given) {
       const type = permittedType(changeType, caller.access);
@@ -42,6 +42,6 @@ export async function compileRecipe(
   const isDone = shown.leftOut.length + shown.remainingWork.length === 0;
   throw new Failure("no_change", `${recipe.name} finds nothing that it can change.`, {
     next: isDone ? "Nothing needs doing." : "Tell the person what is left out, and what work remains.",
-    details: briefly(notesForModel(shown), ["decisions", "left_out"], ["remaining_work"]),
+    details: briefly(notesForModel(shown), ["decisions"], ["left_out", "remaining_work"]),
   });
 }

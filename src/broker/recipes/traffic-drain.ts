@@ -21,6 +21,9 @@ import { defineRecipe, type RecipeContext, type RecipeNotes } from "./recipe.ts"
 // A result cuts a long sentence, so a list of links goes into several.
 const LINKS_A_SENTENCE = 6;
 
+// Their traffic takes four reads a pair and decides no step, so that of more would only use up the call's time.
+const MOST_MEASURED_LAYER_2 = 20;
+
 const wordsFor = ({ kind, id, name }: FailedElement) => `${kind === "ibx" ? "IBX" : kind} ${quoted(name ?? id)}`;
 
 /** What is to be drained, the legs on it, and those that may be on it, with the network around them. */
@@ -32,7 +35,15 @@ async function readAround({ estate, now }: RecipeContext, resource: string) {
   const alters = all.connections.flatMap((connection) => failureOf(connection, element, ports));
   const reader = new NetworkReader(estate, now);
   reader.know(servicesOf(all.connections.filter(({ dead }) => !dead)).values(), all.ports);
-  await readTouched(reader, [{ alters }]);
+  const routed = alters.filter(({ connection }) => connection.router);
+  const measuresLayer2 = alters.length - routed.length <= MOST_MEASURED_LAYER_2;
+  await Promise.all([
+    readTouched(reader, [{ alters: measuresLayer2 ? alters : routed }]),
+    ...alters.map(async ({ connection: { uuid, group } }) => [
+      await reader.readConnection(uuid),
+      await reader.readGroups([group]),
+    ]),
+  ]);
   const network = reader.network();
   const legsOf = (some: typeof alters) => some.flatMap(({ connection }) => network.legs.get(connection.uuid) ?? []);
   const legs = legsOf(alters.filter(({ possibly }) => !possibly)).sort((a, b) => nameOf(a).localeCompare(nameOf(b)));
@@ -45,6 +56,7 @@ async function readAround({ estate, now }: RecipeContext, resource: string) {
     doubtful: legsOf(alters.filter(({ possibly }) => possibly)),
     hasHidden: !!network.hasProjectList && (holder?.connectionCount ?? 0) > listedOnIt.length,
     network,
+    measuresLayer2,
     affected: new Set(alters.map(({ connection }) => connection.uuid)),
   };
 }
@@ -103,7 +115,7 @@ function withoutBgp(legs: Leg[], drain: Drain): Pick<RecipeNotes, "leftOut" | "r
     const what = routerUuidOf(leg.connection) ? "A Cloud Router link with no BGP session" : "A layer-2 link";
     return {
       name: nameOf(leg),
-      reason: `${what}, which Fabric cannot drain. ${obstacle ?? "Its partner can take over."}`,
+      reason: `${what}, which Fabric cannot drain. ${obstacle ?? "Its partner is up."}`,
     };
   });
   const remainingWork = [
@@ -137,7 +149,10 @@ export const TRAFFIC_DRAIN = defineRecipe({
     "To bring the traffic back, propose undo with the drain's change_id.",
   ],
   async write({ resource, include = [] }, context) {
-    const { all, element, legs, doubtful, hasHidden, network, affected } = await readAround(context, resource);
+    const { all, element, legs, doubtful, hasHidden, measuresLayer2, network, affected } = await readAround(
+      context,
+      resource,
+    );
     const included = includedAmong(legs, include, all, element);
     const enabled = legs.filter((leg) => enabledSessionsOf(leg).length > 0);
     const refusals = new Map(
@@ -186,6 +201,8 @@ export const TRAFFIC_DRAIN = defineRecipe({
         "It also carries connections of projects that this server may not read. Their owners have to drain those.",
       element.kind === "ibx" &&
         "Fabric does not say which IBX a Cloud Router or a provider's side is in. Ask Equinix whether those are affected.",
+      !measuresLayer2 &&
+        "The traffic of so many layer-2 links was not read. fabric_check_resilience with if_down says whether their partners have the room.",
       ...unrouted.remainingWork,
     ].filter((work) => work !== false);
     const steps = await Promise.all(shut.map((leg) => shutDownStep(context.estate, leg)));
