@@ -11,6 +11,7 @@ import { jobs } from "./sections/jobs.ts";
 import { profile } from "./sections/profile.ts";
 import { proposals } from "./sections/proposals.ts";
 import { questions } from "./sections/questions.ts";
+import { recipes } from "./sections/recipes.ts";
 import { scale } from "./sections/scale.ts";
 import { SLOW_ROWS, slow } from "./sections/slow.ts";
 import { startup } from "./sections/startup.ts";
@@ -18,7 +19,7 @@ import { stdio } from "./sections/stdio.ts";
 import { tools } from "./sections/tools.ts";
 
 const SECTIONS = new Map<string, Section>(
-  Object.entries({ startup, stdio, http, answers, questions, scale, slow, jobs, proposals, tools, profile }),
+  Object.entries({ startup, stdio, http, answers, questions, scale, slow, jobs, proposals, recipes, tools, profile }),
 );
 const PAGE = new URL("../docs/contributing/performance.md", import.meta.url);
 const LONGEST_SECTION_MS = 10 * 60_000;

@@ -153,6 +153,19 @@ test("what has gone since is left out, and what is still changing is waited for"
   expect((await refusedUndo(broker, drained)).next_step).toContain("Wait until");
 });
 
+test("routes_allow is undone on every leg, and the filter that it made is named as staying", async () => {
+  const broker = await impactSetup(HEALTHY);
+  const filters = () => ["prod-aws-pri", "prod-aws-sec"].map((name) => filtersOn(broker, broker.id(name)));
+  const [before, routesBefore] = [filters(), broker.estate.reachability()];
+  const spec = { connection: "prod-aws-pri", direction: "INBOUND", prefixes: ["10.0.0.0/8", "172.16.0.0/12"] };
+  const allowed = await finish(broker, { change_type: "routes_allow", spec });
+  expect(filters()).not.toEqual(before);
+  const undone = await finish(broker, undo(allowed));
+  expect([undone.state, filters(), broker.estate.reachability()]).toEqual(["executed", before, routesBefore]);
+  expect(undone.remaining_work.join()).toMatch(/new route filter .* stays: delete it in the Equinix portal/);
+  expect((await refusedUndo(broker, allowed)).error).toBe("no_change");
+});
+
 test("a swapped filter is not taken off if the old one cannot come back", async () => {
   const broker = await impactSetup(HEALTHY);
   const { routerConnection: connection_uuid, routeFilter, projects } = broker.simulator.ids;
