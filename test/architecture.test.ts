@@ -26,7 +26,9 @@ const filesWith = (pattern: RegExp, folders?: string[]) =>
 
 // A folder imports only from those after it.
 const LAYERS =
-  "cli server mcp web insight broker auth network resources change query policy pricing store fabric util".split(" ");
+  "cli server mcp export web insight broker auth network resources change query policy pricing store fabric util".split(
+    " ",
+  );
 const ABOVE_RESOURCES = LAYERS.slice(0, LAYERS.indexOf("resources"));
 
 test("imports point down, and the simulator stands alone", () => {
@@ -71,7 +73,7 @@ test("nothing above resources/ asks for a raw reply or reads one", () => {
 test("what knows about Fabric reads fields by their typed names, and not by string paths", () => {
   const byPath = /\b(textAt|numberAt|numbersAt|listAt|flagAt)\(/;
   expect(filesWith(byPath, ["query"]).length).toBeGreaterThan(0);
-  expect(filesWith(byPath, ["web", "insight", "broker", "network", "resources", "pricing"])).toEqual([]);
+  expect(filesWith(byPath, ["export", "web", "insight", "broker", "network", "resources", "pricing"])).toEqual([]);
 });
 
 test("an exported type's name has one meaning", () => {

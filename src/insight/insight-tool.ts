@@ -33,6 +33,8 @@ export interface InsightTool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   input: Shape;
   /** Shorter forms of some fields, for hosts to be shown. */
   published?: z.ZodRawShape;
+  /** The lists that are the rows of an export in place of the findings. The first that an answer has is taken. */
+  rowsIn?: string[];
   /** A question about one resource is always read afresh. Without this, it is one that names a `resource`. */
   isAboutOne?(input: z.output<z.ZodObject<Shape>>): boolean;
   run(job: Job, input: z.output<z.ZodObject<Shape>>, services: InsightServices): Promise<JsonRecord | Report>;

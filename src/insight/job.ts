@@ -6,7 +6,7 @@ import { NotArrived } from "../query/reuse.ts";
 import { Failure } from "../util/failure.ts";
 import type { JsonRecord } from "../util/json.ts";
 import type { Finding, Named } from "./findings.ts";
-import { Report, type UnreadPart } from "./report.ts";
+import { type JobAnswer, Report, type UnreadPart } from "./report.ts";
 
 // Enough to keep the account's requests in flight, and few enough that a unit's second read is soon served.
 const UNITS_AT_ONCE = 24;
@@ -33,6 +33,7 @@ export interface JobContext {
   isFresh: boolean;
   record: JobRecord;
   onUnitDone(): void;
+  conclude(job: Job, result: JsonRecord | Report): Promise<JobAnswer>;
 }
 
 /**
@@ -105,6 +106,11 @@ export class Job {
     }
     const finished = record.sweeps.get(name)?.finished ?? [];
     return finished.toSorted((a, b) => a.index - b.index).map(({ outcome }) => outcome as Outcome);
+  }
+
+  /** A tool's result with its findings ranked, and with what the job has noted and could not read. */
+  conclude(result: JsonRecord | Report): Promise<JobAnswer> {
+    return this.surroundings.conclude(this, result);
   }
 
   /** The answer: `head`, then the findings worst first. */

@@ -1,4 +1,5 @@
 import { type Result, Rows } from "../query/result.ts";
+import { type WholeAnswer, wholeRecord } from "../query/whole-answer.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { groupBy } from "../util/lists.ts";
 import { type Finding, type InProject, type Named, rankOf, sample, shown, tally } from "./findings.ts";
@@ -85,4 +86,10 @@ export function pageOfAnswer(
     // While the job reads, a new finding can rank anywhere, so the next call starts where this one did.
     next_cursor: progress ? cursorAt(after) : kept < due.length ? cursorAt(due[kept - 1]?.rank) : undefined,
   }));
+}
+
+/** All of a finished job's answer. Its main list is the first of `rowsIn` that it has, or else its findings. */
+export function wholeOfAnswer(answer: JobAnswer, rowsIn: string[] = []): WholeAnswer {
+  const everything = pageOfAnswer({ ...answer, listedFirst: Number.POSITIVE_INFINITY }, undefined, () => "");
+  return wholeRecord(everything, [...rowsIn, "findings"]);
 }

@@ -54,7 +54,8 @@ export class RunningJob {
     const onUnitDone = () => {
       for (const watcher of this.watchers) watcher();
     };
-    this.#context = { estate: this.#readings.estate, reader, signal, now, isFresh, record, onUnitDone };
+    const conclude = this.#conclude.bind(this);
+    this.#context = { estate: this.#readings.estate, reader, signal, now, isFresh, record, onUnitDone, conclude };
     this.answer = this.#answerOf(new Job(this.#context, { isWhole: true })).finally(() => this.stop());
     // A job can fail between two calls. The next call reports it.
     this.answer.then(
@@ -107,8 +108,11 @@ export class RunningJob {
   }
 
   async #answerOf(job: Job): Promise<JobAnswer> {
-    const { access, projects, work } = this.#order;
-    const result = await work(job);
+    return this.#conclude(job, await this.#order.work(job));
+  }
+
+  async #conclude(job: Job, result: JsonRecord | Report): Promise<JobAnswer> {
+    const { access, projects } = this.#order;
     const findings = result instanceof Report ? await withinAccess(result.findings, access) : undefined;
     const projectOf = findings?.some(({ about }) => about.projectId) ? await projectNamer(job) : undefined;
     if (findings?.some(({ propose }) => propose) && !mayPropose(access))

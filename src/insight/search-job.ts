@@ -1,14 +1,16 @@
 // A search of rows that take a read for each connection or router. It runs as a job, so that it can outlast a call.
+
 import { digestOf } from "../query/cursor.ts";
-import type { GatheredResource } from "../query/gathered.ts";
+import { type GatheredResource, namesOneOwner } from "../query/gathered.ts";
 import { Rows } from "../query/result.ts";
 import { type GatheredTable, gatherTable } from "../query/search/gathered-table.ts";
 import { limitOf, rowsAfter, type Search } from "../query/search/layout.ts";
+import type { Job } from "./job.ts";
 import type { JobCall } from "./jobs.ts";
 import { projectNamer } from "./projects.ts";
 import { unreadShown } from "./report.ts";
 
-function pageOfTable(limit: number): JobCall["page"] {
+function pageOfTable(limit: number): NonNullable<JobCall["page"]> {
   return ({ head, unread, notes, asOf, progress }, after, cursorAt) => {
     const table = head.table as GatheredTable | undefined;
     const { header = [], entries = [], total, groups } = table ?? {};
@@ -40,8 +42,14 @@ export function searchJob(resource: GatheredResource, asked: Search) {
   return {
     query,
     cursor,
-    isAboutOne: resource.ownerColumns.some((column) => typeof asked.where?.[column] === "string"),
+    isAboutOne: namesOneOwner(resource, asked.where),
     work: async (job) => ({ table: await gatherTable(job, resource, query, () => projectNamer(job)) }),
     page: pageOfTable(limitOf(asked)),
   } satisfies Partial<JobCall>;
+}
+
+/** The first page of that search, made once its job has ended. It has every row if the limit is infinite. */
+export async function searchToEnd(job: Job, resource: GatheredResource, asked: Search) {
+  const { work, page } = searchJob(resource, asked);
+  return page(await job.conclude(await work(job)), undefined, () => "");
 }

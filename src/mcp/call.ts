@@ -1,26 +1,17 @@
 import { randomBytes } from "node:crypto";
-import {
-  type CallToolResult,
-  type InputRequiredResult,
-  ProtocolError,
-  ProtocolErrorCode,
-} from "@modelcontextprotocol/server";
-import { type Access, allows, refusal } from "../policy/access.ts";
+import { type CallToolResult, type InputRequiredResult, ProtocolError } from "@modelcontextprotocol/server";
 import { openEstate } from "../resources/index.ts";
-import { didYouMean } from "../util/did-you-mean.ts";
-import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
 import type { JsonRecord } from "../util/json.ts";
 import type { Log } from "../util/log.ts";
 import { msUntil, withDeadline } from "./deadline.ts";
-import { accessToTool, type EnabledTools } from "./enabled-tools.ts";
+import type { EnabledTools } from "./enabled-tools.ts";
 import type { Channel } from "./exchange.ts";
 import { present, presentFailure } from "./format-result.ts";
+import { declarationOf, enabledToolNamed } from "./load-tool.ts";
 import { parseArguments } from "./parse-arguments.ts";
 import type { Session } from "./session.ts";
-import { type ListedTool, Question, type Tool, type ToolContext } from "./tool.ts";
-import { toolsIn } from "./tool-file.ts";
-import { importToolFile } from "./tool-list.ts";
+import { Question, type Tool, type ToolContext } from "./tool.ts";
 
 export interface CallOptions {
   offer: EnabledTools;
@@ -29,29 +20,6 @@ export interface CallOptions {
   session(): Session | Promise<Session>;
   /** For a server that serves one HTTP request: when that arrived, by `performance.now()`. */
   arrivedAt?: number;
-}
-
-function enabledToolNamed(name: string, offer: EnabledTools): ListedTool {
-  const listed = offer.tools.get(name);
-  if (listed) return listed;
-  const ways = accessToTool(name);
-  if (ways.length) throw refusal(offer.access, name, ways);
-  const message = `Unknown tool ${quoted(name)}.${didYouMean(name, offer.tools.keys())}`;
-  throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
-}
-
-const toolsByFile = new Map<string, Tool[]>();
-
-async function load(file: string): Promise<Tool[]> {
-  const tools = await toolsIn(await importToolFile(file));
-  toolsByFile.set(file, tools);
-  return tools;
-}
-
-function declarationOf({ definition: { name }, file }: ListedTool, tools: Tool[], access: Access): Tool {
-  const tool = tools.find((declared) => declared.name === name && allows(access, declared.access));
-  if (!tool) throw new Error(`The tool list names ${name}, but ${file} does not declare it.`);
-  return tool;
 }
 
 function progressOf({ notify }: Channel): ToolContext["progress"] {
@@ -91,7 +59,7 @@ export async function callTool(
   let outcome = "unknown_tool";
   try {
     const listed = enabledToolNamed(name, offer);
-    const declared = declarationOf(listed, toolsByFile.get(listed.file) ?? (await load(listed.file)), offer.access);
+    const declared = await declarationOf(listed, offer.access);
     tool = declared;
     const input = parseArguments(tool, listed.definition.inputSchema, given);
     const run = () =>

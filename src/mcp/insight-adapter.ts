@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { type InsightTool, text } from "../insight/insight-tool.ts";
+import { wholeOfAnswer } from "../insight/report.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { publishedSchema } from "../util/published-schema.ts";
-import { journalOf, runAsJob } from "./run-as-job.ts";
+import { insightServicesOf, runAsJob } from "./run-as-job.ts";
 import { defineTool, type Tool } from "./tool.ts";
 
 const JOB_INPUT = { fresh: z.boolean().optional(), cursor: text.optional() };
@@ -10,7 +11,14 @@ const JOB_INPUT = { fresh: z.boolean().optional(), cursor: text.optional() };
 const namesResource = ({ resource }: JsonRecord) => resource !== undefined;
 
 /** An insight tool as an MCP tool: a call starts a job or goes on with one, and waits for as long as it may. */
-export function toolOfInsight({ input, published, run, isAboutOne = namesResource, ...rest }: InsightTool): Tool {
+export function toolOfInsight({
+  input,
+  published,
+  run,
+  isAboutOne = namesResource,
+  rowsIn,
+  ...rest
+}: InsightTool): Tool {
   return defineTool({
     ...rest,
     effect: "read",
@@ -18,19 +26,21 @@ export function toolOfInsight({ input, published, run, isAboutOne = namesResourc
     input: z.strictObject({ ...input, ...JOB_INPUT }),
     publishedInput: published && publishedSchema(z.strictObject({ ...input, ...published, ...JOB_INPUT })),
     run({ cursor, fresh = false, ...asked }, context) {
-      const { session } = context;
-      const offered = {
-        pricing: session.services.pricing,
-        keptPrices: () => session.services.keptPrices(session),
-        sentChanges: journalOf(context),
-      };
       return runAsJob(context, {
         query: [rest.name, asked],
         cursor,
         fresh,
         isAboutOne: isAboutOne(asked),
-        work: (job) => run(job, asked, offered),
+        work: (job) => run(job, asked, insightServicesOf(context)),
       });
     },
+    whole: ({ fresh = false, ...asked }, caller) => ({
+      fresh,
+      isAboutOne: isAboutOne(asked),
+      async read(job) {
+        const answer = await job.conclude(await run(job, asked, insightServicesOf(caller)));
+        return wholeOfAnswer(answer, rowsIn);
+      },
+    }),
   });
 }

@@ -1,17 +1,27 @@
 import { startBudget } from "../insight/budget.ts";
+import type { InsightServices } from "../insight/insight-tool.ts";
 import { answerCall, type JobCall } from "../insight/jobs.ts";
 import { ACTING_TOOLSETS } from "../policy/toolsets.ts";
 import type { Result } from "../query/result.ts";
-import type { ToolContext } from "./tool.ts";
+import type { ToolCaller, ToolContext } from "./tool.ts";
 
 // More than one, since changes can be under way together and end in any order.
 const LATEST_CHANGES = 5;
 
 /** Reads the caller's journal. A server that cannot write has none, and must not open a store to find that out. */
-export function journalOf({ access, session }: ToolContext) {
+function journalOf({ access, session }: ToolCaller) {
   const hasBroker = ACTING_TOOLSETS.some((toolset) => toolset !== "probe" && access.toolsets.has(toolset));
   if (!hasBroker) return undefined;
   return async (since: number, limit: number) => (await session.services.broker()).sentBy(session, since, limit);
+}
+
+export function insightServicesOf(caller: ToolCaller): InsightServices {
+  const { session } = caller;
+  return {
+    pricing: session.services.pricing,
+    keptPrices: () => session.services.keptPrices(session),
+    sentChanges: journalOf(caller),
+  };
 }
 
 /** Starts a job or goes on with one, and waits for as long as the call may. */

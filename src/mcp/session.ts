@@ -1,4 +1,5 @@
 import type { Broker } from "../broker/broker.ts";
+import type { Destination } from "../export/destination.ts";
 import type { Account } from "../fabric/client/account.ts";
 import type { KeptPrices } from "../pricing/kept-prices.ts";
 import type { PricingSettings } from "../pricing/pricer.ts";
@@ -25,6 +26,7 @@ export interface Services {
   /** `undefined` if the store cannot be opened. */
   keptPrices(session: Session): Promise<KeptPrices | undefined>;
   broker(): Promise<Broker>;
+  saveExport: Destination;
   /** Whether work that outlasts its call may go on: the server is not stopping, and the grant is in force. */
   mayContinue(grantId: string): Promise<boolean>;
 }

@@ -1,3 +1,4 @@
+import type { JsonRecord } from "../util/json.ts";
 import type { Estate } from "./estate.ts";
 import type { Item } from "./item.ts";
 import type { Column, Searchable } from "./resource.ts";
@@ -36,3 +37,6 @@ export interface GatheredResource<View extends Item = Item> extends Searchable<V
   /** Every matching row. Others may be among them. */
   gather(job: Gatherer, demand: Demand): Promise<View[]>;
 }
+
+export const namesOneOwner = ({ ownerColumns }: GatheredResource, where: JsonRecord = {}) =>
+  ownerColumns.some((column) => typeof where[column] === "string");

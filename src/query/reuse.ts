@@ -31,6 +31,21 @@ interface Held {
   hasSettled: boolean;
 }
 
+function countingPages(
+  reader: Pick<Reader, "read">,
+  pages: Reading["pages"],
+  signal: AbortSignal,
+): Pick<Reader, "read"> {
+  return {
+    async read(call) {
+      const reply = await reader.read(call, signal);
+      const expected = Math.ceil((numberAt(reply, "pagination", "total") ?? 0) / (largestPage(call.operation) || 1));
+      pages.total = Math.max(pages.total, ++pages.done, expected);
+      return reply;
+    },
+  };
+}
+
 /** One job's readings. Each is made or borrowed once, so that all of an answer rests on the same data. */
 export class JobReadings {
   /** Reads whatever the job does not hold yet. */
@@ -39,10 +54,14 @@ export class JobReadings {
   readonly preview: Estate;
   readonly #options: ReuseOptions;
   readonly #held = new Map<string, Held>();
+  /** The pages of scans whose rows are not held, such as an export's. */
+  readonly #scanned = { done: 0, total: 0 };
 
   constructor(options: ReuseOptions) {
     this.#options = options;
-    this.estate = this.#open(options.reader, (reusable, read) => this.#hold(reusable, read));
+    this.estate = this.#open(countingPages(options.reader, this.#scanned, options.signal), (reusable, read) =>
+      this.#hold(reusable, read),
+    );
     this.preview = this.#open({ read: () => Promise.reject(new NotArrived()) }, async <T>({ key }: Reusable) => {
       const held = this.#held.get(JSON.stringify(key));
       if (!held?.hasSettled) throw new NotArrived();
@@ -62,7 +81,8 @@ export class JobReadings {
 
   /** The pages of lists. A single page about one resource is left out, as the check that needs it is counted. */
   get pages(): Reading["pages"][] {
-    return this.#readings.filter(({ about, pages }) => !about || pages.total > 1).map(({ pages }) => pages);
+    const lists = this.#readings.filter(({ about, pages }) => !about || pages.total > 1);
+    return [this.#scanned, ...lists.map(({ pages }) => pages)];
   }
 
   get bytes(): number {
@@ -112,14 +132,7 @@ export class JobReadings {
   #start(key: string, { kind = "live", about }: Reusable, read: (estate: Estate) => Promise<unknown>): Reading {
     const { account, reader, signal } = this.#options;
     const pages = { done: 0, total: 1 };
-    const estate = this.#open({
-      async read(call) {
-        const reply = await reader.read(call, signal);
-        const expected = Math.ceil((numberAt(reply, "pagination", "total") ?? 0) / (largestPage(call.operation) || 1));
-        pages.total = Math.max(pages.total, ++pages.done, expected);
-        return reply;
-      },
-    });
+    const estate = this.#open(countingPages(reader, pages, signal));
     const value = read(estate).finally(() => {
       pages.done = pages.total;
       reading.withheldUnknown = estate.withheldUnknown;

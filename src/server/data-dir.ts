@@ -8,6 +8,10 @@ export function dataDirOf(settings: Settings): string {
   return settings.dataDir ?? envPaths(PRODUCT.name, { suffix: "" }).data;
 }
 
+export function exportDirOf(settings: Settings): string {
+  return settings.exportDir ?? join(dataDirOf(settings), "exports");
+}
+
 export function sqliteLocation(settings: Settings): { file: string } {
   return { file: join(dataDirOf(settings), "data.sqlite") };
 }

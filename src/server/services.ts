@@ -12,6 +12,7 @@ import { endpointUrl, tokenServiceUrl } from "./upstream.ts";
 
 interface ServiceOptions extends Pick<BrokerDeps, "log" | "accessOf" | "reviewPages"> {
   audit?: Services["audit"];
+  saveExport: Services["saveExport"];
   /** Called when the broker or a kept price is first needed. */
   storage(): Promise<Storage>;
 }
@@ -26,7 +27,7 @@ export function openTokenService(settings: Settings, scope: string): TokenServic
   return new TokenService(url, scope, settings.apiTimeoutMs, companyNetworkOf(settings, url));
 }
 
-export function createServices(settings: Settings, { audit, storage, ...options }: ServiceOptions) {
+export function createServices(settings: Settings, { audit, storage, saveExport, ...options }: ServiceOptions) {
   const pricing = once(() => loadPricing(settings));
   const openStorage = once(storage);
   let loaded: Broker | undefined;
@@ -61,6 +62,7 @@ export function createServices(settings: Settings, { audit, storage, ...options 
     pricing,
     keptPrices,
     broker,
+    saveExport,
     mayContinue: async (grantId: string) => !isStopping && (await options.accessOf(grantId)) !== undefined,
     /** Lets writes in flight finish. Jobs that are between calls stop. */
     async drain() {

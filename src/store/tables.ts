@@ -5,6 +5,18 @@ export interface Tables extends AuthTables {
   schema_version: { version: number };
   /** What Fabric said of a product's price, as JSON, for the estate's cost. It holds no secret, and can be dropped. */
   prices: { person: string; endpoint: string; product_hash: string; price: string; read_at: number };
+  /** A file that a person can download. It has a row only once all its parts are stored, and can be dropped. */
+  exports: {
+    export_id: string;
+    person: string;
+    name: string;
+    media_type: string;
+    bytes: number;
+    parts: number;
+    expires_at: number;
+  };
+  /** A file's text, deflated and sealed. */
+  export_parts: { export_id: string; position: number; sealed: string; written_at: number };
   proposals: {
     change_id: string;
     token_hash: string;

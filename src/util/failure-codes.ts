@@ -10,6 +10,7 @@ export type FailureCode =
   | "cloud_keys_refused"
   | "credentials_refused"
   | "exchange_refused"
+  | "export_failed"
   | "fabric_refused"
   | "fabric_unavailable"
   | "fabric_unreachable"

@@ -6,11 +6,13 @@ import { asAddressed } from "../auth/loopback-names.ts";
 import { createProvider, OAUTH_ROUTES, type ProviderOptions } from "../auth/provider.ts";
 import type { RateLimit } from "../auth/rate-limit.ts";
 import type { Reviews } from "../broker/approval/browser-approvals.ts";
+import type { StoredExports } from "../store/stored-exports.ts";
 import type { Log } from "../util/log.ts";
 import { addressReader } from "./address.ts";
 import { approvalRoutes } from "./approval.tsx";
 import { changeRoutes, withdrawingRevoked } from "./changes/responses.tsx";
 import { consentRoutes } from "./consents.tsx";
+import { downloadRoutes } from "./downloads.tsx";
 import { failedPage, formLimit, pageHeaders, REDIRECTING_PAGE_HEADERS } from "./guards.tsx";
 import { HomePage, NoSuchPage } from "./home.tsx";
 import { MessagePage } from "./layout.tsx";
@@ -20,6 +22,7 @@ import { SIGN_IN_PATH, type Visit, visits } from "./visits.ts";
 
 interface SiteOptions extends ProviderOptions {
   reviews(): Promise<Reviews>;
+  exports: StoredExports;
   /** The simulator's accounts. Empty on a real server. */
   practice: PracticeAccount[];
   /** The pages of the simulated company's provider. */
@@ -96,6 +99,7 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   site.post("/account/consents", withdrawingRevoked(options.reviews));
   site.route("/account/consents", consentRoutes(grants, log));
   site.route("/account/changes", changeRoutes(options.reviews, authority));
+  site.route("/account/exports", downloadRoutes(options.exports, log));
 
   site.notFound((c) => c.html(<NoSuchPage resource={resource} simulated={simulated} />, 404));
   return site.onError(failedPage(log));

@@ -20,6 +20,7 @@ export default defineInsight({
     quote: QUOTES.optional(),
   },
   published: { top: z.int().optional(), quote: PUBLISHED_QUOTES.optional() },
+  rowsIn: ["groups", "quotes"],
   isAboutOne: ({ quote, resource }) => Boolean(quote ?? resource),
   async run(job, { quote, ...question }, services) {
     if (quote && Object.keys(question).length) throw badArgument("Give quote alone, with its metro inside it.");

@@ -142,6 +142,7 @@ export default defineInsight({
   title: "Get latency",
   description: "Latency now against the baseline, from metro to `to`, or on every path in use.",
   input: { ...SCOPE, to: text.optional() },
+  rowsIn: ["paths"],
   async run(job, { to: otherMetro, ...scope }) {
     const metros = job.attempt("published latencies", job.estate.all(METROS));
     const [inventory, to] = await Promise.all([

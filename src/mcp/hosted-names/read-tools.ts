@@ -5,13 +5,14 @@ import type { Schema } from "../../fabric/schema-types.ts";
 import { dereferenced, requestSchemasOf } from "../../fabric/schemas.ts";
 import { text } from "../../insight/insight-tool.ts";
 import { badArgument } from "../../query/columns.ts";
-import { runRead } from "../../query/read/run-read.ts";
 import { search } from "../../query/search/search.ts";
 import { ASSET_TYPES } from "../../resources/streams/model.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";
 import { summaryOf } from "../describe/notes.ts";
 import { filterFactsOf } from "../describe/shapes.ts";
+import { runningARead } from "../running-a-read.ts";
 import { defineTool, type Tool } from "../tool.ts";
+import { searchInWhole } from "../whole-search.ts";
 import { NAMED_READ_LIST, ROUTE_SEARCHES, titleOf } from "./read-names.ts";
 
 type Shape = Record<string, z.ZodType>;
@@ -75,15 +76,17 @@ function namedRead({ name, family, operation, one, renamed = {} }: (typeof NAMED
     effect: "read",
     access: [{ toolsets: [family], level: "fabricViewer" }],
     input: z.strictObject({ ...shape, ...searchArguments(operation), ...(!isOne && { cursor }) }),
-    run(input: JsonRecord, { estate }) {
+    ...runningARead((input: JsonRecord) => {
       const named = [...parameterOf].filter(([argument]) => input[argument] !== undefined);
       const given = Object.fromEntries(named.map(([argument, parameter]) => [parameter, input[argument]]));
       const narrows = one && Object.keys(operationOf(one).parameters ?? {}).every((parameter) => parameter in given);
       const whole = body ? { ...given, body: bodyFrom(operation, input) } : given;
-      return runRead(estate, narrows ? one : operation, whole, input.cursor as string | undefined);
-    },
+      return [narrows ? one : operation, whole];
+    }),
   });
 }
+
+type RouteSearch = JsonRecord & { route_type: keyof typeof ROUTE_SEARCHES };
 
 const searchRoutes = defineTool({
   name: "search_routes",
@@ -99,7 +102,7 @@ const searchRoutes = defineTool({
     ...searchArguments(ROUTE_SEARCHES.active),
     cursor,
   }),
-  run({ route_type, router_uuid, connection_uuid, cursor: position, ...parts }, { estate }) {
+  ...runningARead(({ route_type, router_uuid, connection_uuid, ...parts }: RouteSearch) => {
     const isActive = route_type === "active";
     if (!(isActive ? router_uuid : connection_uuid)) {
       throw badArgument(`${titleOf(route_type)} routes need ${isActive ? "router_uuid" : "connection_uuid"}.`);
@@ -107,8 +110,8 @@ const searchRoutes = defineTool({
     if (isActive && connection_uuid) throw badArgument("connection_uuid needs route_type advertised or received.");
     const owner = isActive ? { routerId: router_uuid } : { connectionId: connection_uuid };
     const operation = ROUTE_SEARCHES[route_type];
-    return runRead(estate, operation, { ...owner, body: bodyFrom(operation, parts) }, position);
-  },
+    return [operation, { ...owner, body: bodyFrom(operation, parts) }];
+  }),
 });
 
 // Fabric's documents have no operation for this, so it is a search of the stream's assets.
@@ -121,6 +124,8 @@ const listAssetsByType = defineTool({
   input: z.strictObject({ stream_uuid: text, asset: z.enum(Object.keys(ASSET_TYPES)), limit: page.limit, cursor }),
   run: ({ stream_uuid, asset, ...paging }, { estate }) =>
     search(estate, { resource: "stream_assets", where: { stream_uuid, asset_type: asset }, ...paging }),
+  whole: ({ stream_uuid, asset, limit }) =>
+    searchInWhole({ resource: "stream_assets", where: { stream_uuid, asset_type: asset }, limit }),
 });
 
 export const tools: Tool[] = [...NAMED_READ_LIST.map(namedRead), searchRoutes, listAssetsByType];

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readOperation } from "../../query/read/parse-arguments.ts";
-import { runRead } from "../../query/read/run-read.ts";
+import type { JsonRecord } from "../../util/json.ts";
+import { runningARead } from "../running-a-read.ts";
 import { CORE_ACCESS, defineTool, type Tool } from "../tool.ts";
 
 const fabricRead = defineTool({
@@ -17,7 +18,10 @@ const fabricRead = defineTool({
       .describe("Path and query parameters by name, limit, and the request as body"),
     cursor: z.string().max(100).optional(),
   }),
-  run: (input, { estate }) => runRead(estate, readOperation(input.operation), input.arguments ?? {}, input.cursor),
+  ...runningARead((input: { operation: string; arguments?: JsonRecord }) => [
+    readOperation(input.operation),
+    input.arguments ?? {},
+  ]),
 });
 
 export const tools: Tool[] = [fabricRead];

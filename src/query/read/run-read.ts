@@ -5,12 +5,14 @@ import { splitPath } from "../../util/paths.ts";
 import { cursorFor, digestOf, lostPosition, positionIn } from "../cursor.ts";
 import type { Estate } from "../estate.ts";
 import { contradicts, isOnProject, leavesIn, splitOnProject } from "../fabric-filter.ts";
+import type { Gatherer } from "../gathered.ts";
 import { isListReply, isRefused, keyOf, largestPage, paged, pageOf, USUAL_PAGE } from "../pager.ts";
 import { type Cell, cellAt } from "../resource.ts";
 import { type Result, Rows } from "../result.ts";
 import { scopeNotes } from "../search/search.ts";
 import { withoutAddresses } from "../strip-hrefs.ts";
 import { sortRows } from "../table.ts";
+import { type Extent, LIMIT_IGNORED, listOf, plainJson, type WholeAnswer, wholeRecord } from "../whole-answer.ts";
 import { parseRead, type ReadRequest } from "./parse-arguments.ts";
 
 // The filters of these are inputs to a calculation, and say nothing of the rows.
@@ -90,9 +92,30 @@ class Listing {
       this.filteredHere ||= !rows.every(this.#passes);
       return this.filteredHere ? await this.#estate.recounted(page, this.#passes) : reply;
     } catch (error) {
-      if (!this.#plainList || this.call === this.#plainList || !isRefused(error)) throw error;
-      [this.call, this.filteredHere] = [this.#plainList, true];
+      this.#fallBackToPlainList(error);
       return this.reply(offset, limit);
+    }
+  }
+
+  #fallBackToPlainList(error: unknown): void {
+    if (!this.#plainList || this.call === this.#plainList || !isRefused(error)) throw error;
+    [this.call, this.filteredHere] = [this.#plainList, true];
+  }
+
+  /** Every row as JSON text, which takes a fraction of the memory. Nothing for a read that has no pages. */
+  async scan(): Promise<string[] | undefined> {
+    if (!PAGING[this.call.operation]) return undefined;
+    const keep = (row: JsonRecord) => {
+      if (this.#passes(row)) return JSON.stringify(row);
+      this.filteredHere = true;
+    };
+    try {
+      const rows = await this.#estate.scan(this.call, keep);
+      if (this.call === this.#asked) return rows;
+      return this.#inOrder(rows.map((row) => JSON.parse(row))).map((row) => JSON.stringify(row));
+    } catch (error) {
+      this.#fallBackToPlainList(error);
+      return this.scan();
     }
   }
 
@@ -151,7 +174,43 @@ export async function runRead(
   cursor?: string,
 ): Promise<Result> {
   const reading = await parseRead(estate, operation, given);
+  return readPage(estate, new Listing(estate, reading), reading, given, cursor);
+}
+
+/** Runs any read to its end. */
+export async function readWhole(
+  job: Pick<Gatherer, "estate" | "note">,
+  operation: OperationId,
+  given: JsonRecord,
+  extent: Extent,
+): Promise<WholeAnswer> {
+  const { estate } = job;
+  const asked = await parseRead(estate, operation, given);
+  const hasLimit = asked.limit !== undefined || asked.offset > 0;
+  const reading = extent === "as limited" ? asked : { ...asked, offset: 0, limit: undefined };
+  if (hasLimit && extent === "every row") job.note(LIMIT_IGNORED);
   const listing = new Listing(estate, reading);
+  const { offset, limit = Number.POSITIVE_INFINITY } = reading;
+  const rows = limit > pageSize(reading) ? await listing.scan() : undefined;
+  if (!rows) return wholeRecord(await readPage(estate, listing, reading, given), ["data"]);
+  const head = {
+    operation,
+    total: rows.length,
+    note: rows.length === 0 ? emptyNote(reading.call) : undefined,
+    filtered_here: listing.filteredHere || undefined,
+    ...scopeNotes(estate),
+  };
+  return { head: plainJson(head), list: listOf("data", rows.slice(offset, offset + limit), (row) => JSON.parse(row)) };
+}
+
+async function readPage(
+  estate: Estate,
+  listing: Listing,
+  reading: ReadRequest,
+  given: JsonRecord,
+  cursor?: string,
+): Promise<Result> {
+  const { operation } = reading.call;
   const limit = pageSize(reading);
   const { offset: _, limit: __, ...named } = given;
   const query = [operation, { ...named, body: isRecord(named.body) ? { ...named.body, pagination: undefined } : {} }];

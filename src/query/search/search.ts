@@ -29,7 +29,8 @@ export async function search(estate: Estate, asked: Search): Promise<Rows> {
   const position = cursor === undefined ? undefined : positionIn(cursor, query);
 
   const selection = await Selection.of(estate, resource, query);
-  const firstRows = layout.isSorted ? undefined : FirstRows.prepare(estate, selection, { limit, position });
+  const needsScan = layout.isSorted || limit === Number.POSITIVE_INFINITY;
+  const firstRows = needsScan ? undefined : FirstRows.prepare(estate, selection, { limit, position });
   const sources = await selection.open();
   const entryOf = (view: Item, row: JsonRecord) => layout.entryOf(keyOf(row), view, row);
   async function scanned(): Promise<Found> {

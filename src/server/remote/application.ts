@@ -2,6 +2,7 @@ import type { Hono } from "hono";
 import { createAuthority } from "../../auth/authority.ts";
 import type { Company } from "../../auth/company/company.ts";
 import { perMinute } from "../../auth/rate-limit.ts";
+import { linkDestination } from "../../export/link.ts";
 import type { Endpoint } from "../../fabric/client/account.ts";
 import { enabledToolsFor, toolCountWarning } from "../../mcp/enabled-tools.ts";
 import { McpEndpoint } from "../../mcp/http/endpoint.ts";
@@ -10,6 +11,7 @@ import { sweepPrices } from "../../pricing/kept-prices.ts";
 import type { Database } from "../../store/database.ts";
 import { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
+import { StoredExports } from "../../store/stored-exports.ts";
 import type { Log } from "../../util/log.ts";
 import { once } from "../../util/once.ts";
 import type { PracticeAccount } from "../../web/sign-in-page.tsx";
@@ -64,8 +66,10 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
     boundTo,
   });
   const { grants } = authority;
+  const exports = new StoredExports(database, sealer);
   const services = createServices(settings, {
     log,
+    saveExport: linkDestination(exports, `${origin}/account/exports`),
     audit(record) {
       log.info(record, "call");
       metrics?.called(record);
@@ -91,6 +95,7 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
       db: database.db,
       sealer,
       reviews: async () => (await services.broker()).reviews,
+      exports,
       practice,
       practicePages,
       limit: perMinute(settings.signInsPerMinute),
@@ -110,7 +115,7 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
     },
   });
   async function sweep() {
-    for (const part of [authority, mailbox, await services.broker()]) await part.sweep();
+    for (const part of [authority, mailbox, exports, await services.broker()]) await part.sweep();
     await sweepPrices(database.db);
   }
   return { url: resource, fetch: router.fetch, services, sweep };

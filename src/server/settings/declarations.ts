@@ -212,6 +212,12 @@ export const SETTINGS = {
     unset: "the user's data folder",
     meaning: "Holds the SQLite file and the generated key, readable by their owner only.",
   },
+  exportDir: {
+    names: ["EQUINIX_MCP_EXPORT_DIR"],
+    schema: path,
+    unset: "`exports` in the data folder",
+    meaning: "Where `fabric_export` writes on stdio. Its files are readable by their owner only.",
+  },
   logLevel: {
     names: ["EQUINIX_MCP_LOG_LEVEL"],
     schema: oneOf(["debug", "info", "warn", "error", "silent"]),

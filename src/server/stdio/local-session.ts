@@ -42,6 +42,13 @@ export function openLocalSession(settings: Settings, simulated: boolean) {
       },
     },
     accessOf: async () => settings,
+    async saveExport(file) {
+      const [{ folderDestination }, { exportDirOf }] = await Promise.all([
+        import("../../export/folder.ts"),
+        import("../data-dir.ts"),
+      ]);
+      return folderDestination(exportDirOf(settings))(file);
+    },
     async storage() {
       opened = await openStorage(settings);
       return opened;

@@ -2,6 +2,7 @@ import type { Db } from "../database.ts";
 import { createAuthTables } from "./auth.ts";
 import { createBrokerTables } from "./broker.ts";
 import { addCompanySignIn } from "./company-sign-in.ts";
+import { createExportTables } from "./exports.ts";
 import { createPriceTable } from "./prices.ts";
 import { createQuestionTable } from "./questions.ts";
 
@@ -12,4 +13,5 @@ export const MIGRATIONS: ((db: Db) => Promise<void>)[] = [
   createPriceTable,
   addCompanySignIn,
   createQuestionTable,
+  createExportTables,
 ];

@@ -1,0 +1,25 @@
+import type { WholeAnswer } from "../query/whole-answer.ts";
+import { isRecord, type JsonRecord } from "../util/json.ts";
+
+export type FlatCell = string | number | boolean | undefined;
+
+const isPlainItem = (item: unknown) => typeof item !== "object" && !String(item).includes(";");
+
+function cellOf(value: unknown): FlatCell {
+  if (typeof value !== "object" || value === null) return (value ?? undefined) as FlatCell;
+  return Array.isArray(value) && value.every(isPlainItem) ? value.join("; ") : JSON.stringify(value);
+}
+
+/** A record as cells by their dotted paths. A list stays in one cell: joined if it is of plain values, or else as JSON. */
+export function flattened(record: JsonRecord, prefix = "", cells = new Map<string, FlatCell>()) {
+  for (const [key, value] of Object.entries(record)) {
+    if (isRecord(value)) flattened(value, `${prefix}${key}.`, cells);
+    else cells.set(prefix + key, cellOf(value));
+  }
+  return cells;
+}
+
+/** The rows of an answer. One that has no list is a single row. */
+export function mainRows({ head, list }: WholeAnswer) {
+  return list ?? { count: 1, columns: undefined, rows: () => [head] };
+}
