@@ -1,3 +1,4 @@
+import type { Inventory } from "../network/inventory.ts";
 import { routerUuidOf, servicesOf } from "../network/links.ts";
 import { waitOf } from "../network/orders.ts";
 import { distinct } from "../query/resource.ts";
@@ -15,7 +16,6 @@ import {
 import { groupBy } from "../util/lists.ts";
 import { FAMILIES } from "../util/prefixes.ts";
 import { type Finding, OUTAGE_WEIGHT, sample, tally } from "./findings.ts";
-import type { Inventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { resetBgp } from "./suggestions.ts";
 import { largestFirst, readAllSessions } from "./telemetry.ts";

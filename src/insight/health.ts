@@ -1,4 +1,5 @@
 import { isInService, mayBeInService } from "../fabric/status.ts";
+import type { Inventory } from "../network/inventory.ts";
 import { statusOf } from "../network/leg-status.ts";
 import { servicesOf } from "../network/links.ts";
 import { type Order, spanText, type Wait, waitOf } from "../network/orders.ts";
@@ -11,7 +12,6 @@ import { byUuid } from "../util/lists.ts";
 import { DAY_MS } from "../util/time.ts";
 import { examineBgp } from "./bgp-health.ts";
 import { type Finding, OUTAGE_WEIGHT, tally } from "./findings.ts";
-import type { Inventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { extendToken, retryOrder } from "./suggestions.ts";
 

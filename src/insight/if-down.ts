@@ -4,10 +4,11 @@ import { mayBeInService } from "../fabric/status.ts";
 import { dependsOn } from "../network/elements.ts";
 import { failureOf, findFailedElement } from "../network/failed-element.ts";
 import { riskOf } from "../network/impact.ts";
+import type { Inventory } from "../network/inventory.ts";
 import { byUuid } from "../util/lists.ts";
 import { findingOf, IBX_NOTE, readStruck } from "./failures.ts";
 import { tally } from "./findings.ts";
-import { type Inventory, scopeShown } from "./inventory.ts";
+import { scopeShown } from "./inventory.ts";
 import type { Job } from "./job.ts";
 
 export async function assessFailure(job: Job, inventory: Inventory, text: string) {

@@ -2,7 +2,7 @@ import { type Inventory, type InventoryNeeds, readInventory, type Scope } from "
 import type { Job } from "./job.ts";
 import { projectNamer } from "./projects.ts";
 
-export * from "../network/inventory.ts";
+export { type Inventory, projectOf, type Scope } from "../network/inventory.ts";
 
 /** Reads what is in scope, and says so if that is nothing. */
 export async function takeInventory(job: Job, asked: Scope, needs: InventoryNeeds): Promise<Inventory> {

@@ -1,10 +1,10 @@
 import { mayBeInService } from "../fabric/status.ts";
+import type { Inventory } from "../network/inventory.ts";
 import { statusOf } from "../network/leg-status.ts";
 import { servicesOf } from "../network/links.ts";
 import { NetworkReader } from "../network/reader.ts";
 import type { Leg, NetworkState } from "../network/state.ts";
 import { named } from "./findings.ts";
-import type { Inventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { largestFirst } from "./telemetry.ts";
 

@@ -4,6 +4,7 @@ import { momentOf } from "../network/comparison.ts";
 import { hasUnnamed, sharedBy } from "../network/elements.ts";
 import { snapshotGap, unreadOfLeg } from "../network/evidence.ts";
 import type { Impact } from "../network/impact.ts";
+import type { Inventory } from "../network/inventory.ts";
 import { statusOf, works } from "../network/leg-status.ts";
 import { endsOf, routerUuidOf } from "../network/links.ts";
 import { readSnapshots } from "../network/read-network.ts";
@@ -12,7 +13,7 @@ import { type Connection, endName, refOf } from "../resources/connections/model.
 import type { NonEmpty } from "../util/lists.ts";
 import { sum } from "../util/numbers.ts";
 import { type Finding, named, tally } from "./findings.ts";
-import { type Inventory, scopeShown } from "./inventory.ts";
+import { scopeShown } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { maintenanceFindings } from "./maintenance-impact.ts";
 import { legShown, servicesInScope } from "./services.ts";

@@ -1,4 +1,5 @@
 import { mayBeInService } from "../../fabric/status.ts";
+import type { Inventory } from "../../network/inventory.ts";
 import { servicesOf } from "../../network/links.ts";
 import { loadOnOneLeg } from "../../network/resizing.ts";
 import {
@@ -19,7 +20,7 @@ import { byUuid } from "../../util/lists.ts";
 import { rounded } from "../../util/numbers.ts";
 import { type Finding, type Named, named, tally } from "../findings.ts";
 import { defineInsight, SCOPE, text } from "../insight-tool.ts";
-import { type Inventory, scopeShown, takeInventory } from "../inventory.ts";
+import { scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { rowNamer } from "../projects.ts";
 import { largestFirst, readFineUsage, readTraffic, type TrafficWindow, usageShown, windowOf } from "../telemetry.ts";

@@ -1,4 +1,5 @@
 import { mayBeInService } from "../../fabric/status.ts";
+import { metroOf } from "../../network/inventory.ts";
 import { isSlow, latencyOf, latestOf } from "../../network/latency.ts";
 import { routerUuidOf } from "../../network/links.ts";
 import { loadOf } from "../../network/traffic.ts";
@@ -14,7 +15,7 @@ import { sum } from "../../util/numbers.ts";
 import { DAY_MS } from "../../util/time.ts";
 import { type Finding, tally } from "../findings.ts";
 import { defineInsight, SCOPE, text } from "../insight-tool.ts";
-import { metroOf, scopeShown, takeInventory } from "../inventory.ts";
+import { scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { rowNamer } from "../projects.ts";
 import { largestFirst, readTraffic, usageShown } from "../telemetry.ts";
