@@ -158,7 +158,7 @@ export const ALERTS_ENSURE = defineRecipe({
   summary:
     "Alert when a link passes a percentage of its bandwidth. It adds only what is missing, from stream to subscription.",
   askedAs:
-    "alert alarm notify notification warn page monitor unmonitored watch threshold percent utilization utilisation " +
+    "alert alarm notify notification warn monitor unmonitored watch threshold percent utilization utilisation " +
     "exceeds passes crosses slack teams pagerduty webhook splunk datadog servicenow",
   access: [OPERATE, PROVISION],
   spec,

@@ -113,7 +113,7 @@ export const ROUTES_ALLOW = defineRecipe({
   summary: "Let only these prefixes be accepted from, or advertised to, a BGP peer, on every leg of a service.",
   askedAs:
     "allow only permit accept whitelist allowlist filter restrict limit block deny leak leaking advertise announce " +
-    "prefix cidr subnet supernet ingress egress",
+    "prefix cidr subnet supernet rfc1918 bogon lock ingress egress",
   access: [OPERATE, PROVISION],
   spec,
   example: { connection: "dc-to-aws-pri", direction: "INBOUND", prefixes: ["10.0.0.0/8"] },

@@ -97,7 +97,7 @@ export const SERVICE_UPGRADE = defineRecipe({
   summary:
     "Resize every leg of a service, one at a time, and retune its alerts. It can pick the size from the traffic.",
   askedAs:
-    "upgrade downgrade resize bigger larger smaller faster grow shrink bump boost raise increase decrease double halve " +
+    "upgrade downgrade resize bigger larger smaller faster grow shrink bump boost raise increase decrease double halve reduce lower half size outgrown gig " +
     "scale widen upsize downsize rightsize bandwidth capacity speed headroom hot congested saturated maxed pipe",
   access: [OPERATE],
   spec,

@@ -136,7 +136,8 @@ export const TRAFFIC_DRAIN = defineRecipe({
   name: "traffic_drain",
   summary:
     "Move traffic off a port, router, connection, switch, IBX or metro, by shutting the BGP sessions that are safe to shut.",
-  askedAs: "drain for maintenance move traffic off away fail over failover evacuate take out of service cost out",
+  askedAs:
+    "drain for maintenance move traffic off away fail over failover evacuate empty offload vacate isolate steer divert shift reroute quiesce graceful gracefully shut take out of service cost out",
   access: [OPERATE],
   spec: z.strictObject({
     resource: z.string().describe("A port, router or connection by name or UUID, a switch, an IBX or a metro"),

@@ -76,7 +76,8 @@ function refuseIfChanged(verdicts: Verdict[]): void {
 export const UNDO = defineRecipe({
   name: "undo",
   summary: "Reverse an update, an attachment, a detachment or a plan of them, such as a drain.",
-  askedAs: "roll back rollback revert restore put back reverse undrain end maintenance bring traffic back",
+  askedAs:
+    "roll back rollback revert restore put back reverse undrain unshut reenable reinstate resume mistake previous bring traffic back",
   access: [OPERATE],
   spec: z.strictObject({ change_id: z.string().max(200).describe("Of a change, a plan, or one step of a plan") }),
   example: { change_id: "change-0123456789abcdef" },

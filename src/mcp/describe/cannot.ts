@@ -4,7 +4,7 @@
 const LIMITS: { asked: RegExp[]; answer: string }[] = [
   {
     asked: [
-      /\b(delete|cancel|terminate|deprovision|decommission|destroy|disconnect|retire|reject|tear(ing)?\b.*\bdown|teardown|get rid of|stop paying|remove\b(?!.*\b(filter|aggregat|stream|traffic)))\b/,
+      /\b(delete|cancel(?! the drain)|terminate|deprovision|decommission|destroy|disconnect|retire|reject|tear(ing)?\b.*\bdown|teardown|get rid of|stop paying|remove\b(?!.*\b(filter|aggregat|stream|traffic)))\b/,
     ],
     answer:
       "Delete, cancel or reject anything. That is done in the Equinix portal. A filter or a stream's asset can be detached.",

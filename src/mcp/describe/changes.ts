@@ -67,6 +67,8 @@ export function findableChanges(access: Access) {
   });
 }
 
+const recipesWithin = (access: Access) => RECIPES.filter((recipe) => allows(access, recipe.access));
+
 function whyUnavailable(access: Access, name: string, ways: Requirement[]): string | undefined {
   const refused = allows(access, ways) ? undefined : refusal(access, name, ways);
   return refused && `${refused.message} ${refused.next}`;
@@ -80,18 +82,23 @@ export function jobsFor(question: string, access: Access): JsonRecord {
     unavailable: whyUnavailable(access, name, ways),
   });
   const recipes = recipesFor(question).map(inBrief);
+  // Keywords miss many ways to ask for a job, and the assistant can tell from the names whether one fits.
+  const names = recipesWithin(access).map(({ name }) => name);
+  const everyRecipe = names.length
+    ? `To change something, see first if a recipe does the job: ${names.join(", ")}.`
+    : undefined;
   return {
     this_server_cannot: limitsOn(question),
     recipes: recipes.length ? recipes : undefined,
     recipe_note: recipes.length
       ? "A recipe does the whole job in one fabric_propose_change, from names. Describe it for all its fields."
-      : undefined,
+      : everyRecipe,
   };
 }
 
 function overview(access: Access): JsonRecord {
   const names = findableChanges(access).map(({ name }) => name);
-  const recipes = RECIPES.filter((recipe) => allows(access, recipe.access));
+  const recipes = recipesWithin(access);
   return {
     recipes: recipes.length ? Object.fromEntries(recipes.map(({ name, summary }) => [name, summary])) : undefined,
     change_types: names,

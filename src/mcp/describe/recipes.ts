@@ -15,11 +15,14 @@ const COMMON = new Set(
 /** Words for what a question says in figures, or in a phrase whose words mean little apart. */
 const SPELLED_OUT: [RegExp, string][] = [
   [/\d\s*%/, "percent"],
-  [/[\d:]\/\d/, "cidr"],
+  [/[\d:]\/\d|\bprefix[- ]list|\bdefault route|\bonly\b.*\b(send|learn|receive|see)/, "cidr"],
+  [/\b(un-drain|re-enable|(cancel|end|stop) the drain)/, "undrain revert"],
+  [/\bpaged\b|\bpage (me|us|the)\b/, "alert"],
+  [/\b(link|join|order|connectivity)\b.*\b(to|with) (aws|amazon|azure|microsoft|google|gcp|oracle|oci|ibm)\b/, "ramp"],
   [/\bto \d+(\.\d+)? ?[gm]|\b(more|less|extra|out of) (bandwidth|capacity|room)\b|\btoo (small|big|slow)\b/, "resize"],
-  [/\b(tell me|let me know|ping me|heads[- ]up)\b.*\b(when|if|before)\b/, "alert"],
+  [/\b(tell (me|us)|know|ping me|heads[- ]up)\b.*\b(when|if|before)\b/, "alert"],
   [
-    /\btraffic\b.*\b(off|away|onto|to the (backup|secondary|other))\b|\bout of service\b|\bfail over\b|\bcost out\b/,
+    /\btraffic\b.*\b(off|away|onto|to the (backup|secondary|other))\b|\bout of service\b|\bfail\b.*\bover\b|\bcost out\b/,
     "drain",
   ],
   [
@@ -28,15 +31,18 @@ const SPELLED_OUT: [RegExp, string][] = [
   ],
   [/\bconnect\b|\bhook\b.*\bup\b|\bpeer with\b/, "ramp"],
   [
-    /\b(new|order|need|want|get|add|buy|set up|build|provision)\b.*\b((links?|circuits?|connections?|connectivity|pair) (\w+ ){0,3}(in)?to|expressroute|fastconnect|interconnect)\b(?! \d)/,
+    /\b(new|order|need|want|get|add|buy|(set|stand|spin) up|build|provision)\b.*\b((links?|circuits?|connections?|connectivity|pair) (\w+ ){0,3}(in)?to|hosted connection|expressroute|fastconnect|interconnect)\b(?! \d)/,
     "ramp",
   ],
 ];
+
+const ASKS_TO_READ = /^(who|which|why|is|are|was|did|show|list|what|how (many|much))\b/i;
 
 const search = keywordSearch(RECIPES.map((recipe) => ({ name: recipe.name, about: recipe.askedAs, recipe })));
 
 /** The recipes that a plain question may be asking for, best first. */
 export function recipesFor(question: string): Recipe[] {
+  if (ASKS_TO_READ.test(question.trim())) return [];
   const spelled = SPELLED_OUT.flatMap(([said, words]) => (said.test(question.toLowerCase()) ? words : []));
   const telling = [question, ...spelled]
     .flatMap((text) => text.split(/[^a-z0-9]+/i))

@@ -42,7 +42,13 @@ const QUESTIONS = {
     "stop leaking routes to AWS",
     "whitelist our prefixes",
   ],
-  undo: ["roll back", "revert my last change", "put it back as it was", "maintenance is over, bring the traffic back"],
+  undo: [
+    "roll back",
+    "cancel the drain",
+    "revert my last change",
+    "put it back as it was",
+    "maintenance is over, bring the traffic back",
+  ],
 };
 
 test.each(Object.entries(QUESTIONS).flatMap(([name, questions]) => questions.map((question) => [question, name])))(
@@ -57,6 +63,7 @@ test.each([
   "free dot1q tags",
   "packet drops on a port",
   "who deleted the link",
+  "cancel the drain",
   "remove a route filter from a connection",
 ])("%j is no refusal", async (question) => {
   expect((await about(question)).this_server_cannot).toBeUndefined();
@@ -68,6 +75,7 @@ test.each([
   "packet drops on a port",
   "traffic on a link",
   "monthly cost",
+  "who changed the filter",
 ])("%j is no job for a recipe", async (question) => {
   expect((await about(question)).recipes).toBeUndefined();
 });
@@ -90,6 +98,12 @@ test.each([
     "this_server_cannot",
     expect.stringContaining(limit),
   ]);
+});
+
+test("a question whose words find no recipe is still given their names", async () => {
+  const { recipes, recipe_note } = await about("the optic is being swapped");
+  expect(recipes).toBeUndefined();
+  for (const name of NAMES) expect(recipe_note).toContain(name);
 });
 
 test("a new assistant learns of every recipe from the tool list, and gets its fields and a valid example", async () => {
