@@ -9,7 +9,7 @@ import * as z from "zod";
 import { type Fault, startSimulator } from "../../../src/simulator/index.ts";
 import { Random } from "../../../src/simulator/state/random.ts";
 import { listenOnLoopback, spawnServe } from "../../../test/support/remote-core.ts";
-import { COLLECTING, memoryVerdicts, type Sample, sample } from "./memory.ts";
+import { COLLECTING, FIFTHS, memoryVerdicts, type Sample, sampleAtRest } from "./memory.ts";
 import { connectUser } from "./user.ts";
 
 const { values } = parseArgs({ options: { seconds: { type: "string" }, clients: { type: "string" } } });
@@ -65,8 +65,7 @@ try {
   const outcomes = new Map<string, number>();
   const findings: string[] = [];
   const samples: Sample[] = [];
-  const end = Date.now() + seconds * 1000;
-  for (let tick = 1; Date.now() < end; tick++) {
+  async function work(tick: number): Promise<void> {
     // A second's jobs start together, so that different people's calls overlap.
     for (const user of idle.splice(0, JOBS_A_SECOND)) {
       const job = user.work(random.next()).then(
@@ -78,13 +77,16 @@ try {
     }
     if (tick % EXPIRE_TOKENS_EVERY_SECONDS === 0) simulator.expireTokens();
     await sleep(1000);
-    samples.push(await sample(metricsPort));
   }
-  await Promise.all(running);
+  for (let tick = 1; samples.length < FIFTHS; ) {
+    for (const end = Date.now() + (seconds * 1000) / FIFTHS; Date.now() < end; ) await work(tick++);
+    await Promise.all(running);
+    samples.push(await sampleAtRest(metricsPort));
+  }
   await Promise.all(users.map((user) => user.close()));
 
   const calls = users.reduce((sum, user) => sum + user.calls(), 0);
-  const cpu = Number(samples.at(-1)?.cpuSeconds) - Number(samples[0]?.cpuSeconds);
+  const cpu = Number(samples.at(-1)?.cpuSeconds);
   console.log(`${clients} clients made ${calls} calls in ${seconds} s. The server used ${cpu.toFixed(0)} s of CPU.`);
   console.log(
     `Jobs: ${[...outcomes]
@@ -93,9 +95,9 @@ try {
       .join(", ")}`,
   );
   const verdicts = memoryVerdicts(samples);
-  for (const { measure, floors, flat } of verdicts)
+  for (const { measure, levels, flat } of verdicts)
     console.log(
-      `${measure}, lowest of each fifth: ${floors.map((mb) => mb.toFixed(1)).join(" ")} (${flat ? "flat" : "GROWING"})`,
+      `${measure}, at rest after each fifth: ${levels.map((mb) => mb.toFixed(1)).join(" ")} (${flat ? "flat" : "GROWING"})`,
     );
   const logged = server
     .stderr()
