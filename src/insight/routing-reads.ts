@@ -53,7 +53,7 @@ export function verdictOf(tables: (Route[] | undefined)[], target: Prefix, hasEv
   return hasEveryTable && !tables.includes(undefined) ? false : "unknown";
 }
 
-type PeerRole = Pick<RoutingPeer, "isAsked" | "isNamed"> & { needsSessions: boolean };
+type PeerRole = Pick<RoutingPeer, "isAsked" | "isNamed"> & { needsSessions: boolean | "if_silent" };
 
 /** Reads what bears on one prefix. A filter that several connections share is read once. */
 export class RoutingReader {
@@ -95,10 +95,15 @@ export class RoutingReader {
           ? job.attempt("route aggregations", aggregatesOn(job.estate, connection.uuid, family), connection)
           : undefined,
       ]);
+    const receiving = this.table("received", connection);
+    const readBgp = async () =>
+      needsSessions === true || (needsSessions && !(await receiving)?.length)
+        ? readSessions(job, connection)
+        : undefined;
     // A named peer's policies are likely to matter, so they do not wait for its tables.
     const [sessions, received, advertised, table, early] = await Promise.all([
-      needsSessions ? readSessions(job, connection) : undefined,
-      this.table("received", connection),
+      readBgp(),
+      receiving,
       isAsked ? this.table("advertised", connection) : undefined,
       active,
       isNamed ? readPolicies(true) : undefined,

@@ -64,8 +64,9 @@ async function readSurvey(job: Job, target: Prefix, provider: Provider | undefin
     const isNamed = links.includes(connection);
     const isHere = hasRoute(table, target);
     const isAsked = isHere && (isNamed || !provider);
-    // A peer that is down can be the missing origin. That is worth a read only where the prefix is missed.
-    const needsSessions = isAsked || (!isHere && (provider !== undefined || holders.length === 0));
+    // Where the prefix is missed, a peer that is down can be its origin, unless it was last seen with other routes alone.
+    const isMissed = !isHere && (provider !== undefined || holders.length === 0);
+    const needsSessions = isAsked || (isMissed && "if_silent");
     return reader.peer(connection, table, { isAsked, isNamed: isAsked && isNamed, needsSessions });
   });
   const byRouter = groupBy(peers, ({ connection }) => routerUuidOf(connection) ?? "");

@@ -38,6 +38,9 @@ describe("fabric_explain_route across routers", () => {
     expect(result.verdict).toMatch(/^Azure is not sent it.*dc-router-1, with no connection to Azure/);
     expect(result.notes.join()).toMatch(/connections to Azure from ports/);
     expect(operations.filter((name) => /Advertised|Filter|Aggregation/.test(name))).toEqual([]);
+    // Only a peer with no routes can be a missing origin that is down.
+    expect(result.findings).toMatchObject([{ kind: "session_not_up", name: "staging-azure-pri" }]);
+    expect(operations.filter((name) => name === "getConnectionRoutingProtocols").length).toBeLessThan(4);
   });
 
   test("claims nothing of a table that it could not read", async () => {

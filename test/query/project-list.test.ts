@@ -59,7 +59,7 @@ test("with every project listed, only what has no project is withheld, with the 
     const result = await limited.attempt("fabric_read", args);
     if (
       !isReference(operation) &&
-      /\/ne\/|notifications|loas|opticalConnects|marketplace/.test(operationOf(operation).path)
+      /\/ne\/|notifications|loas|opticalConnects|crossConnect|marketplace/.test(operationOf(operation).path)
     ) {
       expect(result.withheld ?? result.message, operation).toContain("does not say which project");
       expect(result.data ?? [], operation).toEqual([]);
