@@ -6,12 +6,12 @@ import { API_FAMILIES, type Toolset } from "../../src/policy/toolsets.ts";
 import { READ_IDS } from "../../src/query/read/parse-arguments.ts";
 import type { Searchable } from "../../src/query/resource.ts";
 import { SEARCHABLE } from "../../src/resources/index.ts";
-import { at, listAt, textAt } from "../../src/util/json.ts";
+import { meaningOf, typeOf } from "../../src/util/schema-words.ts";
 import { code, page, table } from "./markdown.ts";
 
 const TOOLSETS = [
   ["`default`", "`core` and `insight`. Read-only."],
-  ["`core`", "Every read, in four tools. See [reading](reading.md)."],
+  ["`core`", "Every read in four tools, and [exports](export.md). See [reading](reading.md)."],
   ["`insight`", "Whole-job answers."],
   ["`api`", `One tool an endpoint, under the names of Equinix's hosted server: ${API_FAMILIES.map(code).join(", ")}.`],
   ["`probe`", "Route refreshes, ping and traceroute. They change no configuration and need no approval."],
@@ -43,19 +43,8 @@ function argumentsOf({ definition: { inputSchema } }: ListedTool): [label: strin
   ]);
 }
 
-function typeOf(schema: unknown): string {
-  const choices = listAt(schema, "enum");
-  if (choices.length) return choices.map((choice) => code(String(choice))).join(", ");
-  if (at(schema, "items")) return `list of ${typeOf(at(schema, "items"))}`;
-  return textAt(schema, "type") ?? (listAt(schema, "anyOf").map(typeOf).join(" or ") || "any");
-}
-
 function inFull(tool: ListedTool): string[] {
-  const rows = argumentsOf(tool).map(([label, schema]) => {
-    const fallback = at(schema, "default");
-    const meaning = [textAt(schema, "description"), fallback !== undefined && `Default: ${code(String(fallback))}`];
-    return [label, typeOf(schema), meaning.filter(Boolean).join(". ")];
-  });
+  const rows = argumentsOf(tool).map(([label, schema]) => [label, typeOf(schema, code), meaningOf(schema, code)]);
   return [
     `### ${code(tool.definition.name)}`,
     `${tool.definition.description} Level: ${levelOf(tool)}.`,

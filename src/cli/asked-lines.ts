@@ -3,7 +3,7 @@ import { Journal } from "../broker/journal/journal.ts";
 import { AuditTrail } from "../broker/trail/audit-trail.ts";
 import { SENT_OUTCOMES } from "../broker/trail/listing.ts";
 import type { Database } from "../store/database.ts";
-import { alignedLines } from "./output.ts";
+import { alignedLines } from "./aligned-lines.ts";
 
 /** Everyone's audit trail for `journal --asked`, newest first, with what became of each change. */
 export async function askedLines(database: Database, limit: number, asJson: boolean): Promise<string[]> {

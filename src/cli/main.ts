@@ -14,6 +14,7 @@ const COMMANDS = new Map<string, () => Promise<{ run(args: string[]): Promise<vo
   ["simulate", () => import("./commands/simulate.ts")],
   ["install", () => import("./commands/install.ts")],
   ["doctor", () => import("./commands/doctor.ts")],
+  ["call", () => import("./commands/call.ts")],
   ["journal", () => import("./commands/journal.ts")],
 ]);
 
@@ -30,6 +31,8 @@ const USAGE = `An independent MCP server for Equinix Fabric.
                                               cursor, vscode, codex, gemini or opencode
   equinix-fabric-mcp doctor [--url U] [--dry-run] [--scope project]
                                               check the set-up, and start each host's entry
+  equinix-fabric-mcp call <tool> [JSON] [--format F] [--fail-on critical|warning] [--demo]
+                                              run a read-only tool; call --help lists them
   equinix-fabric-mcp journal [change_id] [--asked] [--limit N] [--json]
                                               list the changes that were sent, or with --asked
                                               each that a person was asked about
@@ -43,7 +46,9 @@ const USAGE = `An independent MCP server for Equinix Fabric.
 
 async function main(args: string[]): Promise<void> {
   const [first = "", ...rest] = args;
-  if (first === "help" || args.includes("--help") || args.includes("-h") || first === "--version") {
+  // `call` has help of its own for each tool.
+  const asksForHelp = first !== "call" && (args.includes("--help") || args.includes("-h"));
+  if (first === "help" || asksForHelp || first === "--version") {
     exitWhenOutputCloses();
     process.stdout.write(first === "--version" ? `${PRODUCT.version}\n` : USAGE);
     return;

@@ -10,9 +10,17 @@ function cellOf(value: unknown): FlatCell {
   return Array.isArray(value) && value.every(isPlainItem) ? value.join("; ") : JSON.stringify(value);
 }
 
+/** Totals in several currencies, as one record for each, so that every amount gets a cell that can be summed. */
+function byCurrency(value: unknown): JsonRecord | undefined {
+  if (!Array.isArray(value) || !value.every((item) => isRecord(item) && typeof item.currency === "string")) return;
+  const totals = Object.fromEntries(value.map(({ currency, ...amounts }) => [currency, amounts]));
+  return value.length && Object.keys(totals).length === value.length ? totals : undefined;
+}
+
 /** A record as cells by their dotted paths. A list stays in one cell: joined if it is of plain values, or else as JSON. */
 export function flattened(record: JsonRecord, prefix = "", cells = new Map<string, FlatCell>()) {
-  for (const [key, value] of Object.entries(record)) {
+  for (const [key, given] of Object.entries(record)) {
+    const value = byCurrency(given) ?? given;
     if (isRecord(value)) flattened(value, `${prefix}${key}.`, cells);
     else cells.set(prefix + key, cellOf(value));
   }

@@ -9,7 +9,24 @@ export interface WatchedSource extends ExportSource {
   head(): JsonRecord;
 }
 
-export const isPartial = (source: WatchedSource) => Boolean(source.head().partial || source.couldNotRead().length);
+const isPartial = (source: WatchedSource) => Boolean(source.head().partial || source.couldNotRead().length);
+
+/** What qualifies the rows that were written. A CSV has no place for it, so it is told beside the file. */
+export function caveatsOf(source: WatchedSource): JsonRecord {
+  const unread = source.couldNotRead();
+  const { partial, could_not_read, totals_are_complete, dead_hidden, scope, withheld, note } = source.head();
+  const own = [partial, note].filter((remark) => typeof remark === "string");
+  const notes = [...own, ...[...source.job.notes].filter((each) => !own.some((remark) => remark.includes(each)))];
+  return {
+    partial: isPartial(source) || undefined,
+    could_not_read: unread.length ? unread : could_not_read,
+    totals_are_complete,
+    dead_hidden,
+    scope,
+    withheld,
+    notes: notes.length ? notes : undefined,
+  };
+}
 
 /** Made only of words that this program declares, and never of a caller's or Fabric's text. */
 function fileName(source: WatchedSource, { extension }: ExportFormat): string {
@@ -36,20 +53,6 @@ export async function saveExport(
   const chunks = new Writing(format, source);
   const { mediaType } = format;
   const place = await destination({ person, mediaType, chunks, name: () => fileName(source, format) });
-  const unread = source.couldNotRead();
-  // A CSV has no place for what qualifies its rows.
-  const { partial, could_not_read, dead_hidden, withheld, note, notes = [], scope } = source.head();
-  const remarks = new Set([typeof partial === "string" && partial, note, notes, ...source.job.notes].flat());
-  const remark = [...remarks].filter(Boolean);
-  return {
-    partial: isPartial(source) || undefined,
-    could_not_read: unread.length ? unread : could_not_read,
-    rows: chunks.rows,
-    bytes: chunks.bytes,
-    ...place,
-    dead_hidden,
-    scope,
-    withheld,
-    notes: remark.length ? remark : undefined,
-  };
+  const { partial, could_not_read, ...remarks } = caveatsOf(source);
+  return { partial, could_not_read, rows: chunks.rows, bytes: chunks.bytes, ...place, ...remarks };
 }

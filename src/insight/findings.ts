@@ -1,5 +1,6 @@
 import { mayBeInService } from "../fabric/status.ts";
 import { digestOf } from "../query/cursor.ts";
+import { standingFor } from "../query/whole-answer.ts";
 import type { JsonRecord } from "../util/json.ts";
 import type { Suggestion } from "./suggestions.ts";
 
@@ -79,7 +80,9 @@ export function tally(labels: readonly string[]): Record<string, number> {
 
 /** The first of a list, and how many more there are. */
 export function sample<T>(items: readonly T[], most: number): (T | string)[] {
-  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
+  return items.length > most
+    ? standingFor(items, [...items.slice(0, most), `and ${items.length - most} more`])
+    : [...items];
 }
 
 /** A time to the second, which is all that a reader needs. */

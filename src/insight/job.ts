@@ -31,6 +31,7 @@ export interface JobContext {
   signal: AbortSignal;
   now: number;
   isFresh: boolean;
+  isForFile?: boolean;
   record: JobRecord;
   onUnitDone(): void;
   conclude(job: Job, result: JsonRecord | Report): Promise<JobAnswer>;
@@ -75,6 +76,11 @@ export class Job {
         this.surroundings.record.unread.push({ what, error: error.code, message: error.message, subject });
       return undefined;
     }
+  }
+
+  /** How many of something to list: `usual` for a model, and all of them for a file or a shell. */
+  most(usual: number): number {
+    return this.surroundings.isForFile ? Number.POSITIVE_INFINITY : usual;
   }
 
   note(text: string): void {

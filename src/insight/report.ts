@@ -91,5 +91,9 @@ export function pageOfAnswer(
 /** All of a finished job's answer. Its main list is the first of `rowsIn` that it has, or else its findings. */
 export function wholeOfAnswer(answer: JobAnswer, rowsIn: string[] = []): WholeAnswer {
   const everything = pageOfAnswer({ ...answer, listedFirst: Number.POSITIVE_INFINITY }, undefined, () => "");
-  return wholeRecord(everything, [...rowsIn, "findings"]);
+  const whole = wholeRecord(everything, [...rowsIn, "findings"]);
+  // A file with no findings still has a header.
+  if (whole.list?.field === "findings" && whole.list.count === 0)
+    whole.list.columns = ["severity", "kind", "uuid", "name"];
+  return whole;
 }

@@ -21,6 +21,8 @@ export interface JobOrder {
   /** The caller wants everything read again. */
   fresh: boolean;
   isAboutOne: boolean;
+  /** The answer goes to a file or a shell, and so need not be short. */
+  isForFile?: boolean;
   work(job: Job): Promise<JsonRecord | Report>;
 }
 
@@ -40,7 +42,7 @@ export class RunningJob {
 
   /** `now` is when the question was first asked, which is earlier if this job takes the place of another. */
   constructor(order: JobOrder, now: number) {
-    const { account, projects, isAboutOne } = order;
+    const { account, projects, isAboutOne, isForFile } = order;
     const { signal } = this.#over;
     setMaxListeners(0, signal);
     // Whoever asks about one resource is told of a long `Retry-After` at once. A scan sits it out.
@@ -55,7 +57,17 @@ export class RunningJob {
       for (const watcher of this.watchers) watcher();
     };
     const conclude = this.#conclude.bind(this);
-    this.#context = { estate: this.#readings.estate, reader, signal, now, isFresh, record, onUnitDone, conclude };
+    this.#context = {
+      estate: this.#readings.estate,
+      reader,
+      signal,
+      now,
+      isFresh,
+      isForFile,
+      record,
+      onUnitDone,
+      conclude,
+    };
     this.answer = this.#answerOf(new Job(this.#context, { isWhole: true })).finally(() => this.stop());
     // A job can fail between two calls. The next call reports it.
     this.answer.then(

@@ -78,7 +78,7 @@ export async function checkWholeCall(
         simulated: caller.simulated,
       };
     }
-    return { fresh, isAboutOne, sourceIn };
+    return { fresh, isAboutOne, isForFile: true, sourceIn };
   }
   return { input, forCaller };
 }

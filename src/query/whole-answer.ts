@@ -27,7 +27,16 @@ export type Extent = "every row" | "as limited";
 
 export const LIMIT_IGNORED = "An export has every row, so its limit was not applied.";
 
+const wholeLists = new WeakMap<object, readonly unknown[]>();
+
+/** Marks a list that was shortened for a model. A whole answer has `all` in its place. */
+export function standingFor<Short extends unknown[]>(all: readonly unknown[], short: Short): Short {
+  wholeLists.set(short, all);
+  return short;
+}
+
 function unwrapped(_key: string, value: unknown): unknown {
+  if (Array.isArray(value)) return wholeLists.get(value) ?? value;
   if (value instanceof Verbatim) return value.text;
   return value instanceof WithoutAddresses ? value.value : value;
 }

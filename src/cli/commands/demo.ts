@@ -6,8 +6,9 @@ import { connectionCreate } from "../../resources/connections/create.ts";
 import { Failure } from "../../util/failure.ts";
 import { at, isRecord, type JsonRecord, listAt, textAt } from "../../util/json.ts";
 import { PRODUCT } from "../../util/product.ts";
+import { alignedLines } from "../aligned-lines.ts";
 import { parseFlags } from "../invocation.ts";
-import { alignedLines, say } from "../output.ts";
+import { say } from "../output.ts";
 
 const EXAMPLE = { change_type: connectionCreate.name, spec: connectionCreate.example };
 const [FAULTY, DRAINED] = ["warehouse-pri", "ny-router-1"];

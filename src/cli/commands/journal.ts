@@ -9,9 +9,9 @@ import type { Database } from "../../store/database.ts";
 import { openDatabase } from "../../store/open.ts";
 import { quoted, visible } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
+import { alignedLines } from "../aligned-lines.ts";
 import { askedLines } from "../asked-lines.ts";
 import { loadSettings, parseFlags, SETTING_FLAGS, wholeFlag } from "../invocation.ts";
-import { alignedLines } from "../output.ts";
 
 const FLAGS = {
   "env-file": SETTING_FLAGS["env-file"],

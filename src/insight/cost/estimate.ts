@@ -67,7 +67,7 @@ function sourceOf({ price }: PricedLine): string {
   return price.priced ? `priced_${price.price_source}` : "unpriced";
 }
 
-function groupsOf(billed: PricedLine[], by: Exclude<Grouping, "item">, projects: Named[] = []) {
+function groupsOf(billed: PricedLine[], by: Exclude<Grouping, "item">, most: number, projects: Named[] = []) {
   const keyOf = ({ item, metro }: PricedLine) => ({ project: item.projectId, metro, type: item.type })[by] ?? "unknown";
   const groups = [...groupBy(billed, keyOf)]
     .sort(([, a], [, b]) => b.length - a.length)
@@ -79,8 +79,8 @@ function groupsOf(billed: PricedLine[], by: Exclude<Grouping, "item">, projects:
       totals: totalsFor(members),
     }));
   return {
-    groups: groups.slice(0, MOST_GROUPS),
-    smaller_groups_left_out: groups.length > MOST_GROUPS ? groups.length - MOST_GROUPS : undefined,
+    groups: groups.slice(0, most),
+    smaller_groups_left_out: groups.length > most ? groups.length - most : undefined,
   };
 }
 
@@ -109,7 +109,7 @@ export async function estimateCost(job: Job, scope: Scope, grouping: Grouping, s
 
   const head = {
     ...summary,
-    ...groupsOf(billed, grouping, projects),
+    ...groupsOf(billed, grouping, job.most(MOST_GROUPS), projects),
     largest: await largestOf(job, billed),
     next_step:
       'For the best savings, call again with show "savings". It adds idle and oversized links, router packages and terms.',

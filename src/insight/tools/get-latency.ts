@@ -178,11 +178,12 @@ export default defineInsight({
       job.note("No connection in this scope joins two metros. Give `metro` and `to` for any pair.");
     const rows = examined.map(({ row }) => row).sort((a, b) => b.connections - a.connections);
     const reachable = from && !to ? (await metros)?.find(({ code }) => code === from)?.connected : undefined;
+    const most = job.most(MOST_PATHS);
     const head = {
       scope: scopeShown(inventory),
       counts: { paths: tally(rows.map(({ state }) => state)) },
-      paths: rows.slice(0, MOST_PATHS),
-      less_used_paths_left_out: rows.length > MOST_PATHS ? rows.length - MOST_PATHS : undefined,
+      paths: rows.slice(0, most),
+      less_used_paths_left_out: rows.length > most ? rows.length - most : undefined,
       published_ms_to: reachable && Object.fromEntries(reachable.map(({ code, latencyMs }) => [code, latencyMs])),
     };
     const findings = examined.flatMap((unit) => unit.findings);

@@ -154,7 +154,7 @@ export default defineInsight({
       ...unlogged,
       sent_by_you_here: journal && sample(sent, SENT_LISTED),
     };
-    const most = timelines.length === 1 ? EVENTS_LISTED.one : EVENTS_LISTED.many;
+    const most = job.most(timelines.length === 1 ? EVENTS_LISTED.one : EVENTS_LISTED.many);
     const records = inventory && itemsInScope(inventory);
     const findings = timelines.map(([subject, own]) =>
       timelineOf(subject, own, { sent, fields, most }, records?.get(subject)),
