@@ -131,5 +131,5 @@ export async function examineBgp(job: Job, { all, covers }: Inventory) {
     ),
     bgp_sessions: tally(legs.flatMap(({ sessions = [] }) => sessions.map(({ state }) => state))),
   };
-  return { findings, counts };
+  return { findings, counts, sessionsById };
 }

@@ -18,7 +18,7 @@ import { extendToken, retryOrder } from "./suggestions.ts";
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
 const CHECKED_LISTS = ["connections", "ports", "routers", "networks"] as const;
 
-interface ResourceHealth {
+export interface ResourceHealth {
   list: (typeof CHECKED_LISTS)[number];
   item: Order & Partial<Pick<Connection, "operationalStatus" | "errors" | "redundancyGroup">>;
   wait?: Wait;
@@ -142,6 +142,8 @@ export async function examineHealth(job: Job, inventory: Inventory, { withLastEv
     tally(checked.filter((one) => one.list === list).map(({ label }) => label)),
   ]);
   return {
+    checked,
+    sessionsById: bgp.sessionsById,
     counts: {
       ...Object.fromEntries(counted),
       service_tokens: expiring && tally(expiring.map((found) => (found.length ? "expiring" : "other"))),

@@ -1,4 +1,5 @@
 import { type Traffic, trafficOf } from "../network/traffic.ts";
+import { trendOf } from "../network/trend.ts";
 import { finestUsage, WEEK_MS } from "../network/usage.ts";
 import { badArgument } from "../query/columns.ts";
 import type { TimeWindow } from "../query/time-window.ts";
@@ -52,7 +53,10 @@ function readUsage(job: Job, kind: LinkKind, link: Named, names: string[], windo
   const key = ["traffic", link.uuid, names.length, isLong ? name : [from, to], interval];
   return job.estate.reuse({ key, kind: isLong ? "traffic" : "live", about: link.uuid }, async (estate) => {
     const series = await readSeries(estate, `${kind}s/${link.uuid}`, names, window, interval);
-    return trafficOf([...series.values()]);
+    const all = [...series.values()];
+    const traffic = trafficOf(all);
+    if (traffic.usage) traffic.usage.trend = trendOf(all);
+    return traffic;
   });
 }
 

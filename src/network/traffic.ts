@@ -1,5 +1,13 @@
-import { DIRECTIONS, type Direction, percentile, type Series, valuesOf } from "../resources/metrics/model.ts";
+import {
+  DIRECTIONS,
+  type Direction,
+  percentile,
+  type Series,
+  usageSeriesIn,
+  valuesOf,
+} from "../resources/metrics/model.ts";
 import { sum } from "../util/numbers.ts";
+import type { Trend } from "./trend.ts";
 
 export const HOT_SHARE = 0.8;
 const IDLE_SHARE = 0.01;
@@ -14,6 +22,8 @@ export interface Usage {
   interval?: string;
   /** From the first sample to the last, which is less than the window if metrics began late or stopped. */
   measuredMs: number;
+  /** The samples behind these figures, for a chart. Only an insight tool's readings keep it. */
+  trend?: Trend;
 }
 
 /** Whatever Fabric has no samples of is absent. */
@@ -25,7 +35,7 @@ export interface Traffic {
 
 function usageOf(all: Series[]): Usage | undefined {
   const measured = DIRECTIONS.flatMap((direction) => {
-    const series = all.find(({ name }) => name.endsWith(`.bandwidth_${direction}.usage`));
+    const series = usageSeriesIn(all, direction);
     const values = valuesOf(series?.points ?? []);
     const [p95, highest] = [percentile(values, 95), percentile(values, 100)];
     if (p95 === undefined || highest === undefined) return [];

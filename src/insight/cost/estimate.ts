@@ -1,4 +1,4 @@
-import type { Scope } from "../../network/inventory.ts";
+import type { Inventory, Scope } from "../../network/inventory.ts";
 import { totalsOf } from "../../pricing/price.ts";
 import { PROJECTS } from "../../resources/projects/search.ts";
 import { groupBy } from "../../util/lists.ts";
@@ -54,10 +54,10 @@ async function largestOf(job: Job, billed: PricedLine[]) {
   );
 }
 
-const lacksPrice = ({ price }: PricedLine) => !price?.priced;
+export const lacksPrice = ({ price }: PricedLine) => !price?.priced;
 
 /** Free items alone make a total of 0, which would read as "costs nothing" while other prices are missing. */
-function totalsFor(billed: PricedLine[], isComplete = !billed.some(lacksPrice)) {
+export function totalsFor(billed: PricedLine[], isComplete = !billed.some(lacksPrice)) {
   const totals = totalsOf(billed.flatMap(({ price }) => price ?? []));
   return totals.filter(({ monthly_recurring }) => isComplete || monthly_recurring !== 0);
 }
@@ -84,16 +84,22 @@ function groupsOf(billed: PricedLine[], by: Exclude<Grouping, "item">, most: num
   };
 }
 
+/** Everything in scope that the account pays for, with its price. */
+export async function priceInventory(job: Job, inventory: Inventory, services: InsightServices) {
+  const lines = linesOf(inventory);
+  const { prices, pricesAsOf } = await estatePrices(job, lines.billed, services);
+  const billed = lines.billed.map((line): PricedLine => ({ ...line, price: priceOf(prices, line) }));
+  const isComplete = !billed.some(lacksPrice) && Boolean(inventory.all.ports && inventory.all.routers);
+  return { lines, prices, pricesAsOf, billed, isComplete };
+}
+
 /** What the estate costs. It reads no traffic, so its only savings are what has no connection at all. */
 export async function estimateCost(job: Job, scope: Scope, grouping: Grouping, services: InsightServices) {
   const [inventory, projects] = await Promise.all([
     takeInventory(job, scope, { lists: ["ports", "routers", "networks"] }),
     grouping === "project" ? job.attempt("project names", job.estate.all(PROJECTS)) : undefined,
   ]);
-  const lines = linesOf(inventory);
-  const { prices, pricesAsOf } = await estatePrices(job, lines.billed, services);
-  const billed = lines.billed.map((line): PricedLine => ({ ...line, price: priceOf(prices, line) }));
-  const isComplete = !billed.some(lacksPrice) && Boolean(inventory.all.ports && inventory.all.routers);
+  const { lines, prices, pricesAsOf, billed, isComplete } = await priceInventory(job, inventory, services);
   job.note(
     `${ESTIMATE_NOTE} Only connections, ports and Cloud Routers are counted. non_recurring was due when they were ordered.`,
   );

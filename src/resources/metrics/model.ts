@@ -52,6 +52,9 @@ export function seriesOf(row: MetricRow): Series {
   };
 }
 
+export const usageSeriesIn = (all: Series[], direction: Direction) =>
+  all.find(({ name }) => name.endsWith(`.bandwidth_${direction}.usage`));
+
 export const valuesOf = (points: Series["points"]) => points.map(({ value }) => value);
 
 /** By nearest rank, as carriers bill: the least sample that `percent` of them do not exceed. */

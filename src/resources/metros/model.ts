@@ -11,6 +11,8 @@ export function metroOf(row: Reply.Metro) {
     code,
     region: asText(row.region),
     country: asText(row.country),
+    latitude: asNumber(row.geoCoordinates?.latitude),
+    longitude: asNumber(row.geoCoordinates?.longitude),
     asn: asNumber(row.equinixAsn),
     localMaxMbps: asNumber(row.localVCBandwidthMax),
     geoScopes: asTexts(row.geoScopes),
