@@ -6,6 +6,7 @@ import { Peer } from "./rig/peer.ts";
 import { stopAll } from "./rig/processes.ts";
 import type { Section } from "./rig/section.ts";
 import { answers } from "./sections/answers.ts";
+import { exporting } from "./sections/export.ts";
 import { http } from "./sections/http.ts";
 import { jobs } from "./sections/jobs.ts";
 import { profile } from "./sections/profile.ts";
@@ -19,7 +20,21 @@ import { stdio } from "./sections/stdio.ts";
 import { tools } from "./sections/tools.ts";
 
 const SECTIONS = new Map<string, Section>(
-  Object.entries({ startup, stdio, http, answers, questions, scale, slow, jobs, proposals, recipes, tools, profile }),
+  Object.entries({
+    startup,
+    stdio,
+    http,
+    answers,
+    questions,
+    scale,
+    export: exporting,
+    slow,
+    jobs,
+    proposals,
+    recipes,
+    tools,
+    profile,
+  }),
 );
 const PAGE = new URL("../docs/contributing/performance.md", import.meta.url);
 const LONGEST_SECTION_MS = 10 * 60_000;

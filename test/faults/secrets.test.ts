@@ -83,7 +83,9 @@ async function setUp(transport: keyof typeof TRANSPORTS) {
 
   async function expectNoLeak() {
     const journal = await runCli(["journal", "--json", "--limit", "1000"], { EQUINIX_MCP_DATA_DIR: dataDir });
-    const files = readdirSync(dataDir).map((name) => [name, readFileSync(join(dataDir, name), "latin1")]);
+    const files = readdirSync(dataDir, { recursive: true, encoding: "utf8" })
+      .filter((name) => name !== "exports")
+      .map((name) => [name, readFileSync(join(dataDir, name), "latin1")]);
     const own = await server.places();
     expect(own.log).toContain("fabric_confirm_change");
     expect(journal.stdout).toContain("<hidden>");

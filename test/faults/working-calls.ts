@@ -24,6 +24,8 @@ function handWritten(simulator: Simulator): ToolCall[] {
     ["fabric_search", { resource: "connections", where, sort: ["-name"], fields: ["name", "/zSide"], limit: 5 }],
     ["fabric_search", { resource: "connections", metro: "DC", group_by: ["status"] }],
     ["fabric_get", { resource: "connections", id: ids.routerConnection }],
+    ["fabric_export", { tool: "fabric_read", arguments: { operation: "searchConnections" }, format: "json" }],
+    ["fabric_export", { tool: "fabric_search", arguments: { resource: "service_tokens" }, format: "csv" }],
     ["fabric_describe", { topic: "bgp routes" }],
     ["fabric_check_capacity", { since: "24h", metro: "DC" }],
     ["fabric_check_resilience", { if_down: ids.port }],

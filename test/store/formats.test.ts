@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { CredentialVault } from "../../src/auth/credentials.ts";
 import { Grants } from "../../src/auth/grants.ts";
@@ -9,6 +10,7 @@ import { routerProduct } from "../../src/resources/routers/price.ts";
 import { openDatabase } from "../../src/store/open.ts";
 import { Sealer } from "../../src/store/sealer.ts";
 import { sqliteDriver } from "../../src/store/sqlite-driver.ts";
+import { StoredExports } from "../../src/store/stored-exports.ts";
 import { runCli } from "../support/cli.ts";
 import { skipAhead } from "../support/clock.ts";
 import { scratchDir } from "../support/harness.ts";
@@ -25,6 +27,7 @@ const FORMATS = [
   { ...SIGN_IN, file: "format-2.sql", monthlyPrices: [] },
   { ...SIGN_IN, file: "format-3.sql", monthlyPrices: [1100] },
   { ...SIGN_IN, file: "format-5.sql", monthlyPrices: [1100] },
+  { ...SIGN_IN, file: "format-6.sql", monthlyPrices: [1100] },
 ];
 const PRICES = { readAt: 1798892474783, owner: { person: "admin@example.com", endpoint: "http://127.0.0.1:44879" } };
 
@@ -66,3 +69,14 @@ test.each(FORMATS)(
     expect(warn).not.toHaveBeenCalled();
   },
 );
+
+test("the export in format-6.sql still opens", async () => {
+  const file = join(scratchDir(), "data.sqlite");
+  new (await sqliteDriver())(file).exec(readFileSync(new URL("format-6.sql", import.meta.url), "utf8"));
+  skipAhead(SIGN_IN.writtenAt - Date.now());
+  const database = await openDatabase({ file });
+  onTestFinished(() => database.close());
+  const { export_id } = await database.db.selectFrom("exports").selectAll().executeTakeFirstOrThrow();
+  const stored = await new StoredExports(database, new Sealer(SIGN_IN.secret)).open("admin@example.com", export_id);
+  expect(await text(stored!.parts)).toBe("name,metro\r\nZürich,ZH\r\n");
+});

@@ -11,6 +11,11 @@ interface Answerable {
 /** Questions that one call answers, with arguments that the tool's description has no room to explain. */
 const QUESTIONS: Answerable[] = [
   {
+    about: "spreadsheet sheet excel xlsx csv export download dump",
+    tool: "fabric_export",
+    example: { tool: "fabric_search", arguments: { resource: "connections" }, format: "csv" },
+  },
+  {
     about: "saving save cut cheaper waste unused oversized underused downsize rightsize",
     tool: "fabric_estimate_cost",
     example: { show: "savings", top: 5 },

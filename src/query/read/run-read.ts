@@ -1,6 +1,7 @@
 import type { Call, OperationId } from "../../fabric/catalogue.ts";
 import { PAGING } from "../../fabric/generated/paging.ts";
 import { at, isRecord, type JsonRecord, listAt } from "../../util/json.ts";
+import { PackedRecords } from "../../util/packed-records.ts";
 import { splitPath } from "../../util/paths.ts";
 import { cursorFor, digestOf, lostPosition, positionIn } from "../cursor.ts";
 import type { Estate } from "../estate.ts";
@@ -102,20 +103,20 @@ class Listing {
     [this.call, this.filteredHere] = [this.#plainList, true];
   }
 
-  /** Every row as JSON text, which takes a fraction of the memory. Nothing for a read that has no pages. */
-  async scan(): Promise<string[] | undefined> {
+  /** Adds every row to `packed`, and gives their places in order. Nothing for a read that has no pages. */
+  async scan(packed: PackedRecords): Promise<number[] | undefined> {
     if (!PAGING[this.call.operation]) return undefined;
     const keep = (row: JsonRecord) => {
-      if (this.#passes(row)) return JSON.stringify(row);
+      if (this.#passes(row)) return packed.add(row);
       this.filteredHere = true;
     };
     try {
-      const rows = await this.#estate.scan(this.call, keep);
-      if (this.call === this.#asked) return rows;
-      return this.#inOrder(rows.map((row) => JSON.parse(row))).map((row) => JSON.stringify(row));
+      const places = await this.#estate.scan(this.call, keep);
+      if (this.call === this.#asked) return places;
+      return this.#inOrder(places.map((place) => packed.get(place))).map((row) => packed.add(row));
     } catch (error) {
       this.#fallBackToPlainList(error);
-      return this.scan();
+      return this.scan(packed);
     }
   }
 
@@ -174,7 +175,7 @@ export async function runRead(
   cursor?: string,
 ): Promise<Result> {
   const reading = await parseRead(estate, operation, given);
-  return readPage(estate, new Listing(estate, reading), reading, given, cursor);
+  return readPage(estate, new Listing(estate, reading), { ...reading, limit: pageSize(reading) }, given, cursor);
 }
 
 /** Runs any read to its end. */
@@ -191,27 +192,31 @@ export async function readWhole(
   if (hasLimit && extent === "every row") job.note(LIMIT_IGNORED);
   const listing = new Listing(estate, reading);
   const { offset, limit = Number.POSITIVE_INFINITY } = reading;
-  const rows = limit > pageSize(reading) ? await listing.scan() : undefined;
-  if (!rows) return wholeRecord(await readPage(estate, listing, reading, given), ["data"]);
+  const packed = new PackedRecords();
+  const places = limit > pageSize(reading) ? await listing.scan(packed) : undefined;
+  if (!places) return wholeRecord(await readPage(estate, listing, { ...reading, limit }, given), ["data"]);
   const head = {
     operation,
-    total: rows.length,
-    note: rows.length === 0 ? emptyNote(reading.call) : undefined,
+    total: places.length,
+    note: places.length === 0 ? emptyNote(reading.call) : undefined,
     filtered_here: listing.filteredHere || undefined,
     ...scopeNotes(estate),
   };
-  return { head: plainJson(head), list: listOf("data", rows.slice(offset, offset + limit), (row) => JSON.parse(row)) };
+  return {
+    head: plainJson(head),
+    list: listOf("data", places.slice(offset, offset + limit), (place) => packed.get(place)),
+  };
 }
 
 async function readPage(
   estate: Estate,
   listing: Listing,
-  reading: ReadRequest,
+  reading: ReadRequest & { limit: number },
   given: JsonRecord,
   cursor?: string,
 ): Promise<Result> {
+  const { limit } = reading;
   const { operation } = reading.call;
-  const limit = pageSize(reading);
   const { offset: _, limit: __, ...named } = given;
   const query = [operation, { ...named, body: isRecord(named.body) ? { ...named.body, pagination: undefined } : {} }];
   const position = cursor === undefined ? undefined : positionIn(cursor, query);
