@@ -1,3 +1,5 @@
+import { isPublished } from "./published.ts";
+
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
@@ -6,9 +8,13 @@ const DAY = 24 * HOUR;
 export const LIFETIME = {
   code: MINUTE,
   accessToken: HOUR,
+  /** How long a spent refresh token still works. Hosts send one twice when two of their calls find the hour over. */
+  repeatedRefresh: 30_000,
   authorizationRequest: 30 * MINUTE,
   signIn: 30 * DAY,
   signInAttempts: HOUR,
+  /** From its last approval. Nobody vouches for such a client's name, so the person is asked again sooner. */
+  selfRegisteredGrant: 7 * DAY,
   idleGrant: 30 * DAY,
   grant: 90 * DAY,
   /** How long the consents page still lists a grant that is over. */
@@ -19,3 +25,15 @@ export const LIFETIME = {
 };
 
 export const inSeconds = (milliseconds: number) => Math.floor(milliseconds / 1000);
+
+/** The longest that one approval lets this client in. */
+export const approvalLifetime = (clientId: string) =>
+  isPublished(clientId) ? LIFETIME.grant : LIFETIME.selfRegisteredGrant;
+
+/** How long an approval of this client lasts, as the pages tell it to the person. */
+export function lifetimeInWords(clientId: string): string {
+  const longest = `${approvalLifetime(clientId) / DAY} days`;
+  return isPublished(clientId)
+    ? `Until you revoke it, it makes no call for ${LIFETIME.idleGrant / DAY} days, or ${longest} have passed.`
+    : `${longest}, and then it must be approved again.`;
+}
