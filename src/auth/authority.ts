@@ -3,6 +3,7 @@ import type { Level } from "../policy/access.ts";
 import type { Database } from "../store/database.ts";
 import type { Sealer } from "../store/sealer.ts";
 import { allowListOf } from "./allow-list.ts";
+import { createApprovalAnswers } from "./approval-answers.ts";
 import type { Company } from "./company/company.ts";
 import { createCompanySignIn } from "./company/company-sign-in.ts";
 import { CredentialVault, type StoredCredential } from "./credentials.ts";
@@ -38,13 +39,14 @@ export function createAuthority(options: AuthorityOptions) {
     companySignIn: company && createCompanySignIn(company, { db, sealer, vault, isAllowed }),
     signIns: createSignIns(db, vault, isAllowed),
     grants,
+    answers: createApprovalAnswers(db, sealer),
     /** The Fabric account of someone who is signed in. */
     accountOf: (credential: StoredCredential) => vault.accountOf(credential),
     levels,
     /** Gives the id of the grant. */
-    async approve(credential: StoredCredential, client: ApprovedClient, level: Level) {
+    async approve(credential: StoredCredential, client: ApprovedClient, level: Level, newGrantId: string) {
       await extendRegistration(db, client.id);
-      return grants.approve(credential, client, level);
+      return grants.approve(credential, client, level, newGrantId);
     },
     /** Removes what has expired, and the credentials that nothing needs any more. */
     async sweep() {

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { CompiledQuery } from "kysely";
 import type { Account } from "../fabric/client/account.ts";
 import type { Level } from "../policy/access.ts";
@@ -17,6 +16,9 @@ export interface GrantHolder {
   grant: Grant & StoredCredential;
   account: Account;
 }
+
+/** `unusable` is a grant that has not ended, but whose credential cannot be read with the server's present settings. */
+export type ListedGrant = Grant & { standing: "granted" | "unusable" | "revoked" | "ended" };
 
 export interface ApprovedClient {
   id: string;
@@ -58,8 +60,16 @@ export class Grants {
       .compile();
   }
 
-  /** Records a person's approval, and gives the grant's id. It ends what the same installation had at another level. */
-  async approve({ person, credential_id }: StoredCredential, client: ApprovedClient, level: Level): Promise<string> {
+  /**
+   * Records a person's approval, and gives the grant's id, which is `id` if the grant is new.
+   * It ends what the same installation had at another level.
+   */
+  async approve(
+    { person, credential_id }: StoredCredential,
+    client: ApprovedClient,
+    level: Level,
+    id: string,
+  ): Promise<string> {
     const now = Date.now();
     // A registered client is one installation that asks again every hour, so its grant is reused.
     // A published id is shared by every installation of a host, so each approval is a new grant.
@@ -79,7 +89,6 @@ export class Grants {
       );
       if (renewed) return renewed.id;
     }
-    const id = randomUUID();
     await this.#db
       .insertInto("grants")
       .values({
@@ -92,6 +101,8 @@ export class Grants {
         created_at: now,
         expires_at: now + LIFETIME.idleGrant,
       })
+      // A double click approves twice with one id.
+      .onConflict((conflict) => conflict.column("id").doNothing())
       .execute();
     return id;
   }
@@ -121,8 +132,12 @@ export class Grants {
   }
 
   /** Newest first, those that are over included. */
-  of(person: string): Promise<Grant[]> {
-    return this.#ownedBy(person).orderBy("created_at", "desc").execute();
+  async of(person: string): Promise<ListedGrant[]> {
+    const rows = await withCredential(this.#db)
+      .where("grants.person", "=", person)
+      .orderBy("created_at", "desc")
+      .execute();
+    return rows.map((row) => ({ ...row, standing: this.#standingOf(row) }));
   }
 
   /** Gives how many were in force. With `person`, anyone else's grants are left alone. */
@@ -149,6 +164,13 @@ export class Grants {
 
   #ownedBy(person: string) {
     return this.#db.selectFrom("grants").selectAll().where("person", "=", person);
+  }
+
+  #standingOf(row: GrantRow): ListedGrant["standing"] {
+    const caller = this.#callerOf(row);
+    if (typeof caller !== "string") return "granted";
+    if (caller === "grant_revoked") return "revoked";
+    return caller === "credential_unreadable" ? "unusable" : "ended";
   }
 
   #callerOf(row: GrantRow): GrantHolder | TokenRefusal["reason"] {

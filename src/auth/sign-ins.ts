@@ -31,11 +31,17 @@ export const createSignIns = (db: Db, vault: CredentialVault, isAllowed: AllowLi
       .executeTakeFirst();
     const account = credential && isAllowed(credential) && vault.accountOf(credential);
     if (!account) return undefined;
-    // A refused credential ends the sign-in. An outage at Equinix does not, since people must still be able to revoke.
-    await account.userName().catch(() => {});
-    if (!account.credentialsRefused) return credential;
-    await vault.retire(credential);
-    return undefined;
+    if (account.credentialsRefused) {
+      await vault.retire(credential);
+      return undefined;
+    }
+    // Nothing waits for this check, since people must be able to revoke while Equinix or the provider hangs.
+    // If retiring fails, the next page finds the refusal above and tries again.
+    account
+      .userName()
+      .catch(() => (account.credentialsRefused ? vault.retire(credential) : undefined))
+      .catch(() => {});
+    return credential;
   },
 
   async end(cookie: string): Promise<void> {

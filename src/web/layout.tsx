@@ -11,6 +11,8 @@ export interface Viewer {
   person?: string;
   /** The list of changes, for a local page, where nobody signs in. */
   changesPath?: string;
+  /** Their last post was not acted on, because their sign-in had ended. */
+  wasSignedOut?: boolean;
 }
 
 export type Tone = "danger" | "warning" | "success" | "info" | "neutral";
@@ -119,6 +121,12 @@ export function Page({ title, viewer, returnTo, wide, children }: PageProps) {
           <Header viewer={viewer} returnTo={returnTo} />
           <main class={wide ? "wide" : undefined}>
             {!wide && <h1>{title}</h1>}
+            {viewer.wasSignedOut && (
+              <p class="note warning" role="alert">
+                Your sign-in had ended, so what you last pressed was not done.{" "}
+                {viewer.person ? "Press it again if you still want it." : "Sign in, and you can finish it."}
+              </p>
+            )}
             {children}
           </main>
           <footer>An independent server for Equinix Fabric. It is not an Equinix product.</footer>

@@ -9,9 +9,9 @@ import type { Reviews } from "../broker/approval/browser-approvals.ts";
 import type { StoredExports } from "../store/stored-exports.ts";
 import type { Log } from "../util/log.ts";
 import { addressReader } from "./address.ts";
-import { approvalRoutes } from "./approval.tsx";
 import { changeRoutes, withdrawingRevoked } from "./changes/responses.tsx";
-import { consentRoutes } from "./consents.tsx";
+import { approvalRoutes } from "./clients/approval.tsx";
+import { consentRoutes } from "./clients/consents.tsx";
 import { downloadRoutes } from "./downloads.tsx";
 import { failedPage, formLimit, pageHeaders, REDIRECTING_PAGE_HEADERS } from "./guards.tsx";
 import { HomePage, NoSuchPage } from "./home.tsx";
@@ -55,12 +55,14 @@ function refusedRequestPage(problem: string): string {
 export function createSite(options: SiteOptions): Hono<Visit> {
   const { origin, resource, authority, sealer, practice, log } = options;
   const provider = createProvider(options, refusedRequestPage);
-  const { signIns, grants, levels } = authority;
+  const { signIns, levels } = authority;
   const simulated = practice.length > 0;
   const { checkCsrf, requireSignIn } = visits(origin, simulated, signIns, sealer.keyFor("forms"));
   const limited = limitedByAddress(options);
   const site = new Hono<Visit>();
 
+  // Before the handler is made, because these routes add to the provider.
+  const approvals = approvalRoutes(provider, authority, log);
   const handleOAuth = provider.callback();
   provider.on("server_error", (_ctx, error) => log.error({ err: error }, "authorization failed"));
   const toProvider = async ({ env: { incoming, outgoing } }: Context<Visit>) => {
@@ -95,9 +97,9 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   site.use("/account/*", formLimit, checkCsrf);
   site.route("/", signInRoutes(options));
   site.use("/account/*", requireSignIn);
-  site.route("/account/approve", approvalRoutes(provider, authority, log));
-  site.post("/account/consents", withdrawingRevoked(options.reviews));
-  site.route("/account/consents", consentRoutes(grants, log));
+  site.on("POST", ["/account/consents", "/account/approve/*"], withdrawingRevoked(options.reviews));
+  site.route("/account/approve", approvals);
+  site.route("/account/consents", consentRoutes(authority, log));
   site.route("/account/changes", changeRoutes(options.reviews, authority));
   site.route("/account/exports", downloadRoutes(options.exports, log));
 

@@ -1,4 +1,5 @@
 import { CHANGES_STYLE } from "./changes/style.ts";
+import { CLIENTS_STYLE } from "./clients/style.ts";
 
 // A tone is a class that sets --tone and --tint. Notes, badges and drawings take their colours from those.
 const COLOURS = `
@@ -47,7 +48,6 @@ dl{display:grid;grid-template-columns:max-content minmax(0,1fr);gap:.4rem 1rem;m
 dd{margin:0}
 ul{list-style:none;margin:0;padding:0}
 summary{cursor:pointer}
-.good{color:var(--good);font-weight:600}
 .badge{display:inline-block;padding:.1rem .6rem;border-radius:1rem;background:var(--tint);color:var(--tone);
 font-size:.8125rem;font-weight:600;white-space:nowrap}
 .note{margin:1rem 0;padding:.7rem 1rem;background:var(--tint);border-left:4px solid var(--tone);border-radius:.5rem}
@@ -63,11 +63,6 @@ input{accent-color:var(--accent)}
 .field input,input[type=search]{display:block;width:100%;padding:.55rem .7rem;font:inherit;font-size:1rem;
 font-weight:400;color:inherit;background:var(--card);border:1px solid var(--edge);border-radius:.5rem}
 .field :is(input,small){margin-top:.25rem}
-.choice,.item{border:1px solid var(--line);border-radius:.5rem;padding:.75rem;margin:.5rem 0}
-.choice,.pick{display:flex;gap:.6rem;align-items:baseline}
-.choice:has(:checked),.item:has(:checked){border-color:var(--accent);background:var(--accent-tint)}
-.item .top{display:flex;gap:1rem;justify-content:space-between;align-items:center}
-.item dl{margin:.5rem 0 0;font-size:.875rem;gap:.1rem 1rem}
 button,a.button{display:inline-flex;align-items:center;justify-content:center;text-decoration:none;font:inherit;
 font-weight:600;min-height:2.75rem;padding:.4rem 1.1rem;border-radius:.5rem;cursor:pointer;
 flex-shrink:0;border:1px solid var(--edge);background:var(--card);color:inherit}
@@ -75,9 +70,9 @@ button:hover,a.button:hover{background:var(--plain-tint)}
 :is(button,a.button).primary{background:var(--tone);border-color:var(--tone);color:var(--on-accent)}
 :is(button,a.button).primary:hover{filter:brightness(1.12)}
 button.link{border:0;padding:0;background:none;font-weight:400;color:var(--accent);text-decoration:underline}
-button.choice{display:block;width:100%;text-align:left}
+button.choice{display:block;width:100%;margin:.5rem 0;padding:.75rem;border-color:var(--line);text-align:left}
 :focus-visible{outline:3px solid var(--accent);outline-offset:2px}
 .actions{display:flex;flex-wrap:wrap;gap:.75rem;margin-top:1.5rem}
 `;
 
-export const STYLE = COLOURS + FRAME + TEXT + FORMS + CHANGES_STYLE;
+export const STYLE = COLOURS + FRAME + TEXT + FORMS + CHANGES_STYLE + CLIENTS_STYLE;

@@ -10,6 +10,7 @@ import type { SignIns } from "../auth/sign-ins.ts";
 import { sha256 } from "../util/hash.ts";
 import { forgedPost, formField, isCrossSite } from "./guards.tsx";
 import type { Viewer } from "./layout.tsx";
+import { type Notice, noticeCookie, postedGrants } from "./notices.ts";
 
 export const SIGN_IN_PATH = "/account/sign-in";
 
@@ -23,8 +24,11 @@ export interface Visit {
     newCookie(): string;
     replaceCookie(cookie: string): void;
     viewer: Viewer;
-    /** Set behind `requireSignIn` only. */
+    /** Tells the page that follows this post which grants it named. */
+    leaveNotice(grants: string[]): void;
+    /** These two are set behind `requireSignIn` only. */
     credential: StoredCredential;
+    notice: Notice | undefined;
   };
 }
 
@@ -34,7 +38,10 @@ export function visits(origin: string, simulated: boolean, signIns: SignIns, csr
   // Ports share cookies. On loopback the name keeps two servers apart, and the path keeps it from a host's callback.
   const [name, path] = secure ? ["__Host-fabric", "/"] : [`fabric-${new URL(origin).port}`, "/account"];
 
-  const attributes = { path, httpOnly: true, secure, sameSite: "Lax", maxAge: inSeconds(LIFETIME.signIn) } as const;
+  // The cookie outlasts the sign-in, so that a form on a page left open is still known as ours, and can be finished.
+  const maxAge = inSeconds(2 * LIFETIME.signIn);
+  const attributes = { path, httpOnly: true, secure, sameSite: "Lax", maxAge } as const;
+  const notices = noticeCookie(`${name}-notice`, attributes);
 
   const checkCsrf: MiddlewareHandler<Visit> = async (c, next) => {
     const posted = c.req.method === "POST";
@@ -59,15 +66,24 @@ export function visits(origin: string, simulated: boolean, signIns: SignIns, csr
     c.set("browser", browser);
     c.set("newCookie", () => `${browser}.${randomSecret()}`);
     c.set("replaceCookie", replaceCookie);
-    c.set("viewer", { simulated, csrf });
+    c.set("leaveNotice", (grants) => notices.leave(c, { path: c.req.path, wasSignedOut: false, grants }));
+    c.set("viewer", { simulated, csrf, wasSignedOut: isSignIn && notices.read(c)?.wasSignedOut });
     return next();
   };
 
   const requireSignIn: MiddlewareHandler<Visit> = async (c, next) => {
     const credential = await signIns.find(c.var.cookie);
-    if (!credential) return c.redirect(`${SIGN_IN_PATH}?${new URLSearchParams({ next: c.req.path })}`, 303);
+    const posted = c.req.method === "POST";
+    if (!credential) {
+      if (posted) notices.leave(c, { path: c.req.path, wasSignedOut: true, grants: await postedGrants(c) });
+      return c.redirect(`${SIGN_IN_PATH}?${new URLSearchParams({ next: c.req.path })}`, 303);
+    }
+    const left = notices.read(c);
+    const notice = !posted && left?.path === c.req.path ? left : undefined;
+    if (notice) notices.clear(c);
+    c.set("notice", notice);
     c.set("credential", credential);
-    c.set("viewer", { ...c.var.viewer, person: nameOf(credential) });
+    c.set("viewer", { ...c.var.viewer, person: nameOf(credential), wasSignedOut: notice?.wasSignedOut });
     return next();
   };
 

@@ -249,7 +249,7 @@ test("a provider that is down does not stop the start, and is asked again", asyn
 });
 
 test("an answer counts once, in the browser that asked, with its own nonce and verifier", async () => {
-  const { url, provider } = await serveCompany();
+  const { url, simulator, provider } = await serveCompany();
   const [visitor, another] = [new Visitor(url), new Visitor(url)];
   const answerWith = async (changes: Record<string, string>) => {
     const address = (await visitor.visit(START)).leftFor!;
@@ -264,6 +264,8 @@ test("an answer counts once, in the browser that asked, with its own nonce and v
   const answer = await answerWith({ prompt: "consent" });
   expect(mainOf(await another.visit(answer))).toContain("began in another browser");
   expect((await visitor.visit(answer)).text).toContain("admin@example.com");
+  // One exchange is the sign-in's. The other is the check that a page starts and does not wait for.
+  await expect.poll(() => simulator.requests.length, { timeout: 30_000 }).toBe(2);
   // A reload must not spend the code again, for which this provider would end the sign-in.
   let requests = 0;
   provider.before = () => void requests++;

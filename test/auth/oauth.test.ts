@@ -217,8 +217,10 @@ describe("refused", () => {
     ];
     expect(forgeries.map(({ status }) => status)).toEqual([403, 403, 403, 403, 403]);
     expect((await visitor.visit("/account/consents")).text).toContain("No client has access");
-    expect((await visitor.submit(page, approval)).leftFor?.searchParams.has("code")).toBe(true);
-    expect((await visitor.submit(page, approval)).status).toBe(400);
+    const code = (await visitor.submit(page, approval)).leftFor?.searchParams.get("code");
+    expect(code).toBeTruthy();
+    // The client has not redeemed it, so a second click takes it there again, and makes no other.
+    expect((await visitor.submit(page, approval)).leftFor?.searchParams.get("code")).toBe(code);
   });
 
   test("approving a request that another browser started", async () => {

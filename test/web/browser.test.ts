@@ -52,7 +52,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
 
       await page.goto(new URL("/account/consents", url).href);
       await page.getByRole("button", { name: `Revoke ${name}` }).click();
-      expect(await page.getByRole("status").innerText()).toBe("One client was revoked.");
+      expect(await page.getByRole("status").innerText()).toBe(`${name} was revoked.`);
       expect(await statuses()).toEqual([401, 401]);
       await expect(call("fabric_search", { resource: "metros" })).rejects.toThrow(UnauthorizedError);
     });

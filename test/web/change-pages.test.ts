@@ -3,7 +3,8 @@ import { BGP_KEY, onRamp, plan, SERVICE_KEY, step } from "../broker/plan/plans.t
 import { exampleWith, NETWORK } from "../support/broker.ts";
 import { CHROMIUM } from "../support/browser.ts";
 import { skipAhead } from "../support/clock.ts";
-import { changeSite, DESKTOP, PHONE } from "./change-site.ts";
+import { changeSite } from "./change-site.ts";
+import { DESKTOP, PHONE } from "./pictures.ts";
 
 const MINUTE_MS = 60_000;
 const RAW_STATE = /not_sent|not_executed|outcome_unknown|executed|PROVISION|PENDING_|FAILED|the person/;

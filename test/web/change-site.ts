@@ -10,9 +10,7 @@ import { launchBrowser } from "../support/browser.ts";
 import { EVERY_TOOLSET } from "../support/harness.ts";
 import { connectWithToken, serveEnvironment, signIn } from "../support/remote.ts";
 import { signInOn } from "../support/remote-browser.ts";
-
-export const DESKTOP = { width: 1280, height: 800 };
-export const PHONE = { width: 390, height: 844 };
+import { DESKTOP, pictureOf } from "./pictures.ts";
 
 export const IN_BROWSER = {
   EQUINIX_MCP_TOOLSETS: EVERY_TOOLSET,
@@ -42,21 +40,7 @@ export function changeSite() {
     press: (name: string) => site.page.getByRole("button", { name }).click(),
     showing: (name: string | RegExp) => site.page.getByRole("heading", { name }).waitFor(),
     text: (selector = "main") => site.page.locator(selector).innerText(),
-
-    /** Checks that the page fits a phone. Set PICTURES_DIR to keep it at both sizes, light and dark. */
-    async picture(name: string) {
-      const { page } = site;
-      for (const [size, viewport] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
-        await page.setViewportSize(viewport);
-        expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(viewport.width);
-        for (const colorScheme of process.env.PICTURES_DIR ? ["dark", "light"] : []) {
-          await page.emulateMedia({ colorScheme });
-          const path = join(process.env.PICTURES_DIR!, `${name}-${size}-${colorScheme}`);
-          await page.screenshot({ path: `${path}.png` });
-          await page.screenshot({ path: `${path}-whole.png`, fullPage: true });
-        }
-      }
-    },
+    picture: (name: string) => pictureOf(site.page, name),
   };
   beforeAll(async () => {
     site.simulator = await startSimulator({ settleMs: 0 });

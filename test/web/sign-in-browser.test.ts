@@ -60,12 +60,15 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     const { url } = await serve(simulator);
     const page = await (await newWindow())(new URL("/account", url));
     const box = (await (await fillIn(page, simulator.accounts.admin)).boundingBox())!;
-    // The first token request checks the secret. The second is the next page's, after the cookie has been replaced.
-    const skip = slow === "Equinix" ? 0 : 1;
     const release = new EventEmitter();
-    simulator.inject({ operation: "token", skip, gate: once(release, "go") });
+    let isCookieReplaced = false;
+    // The browser takes the new cookie, and is never given the page that follows.
+    const holdNextPage = (route: any) => route.fetch().then(() => (isCookieReplaced = true));
+    if (slow === "Equinix") simulator.inject({ operation: "token", gate: once(release, "go") });
+    else await page.route("**/account/sign-in?*", holdNextPage, { times: 1 });
     await page.mouse.click(box.x + 5, box.y + 5);
-    await expect.poll(() => simulator.requests.length, { timeout: 30_000 }).toBe(skip + 1);
+    const isWaiting = () => (slow === "Equinix" ? simulator.requests.length === 1 : isCookieReplaced);
+    await expect.poll(isWaiting, { timeout: 30_000 }).toBe(true);
     await Promise.all([
       page.waitForRequest((request) => request.method() === "POST"),
       page.mouse.click(box.x + 5, box.y + 5),
