@@ -44,7 +44,7 @@ async function executePlan(deps: BrokerDeps, approved: Approved): Promise<() => 
 async function executeOne(deps: BrokerDeps, approved: Approved): Promise<() => Promise<ChangeStatus>> {
   const [step] = approved.proposal.steps;
   if (!step) throw new Error("A proposal has a step.");
-  await recheckRisk(step, await recheck(deps, approved, step));
+  await recheckRisk(approved, step, await recheck(deps, approved, step));
   const place = { changeId: approved.stored.changeId, planId: null };
   const { entry, createdId } = await sendStep(deps, approved, step, place);
   const status = statusOfWrite(entry);

@@ -56,7 +56,7 @@ async function runSteps(
         const rechecked = await recheck(deps, approved, step);
         try {
           await requirePartners(rechecked);
-          await recheckRisk(step, rechecked);
+          await recheckRisk(approved, step, rechecked);
         } catch (error) {
           if (error instanceof Failure) await reportHoldUp(`Step ${id} is held back. ${error.message}`);
           throw error;

@@ -43,8 +43,12 @@ async function compilerFor(deps: BrokerDeps, changeType: string, given: JsonReco
     const spec = parseSpec(type.name, type.spec, given);
     return async (setting) => ({ compiled: [await compileStep(type, spec, setting)] });
   }
-  if (!allows(access, PLAN_ACCESS)) throw refusal(access, "A plan", PLAN_ACCESS);
+  const mayPlan = allows(access, PLAN_ACCESS);
+  if (!mayPlan && (!given.resume || given.steps)) throw refusal(access, "A plan", PLAN_ACCESS);
   const { steps, recipe: resumed } = await stepsOf(deps, parsePlan(given), caller);
+  // Whoever may use a recipe may finish what it left, as it wrote it.
+  if (!mayPlan && !allows(access, recipeNamed(resumed?.name ?? "")?.access ?? PLAN_ACCESS))
+    throw refusal(access, "A plan", PLAN_ACCESS);
   const drafts = draftSteps(steps, access);
   return async (setting) => ({ compiled: await compilePlan(drafts, setting), recipe: resumed });
 }

@@ -24,6 +24,7 @@ export async function compileRecipe(
   const { steps, ...notes } = await recipe.write(spec, {
     estate: estateOf(deps, caller, setting),
     now: setting.now,
+    readRaw: setting.readRaw,
     async tryStep(changeType, given) {
       const type = permittedType(changeType, caller.access);
       return (await compileStep(type, parseSpec(type.name, type.spec, given), setting)).step;

@@ -1,11 +1,11 @@
 import type * as z from "zod";
-import type { ChangeType, Compiled, Headline } from "../../change/change-type.ts";
+import type { ChangeType, CompileContext, Compiled, Headline } from "../../change/change-type.ts";
 import type { ChangedFields } from "../../change/reversal.ts";
 import type { Requirement } from "../../policy/access.ts";
 import type { Estate } from "../../query/estate.ts";
 import type { JsonRecord } from "../../util/json.ts";
 
-export interface RecipeContext {
+export interface RecipeContext extends Pick<CompileContext, "readRaw"> {
   /** Masked, project-checked and fresh. The plan's steps are compiled from the same readings. */
   estate: Estate;
   now: number;

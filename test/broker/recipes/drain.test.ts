@@ -4,7 +4,7 @@ import { bgpOf, impactSetup } from "../../network/support.ts";
 import { tokensIn } from "../../query/support.ts";
 import { brokerOptions, withBroker } from "../../support/broker.ts";
 import { connect } from "../../support/harness.ts";
-import { addRoutedPairs, drain, finish, MOST_TOKENS, undo } from "./long-plans.ts";
+import { addRoutedPairs, drain, MOST_TOKENS, undo } from "./long-plans.ts";
 
 const HEALTHY = { healthy: true };
 const isEnabled = ({ estate, id }: any, name: string) => bgpOf(estate, id(name)).bgpIpv4.enabled;
@@ -155,8 +155,8 @@ const lossesBetween = (before: any, after: any) =>
 
 // DRAIN_CASES sets a longer run.
 const CASES = Number(process.env.DRAIN_CASES ?? 20);
-// In seed 64 a router is over its route limit, which few are.
-const SEEDS = [...Array.from({ length: CASES }, (_, index) => index + 1), 64];
+// In these two a router is over its route limit, which few are.
+const SEEDS = [...Array.from({ length: CASES }, (_, index) => index + 1), 64, 95];
 
 test(
   `a drain loses nothing, and its undo gives the network back, on ${SEEDS.length} random estates`,
@@ -181,7 +181,7 @@ test(
         expect(lossesBetween(before, estate.reachability()), label).toEqual([]);
         expect(switches(), label).not.toEqual(switchesBefore);
 
-        const undone = await finish(broker, undo(done));
+        const undone = await broker.change(undo(done));
         expect(undone.state, `${label}: ${undone.note}`).toBe("executed");
         expect([estate.reachability(), switches()], label).toEqual([before, switchesBefore]);
         estate.refreshRoutes();

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { impactSetup } from "../../network/support.ts";
 import { tokensIn } from "../../query/support.ts";
+import { NETWORK } from "../../support/broker.ts";
 import { ended, plan, step } from "../plan/plans.ts";
 import { drain, finish, MOST_TOKENS, undo, watching } from "./long-plans.ts";
 
@@ -96,4 +97,21 @@ test("a recipe is suggested for a near miss, and refused as a step of a plan", a
   expect(missed.message).toContain("Did you mean traffic_drain?");
   const nested = await refused("fabric_propose_change", plan(step("one", "traffic_drain", drain("dc-port-1").spec)));
   expect(nested.problems.join()).toContain("traffic_drain is a recipe");
+});
+
+test("with mutate alone, a stopped recipe can be finished, and no other plan proposed", async () => {
+  const broker = await setup(40, {}, { env: { EQUINIX_MCP_TOOLSETS: "default,mutate" } });
+  broker.simulator.inject({ operation: "createConnection", dryRun: false, status: 400, skip: 1 });
+  const spec = {
+    provider: "AWS",
+    bandwidth_mbps: 1000,
+    from: ["dc-port-1", "dc-port-2"],
+    provider_key: "123456789012",
+  };
+  const stopped = await finish(broker, { change_type: "cloud_connect", spec });
+  const other = { resume: stopped.change_id, steps: [{ id: "lan", ...NETWORK }] };
+  expect((await broker.refused("fabric_propose_change", { change_type: "plan", spec: other })).error).toBe(
+    "refused_by_toolset",
+  );
+  expect([stopped.state, (await finish(broker, stopped.remaining)).state]).toEqual(["stopped", "executed"]);
 });
