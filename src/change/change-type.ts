@@ -25,6 +25,8 @@ export interface Headline {
   name?: string;
   /** A connection's A and Z ends, by name. */
   ends?: [string, string];
+  /** The person's own port, router or other end that an order is on, and its project. An order need not name one. */
+  on?: { noun: string; projectId: string };
 }
 
 /** What a person is told beside the exact fields. Put names through `quoted`. */

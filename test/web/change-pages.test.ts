@@ -41,7 +41,8 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     const drawn = (caption: RegExp) => site.page.getByRole("img", { name: caption }).textContent();
     expect(await drawn(/^Before: warehouse-pri, se-router-1 to se-port-1: 2,000 Mbps/)).toContain("warehouse-sec");
     expect(await drawn(/^After: warehouse-pri, se-router-1 to se-port-1: 500 Mbps/)).toContain("warehouse-pri500 Mbps");
-    expect(await text()).not.toMatch(/SHA-256|PATCH/);
+    expect(await text()).not.toMatch(/SHA-256|PATCH|bandwidth_mbps/);
+    expect(await text()).toContain("Bandwidth will change from 2,000 Mbps to 500 Mbps.");
     await press("Decline");
   });
 
@@ -134,6 +135,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
   test("a double click on Approve, and a reload after it, show the outcome", async () => {
     await review(await connect(), order("dc-to-crm", 1001));
     await picture("order");
+    expect(await text("#facts")).toMatch(/Project\s+Production\s+That of its port\. The order names none\./);
     const statuses: number[] = [];
     const note = (reply: any) => statuses.push(reply.status());
     site.page.on("response", note);
@@ -178,6 +180,18 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       await picture(name);
     }
     expect(await text("#facts")).toContain("May be billing");
+  });
+
+  test("a rejected change quotes Fabric, and one with no sentences of its own shows its request", async () => {
+    const spec = { route_filter_uuid: site.simulator.ids.routeFilter, prefix: "198.19.0.0/16" };
+    await review(await connect(), { change_type: "route_filter_rule_create", spec });
+    expect(await text(".exact")).toContain('prefix = "198.19.0.0/16"');
+    const body = [{ errorCode: "EQ-3044101", errorMessage: "The filter is locked" }];
+    site.simulator.inject({ operation: "createRouteFilterRule", status: 400, body });
+    await press("Approve");
+    await showing("Fabric rejected this");
+    expect(await text("#outcome")).toMatch(/The filter is locked\..*Nothing changed/s);
+    await picture("rejected");
   });
 
   test("an unknown outcome says not to reorder, and is found once Fabric answers", async () => {
@@ -257,6 +271,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     expect(await text()).not.toContain("lab-lan");
     await open(`/account/changes/${change_id}`);
     expect(await text("#outcome")).toMatch(/^This was withdrawn\s+The client that proposed it no longer has access/);
+    await picture("withdrawn");
   });
 
   test("a review that is opened two minutes late says so", async () => {
@@ -305,6 +320,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(await rowOf(name).innerText()).toMatch(new RegExp(`3 days ago.*${word}`, "s"));
       await rowOf(name).getByRole("link").first().click();
       expect(await text("#outcome")).toMatch(reason);
+      if (word === "Expired") await picture("expired");
     }
   });
 });

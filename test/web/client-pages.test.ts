@@ -169,6 +169,15 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     expect([await picked(), await text()]).toEqual(["fabricOperator", expect.stringContaining("Had this before")]);
   });
 
+  test("a higher level that the client asks for is named, and not picked", async () => {
+    const { url, page, text, picked } = await start();
+    const { client_id } = await register(url);
+    await page.goto(authorizationRequest(url, client_id, { scope: "fabricManager" }).address.href);
+    expect(await text()).toMatch(/7 days.*This client asks for fabricManager/s);
+    expect(await picked()).toBe("fabricViewer");
+    await pictureOf(page, "step-up");
+  });
+
   test("earlier grants under the same name are shown, and only those that are ticked end", async () => {
     const { url, page, button, text, picked, atHost, open, client, signIn, statuses } = await start();
     const earlier = [await client("Claude Code", "fabricManager"), await client("claude code")];

@@ -8,6 +8,7 @@ import { skipAhead } from "../support/clock.ts";
 import { ACCEPT, connect, ERAS, type ServerOptions, scratchDir, simulate, spawnServer } from "../support/harness.ts";
 import { statusWithHost, Visitor } from "../support/remote.ts";
 import { openPage } from "../support/remote-browser.ts";
+import { pictureOf } from "./pictures.ts";
 
 const APPROVE = { decision: "approve" };
 
@@ -58,6 +59,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
       await page.goto(first.address);
       await page.reload();
       expect(await page.getByRole("main").innerText()).toContain("this server must stay running");
+      await pictureOf(page, "local-review");
       await page.getByText("The exact request").click();
       expect(await page.getByRole("main").innerText()).toContain('name = "dc-port-to-aws"');
       expect(simulator.writes()).toEqual([]);
@@ -73,6 +75,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
       await page.getByRole("button", { name: "Decline" }).click();
       await page.getByRole("heading", { name: "You declined this" }).waitFor();
       await page.getByRole("link", { name: "Changes" }).click();
+      await pictureOf(page, "local-changes");
       await page.getByRole("link", { name: "dc-port-to-aws" }).click();
       await page.getByRole("heading", { name: "What this made" }).waitFor();
       expect(await mcp.getChange(second.pending)).toMatchObject({
@@ -92,6 +95,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
     await page.getByRole("status").getByText("must stay running").waitFor();
     process.kill(mcp.pid, "SIGKILL");
     await page.getByRole("alert").getByText("lost touch with the server").waitFor();
+    await pictureOf(page, "local-offline");
     expect(await page.getByRole("heading", { level: 1 }).innerText()).toContain("test-lan");
   });
 

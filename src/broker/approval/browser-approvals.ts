@@ -9,6 +9,7 @@ import { withinMs } from "../time-limit.ts";
 import type { ChangeFilter } from "../trail/listing.ts";
 import { type ChangeReport, recordedReport, withStatesNow } from "../trail/report.ts";
 import { summaryOfProposal } from "../trail/summarise.ts";
+import { projectsOf } from "../trail/summary.ts";
 import { takeAnswer } from "./answer.ts";
 import type { HumanConfirmation } from "./approval.ts";
 import { keepNewToken, newTokenFor } from "./new-token.ts";
@@ -80,7 +81,7 @@ export class Reviews {
     if (!recorded) return undefined;
     const [report, projectNames] = await Promise.all([
       account ? withStatesNow(this.#deps, recorded, { account }, PAGE_LOOK_MS) : recorded,
-      this.#projectNames(recorded.summary.projects, account),
+      this.#projectNames(projectsOf(recorded.summary), account),
     ]);
     const answerAs = isOpenHere && proposed && report.outcome === "waiting" ? stored.grantId : undefined;
     return { ...report, answerAs, projectNames, newToken: newTokenFor(reviewer.browser, report, stored?.approval) };

@@ -21,13 +21,14 @@ function nameAndUnit(field: string): { name: string; unit?: string } {
     .replace(ABBREVIATION, (letters) => letters.toUpperCase())
     .replace(/\bipv/g, "IPv")
     .replace(/\b([az]) side/g, (_, side) => `${side.toUpperCase()} side`);
-  return { name: name.charAt(0).toUpperCase() + name.slice(1), unit };
+  // Fabric's own bodies give a bandwidth in Mbps without saying so.
+  return { name: name.charAt(0).toUpperCase() + name.slice(1), unit: name === "bandwidth" ? "Mbps" : unit };
 }
 
 function valueWords(value: unknown, unit?: string): string {
   if (typeof value === "boolean") return value ? "on" : "off";
   if (typeof value === "number" && unit)
-    return `${value.toLocaleString("en")} ${value === 1 && unit.length > 4 ? unit.slice(0, -1) : unit}`;
+    return `${value.toLocaleString("en")} ${value === 1 ? unit.replace(/(month|second)s/, "$1") : unit}`;
   if (Array.isArray(value)) return value.map((each) => valueWords(each, unit)).join(", ") || "none";
   if (!isRecord(value)) return literal(value);
   const fields = Object.entries(value).map(([field, inner]) => {
@@ -44,9 +45,11 @@ function sentencesFor(field: string, before: unknown, after: unknown): string[] 
   if (after === KEPT || isDeepStrictEqual(before, after)) return [];
   if (isRecord(after) && (isRecord(before) || before === undefined)) return movesBetween(before, after, `${field}.`);
   if (field === "attached") return [after ? "It will be attached." : "It will be detached."];
+  if (field === "given_anew") return [`A new secret is given for ${valueWords(after)}.`];
   const { name, unit } = nameAndUnit(field);
-  if (typeof after === "boolean")
-    return [`${name.replace(/ enabled$|^Enabled$/, "") || "It"} will be switched ${valueWords(after)}.`];
+  const switched = name.replace(/ enabled$|^Enabled$/, "") || "It";
+  if (typeof after === "boolean") return [`${switched} will be switched ${valueWords(after)}.`];
+  if (typeof before === "boolean" && after === undefined) return before ? [`${switched} will no longer be on.`] : [];
   const [was, willBe] = [valueWords(before, unit), valueWords(after, unit)];
   if (after === undefined) return [`${name} will no longer be set (now ${was}).`];
   if (before === undefined) return [`${name} will be set to ${willBe}.`];
@@ -60,7 +63,7 @@ function sentencesFor(field: string, before: unknown, after: unknown): string[] 
 
 export function movesBetween(before: JsonRecord = {}, after: JsonRecord = {}, within = ""): string[] {
   const fields = Object.keys({ ...before, ...after });
-  return fields.flatMap((field) => sentencesFor(within + field, before[field], after[field]));
+  return fields.flatMap((field) => sentencesFor(within + field, before[field] ?? undefined, after[field] ?? undefined));
 }
 
 export function moveSentences(step: Step): string[] {

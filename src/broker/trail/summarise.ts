@@ -4,14 +4,14 @@ import { leavesOf } from "../../util/walk-json.ts";
 import { NOT_ASSESSED, warningsOf } from "../approval/approval-content.ts";
 import { actionOf, outcomeOf } from "../approval/lead.ts";
 import { requestLines, validationNote } from "../approval/step-sections.ts";
-import { changeLines, wordsOf } from "../approval/step-words.ts";
+import { wordsOf } from "../approval/step-words.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { groupSteps, headlineText, type PlannedStep, plannedStepsOf } from "../plan/outline.ts";
 import { asReferences } from "../plan/references.ts";
 import { costLines, totalsIn } from "../propose/costs.ts";
 import { PLAN, type Proposal, type Step } from "../propose/proposal.ts";
 import { requestForModel } from "../propose/shown.ts";
-
+import { moveSentences } from "./move-words.ts";
 import type { ChangeSummary, StepSummary } from "./summary.ts";
 
 const MOST_STEPS_APART = 10;
@@ -28,12 +28,20 @@ function stepSummaryOf(step: Step, request: string[]): StepSummary {
   const { target, headline, effects, checks } = wordsOf(step);
   const { changeType, kind, price, termMonths } = step;
   const smallPrint = [...costLines(step), validationNote(step), ...checks];
-  const words = { title: actionOf(step), target, ends: headline?.ends, moves: changeLines(step), effects, smallPrint };
+  const words = {
+    title: actionOf(step),
+    target,
+    ends: headline?.ends,
+    moves: moveSentences(step),
+    effects,
+    smallPrint,
+  };
   return {
     id: step.inPlan?.id,
     changeType,
     kind,
     ...words,
+    on: step.projects?.length ? undefined : headline?.on,
     risk: riskOf(step.impact ?? []),
     price,
     termMonths,

@@ -1,4 +1,4 @@
-import type { ChangeType } from "../../change/change-type.ts";
+import type { ChangeType, Headline } from "../../change/change-type.ts";
 import type { Assessment, Risk } from "../../network/impact.ts";
 import type { Price } from "../../pricing/price.ts";
 import type { StepGroup } from "../plan/outline.ts";
@@ -14,8 +14,10 @@ export interface StepSummary {
   /** What it acts on, such as `new connection "dc-to-aws"`. */
   target: string;
   ends?: [string, string];
+  /** For an order that names no project: the end whose project is known. */
+  on?: Headline["on"];
   risk?: Risk;
-  /** The fields that move, each with its value before and after. */
+  /** A sentence for each field that moves, with its value before and after. */
   moves: string[];
   effects: string[];
   /** Where its price comes from, and what was checked. */
@@ -45,3 +47,8 @@ export interface ChangeSummary extends Partial<Pick<Proposal, "recipe" | "resume
   /** The like steps of a long plan, which are shown as one row. */
   groups: StepGroup[];
 }
+
+/** The projects that a change names, or is known to touch through the ends of its orders. */
+export const projectsOf = ({ projects, steps }: ChangeSummary) => [
+  ...new Set([...projects, ...steps.flatMap(({ on }) => on?.projectId ?? [])]),
+];

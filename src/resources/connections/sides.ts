@@ -183,5 +183,8 @@ export async function endpointFacts(side: Side, estate: Estate) {
   if (metro && side.metro_code && metro !== side.metro_code)
     throw field.checkFailed(`The ${noun} is in ${quoted(metro)}, and metro_code says ${side.metro_code}.`);
   const words = `${noun} ${name ? quoted(name) : "(its name could not be read)"}${metro ? ` in ${metro}` : ""}`;
-  return { words, name: name ?? `unknown ${noun}`, metro, networkScope: view?.scope };
+  // A profile's project is its seller's, and a token's is its issuer's.
+  const projectId = side.service_profile_uuid || side.service_token_uuid ? undefined : view?.projectId;
+  const own = projectId ? { noun, projectId } : undefined;
+  return { words, name: name ?? `unknown ${noun}`, metro, networkScope: view?.scope, own };
 }

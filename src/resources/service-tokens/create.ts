@@ -96,18 +96,23 @@ export const serviceTokenCreate = defineChange({
       allow_remote_connection: spec.allow_remote_connection ?? false,
       allow_custom_bandwidth: spec.allow_custom_bandwidth ?? false,
     });
+    const headline = { action: `Issue ${issuerPays ? "an A-side" : "a Z-side"} service token`, name: spec.name };
     return {
       call,
       target: spec.name ? `new service token ${quoted(spec.name)}` : "new service token",
-      headline: { action: `Issue ${issuerPays ? "an A-side" : "a Z-side"} service token`, name: spec.name },
+      headline,
       projects: [spec.project_id],
       ...(issuerPays && ISSUER_PAYS),
-      explain: async () => ({
-        effects: [
-          `Whoever holds the token can connect to your ${(await endpointFacts(spec.access_point, estate)).words}.`,
-          ...(call.body.notifications ? ["Fabric emails the token to the addresses below."] : []),
-        ],
-      }),
+      async explain() {
+        const { words, own } = await endpointFacts(spec.access_point, estate);
+        return {
+          headline: { ...headline, on: own },
+          effects: [
+            `Whoever holds the token can connect to your ${words}.`,
+            ...(call.body.notifications ? ["Fabric emails the token to the addresses below."] : []),
+          ],
+        };
+      },
     };
   },
 });

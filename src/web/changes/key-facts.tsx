@@ -1,4 +1,5 @@
 import type { ReviewedChange } from "../../broker/approval/browser-approvals.ts";
+import { projectsOf } from "../../broker/trail/summary.ts";
 import { Facts, Foreign } from "../layout.tsx";
 import { billedSteps, priceWords, termWords } from "./money.ts";
 import { numberedSteps } from "./steps-table.tsx";
@@ -27,10 +28,20 @@ function Price({ change }: { change: ReviewedChange }) {
 
 const MOST_PROJECTS_NAMED = 3;
 
-function projectWords({ summary: { projects }, projectNames }: ReviewedChange): string {
+function Project({ change: { summary, projectNames } }: { change: ReviewedChange }) {
+  const projects = projectsOf(summary);
+  if (projects.length === 0)
+    return <>{summary.steps.some(({ kind }) => kind === "create") ? "None named, so Fabric chooses" : "Not known"}</>;
   const names = projects.slice(0, MOST_PROJECTS_NAMED).map((id) => projectNames.get(id) ?? id);
   const more = projects.length > names.length ? ` and ${projects.length - names.length} more` : "";
-  return names.join(", ") + more || "Not named in the request";
+  // Equinix does not document where an order without a project goes, so the page says only whose project this is.
+  const nouns = new Set(summary.steps.flatMap(({ on }) => on?.noun ?? []));
+  return (
+    <>
+      <Foreign text={names.join(", ") + more} />
+      {summary.projects.length === 0 && <small>That of its {[...nouns].join(" and ")}. The order names none.</small>}
+    </>
+  );
 }
 
 /** What it costs, for how long, and whose it is. */
@@ -58,7 +69,7 @@ export function KeyFacts({ change, person }: { change: ReviewedChange; person: s
             Term: termWords(change.outcome === "waiting" ? steps : sent),
           }),
         Account: account,
-        ...(assessment && { Project: <Foreign text={projectWords(change)} /> }),
+        ...(assessment && { Project: <Project change={change} /> }),
       }}
     />
   );

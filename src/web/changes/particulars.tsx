@@ -59,19 +59,21 @@ export function Steps({ change }: { change: ChangeReport }) {
       </Card>
     );
   }
+  const sentences = [...only.moves, ...only.effects.map(forReader)];
   return (
     <Card heading={isWaiting ? "What will happen" : "What was proposed"}>
-      <Sentences lines={[...only.moves, ...only.effects]} />
+      <Sentences lines={sentences} />
+      {/* Where there are no sentences, the request is all that says what is being made. */}
+      <details open={sentences.length === 0}>
+        <summary>The exact request</summary>
+        <Request lines={only.request} />
+      </details>
       {only.smallPrint.length > 0 && (
         <details>
           <summary>Price and checks</summary>
           <Sentences lines={only.smallPrint} />
         </details>
       )}
-      <details>
-        <summary>The exact request</summary>
-        <Request lines={only.request} />
-      </details>
     </Card>
   );
 }

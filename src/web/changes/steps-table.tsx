@@ -7,7 +7,7 @@ import { groupBy } from "../../util/lists.ts";
 import { Badge, Foreign } from "../layout.tsx";
 import { shortPriceWords } from "./money.ts";
 import { Sentences, StateBadge, Title } from "./parts.tsx";
-import { RISK_WORDS } from "./words.ts";
+import { forReader, RISK_WORDS } from "./words.ts";
 
 export type NumberedStep = StepSummary & StepReport & { number: number };
 
@@ -57,7 +57,7 @@ function StepCell({ step }: { step: NumberedStep }) {
           </small>
         )}
       </summary>
-      <Sentences lines={[...moves, ...effects, ...smallPrint]} />
+      <Sentences lines={[...moves, ...effects.map(forReader), ...smallPrint]} />
       <Request lines={request} />
       <small>
         Step id: <Foreign text={id ?? ""} />

@@ -50,6 +50,7 @@ export function forReader(message: string): string {
       .replace(RISK_LABEL, "")
       .replace(OPERATION_NAME, "")
       .replace("with connection_action", "through your assistant")
+      .replace(/propose \w+_detach/, "ask your assistant to detach it")
       .replace(RAW_STATE, plainState)
       .replaceAll("the person was", "you were")
       .replace(/ with refresh_routes/g, " by asking your assistant to refresh the routes");
