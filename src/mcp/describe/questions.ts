@@ -16,6 +16,11 @@ const QUESTIONS: Answerable[] = [
     example: { tool: "fabric_search", arguments: { resource: "connections" }, format: "csv" },
   },
   {
+    about: "terraform opentofu tofu hcl iac import",
+    tool: "fabric_export",
+    example: { tool: "fabric_search", arguments: { resource: "projects" }, format: "terraform" },
+  },
+  {
     about: "saving save cut cheaper waste unused oversized underused downsize rightsize",
     tool: "fabric_estimate_cost",
     example: { show: "savings", top: 5 },

@@ -22,7 +22,10 @@ const fabricExport = defineTool({
   input: z.strictObject({
     tool: text.describe("Such as fabric_search"),
     arguments: z.record(z.string(), z.unknown()).optional().describe("That tool's"),
-    format: z.enum(EXPORT_FORMATS.map(({ name }) => name)).default("csv"),
+    format: z
+      .enum(EXPORT_FORMATS.map(({ name }) => name))
+      .default("csv")
+      .describe("For terraform of everything, search projects"),
     cursor: text.optional(),
   }),
   async run({ tool, arguments: given = {}, format: formatName, cursor }, context) {

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { text } from "../../insight/insight-tool.ts";
 import { reusingReference } from "../../query/reuse.ts";
+import { filtersOf } from "../../query/search/filter-arguments.ts";
 import { LARGEST_LIMIT } from "../../query/search/layout.ts";
 import { search } from "../../query/search/search.ts";
 import { GATHERED } from "../../resources/index.ts";
@@ -37,10 +38,9 @@ const input = z.strictObject({
   cursor: text.optional(),
 });
 
-function searchOf({ project_id, group_by, status, fresh = false, ...rest }: z.output<typeof input>) {
-  const includeDead = status?.some((word) => /^(all|any|\*)$/i.test(word));
-  const filters = { projectId: project_id, status: includeDead ? undefined : status, includeDead };
-  const asked = { ...rest, ...filters, groupBy: group_by };
+function searchOf(given: z.output<typeof input>) {
+  const { resource, fields, sort, group_by, limit, cursor, fresh = false } = given;
+  const asked = { resource, ...filtersOf(given), fields, sort, groupBy: group_by, limit, cursor };
   return { asked, fresh, gathered: GATHERED.find(({ name }) => name === asked.resource) };
 }
 

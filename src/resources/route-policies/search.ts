@@ -53,6 +53,8 @@ export const FILTER = {
   listRules: (routeFilterId: string) => callTo("getRouteFilterRules", { path: { routeFilterId } }),
   listConnections: (routeFilterId: string) => callTo("getRouteFilterConnections", { path: { routeFilterId } }),
   listAttachments: (connectionId: string) => callTo("getConnectionRouteFilters", { path: { connectionId } }),
+  listRouterAttachments: (routerId: string) =>
+    callTo("searchCloudRouterRouteFilterAttachments", { path: { routerId }, body: {} }),
   getRule: (routeFilterId: string, routeFilterRuleId: string) =>
     callTo("getRouteFilterRuleByUuid", { path: { routeFilterId, routeFilterRuleId } }),
   getAttachment: (routeFilterId: string, connectionId: string) =>
@@ -76,6 +78,8 @@ export const AGGREGATION = {
   listConnections: (routeAggregationId: string) =>
     callTo("getRouteAggregationConnections", { path: { routeAggregationId } }),
   listAttachments: (connectionId: string) => callTo("getConnectionRouteAggregations", { path: { connectionId } }),
+  listRouterAttachments: (routerId: string) =>
+    callTo("searchCloudRouterRouteAggregationAttachments", { path: { routerId }, body: {} }),
   getRule: (routeAggregationId: string, routeAggregationRuleId: string) =>
     callTo("getRouteAggregationRuleByUuid", { path: { routeAggregationId, routeAggregationRuleId } }),
   getAttachment: (routeAggregationId: string, connectionId: string) =>
@@ -103,13 +107,14 @@ export async function attachmentsOn(estate: Estate, kind: PolicyKind, connection
   return records.filter(isInForce);
 }
 
-/** The filters that are in force on a router's connections. Only an attachment's address names its connection. */
-export function filterAttachmentsOf(estate: Estate, routerId: string) {
-  const call = callTo("searchCloudRouterRouteFilterAttachments", { path: { routerId }, body: {} });
+/** The policies of one kind that are in force on a router's connections. Only an attachment's address names its connection. */
+export function attachmentsOnRouter(estate: Estate, kind: PolicyKind, routerId: string) {
+  const call = kind.listRouterAttachments(routerId);
   return estate.reuse({ key: [call] }, async (source) => {
     const attachments = await source.scan(call, (row) => {
       const [, connectionUuid] = /\/connections\/([^/]+)\//.exec(asText(row.href) ?? "") ?? [];
-      if (!connectionUuid) throw new Failure("fabric_unavailable", "Fabric did not say where a filter is attached.");
+      if (!connectionUuid)
+        throw new Failure("fabric_unavailable", `Fabric did not say where a ${kind.resource.noun} is attached.`);
       return { ...policyAttachmentOf(row), connectionUuid };
     });
     return attachments.filter(isInForce);

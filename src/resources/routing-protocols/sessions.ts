@@ -1,7 +1,7 @@
 import type { GatheredResource, Gatherer } from "../../query/gathered.ts";
 import { type Column, distinct } from "../../query/resource.ts";
 import { byUuid } from "../../util/lists.ts";
-import { FILTER, filterAttachmentsOf } from "../route-policies/search.ts";
+import { attachmentsOnRouter, FILTER } from "../route-policies/search.ts";
 import { OWNER_COLUMNS, PLACE_COLUMNS, type RoutingPlace, routedConnections } from "../routers/places.ts";
 import type { BgpSession } from "./model.ts";
 import { sessionsOf } from "./search.ts";
@@ -53,7 +53,10 @@ const FILTER_COLUMNS = {
 /** Reads each router's attachments once. What it gives adds the filters to a row, or holds it back until they are read. */
 async function readFilters(job: Gatherer, links: RoutingPlace[]) {
   const readRouter = async ({ router }: RoutingPlace) =>
-    [router.uuid, await job.attempt("route filters", filterAttachmentsOf(job.estate, router.uuid), router)] as const;
+    [
+      router.uuid,
+      await job.attempt("route filters", attachmentsOnRouter(job.estate, FILTER, router.uuid), router),
+    ] as const;
   const [filters, attached] = await Promise.all([
     job.attempt("names of route filters", job.estate.all(FILTER.resource)).then(byUuid),
     job.sweep(new Map(links.map((link) => [link.router.uuid, link])), readRouter, "filters"),
