@@ -13,6 +13,9 @@ export const EXPORT_LIMITS = {
   underWay: 3,
 };
 
+// Room for a usual part in one buffer. Joining several doubles what a download leaves to the garbage collector.
+const INFLATING = { chunkSize: 72 * 1024 };
+
 interface NewExport {
   mediaType: string;
   chunks: AsyncIterable<string>;
@@ -127,7 +130,7 @@ export class StoredExports {
       .where("position", "=", position)
       .executeTakeFirst();
     const packed = part && this.#sealer.open<string>(part.sealed, ownerOf(person, id, position));
-    return packed ? inflateSync(Buffer.from(packed, "base64")) : undefined;
+    return packed ? inflateSync(Buffer.from(packed, "base64"), INFLATING) : undefined;
   }
 
   async *#parts(person: string, id: string, count: number): AsyncGenerator<Buffer> {

@@ -140,6 +140,6 @@ test("simulate prints an env file that points a server at it", async () => {
   writeFileSync(file, printed);
   const blank = { url: "", accounts: { admin: { clientId: "", clientSecret: "" } } };
   const { call, client } = await spawnServer(blank, { args: ["--env-file", file, "--toolsets", "core"] });
-  expect((await client.listTools()).tools).toHaveLength(4);
+  expect((await client.listTools()).tools).toHaveLength(5);
   expect((await call("fabric_search", { resource: "connections", status: "ALL", limit: 1 })).total).toBe(123);
 });

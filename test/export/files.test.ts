@@ -66,7 +66,9 @@ describe("the file holds the whole answer", () => {
     expect(paged.length).toBeGreaterThan(200);
     expect((await server.json({ tool: "fabric_estimate_cost", arguments: asked })).findings).toEqual(paged);
 
-    const lately = { since: "1min" };
+    for (let count = 0; count < 20; count++)
+      simulator.estate.add("networks", { name: `lan-${count}`, state: "ACTIVE" });
+    const lately = { fresh: true, since: "1min" };
     const { on_no_stream: short } = await server.call("fabric_list_changes", lately);
     const { on_no_stream: whole } = await server.json({ tool: "fabric_list_changes", arguments: lately });
     expect(short.at(-1)).toBe(`and ${whole.length - short.length + 1} more`);
