@@ -14,6 +14,7 @@ import { type JsonRecord, setAt } from "../../util/json.ts";
 import { pathText } from "../../util/paths.ts";
 import { leavesOf } from "../../util/walk-json.ts";
 import type { Step } from "./proposal.ts";
+import { maskedFor } from "./shown.ts";
 
 export interface CompileSetting extends Sources {
   account: Account;
@@ -64,6 +65,7 @@ export async function compileStep(type: ChangeType, spec: JsonRecord, setting: C
   if (step.before && isDeepStrictEqual(step.before, step.after)) {
     throw new Failure("no_change", `The ${target} is already as this change would leave it.`, {
       next: "Nothing needs doing.",
+      details: { before: maskedFor(step, step.before) },
     });
   }
   return { step, compiled };

@@ -38,7 +38,13 @@ async function judge(write: PastWrite, { tryStep }: RecipeContext): Promise<Verd
     return { write, step, stays };
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
-    if (error.code === "no_change") return { write, isBack: true, stays };
+    if (error.code === "no_change") {
+      // A change type that only adds finds nothing to do although what was written is still there.
+      const isStillThere = stillHolds(error.details.before, expects);
+      return isStillThere
+        ? { write, stays: `${type.name} can only add, so it cannot be put back.` }
+        : { write, isBack: true, stays };
+    }
     if (isStillChanging(error) || !NO_WAY_BACK.includes(error.code)) throw error;
     return { write, stays: `It cannot be put back. ${error.message}` };
   }

@@ -53,6 +53,8 @@ test("every update, attachment and detachment is put back, or its undo says why 
   expect(kept).toEqual({
     app_service_update: expect.stringContaining("never deletes"),
     app_subscription_update: expect.stringContaining("never deletes"),
+    asn_update: expect.stringContaining("had no value before"),
+    stream_device_attach: expect.stringContaining("can only add"),
     connection_action: expect.stringContaining("has no reverse"),
     routing_protocol_action: expect.stringContaining("has no reverse"),
     service_token_update: expect.stringContaining("description had no value before"),
