@@ -52,8 +52,7 @@ export async function checkRouteLimits(job: Job, { all, scoped }: Inventory): Pr
   const members = groupBy(live, (connection) => routerUuidOf(connection) ?? "");
   const routers = scoped.routers?.filter(({ uuid, connectionCount }) => members.has(uuid) || connectionCount) ?? [];
   if (routers.length === 0) return [];
-  const reading = job.estate.reuse({ key: ["router packages"], kind: "reference" }, allPackages);
-  const packages = await job.attempt("router packages, so route limits are unknown", reading);
+  const packages = await job.attempt("router packages, so route limits are unknown", allPackages(job.estate));
   if (!packages) return [];
   const examine = async (router: Router) => {
     const stakeMbps = sum(members.get(router.uuid)?.map(({ bandwidthMbps = 0 }) => bandwidthMbps) ?? []);

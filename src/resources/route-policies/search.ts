@@ -103,7 +103,10 @@ export async function rulesOf(estate: Estate, kind: PolicyKind, policyId: string
 
 /** The policies of one kind that are in force on a connection, each with Fabric's record of the attachment. */
 export async function attachmentsOn(estate: Estate, kind: PolicyKind, connectionId: string) {
-  const records = await estate.scan(kind.listAttachments(connectionId), (row) => ({ ...policyAttachmentOf(row), row }));
+  const call = kind.listAttachments(connectionId);
+  const records = await estate.reuse({ key: ["attachments", call] }, (source) =>
+    source.scan(call, (row) => ({ ...policyAttachmentOf(row), row })),
+  );
   return records.filter(isInForce);
 }
 

@@ -35,4 +35,6 @@ export async function packageOf(estate: Estate, code: string): Promise<RouterPac
 }
 
 export const allPackages = (estate: Estate): Promise<RouterPackage[]> =>
-  estate.scan(callTo("getCloudRouterPackages", {}), (row) => routerPackageOf(asText(row.code) ?? "", row));
+  estate.reuse({ key: ["router packages"], kind: "reference" }, (source) =>
+    source.scan(callTo("getCloudRouterPackages", {}), (row) => routerPackageOf(asText(row.code) ?? "", row)),
+  );

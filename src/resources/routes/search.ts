@@ -1,6 +1,6 @@
 import { callTo } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
-import { paged, pageOf } from "../../query/pager.ts";
+import { type Page, paged, pageOf } from "../../query/pager.ts";
 import type { Family } from "../../util/prefixes.ts";
 import { type Route, type RouteTableName, routeOf } from "./model.ts";
 
@@ -18,6 +18,25 @@ function searchOf(table: RouteTableName, ownerId: string, family?: Family) {
     : callTo("searchConnectionAdvertisedRoutes", parts);
 }
 
+/**
+ * What the first page of a table shows: its length, and all its routes if it has no more. A count and a read of the
+ * whole share it, so a short table takes one request. `page` is there only if this call has just read it.
+ */
+async function readFirstPage(estate: Estate, call: ReturnType<typeof searchOf>, family?: Family) {
+  let page: Page | undefined;
+  const shown = await estate.reuse({ key: ["first page", call] }, async (source) => {
+    page = pageOf(call, await source.read(paged(call, 0)));
+    const { rows, total } = page;
+    const isFiltered = !family || rows.every((row) => routeOf(row)?.prefix.family === family);
+    const isAll = total !== undefined && rows.length >= total;
+    return {
+      count: isFiltered ? total : undefined,
+      routes: isAll ? await source.scan(call, routeOf, page) : undefined,
+    };
+  });
+  return { ...shown, page };
+}
+
 /** Fabric's snapshot of one table of a router or a connection, whole or in one address family. */
 export async function routesOf(
   estate: Estate,
@@ -26,16 +45,14 @@ export async function routesOf(
   family?: Family,
 ): Promise<Route[]> {
   const call = searchOf(table, ownerId, family);
-  const routes = await estate.reuse({ key: [call] }, (source) => source.scan(call, routeOf));
+  const first = table === "active" ? await readFirstPage(estate, call, family) : undefined;
+  const routes =
+    first?.routes ?? (await estate.reuse({ key: [call] }, (source) => source.scan(call, routeOf, first?.page)));
   return family ? routes.filter(({ prefix }) => prefix.family === family) : routes;
 }
 
 /** How many routes a router's snapshot has, whole or in one family. It takes one request, however long the table is. */
-export function countRoutes(estate: Estate, routerId: string, family?: Family): Promise<number> {
-  const call = searchOf("active", routerId, family);
-  return estate.reuse({ key: ["count", call], about: routerId }, async (source) => {
-    const { rows, total } = pageOf(call, await source.read(paged(call, 0)));
-    const isFiltered = !family || rows.every((row) => routeOf(row)?.prefix.family === family);
-    return total !== undefined && isFiltered ? total : (await routesOf(source, "active", routerId, family)).length;
-  });
+export async function countRoutes(estate: Estate, routerId: string, family?: Family): Promise<number> {
+  const { count } = await readFirstPage(estate, searchOf("active", routerId, family), family);
+  return count ?? (await routesOf(estate, "active", routerId, family)).length;
 }
