@@ -8,10 +8,11 @@ import { counterMetrics, type LinkKind, usageMetrics } from "../resources/metric
 import { readSeries } from "../resources/metrics/search.ts";
 import type { BgpSession } from "../resources/routing-protocols/model.ts";
 import { sessionsOf } from "../resources/routing-protocols/search.ts";
+import { quoted } from "../util/escape.ts";
 import { byUuid } from "../util/lists.ts";
 import { rounded } from "../util/numbers.ts";
 import { DAY_MS, timeAdvice, timeOf } from "../util/time.ts";
-import type { Named } from "./findings.ts";
+import { type Named, timeText } from "./findings.ts";
 import type { Job } from "./job.ts";
 
 const LONGEST_WINDOW_MS = 90 * DAY_MS - 60_000;
@@ -29,7 +30,10 @@ export function windowOf({ now }: Job, since: string, until?: string): TimeWindo
     return time;
   };
   const [from, to] = [read("since", since).start, until ? Math.min(read("until", until).end, now) : now];
-  if (from >= to) throw badArgument(`since must be before ${until ? "until, and in the past" : "now"}.`);
+  if (from >= to)
+    throw badArgument(
+      `since must be before ${until ? "until, and in the past" : "now"}. The window would run from ${timeText(from)} to ${timeText(to)}.`,
+    );
   if (to - from > LONGEST_WINDOW_MS + 60_000) throw badArgument("The window can be at most 90 days long.");
   return { from: Math.max(from, to - LONGEST_WINDOW_MS), to };
 }
@@ -37,6 +41,9 @@ export function windowOf({ now }: Job, since: string, until?: string): TimeWindo
 /** The part of a window that Fabric still has events of. */
 export function eventWindowOf(job: Job, since: string, until?: string): TimeWindow {
   const { from, to } = windowOf(job, since, until);
+  // People say "yesterday" and "last month" for the period alone as often as for its start.
+  if (!until && /^(yesterday|last\s+(week|month))$/i.test(since))
+    job.note(`The window runs on to now. For ${quoted(since)} alone, give that as until too.`);
   const oldest = job.now - OLDEST_EVENT_MS;
   if (to <= oldest) throw badArgument("Fabric searches only the events of the last 89 days.");
   if (from < oldest) job.note("The window starts later than was asked: Fabric searches only the last 89 days.");

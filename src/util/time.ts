@@ -22,7 +22,7 @@ const CALENDAR = /^((?:19|20)\d\d)(?:-(0[1-9]|1[0-2]))?$/;
 const ABSOLUTE = /^(\d{4}-\d{2}-\d{2})(?:[T ](\d{2}:\d{2}(:\d{2}(\.\d+)?)?)\s*(Z|[+-]\d{2}:?\d{2})?)?$/i;
 
 export const TIME_FORMS =
-  'a time such as "30min", "24h", "7d" or "6mo" (ago), "+30d" (ahead), "Friday", "2026-03-01" or "2026-03-01T09:00:00Z"';
+  'a time such as "30min", "24h", "7d" or "6mo" (ago), "+30d" (ahead), "Friday", "last month", "2026-03-01" or "2026-03-01T09:00:00Z"';
 
 /** In milliseconds since 1970. `to` is the first moment after it. */
 export interface Period {
@@ -73,6 +73,19 @@ function namedDay(text: string, now: number): Time | undefined {
   return { ...whole(start, start + DAY_MS), after: start };
 }
 
+/** This or last calendar week, month or year. A week starts on Monday. */
+function namedPeriod(text: string, now: number): Time | undefined {
+  const [, which, unit] = /^(this|last)\s+(week|month|year)$/.exec(text.toLowerCase()) ?? [];
+  if (!unit) return undefined;
+  const [date, back] = [new Date(now), which === "last" ? 1 : 0];
+  const startOf = (ago: number) => {
+    const [year, month] = [date.getUTCFullYear(), date.getUTCMonth()];
+    if (unit === "week") return Date.UTC(year, month, date.getUTCDate() - ((date.getUTCDay() + 6) % 7) - 7 * ago);
+    return unit === "month" ? Date.UTC(year, month - ago) : Date.UTC(year - ago, 0);
+  };
+  return { ...whole(startOf(back), startOf(back - 1)), after: startOf(back) };
+}
+
 /** A year, a month, a date or a time of day. These need no clock. One with no zone is UTC. */
 function absoluteTime(given: string): Time | undefined {
   const text = given.trim();
@@ -91,7 +104,9 @@ function absoluteTime(given: string): Time | undefined {
 
 /** A time as people write it. */
 export function timeOf(text: string, now: number): Time | undefined {
-  return absoluteTime(text) ?? namedDay(text.trim(), now) ?? relativeTime(text.trim(), now);
+  return (
+    absoluteTime(text) ?? namedDay(text.trim(), now) ?? namedPeriod(text.trim(), now) ?? relativeTime(text.trim(), now)
+  );
 }
 
 /** As `timeOf`, but Fabric's clock is asked only for a time that depends on it. */
@@ -103,6 +118,8 @@ export const isoText = (time: number) => new Date(time).toISOString().replace(".
 
 /** What to write in place of text that is no time. */
 export function timeAdvice(text: string): string {
+  if (/night|morning|noon|evening/i.test(text))
+    return 'a date and time with the person\'s time zone, which is not known here, such as "2026-03-01T18:00-05:00". Or give "24h"';
   const [, amount] = /(\d+)\s*M\b/.exec(text) ?? [];
   return amount ? `a clear unit: "${amount}mo" for months, or "${amount}min" for minutes` : TIME_FORMS;
 }

@@ -283,3 +283,29 @@ test.each([
   const answer = await call(tool, { ...example, resource: example.resource && "payments-aws-pri" });
   expect(Object.keys(answer[field])).not.toEqual([]);
 });
+
+describe("a window in everyday words", () => {
+  test.each(["yesterday", "last month"])("%s is that whole period, and the schema names it", async (words) => {
+    const { call, client, simulator } = await historySetup();
+    const { tools } = await client.listTools();
+    expect(JSON.stringify(tools.find(({ name }) => name === TOOL)?.inputSchema)).toContain(words);
+    const now = new Date(simulator.now());
+    const [year, month, day] = [now.getUTCFullYear(), now.getUTCMonth(), now.getUTCDate()];
+    const [from, after] =
+      words === "yesterday"
+        ? [Date.UTC(year, month, day - 1), Date.UTC(year, month, day)]
+        : [Date.UTC(year, month - 1), Date.UTC(year, month)];
+    const asked = { resource: "payments-aws-pri", since: words };
+    expect((await call(TOOL, { ...asked, until: words })).window).toEqual({
+      from: new Date(from).toISOString(),
+      to: new Date(after - 1).toISOString(),
+    });
+    expect((await call(TOOL, asked)).notes.join()).toContain("give that as until too");
+  });
+
+  test("last night needs the person's time zone, and a window that is backwards is shown", async () => {
+    const { refused } = await historySetup();
+    expect((await refused(TOOL, { since: "last night" })).message).toMatch(/time zone.*T18:00-05:00.*It is now/);
+    expect((await refused(TOOL, { until: "30d" })).message).toMatch(/would run from \d{4}.* to \d{4}/);
+  });
+});

@@ -31,6 +31,11 @@ test.each([
   ["Yesterday", "2026-03-03T00:00:00Z"],
   ["Friday", "2026-02-27T00:00:00Z"],
   ["last wednesday", "2026-02-25T00:00:00Z"],
+  ["this week", "2026-03-02T00:00:00Z"],
+  ["last week", "2026-02-23T00:00:00Z"],
+  ["this month", "2026-03-01T00:00:00Z"],
+  ["Last month", "2026-02-01T00:00:00Z"],
+  ["last year", "2025-01-01T00:00:00Z"],
 ])("on a Wednesday, %s is %s", (text, time) => {
   expect(timeOf(text, Date.parse("2026-03-04T10:30:00Z"))?.start).toBe(Date.parse(time));
 });
