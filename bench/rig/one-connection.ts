@@ -6,7 +6,8 @@ import type { Upstream } from "./upstream.ts";
 
 /** The small call that servers are compared on: one whole connection, by one upstream request that nobody caches. */
 export async function readsOfOneConnection(upstream: Upstream) {
-  const id = upstream.ids.routerConnection;
+  // Not a router's connection, whose sessions and filters would be read too.
+  const id = upstream.ids.redundantPair.primary;
   const direct = () => upstream.direct("GET", `/fabric/v4/connections/${id}`);
   // From deep inside the reply, so that only a whole answer holds it.
   const proof = textAt(JSON.parse(await direct()), "change", "uuid");
