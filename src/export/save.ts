@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { makesPartial } from "../insight/report.ts";
 import type { JsonRecord } from "../util/json.ts";
 import type { Destination } from "./destination.ts";
 import type { ExportFormat, ExportSource } from "./format.ts";
@@ -9,7 +10,8 @@ export interface WatchedSource extends ExportSource {
   head(): JsonRecord;
 }
 
-const isPartial = (source: WatchedSource) => Boolean(source.head().partial || source.couldNotRead().length);
+const isPartial = (source: WatchedSource) =>
+  Boolean(source.head().partial) || makesPartial(source.job.surroundings.record.unread);
 
 /** What qualifies the rows that were written. A CSV has no place for it, so it is told beside the file. */
 export function caveatsOf(source: WatchedSource): JsonRecord {

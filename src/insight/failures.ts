@@ -57,15 +57,23 @@ export function findingOf({ change, impacts }: Assessed, kind: keyof typeof OUTC
   return { severity, kind, about, evidence, next };
 }
 
+interface StruckOptions {
+  sweep?: string;
+  hasEveryConnection?: boolean;
+  /** The legs whose traffic is not to be read. */
+  unmeasured?: Connection[];
+}
+
 /** Reads what the services in scope rest on, wherever `failureOf` strikes a leg. Any of those failures can then be assessed. */
 export async function readStruck(
   job: Job,
   inventory: Inventory,
   failureOf: (leg: Connection) => Alteration[],
-  { sweep, hasEveryConnection }: { sweep?: string; hasEveryConnection?: boolean } = {},
+  { sweep, hasEveryConnection, unmeasured = [] }: StruckOptions = {},
 ) {
   const { reader, services } = servicesInScope(job, inventory);
   if (hasEveryConnection) reader.knowMembers(inventory.all.connections);
+  for (const { uuid } of unmeasured) reader.unmeasured.add(uuid);
   const struck = services
     .map(([id, legs]) => [id, legs.flatMap(failureOf)] as const)
     .filter(([, alters]) => alters.length > 0);

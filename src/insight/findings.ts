@@ -85,5 +85,11 @@ export function sample<T>(items: readonly T[], most: number): (T | string)[] {
     : [...items];
 }
 
+export const namesOf = (items: readonly Named[], most = 5) =>
+  sample(
+    items.map(({ uuid, name }) => name ?? uuid),
+    most,
+  );
+
 /** A time to the second, which is all that a reader needs. */
 export const timeText = (time: number) => new Date(time).toISOString().replace(/\.\d+/, "");

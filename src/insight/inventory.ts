@@ -2,8 +2,6 @@ import { type Inventory, type InventoryNeeds, readInventory, type Scope } from "
 import type { Job } from "./job.ts";
 import { projectNamer } from "./projects.ts";
 
-export { type Inventory, projectOf, type Scope } from "../network/inventory.ts";
-
 /** Reads what is in scope, and says so if that is nothing. */
 export async function takeInventory(job: Job, asked: Scope, needs: InventoryNeeds): Promise<Inventory> {
   // Asked for now, so that the names are there when the findings are. Whoever needs them meets any failure then.

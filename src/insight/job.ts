@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
+import { isForbidden } from "../fabric/client/errors.ts";
 import type { Reader } from "../fabric/client/reader.ts";
 import type { Estate } from "../query/estate.ts";
 import { NotArrived } from "../query/reuse.ts";
@@ -65,15 +66,27 @@ export class Job {
   }
 
   /** A read that the answer can do without. If it fails, the result says so and this gives `undefined`. */
-  async attempt<T>(what: string, reading: Promise<T>, subject?: Named): Promise<T | undefined> {
+  attempt<T>(what: string, reading: Promise<T>, subject?: Named): Promise<T | undefined> {
+    return this.#attempt(reading, () => ({ what, subject }));
+  }
+
+  /**
+   * As `attempt`, for a source that is beside the question. If the account may not read it, asking again would not help,
+   * so the result says so and still counts as whole.
+   */
+  attemptAside<T>(what: string, reading: Promise<T>): Promise<T | undefined> {
+    return this.#attempt(reading, (error) => ({ what, leavesWhole: isForbidden(error) }));
+  }
+
+  async #attempt<T>(reading: Promise<T>, describe: (error: Failure) => Omit<UnreadPart, "error" | "message">) {
     try {
       return await reading;
     } catch (error) {
       this.signal.throwIfAborted();
       if (!(error instanceof Failure) || error.code === "credentials_refused") throw error;
-      if (error instanceof NotArrived) this.note(`Not read yet: ${what}.`);
-      else if (this.isWhole)
-        this.surroundings.record.unread.push({ what, error: error.code, message: error.message, subject });
+      const part = { ...describe(error), error: error.code, message: error.message };
+      if (error instanceof NotArrived) this.note(`Not read yet: ${part.what}.`);
+      else if (this.isWhole) this.surroundings.record.unread.push(part);
       return undefined;
     }
   }

@@ -11,11 +11,9 @@ import { readMaintenanceEvents, readNotices } from "../resources/maintenance/sea
 import type { Port } from "../resources/ports/model.ts";
 import { mapInTurns } from "../util/in-turns.ts";
 import { byUuid } from "../util/lists.ts";
-import { sample, timeText } from "./findings.ts";
+import { namesOf, timeText } from "./findings.ts";
 import type { Job } from "./job.ts";
 import { largestFirst } from "./telemetry.ts";
-
-const MOST_NAMED = 5;
 
 export interface Window extends Maintenance {
   isUnderWay: boolean;
@@ -38,8 +36,8 @@ async function readOpen(job: Job, { all }: Inventory) {
     subjects: items.flatMap(({ list, item }) => (item.projectId ? [] : `${list}/${item.uuid}`)),
   };
   const [events, notices] = await Promise.all([
-    job.attempt("maintenance events", readMaintenanceEvents(job.estate, owners, job.now)),
-    job.attempt("Equinix's notices of maintenance and incidents", readNotices(job.estate, job.now)),
+    job.attemptAside("maintenance events", readMaintenanceEvents(job.estate, owners, job.now)),
+    job.attemptAside("Equinix's notices of maintenance and incidents", readNotices(job.estate, job.now)),
   ]);
   const assets = items.map(({ item }) => item);
   return {
@@ -105,12 +103,6 @@ export const datesOf = ({ reference, from, until }: Window) => ({
   from: timeOrUnknown(from),
   until: timeOrUnknown(until),
 });
-
-export const namesOf = (items: { uuid: string; name?: string }[], most = MOST_NAMED) =>
-  sample(
-    items.map(({ uuid, name }) => name ?? uuid),
-    most,
-  );
 
 export function windowShown(window: Window) {
   const { kind, status, summary, ibxs, isCertain, links, named } = window;

@@ -7,17 +7,30 @@ import { type Finding, type InProject, type Named, rankOf, sample, shown, tally 
 // A first answer stays short. Whoever asks for more gets as much as fits.
 const FINDINGS_LISTED = { first: 25, later: 500 };
 
+// It sorts before every finding's rank, and the rank of a list's row after all of them.
+const BEFORE_FINDINGS = "0";
+const rankOfRow = (index: number) => `9${index.toString(36).padStart(4, "0")}`;
+
+/** How a report differs from the usual in being cut into pages. */
+export interface PageLayout {
+  /** Fewer than usual on the first page, for findings that are long. */
+  listedFirst?: number;
+  /** Less than usual on every page. */
+  mostBytes?: number;
+  /** A list beside the findings. The first page has its first rows, and the rest follow the last finding. */
+  list?: { field: string; rows: JsonRecord[]; listedFirst: number };
+}
+
 /** What a tool with findings returns. */
 export class Report {
   readonly head: JsonRecord;
   readonly findings: Finding[];
-  /** Fewer than usual on the first page, for findings that are long. */
-  readonly listedFirst?: number;
+  readonly layout: PageLayout;
 
-  constructor(head: JsonRecord, findings: Finding[], listedFirst?: number) {
-    this.listedFirst = listedFirst;
+  constructor(head: JsonRecord, findings: Finding[], layout: PageLayout = {}) {
     this.head = head;
     this.findings = findings;
+    this.layout = layout;
   }
 }
 
@@ -26,7 +39,11 @@ export interface UnreadPart {
   error: string;
   message: string;
   subject?: Named;
+  /** The answer is whole without it. */
+  leavesWhole?: boolean;
 }
+
+export const makesPartial = (unread: UnreadPart[]) => unread.some(({ leavesWhole }) => !leavesWhole);
 
 export interface Progress {
   done: number;
@@ -38,7 +55,7 @@ export interface JobAnswer {
   head: JsonRecord;
   /** Worst first. Absent for a tool that has none to give. */
   findings?: { finding: Finding; rank: string; project?: string }[];
-  listedFirst?: number;
+  layout?: PageLayout;
   unread: UnreadPart[];
   notes: string[];
   asOf: number;
@@ -65,32 +82,53 @@ export function pageOfAnswer(
   after: string | undefined,
   cursorAt: (after?: string) => string,
 ): Result {
-  const { findings, unread, notes, asOf, progress, listedFirst = FINDINGS_LISTED.first } = answer;
+  const { findings, unread, notes, asOf, progress } = answer;
+  const { listedFirst = FINDINGS_LISTED.first, mostBytes, list } = answer.layout ?? {};
   const { partial, ...head } = answer.head;
-  const isPartial = Boolean(partial || progress || unread.length);
-  const due = findings?.filter(({ rank }) => rank > (after ?? "")) ?? [];
+  const isPartial = Boolean(partial || progress || makesPartial(unread));
+  const isDue = ({ rank }: { rank: string }) => rank > (after ?? "");
+  const dueFindings = findings?.filter(isDue) ?? [];
+  const dueRows = (list?.rows ?? [])
+    .map((row, index) => ({ row, rank: rankOfRow(index) }))
+    .slice(list?.listedFirst)
+    .filter(isDue);
+  const due = [...dueFindings, ...dueRows];
   // "Nothing found" would read as a clean bill of health when not everything has been looked at.
   const kinds = findings?.map(({ finding }) => finding.kind);
   const finding_counts = kinds && (kinds.length || !isPartial) ? tally(kinds) : undefined;
-  const isListed = findings && (due.length > 0 || !progress);
+  const isListed = findings && (dueFindings.length > 0 || !(progress || (after && list)));
   const could_not_read = unread.length ? unreadShown(unread) : undefined;
 
-  return new Rows(Math.min(due.length, after ? FINDINGS_LISTED.later : listedFirst), (kept) => ({
+  const count = after ? Math.min(due.length, FINDINGS_LISTED.later) : Math.min(dueFindings.length, listedFirst);
+  function listShown(kept: number) {
+    if (!list) return {};
+    if (!after) return { [list.field]: sample(list.rows, list.listedFirst) };
+    const rows = dueRows.slice(0, Math.max(0, kept - dueFindings.length)).map(({ row }) => row);
+    return rows.length ? { [list.field]: rows } : {};
+  }
+  const render = (kept: number) => ({
     partial: isPartial || kept < due.length || undefined,
     progress,
     could_not_read,
-    ...(after ? {} : { ...head, finding_counts }),
-    findings: isListed ? due.slice(0, kept).map(({ finding, project }) => shown(finding, project)) : undefined,
+    ...(after ? listShown(kept) : { ...head, ...listShown(kept), finding_counts }),
+    findings: isListed ? dueFindings.slice(0, kept).map(({ finding, project }) => shown(finding, project)) : undefined,
     as_of: new Date(asOf).toISOString(),
     notes: notes.length ? notes : undefined,
     // While the job reads, a new finding can rank anywhere, so the next call starts where this one did.
-    next_cursor: progress ? cursorAt(after) : kept < due.length ? cursorAt(due[kept - 1]?.rank) : undefined,
-  }));
+    next_cursor: progress
+      ? cursorAt(after)
+      : kept < due.length
+        ? cursorAt(due[kept - 1]?.rank ?? BEFORE_FINDINGS)
+        : undefined,
+  });
+  return new Rows(count, render, mostBytes);
 }
 
 /** All of a finished job's answer. Its main list is the first of `rowsIn` that it has, or else its findings. */
 export function wholeOfAnswer(answer: JobAnswer, rowsIn: string[] = []): WholeAnswer {
-  const everything = pageOfAnswer({ ...answer, listedFirst: Number.POSITIVE_INFINITY }, undefined, () => "");
+  const { list } = answer.layout ?? {};
+  const layout = { listedFirst: Infinity, list: list && { ...list, listedFirst: list.rows.length } };
+  const everything = pageOfAnswer({ ...answer, layout }, undefined, () => "");
   const whole = wholeRecord(everything, [...rowsIn, "findings"]);
   // A file with no findings still has a header.
   if (whole.list?.field === "findings" && whole.list.count === 0)

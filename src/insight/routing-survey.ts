@@ -10,7 +10,7 @@ import { cloudOfProfile } from "../resources/service-profiles/clouds.ts";
 import type { Provider } from "../resources/service-profiles/providers.ts";
 import { byUuid, groupBy } from "../util/lists.ts";
 import { networkText, type Prefix } from "../util/prefixes.ts";
-import { type Named, sample } from "./findings.ts";
+import { type Named, namesOf, sample } from "./findings.ts";
 import { takeInventory } from "./inventory.ts";
 import type { Job } from "./job.ts";
 import { rowNamer } from "./projects.ts";
@@ -21,13 +21,7 @@ import { announces, hasRoute, type RouterRouting, RoutingReader, verdictOf } fro
 const MOST_ROUTERS = 8;
 const MOST_NAMES = 10;
 
-const namesOf = (items: Named[], most = MOST_NAMES) =>
-  items.length
-    ? sample(
-        items.map(({ name, uuid }) => name ?? uuid),
-        most,
-      )
-    : undefined;
+const namesIfAny = (items: Named[], most = MOST_NAMES) => (items.length ? namesOf(items, most) : undefined);
 
 const leadsTo = ({ profiles, cloud }: Provider, connection: Connection) =>
   endsOf(connection)
@@ -129,7 +123,10 @@ export async function surveyRoute(job: Job, target: Prefix, provider?: Provider)
       ? `Whether ${provider.name} is sent it is unknown.`
       : `${provider.name} is not sent it.`;
     if (outcome.installed === true) return `${lead} It is installed on a router that leads there. See the findings.`;
-    const away = `It is installed on ${namesOf(elsewhere, 3)?.join(", ")}, with no connection to ${provider.name}.`;
+    const away = `It is installed on ${namesIfAny(elsewhere, 3)?.join(", ")}, with no connection to ${provider.name}.`;
+    // The origin does announce it, so its export policy is not the place to look.
+    if (elsewhere.length && outcome.received === false)
+      return `${lead} ${away} No router that leads there is sent it. Connect the two, or announce it to one that does.`;
     return [
       lead,
       whyNot(outcome, `any router that leads to ${provider.name}`),
@@ -140,7 +137,7 @@ export async function surveyRoute(job: Job, target: Prefix, provider?: Provider)
   const rowOf = await rowNamer(job);
   const routerShown = ({ router, table, peers: own }: RouterRouting) => {
     const those = (passes: (peer: (typeof own)[number]) => boolean) =>
-      namesOf(own.filter(passes).map(({ connection }) => connection));
+      namesIfAny(own.filter(passes).map(({ connection }) => connection));
     return {
       ...rowOf(router),
       installed: table ? (matchIn(table, target).route?.text ?? null) : "unreadable",
@@ -160,8 +157,8 @@ export async function surveyRoute(job: Job, target: Prefix, provider?: Provider)
     ...outcome,
     routers_checked: routings.length,
     routers: sample(knowing.map(routerShown), MOST_ROUTERS),
-    routers_without_it: provider && namesOf(lacking.map(({ router }) => router)),
-    installed_elsewhere: namesOf(elsewhere),
+    routers_without_it: provider && namesIfAny(lacking.map(({ router }) => router)),
+    installed_elsewhere: namesIfAny(elsewhere),
   };
   if (links.length > routed.length)
     job.note(

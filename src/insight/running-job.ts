@@ -134,7 +134,7 @@ export class RunningJob {
     return {
       head: result instanceof Report ? result.head : result,
       findings: findings && ranked(findings, projectOf),
-      listedFirst: result instanceof Report ? result.listedFirst : undefined,
+      layout: result instanceof Report ? result.layout : undefined,
       unread: this.#context.record.unread,
       notes: [...job.notes],
       asOf: Math.min(this.#startedAt, this.#readings.oldest),

@@ -37,6 +37,12 @@ export const upgradeService = ({ uuid }: Target, bandwidth_mbps: number): Sugges
   uses: ["connection_update", "alert_rule_update"],
 });
 
+export const drainTraffic = ({ uuid }: Target): Suggestion => ({
+  change_type: "traffic_drain",
+  spec: { resource: uuid },
+  uses: ["routing_protocol_update"],
+});
+
 export const resize = ({ uuid }: Target, bandwidth_mbps: number) =>
   changeRequest("connection_update", { uuid, bandwidth_mbps });
 

@@ -84,17 +84,17 @@ export function present(result: Result, simulated: boolean, access?: Access): Ca
   const finish = (body: JsonRecord) => {
     const structuredContent = Object.assign(cleaned(body, 0, access) as JsonRecord, labels);
     const text = JSON.stringify(structuredContent);
-    return { structuredContent, text, fits: Buffer.byteLength(text) <= LARGEST_RESULT_BYTES };
+    return { structuredContent, text, bytes: Buffer.byteLength(text) };
   };
 
   let shown = finish(result instanceof Rows ? result.render(result.count) : result);
-  if (!shown.fits && result instanceof Rows && result.count > 1) {
-    const fitting = mostThat((kept) => finish(result.render(kept)).fits, result.count - 1);
+  if (result instanceof Rows && shown.bytes > result.mostBytes && result.count > 1) {
+    const fitting = mostThat((kept) => finish(result.render(kept)).bytes <= result.mostBytes, result.count - 1);
     // At least one row, or a cursor would never move.
     shown = finish(result.render(Math.max(1, fitting)));
   }
   let { structuredContent, text } = shown;
-  if (!shown.fits) {
+  if (shown.bytes > LARGEST_RESULT_BYTES) {
     const left_out_for_size = shrink(structuredContent, LARGEST_RESULT_BYTES - 200);
     structuredContent = { ...structuredContent, partial: true, left_out_for_size, ...labels };
     text = JSON.stringify(structuredContent);

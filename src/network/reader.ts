@@ -5,8 +5,6 @@ import type { Estate } from "../query/estate.ts";
 import { distinct } from "../query/resource.ts";
 import { type Connection, routerEnd } from "../resources/connections/model.ts";
 import { CONNECTIONS } from "../resources/connections/search.ts";
-import { usageMetrics } from "../resources/metrics/model.ts";
-import { readSeries } from "../resources/metrics/search.ts";
 import type { Port } from "../resources/ports/model.ts";
 import { PORTS } from "../resources/ports/search.ts";
 import { refreshTimesOf } from "../resources/probes/model.ts";
@@ -25,7 +23,8 @@ import { carriesTraffic } from "./leg-status.ts";
 import { endsOf } from "./links.ts";
 import { withDoubts, withOverflowDoubts } from "./route-flow.ts";
 import { ifRead, isUnread, type Leg, type NetworkState, type Read, type RouterState } from "./state.ts";
-import { trafficOf, worseOf } from "./traffic.ts";
+import { worseOf } from "./traffic.ts";
+import { readLastUsage, WEEK_MS } from "./usage.ts";
 
 /** Gives `undefined` for a read that the answer can do without. `subject` is what the read is about. */
 export type Attempt = <T>(
@@ -48,6 +47,8 @@ function attemptOn({ scope }: Estate): Attempt {
 export class NetworkReader {
   /** The stand-in ids of what a plan will make. Fabric is not asked about them. */
   readonly planned = new Set<string>();
+  /** The connections whose traffic the caller can do without. No overload is then found on them. */
+  readonly unmeasured = new Set<string>();
   readonly #estate: Estate;
   readonly #attempt: Attempt;
   readonly #reads = new Map<string, Promise<unknown>>();
@@ -196,14 +197,10 @@ export class NetworkReader {
 
   /** A week covers the quiet days, and comes as hourly means. The last day comes in samples that show bursts. */
   async readTraffic(uuid: string): Promise<void> {
-    const { now } = this.#network;
-    const usageOver = async (span: number) => {
-      const window = { from: now - span, to: now };
-      const series = await readSeries(this.#estate, `connections/${uuid}`, usageMetrics("connection"), window);
-      return trafficOf([...series.values()]).usage;
-    };
+    if (this.unmeasured.has(uuid)) return;
+    const usageOver = (spanMs: number) => readLastUsage(this.#estate, uuid, this.#network.now, spanMs);
     this.#leg(uuid).traffic = await this.#read("traffic", uuid, async () => {
-      const [week, day] = await Promise.all([usageOver(7 * DAY_MS), usageOver(DAY_MS)]);
+      const [week, day] = await Promise.all([usageOver(WEEK_MS), usageOver(DAY_MS)]);
       return { usage: week && day ? worseOf(week, day) : (week ?? day) };
     });
   }

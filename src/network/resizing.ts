@@ -34,6 +34,15 @@ export function readResizeLimits(estate: Estate, legs: Connection[], routers?: r
 
 export type ResizeLimits = Awaited<ReturnType<typeof readResizeLimits>>;
 
+/** The smallest size of at least `neededMbps` that is on offer for every leg, or `Infinity`. */
+export function smallestCommonSize(limits: Parameters<typeof smallestOffered>[0][], neededMbps: number): number {
+  const mbps = Math.max(...limits.map((each) => smallestOffered(each, neededMbps) ?? Infinity));
+  // One leg's provider may not offer the size that another's does.
+  const isCommon =
+    mbps === Infinity || mbps <= neededMbps || limits.every((each) => smallestOffered(each, mbps) === mbps);
+  return isCommon ? mbps : smallestCommonSize(limits, mbps);
+}
+
 /** The smallest size of at least `neededMbps` that all these legs can grow to, or what is in the way. */
 export function smallestUpgrade(
   limits: ResizeLimits,
@@ -41,11 +50,8 @@ export function smallestUpgrade(
   ports: readonly Port[],
 ): { mbps: number } | { obstacle: string } {
   if (!limits.every(allowsResizing)) return { obstacle: "The provider allows no resizing. Order a larger connection." };
-  const mbps = Math.max(...limits.map((each) => smallestOffered(each, neededMbps) ?? Infinity));
+  const mbps = smallestCommonSize(limits, neededMbps);
   if (mbps === Infinity) return { obstacle: "No size on offer is large enough. Add a connection." };
-  // A later leg's provider may not offer the size that an earlier one's does.
-  if (mbps > neededMbps && limits.some((each) => smallestOffered(each, mbps) !== mbps))
-    return smallestUpgrade(limits, mbps, ports);
   if (!limits.every((each) => packageAllows(each, mbps)))
     return { obstacle: `It needs ${mbps} Mbps, more than its router's package allows. Upgrade that first.` };
   const growthOn = ({ uuid }: Port) =>

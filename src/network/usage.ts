@@ -20,13 +20,18 @@ export async function finestUsage(readLast: (spanMs: number, interval?: string) 
   return week ? { usage: week, spanMs: WEEK_MS } : { usage: ifFine(await readLast(DAY_MS)), spanMs: DAY_MS };
 }
 
+/** A connection's usage over the last day or more. A few minutes change little in it, so a job may reuse it. */
+export function readLastUsage(estate: Estate, uuid: string, now: number, spanMs: number, interval?: string) {
+  return estate.reuse({ key: ["last usage", uuid, spanMs, interval], kind: "traffic", about: uuid }, async (source) => {
+    const window = { from: now - spanMs, to: now };
+    const series = await readSeries(source, `connections/${uuid}`, usageMetrics("connection"), window, interval);
+    return trafficOf([...series.values()]).usage;
+  });
+}
+
 /** A connection's last week, bursts included as far as Fabric shows them. It is absent if Fabric has no samples. */
 export async function readWeekOfUsage(estate: Estate, uuid: string, now: number): Promise<Usage | undefined> {
-  const readLast = async (spanMs: number, interval?: string) => {
-    const window = { from: now - spanMs, to: now };
-    const series = await readSeries(estate, `connections/${uuid}`, usageMetrics("connection"), window, interval);
-    return trafficOf([...series.values()]).usage;
-  };
+  const readLast = (spanMs: number, interval?: string) => readLastUsage(estate, uuid, now, spanMs, interval);
   const [week, { usage: fine }] = await Promise.all([readLast(WEEK_MS), finestUsage(readLast)]);
   return week && fine ? worseOf(week, fine) : (week ?? fine);
 }

@@ -7,8 +7,10 @@ export const LONGEST_STRING = 600;
 export class Rows {
   readonly count: number;
   readonly render: (kept: number) => JsonRecord;
+  readonly mostBytes: number;
 
-  constructor(count: number, render: (kept: number) => JsonRecord) {
+  constructor(count: number, render: (kept: number) => JsonRecord, mostBytes = LARGEST_RESULT_BYTES) {
+    this.mostBytes = mostBytes;
     this.count = count;
     this.render = render;
   }

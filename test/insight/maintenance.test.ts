@@ -1,5 +1,7 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
+import { exporter } from "../export/support.ts";
+import { brokerOptions, withBroker } from "../support/broker.ts";
 import { connect } from "../support/harness.ts";
 import { during } from "./limits.ts";
 import { ALWAYS, findingOf, insightSetup } from "./support.ts";
@@ -9,8 +11,8 @@ const ASK = ["fabric_check_resilience", { maintenance: true }] as const;
 const second = (time) => new Date(time).toISOString().replace(/\.\d+/, "");
 
 /** A healthy estate, and Equinix's ways of telling of work, with times in hours from now. */
-async function quietEstate() {
-  const setup = await insightSetup({ connections: 6, healthy: true });
+async function quietEstate(options: any = { connections: 6, healthy: true }) {
+  const setup = await insightSetup(options);
   const { simulator, row } = setup;
   const start = simulator.now();
   const at = (hours) => (hours === undefined ? undefined : second(start + hours * HOUR));
@@ -214,13 +216,92 @@ describe("a link that is down", () => {
 });
 
 test.each([403, 401])("notices that answer %i are could_not_read, and the rest is answered", async (status) => {
-  const { announce, simulator, ask, health } = await quietEstate();
+  const { announce, simulator, ask, health, call } = await quietEstate();
   simulator.inject({ operation: "getNotifications", status, times: ALWAYS });
   const unread = { partial: true, could_not_read: [{ error: "forbidden_by_account" }] };
   expect(await ask()).toMatchObject({ ...unread, maintenance: "unknown" });
   announce("payments-aws-pri", "confirmed", 10, 14);
-  for (const answer of [await ask(), await health()])
-    expect(answer).toMatchObject({ ...unread, maintenance: [{ hits: ["payments-aws-pri"] }] });
+  const maintenance = [{ hits: ["payments-aws-pri"] }];
+  expect(await ask()).toMatchObject({ ...unread, maintenance });
+  // Asking again would not help, and maintenance is not what these ask about.
+  const [checked, reviewed] = [await health(), await call("fabric_check_resilience")];
+  expect(checked).toMatchObject({ could_not_read: unread.could_not_read, maintenance });
+  expect(reviewed).toMatchObject({ could_not_read: unread.could_not_read });
+  expect([checked.partial, reviewed.partial]).toEqual([undefined, undefined]);
+});
+
+test("notices that fail for now make every answer partial", async () => {
+  const { simulator, health, call } = await quietEstate();
+  simulator.inject({ operation: "getNotifications", status: 200, body: { unexpected: true }, times: ALWAYS });
+  for (const answer of [await health(), await call("fabric_check_resilience")])
+    expect(answer).toMatchObject({ partial: true, could_not_read: [{ error: "fabric_unavailable" }] });
+});
+
+test("many notices for whole IBXs take few reads, and every window and finding is on some short page", async () => {
+  const { notify, simulator, parts } = await quietEstate({ connections: 300 });
+  const ibxs = [...new Set(simulator.estate.ports.map(({ location }) => location.ibx))];
+  for (let day = 30; day < 60; day++) notify([ibxs[day % ibxs.length]], 24 * day, 24 * day + 4);
+  const { result: pages, operations } = await during(simulator, () => parts(...ASK));
+  const [{ counts, finding_counts, notes }] = pages;
+
+  // Four reads for each of 20 pairs, and for the pair that Equinix names.
+  expect(operations.filter((name) => name === "searchMetrics")).toHaveLength(84);
+  expect(counts.services.survives).toBeLessThanOrEqual(20);
+  expect(counts.services.room_not_checked).toBeGreaterThan(50);
+  expect(notes.join()).toContain("if_down");
+  for (const page of pages) expect(countTokens(JSON.stringify(page))).toBeLessThan(4000);
+  const windows = pages.flatMap(({ maintenance = [] }) => maintenance).filter((row) => typeof row !== "string");
+  expect(new Set(windows.map(({ reference }) => reference)).size).toBe(counts.windows.total);
+  expect(windows).toHaveLength(counts.windows.total);
+  expect(pages.flatMap(({ findings = [] }) => findings)).toHaveLength(finding_counts.total);
+  expect((await during(simulator, () => parts(...ASK))).operations).toEqual([]);
+});
+
+test("with no finding, later windows are still paged, and an export has them all", async () => {
+  const { announce, parts, simulator } = await quietEstate();
+  for (let day = 1; day <= 12; day++)
+    announce("payments-aws-pri", "confirmed", 24 * day, 24 * day + 4, { id: `w${day}` });
+  const [first, second, ...more] = await parts(...ASK);
+  expect([first.maintenance.at(-1), second.maintenance.length, more]).toEqual(["and 4 more", 4, []]);
+  expect([second.partial, second.findings]).toEqual([undefined, undefined]);
+  const file = await (await exporter(simulator)).exported({ tool: ASK[0], arguments: ASK[1] }, "json");
+  expect(JSON.parse(file.text).maintenance).toHaveLength(12);
+});
+
+test("an export is whole without the notices that the account may not read", async () => {
+  const { simulator } = await quietEstate();
+  simulator.inject({ operation: "getNotifications", status: 403, times: ALWAYS });
+  const { result } = await (await exporter(simulator)).exported({ tool: "fabric_check_health" }, "json");
+  expect([result.partial, result.could_not_read.length]).toEqual([undefined, 1]);
+});
+
+describe("a drain", () => {
+  test("is proposed before work on a router, and says when the partner's work starts", async () => {
+    const { announce, ask, at, simulator, row } = await quietEstate();
+    announce("dc-router-1", "confirmed", 10, 14);
+    announce("prod-aws-sec", "confirmed", 14, 18);
+    const finding = findingOf(await ask(), "drain_first", "dc-router-1");
+    expect(finding).toMatchObject({
+      from: at(10),
+      moves: ["prod-aws-pri"],
+      next_step: expect.stringContaining(`before ${at(14)}`),
+      propose: { change_type: "traffic_drain", spec: { resource: row("dc-router-1").uuid } },
+    });
+    const { propose, call } = withBroker(await connect(simulator, brokerOptions()));
+    expect((await propose(finding.propose)).summary).toMatch(/^Drain 1 of/);
+    const reviewed = findingOf(await call("fabric_check_resilience"), "maintenance", "prod-aws-sec");
+    expect(reviewed.propose.spec).toEqual({ resource: row("prod-aws-sec").uuid });
+  });
+
+  test("is not proposed for a layer-2 link, work under way, or legs that are hit together", async () => {
+    const { announce, ask } = await quietEstate();
+    announce("payments-aws-pri", "confirmed", 10, 14);
+    announce("prod-aws-pri", "in_progress", -1, 1, { id: "now" });
+    for (const name of ["prod-aws-pri", "prod-aws-sec"]) announce(name, "confirmed", 20, 24);
+    const { findings } = await ask();
+    expect(findings).toMatchObject([{ kind: "down", name: "prod-aws-pri" }]);
+    expect(findings[0].propose).toBeUndefined();
+  });
 });
 
 test("under a project list, a notice is shown only for a place that the list has, and without its text", async () => {

@@ -28,6 +28,16 @@ describe("an estate-wide answer", () => {
     expect(keysOf((await call(HEALTH)).findings)).toEqual(keysOf(first.findings));
   });
 
+  test("reads no route table that health has counted whole, no packages twice, and no traffic for outages", async () => {
+    const { call, simulator } = await insightSetup();
+    await call(HEALTH);
+    const review = await during(simulator, () => call("fabric_check_resilience"));
+    expect(review.operations).toContain("searchConnectionAdvertisedRoutes");
+    expect(review.operations.filter((name) => ["searchCloudRouterRoutes", "searchMetrics"].includes(name))).toEqual([]);
+    const savings = await during(simulator, () => call("fabric_estimate_cost", { show: "savings" }));
+    expect(savings.operations).not.toContain("getCloudRouterPackages");
+  });
+
   test("shares the reads of one that is under way", async () => {
     const { call, simulator } = await insightSetup();
     await call("fabric_get", { resource: "metros", id: "DC" });

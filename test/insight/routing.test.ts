@@ -36,6 +36,7 @@ describe("fabric_explain_route across routers", () => {
     );
     expect(result).toMatchObject({ installed: false, advertised: false, installed_elsewhere: ["dc-router-1"] });
     expect(result.verdict).toMatch(/^Azure is not sent it.*dc-router-1, with no connection to Azure/);
+    expect(result.verdict).not.toContain("export policy");
     expect(result.notes.join()).toMatch(/connections to Azure from ports/);
     expect(operations.filter((name) => /Advertised|Filter|Aggregation/.test(name))).toEqual([]);
     // Only a peer with no routes can be a missing origin that is down.

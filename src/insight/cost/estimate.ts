@@ -120,6 +120,6 @@ export async function estimateCost(job: Job, scope: Scope, grouping: Grouping, s
     next_step:
       'For the best savings, call again with show "savings". It adds idle and oversized links, router packages and terms.',
   };
-  const unused = savingsOf(unusedCuts(job, inventory, lines), prices).map(savingFinding);
+  const unused = savingsOf(await unusedCuts(job, inventory, lines), prices).map(savingFinding);
   return job.report(head, [...billed.flatMap((line) => findingsOf(job, line)), ...unused]);
 }

@@ -1,6 +1,7 @@
 import { isInService, mayBeInService } from "../../fabric/status.ts";
 import type { Inventory } from "../../network/inventory.ts";
 import { servicesOf } from "../../network/links.ts";
+import { smallestCommonSize } from "../../network/resizing.ts";
 import {
   HOT_SHARE,
   hasBothDirections,
@@ -11,12 +12,12 @@ import {
   type Traffic,
 } from "../../network/traffic.ts";
 import type { Product } from "../../pricing/product.ts";
-import { allowsResizing, profileBehind, smallestOffered } from "../../resources/connections/bandwidth.ts";
+import { allowsResizing, profileBehind } from "../../resources/connections/bandwidth.ts";
 import type { Connection } from "../../resources/connections/model.ts";
 import { rounded, sum } from "../../util/numbers.ts";
 import { DAY_MS } from "../../util/time.ts";
 import type { Job } from "../job.ts";
-import { resize } from "../suggestions.ts";
+import { resize, upgradeService } from "../suggestions.ts";
 import { largestFirst, readFineUsage, readTraffic, type TrafficWindow } from "../telemetry.ts";
 import type { Cut } from "./cut.ts";
 import { connectionProducts, type Line } from "./lines.ts";
@@ -78,50 +79,59 @@ async function peakWithBursts(job: Job, legs: Leg[], window: TrafficWindow): Pro
   return peaks.every((peak) => peak !== undefined) ? sum(peaks) : undefined;
 }
 
-/** The smallest size at which this leg alone would carry its whole service's peak, and not be hot. */
-async function oversizedCut(
+/** The smallest size that every leg can have, at which one alone would carry the whole service's peak and not be hot. */
+async function smallerSizeOf(job: Job, legs: Leg[], window: TrafficWindow) {
+  const largestMbps = Math.max(...legs.map(({ link }) => link.bandwidthMbps ?? 0));
+  const isUnclear = legs.some(
+    ({ link, load, traffic }) => load === "unmeasured" || traffic?.drops || link.change?.pending,
+  );
+  const meanPeak = sum(legs.map(peakOf));
+  if (isUnclear || meanPeak / HOT_SHARE >= largestMbps) return undefined;
+  const reading = Promise.all(legs.map(async ({ link }) => ({ profile: await profileBehind(job.estate, link) })));
+  const limits = await job.attempt("bandwidth limits", reading, legs[0]?.link);
+  if (!limits) return undefined;
+  const sizeFor = (peak: number) => smallestCommonSize(limits, peak / HOT_SHARE);
+  const peak = sizeFor(meanPeak) < largestMbps ? await peakWithBursts(job, legs, window) : undefined;
+  return peak === undefined ? undefined : { mbps: sizeFor(peak), peak, limits };
+}
+
+type SmallerSize = NonNullable<Awaited<ReturnType<typeof smallerSizeOf>>>;
+
+/** Each leg has its own saving, as legs can differ in price and currency. What is proposed resizes them together. */
+function oversizedCut(
   job: Job,
   line: Line<Connection>,
   legs: Leg[],
-  window: TrafficWindow,
-  productOf: (connection: Connection) => Product,
-): Promise<Cut | undefined> {
+  { mbps, peak, limits }: SmallerSize,
+  becomes: Product,
+): Cut {
   const link = line.item;
-  const { bandwidthMbps = 0 } = link;
-  const isUnclear = legs.some(({ load, traffic }) => load === "unmeasured" || traffic?.drops);
-  const meanPeak = sum(legs.map(peakOf));
-  if (isUnclear || link.change?.pending || meanPeak / HOT_SHARE >= bandwidthMbps) return undefined;
-  const reading = profileBehind(job.estate, link).then((profile) => ({ profile }));
-  const limits = await job.attempt("bandwidth limits", reading, link);
-  if (!limits) return undefined;
-  const smallerFor = (peak: number) => {
-    const size = smallestOffered(limits, peak / HOT_SHARE);
-    return size && size < bandwidthMbps ? size : undefined;
-  };
-  const peak = smallerFor(meanPeak) ? await peakWithBursts(job, legs, window) : undefined;
-  const size = peak === undefined ? undefined : smallerFor(peak);
-  if (peak === undefined || !size) return undefined;
-
-  const canResize = allowsResizing(limits);
+  const partners = legs.filter((leg) => leg.link.uuid !== link.uuid);
+  const sizeOf = (leg: Leg) => leg.link.bandwidthMbps ?? 0;
+  // The recipe gives every leg the same size, so it would raise one that is smaller still.
+  const alsoLowered = partners.some((leg) => sizeOf(leg) < mbps) ? [] : partners.filter((leg) => sizeOf(leg) > mbps);
+  const others = alsoLowered.map(nameOf).join(" and ");
+  const canResize = limits.every(allowsResizing);
+  const proposal = others ? upgradeService(link, mbps) : resize(link, mbps);
   return {
     line,
     reason: "oversized_link",
-    becomes: productOf({ ...link, bandwidthMbps: size }),
+    becomes,
     evidence: {
-      bandwidth_mbps: bandwidthMbps,
-      [legs.length > 1 ? "peak_mbps_of_all_legs" : "peak_mbps"]: rounded(peak),
+      bandwidth_mbps: link.bandwidthMbps,
+      [partners.length ? "peak_mbps_of_all_legs" : "peak_mbps"]: rounded(peak),
       measured_days: Math.min(...legs.map(daysOf)),
     },
     catches: [
       "Less room to grow.",
-      legs.length > 1 && "Keep its partner the same size.",
-      limits.profile && canResize && "The provider may need a change on its side.",
+      others && `Resizing ${others} too is not in this amount.`,
+      limits.some(({ profile }) => profile) && canResize && "The provider may need a change on its side.",
       termCatch(job, line),
     ],
     next: canResize
-      ? `Lower it to ${size} Mbps.`
-      : `Its provider allows no resizing. Order one of ${size} Mbps instead.`,
-    propose: canResize ? resize(link, size) : undefined,
+      ? `Lower ${others ? "every leg" : "it"} to ${mbps} Mbps.`
+      : `Its provider allows no resizing. Order one of ${mbps} Mbps instead.`,
+    propose: canResize ? proposal : undefined,
   };
 }
 
@@ -132,16 +142,17 @@ export async function examineLinks(job: Job, { all }: Inventory, lines: Line<Con
   async function examineService(links: Connection[]): Promise<ExaminedLink[]> {
     const legs = await Promise.all(links.map((link) => measure(job, link, window)));
     const hasTraffic = isCarried(legs.map(({ load }) => load));
-    const examining = legs.flatMap((leg) => {
+    const smaller = hasTraffic ? await smallerSizeOf(job, legs, window) : undefined;
+    return legs.flatMap((leg): ExaminedLink | [] => {
       const line = due.get(leg.link.uuid);
       if (!line) return [];
-      const load = leg.load === "idle" && hasTraffic ? ("standby" as const) : leg.load;
+      const load = leg.load === "idle" && hasTraffic ? "standby" : leg.load;
       const partners = legs.filter((other) => other !== leg);
-      const cut =
-        load === "idle" ? idleCut(job, line, leg, partners) : oversizedCut(job, line, legs, window, productOf);
-      return Promise.resolve(cut).then((found) => ({ line, load, cut: found }));
+      if (load === "idle") return { line, load, cut: idleCut(job, line, leg, partners) };
+      if (!smaller || smaller.mbps >= (leg.link.bandwidthMbps ?? 0)) return { line, load };
+      const becomes = productOf({ ...leg.link, bandwidthMbps: smaller.mbps });
+      return { line, load, cut: oversizedCut(job, line, legs, smaller, becomes) };
     });
-    return Promise.all(examining);
   }
   const services = [...servicesOf(largestFirst(all.connections.filter(mayBeInService)))];
   const wanted = services.filter(([, links]) => links.some(({ uuid }) => due.has(uuid)));

@@ -38,9 +38,12 @@ async function savingsOnLinks(job: Job, inventory: Inventory, lines: Lines, serv
 }
 
 async function savingsOnPortsAndRouters(job: Job, inventory: Inventory, lines: Lines, services: InsightServices) {
-  const routers = await examineRouters(job, inventory, lines.routers);
+  const [routers, unused] = await Promise.all([
+    examineRouters(job, inventory, lines.routers),
+    unusedCuts(job, inventory, lines),
+  ]);
   const cuts = [
-    ...unusedCuts(job, inventory, lines),
+    ...unused,
     ...routers.flatMap((router) => router.cuts),
     ...routerTermCuts(routers.map(({ line }) => line)),
   ];
@@ -50,7 +53,7 @@ async function savingsOnPortsAndRouters(job: Job, inventory: Inventory, lines: L
 /** Every way to pay less, with the prices of those lines alone. */
 export async function findSavings(job: Job, scope: Scope, services: InsightServices) {
   // A link's partners are needed whatever the scope, and they are no part of it.
-  const needs = { lists: ["ports", "routers", "networks", "service_tokens"], around: null } as const;
+  const needs = { lists: ["ports", "routers", "networks"], around: null } as const;
   const inventory = await takeInventory(job, scope, needs);
   const lines = linesOf(inventory);
   // Measuring every link is slow, and the large savings on ports and routers need not wait for it.
@@ -85,5 +88,5 @@ export async function findSavings(job: Job, scope: Scope, services: InsightServi
       router_packages: tally(routers.map(({ fit }) => fit)),
     },
   };
-  return new Report(head, savings.map(savingFinding), LISTED_FIRST);
+  return new Report(head, savings.map(savingFinding), { listedFirst: LISTED_FIRST });
 }

@@ -6,7 +6,7 @@ import { PUBLISHED_QUOTES, QUOTES } from "../cost/quote-input.ts";
 import { findSavings } from "../cost/savings.ts";
 import { listTerms } from "../cost/terms.ts";
 import { defineInsight, SCOPE } from "../insight-tool.ts";
-import { ranked } from "../report.ts";
+import { Report, ranked } from "../report.ts";
 
 export default defineInsight({
   name: "fabric_estimate_cost",
@@ -35,11 +35,9 @@ export default defineInsight({
         : estimateCost(job, scope, group_by ?? "project", services));
     if (!top || report.findings.length <= top) return report;
     job.note(`Only the first ${top} of ${report.findings.length} are listed. The totals cover them all.`);
-    return job.report(
-      report.head,
-      ranked(report.findings)
-        .slice(0, top)
-        .map(({ finding }) => finding),
-    );
+    const best = ranked(report.findings)
+      .slice(0, top)
+      .map(({ finding }) => finding);
+    return new Report(report.head, best, report.layout);
   },
 });

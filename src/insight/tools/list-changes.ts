@@ -1,4 +1,4 @@
-import type { Focus } from "../../network/inventory.ts";
+import { type Focus, type Inventory, projectOf, type Scope } from "../../network/inventory.ts";
 import type { Item } from "../../query/item.ts";
 import { isoWindow, type TimeWindow } from "../../query/time-window.ts";
 import { type CloudEvent, isChange } from "../../resources/events/model.ts";
@@ -9,7 +9,7 @@ import { sum } from "../../util/numbers.ts";
 import { changedFields } from "../changed-fields.ts";
 import { sample, tally } from "../findings.ts";
 import { defineInsight, SCOPE, text } from "../insight-tool.ts";
-import { type Inventory, projectOf, type Scope, scopeShown, takeInventory } from "../inventory.ts";
+import { scopeShown, takeInventory } from "../inventory.ts";
 import type { Job } from "../job.ts";
 import { readStatusHistory } from "../status-history.ts";
 import { eventWindowOf, windowOf } from "../telemetry.ts";
@@ -104,8 +104,8 @@ export default defineInsight({
   description: "Who changed which field. With resource: what happened to it, its outages and availability.",
   input: {
     ...SCOPE,
-    since: text.optional().describe("ISO or 24h; default 7d"),
-    until: text.optional(),
+    since: text.optional().describe("ISO, 24h, yesterday or last month (UTC); default 7d"),
+    until: text.optional().describe("Inclusive; default now"),
     user: text.optional(),
   },
   async run(job, { since = "7d", until, user, ...asked }, { sentChanges: journal }) {

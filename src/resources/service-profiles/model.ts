@@ -15,6 +15,8 @@ export function serviceProfileOf(row: Reply.ServiceProfile) {
       code: asText(metro.code) ?? "",
       sellerRegions: isRecord(metro.sellerRegions) ? Object.keys(metro.sellerRegions) : [],
     })),
+    /** The ports that its customers' connections land on. Only its seller is shown them. */
+    portUuids: asList(row.ports).flatMap(({ uuid }) => asText(uuid) ?? []),
     supportedBandwidthsMbps: asNumbers(config?.supportedBandwidths),
     allowsCustomBandwidth: asFlag(config?.allowCustomBandwidth),
     allowsBandwidthUpgrade: asFlag(config?.allowBandwidthUpgrade),

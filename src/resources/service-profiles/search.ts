@@ -1,4 +1,5 @@
 import { callTo } from "../../fabric/call.ts";
+import type { Estate } from "../../query/estate.ts";
 import { distinct, getBy, ITEM_COLUMNS, type Resource, searchBy } from "../../query/resource.ts";
 import { type ServiceProfile, serviceProfileOf } from "./model.ts";
 
@@ -31,3 +32,9 @@ export const SERVICE_PROFILES: Resource<ServiceProfile> = {
   },
   shown: ["uuid", "name", "status", "provider", "visibility", "bandwidths_mbps", "key_label"],
 };
+
+/** The profiles that the account itself sells. */
+export function ownProfiles(estate: Estate): Promise<ServiceProfile[]> {
+  const call = callTo("getServiceProfiles", { query: { viewPoint: "zSide" } });
+  return estate.reuse({ key: ["own profiles"] }, (source) => source.scan(call, serviceProfileOf));
+}

@@ -181,3 +181,45 @@ test("yen do not outrank dollars by their number alone", async () => {
   const ports = (await savings()).findings.filter(({ reason }) => reason === "unused_port");
   expect(ports.map(({ currency }) => currency).join()).toMatch(/^(USD,)+JPY/);
 });
+
+test("an oversized pair is resized whole, and its legs' savings add up to the proposal's", async () => {
+  const { savings, carry, simulator, row } = await setup();
+  const legs = ["prod-aws-pri", "prod-aws-sec"];
+  for (const name of legs) carry(name, { load: 0.05 });
+  const answer = await savings();
+  const [first, second] = legs.map((name) => findingOf(answer, "saving", name));
+  expect(first).toMatchObject({
+    catch: expect.stringContaining("prod-aws-sec"),
+    next_step: "Lower every leg to 200 Mbps.",
+  });
+  const { propose } = withBroker(await connect(simulator, { env: { EQUINIX_MCP_TOOLSETS: EVERY_TOOLSET } }));
+  expect(await propose(first.propose)).toMatchObject({
+    summary: expect.stringContaining("Resize 2 legs to 200 Mbps"),
+    price_context: { monthly_recurring: -(first.monthly_saving + second.monthly_saving) },
+  });
+
+  simulator.estate.update("connections", row("prod-aws-sec").uuid, { bandwidth: 50 });
+  expect((await savings({ resource: "prod-aws-pri" })).findings[0].propose.change_type).toBe("connection_update");
+});
+
+test("an unused port says that it backs the account's own profile, with or without show", async () => {
+  const { savingOf, call, simulator, row } = await setup();
+  const ports = [{ type: "XF_PORT", uuid: row("dc-qinq-1").uuid }];
+  simulator.estate.update("serviceProfiles", simulator.ids.ownProfile, { ports });
+  expect((await savingOf("dc-qinq-1")).catch).toContain("backs your service profile Partner access");
+  expect((await savingOf("dc-port-1")).catch).not.toContain("profile");
+  const estimate = await call(COST, { resource: "dc-qinq-1" });
+  expect(findingOf(estimate, "saving").catch).toContain("Partner access");
+
+  simulator.inject({ operation: "getServiceProfiles", status: 403, times: ALWAYS });
+  expect((await savingOf("dc-qinq-1")).catch).toMatch(/service profile of yours names it is unknown/);
+});
+
+test("two unused ports of a pair are not called each other's standby", async () => {
+  const { savingOf, simulator, row } = await setup();
+  for (const name of ["dc-qinq-1", "dc-port-1"])
+    simulator.estate.update("ports", row(name).uuid, { redundancy: { group: "7" } });
+  const { findings } = await (await connect(simulator)).call(COST, { show: "savings" });
+  expect(findings.find(({ name }) => name === "dc-qinq-1").catch).toContain("dc-port-1, which is unused too");
+  expect((await savingOf("dc-qinq-1")).catch).toContain("dc-port-1, which is unused too");
+});
