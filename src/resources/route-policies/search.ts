@@ -98,7 +98,9 @@ export type PolicyKind = typeof FILTER | typeof AGGREGATION;
 
 /** A policy's live rules. */
 export async function rulesOf(estate: Estate, kind: PolicyKind, policyId: string) {
-  return (await estate.scan(kind.listRules(policyId), ruleOf)).filter(({ dead }) => !dead);
+  const call = kind.listRules(policyId);
+  const rules = await estate.reuse({ key: ["rules", call] }, (source) => source.scan(call, ruleOf));
+  return rules.filter(({ dead }) => !dead);
 }
 
 /** The policies of one kind that are in force on a connection, each with Fabric's record of the attachment. */
