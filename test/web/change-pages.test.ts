@@ -42,7 +42,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     expect(await drawn(/^Before: warehouse-pri, se-router-1 to se-port-1: 2,000 Mbps/)).toContain("warehouse-sec");
     expect(await drawn(/^After: warehouse-pri, se-router-1 to se-port-1: 500 Mbps/)).toContain("warehouse-pri500 Mbps");
     expect(await text()).not.toMatch(/SHA-256|PATCH|bandwidth_mbps/);
-    expect(await text()).toContain("Bandwidth will change from 2,000 Mbps to 500 Mbps.");
+    expect(await text()).toContain("Changes the bandwidth from 2,000 Mbps to 500 Mbps.");
     await press("Decline");
   });
 
@@ -111,7 +111,13 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await expectOnFirstScreen(["#verdict", "#facts"]);
     expect(await text("h1")).toMatch(/^Drain/);
     const told = await site.page.locator("main").textContent();
-    const { left_out, decisions, remaining_work } = proposal;
+    const { left_out, decisions, remaining_work: forAssistant } = proposal;
+    // The same work, without the names of fields that only the assistant uses.
+    const remaining_work = forAssistant.map((work: string) =>
+      work
+        .replace("propose undo with this change_id", "ask your assistant to undo this")
+        .replace("name it in include", "tell your assistant to include it"),
+    );
     const notes = [...left_out.map(({ name }: any) => name), decisions[0].choice.replace(/\.$/, ""), ...remaining_work];
     expect(notes.length).toBeGreaterThan(2);
     for (const note of notes) expect(told).toContain(note);
@@ -202,6 +208,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     await showing("It is not known whether this went through");
     expect(await text("#outcome")).toContain("Do not order it again yet.");
     await picture("unknown");
+    expect(await text("#outcome")).not.toContain("billing");
     site.simulator.clearFaults();
     await site.page.reload();
     expect(await text("#made")).toContain('Network "storage-lan"');
@@ -320,7 +327,10 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
       expect(await rowOf(name).innerText()).toMatch(new RegExp(`3 days ago.*${word}`, "s"));
       await rowOf(name).getByRole("link").first().click();
       expect(await text("#outcome")).toMatch(reason);
-      if (word === "Expired") await picture("expired");
+      if (word !== "Expired") continue;
+      await picture("expired");
+      expect(await text("#facts")).toMatch(/No change to your bill\s+As proposed: 170 USD a month less/);
+      expect(await text()).not.toMatch(/[a-z]_[a-z]/);
     }
   });
 });

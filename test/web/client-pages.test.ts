@@ -183,26 +183,29 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     const earlier = [await client("Claude Code", "fabricManager"), await client("claude code")];
     const others = [await client("Codex", "fabricManager"), await signIn("operator", { clientName: "Claude Code" })];
     const { change_id } = await (await connectWithToken(url, earlier[0]!.token)).change(NETWORK);
-    const answer = async (name: string, tick?: string) => {
+    const answer = async (name: string, tick?: string, picture?: string) => {
       await page.goto((await startLogin(url)).address);
       expect([await picked(), await page.getByRole("checkbox", { checked: true }).count()]).toEqual([
         "fabricViewer",
         0,
       ]);
       if (tick) await page.getByRole("checkbox", { name: tick }).check();
-      await pictureOf(page, tick?.includes("all") ? "many-earlier" : "earlier");
+      if (picture) await pictureOf(page, picture);
       const shown = await text("#earlier");
       await button(name).click();
       await atHost();
       return shown.match(/Revoke (all \d|\w+)/g);
     };
-    expect(await answer("Refuse", "Revoke fabricManager")).toEqual(["Revoke fabricManager", "Revoke fabricViewer"]);
+    expect(await answer("Refuse", "Revoke fabricManager", "earlier")).toEqual([
+      "Revoke fabricManager",
+      "Revoke fabricViewer",
+    ]);
     await answer("Approve");
     expect(await statuses(...earlier)).toEqual([200, 200]);
     await answer("Approve", "Revoke fabricManager");
     expect(await statuses(...earlier)).toEqual([401, 200]);
     await client("Claude Code");
-    expect(await answer("Approve", "Revoke all 4")).toEqual(["Revoke all 4"]);
+    expect(await answer("Approve", "Revoke all 4", "many-earlier")).toEqual(["Revoke all 4"]);
     expect(await statuses(...earlier, ...others)).toEqual([401, 401, 200, 200]);
     await open();
     expect(await page.getByText("Granted", { exact: true }).count()).toBe(2);
@@ -213,7 +216,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
   test("a double click on Revoke names the client, and no link can make that notice", async () => {
     const { url, page, button, open, client, statuses, clickTwice, loseReplyTo } = await start();
     const clients = [await client("Old laptop"), await client("Gemini CLI"), await client("Codex", "fabricOperator")];
-    await client("", "fabricManager", await publishClient({ client_name: "Claude Code" }));
+    await client("OpenCode", "fabricManager");
     await statuses(...clients);
     await open();
     await clickTwice("Revoke Old laptop", await loseReplyTo(new URL(CLIENTS, url).href));

@@ -22,7 +22,7 @@ function nameAndUnit(field: string): { name: string; unit?: string } {
     .replace(/\bipv/g, "IPv")
     .replace(/\b([az]) side/g, (_, side) => `${side.toUpperCase()} side`);
   // Fabric's own bodies give a bandwidth in Mbps without saying so.
-  return { name: name.charAt(0).toUpperCase() + name.slice(1), unit: name === "bandwidth" ? "Mbps" : unit };
+  return { name: name, unit: name === "bandwidth" ? "Mbps" : unit };
 }
 
 function valueWords(value: unknown, unit?: string): string {
@@ -44,21 +44,24 @@ const without = (list: unknown[], others: unknown[]) =>
 function sentencesFor(field: string, before: unknown, after: unknown): string[] {
   if (after === KEPT || isDeepStrictEqual(before, after)) return [];
   if (isRecord(after) && (isRecord(before) || before === undefined)) return movesBetween(before, after, `${field}.`);
-  if (field === "attached") return [after ? "It will be attached." : "It will be detached."];
-  if (field === "given_anew") return [`A new secret is given for ${valueWords(after)}.`];
+  if (field === "attached") return [after ? "Attaches it." : "Detaches it."];
+  if (field === "given_anew") return [`Gives a new secret for ${valueWords(after)}.`];
   const { name, unit } = nameAndUnit(field);
-  const switched = name.replace(/ enabled$|^Enabled$/, "") || "It";
-  if (typeof after === "boolean") return [`${switched} will be switched ${valueWords(after)}.`];
-  if (typeof before === "boolean" && after === undefined) return before ? [`${switched} will no longer be on.`] : [];
+  const switched = name.replace(/ ?enabled$/, "") || "it";
+  if (typeof after === "boolean") return [`Switches ${switched} ${valueWords(after)}.`];
+  if (typeof before === "boolean" && after === undefined) return before ? [`Switches ${switched} off.`] : [];
   const [was, willBe] = [valueWords(before, unit), valueWords(after, unit)];
-  if (after === undefined) return [`${name} will no longer be set (now ${was}).`];
-  if (before === undefined) return [`${name} will be set to ${willBe}.`];
+  if (after === undefined) return [`Clears the ${name}, which was ${was}.`];
+  if (before === undefined) return [`Sets the ${name} to ${willBe}.`];
   if (Array.isArray(before) && Array.isArray(after)) {
-    const moved = Object.entries({ gain: without(after, before), lose: without(before, after) });
-    const parts = moved.flatMap(([verb, entries]) => (entries.length ? `${verb} ${valueWords(entries, unit)}` : []));
-    if (parts.length) return [`${name} will ${parts.join(", and ")}.`];
+    const [added, removed] = [without(after, before), without(before, after)];
+    const moves = [
+      ...(added.length ? [`Adds ${valueWords(added, unit)} to the ${name}.`] : []),
+      ...(removed.length ? [`Removes ${valueWords(removed, unit)} from the ${name}.`] : []),
+    ];
+    if (moves.length) return moves;
   }
-  return [`${name} will change from ${was} to ${willBe}.`];
+  return [`Changes the ${name} from ${was} to ${willBe}.`];
 }
 
 export function movesBetween(before: JsonRecord = {}, after: JsonRecord = {}, within = ""): string[] {

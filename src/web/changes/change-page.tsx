@@ -55,7 +55,7 @@ function Byline({ change, listPath }: Pick<ChangePageProps, "change" | "listPath
       <StateBadge state={outcome} /> {summary.proposedAt ? "Proposed" : "Sent"} <Age at={summary.proposedAt ?? at} />
       {summary.client && " by "}
       <Foreign text={summary.client ?? ""} />.{" "}
-      {verb && `You ${verb} it${answer.inBrowser === false ? " in your assistant" : ""}. `}
+      {verb && <span class="name">{`You ${verb} it${answer.inBrowser === false ? " in your assistant" : ""}.`}</span>}{" "}
       {status === "unsupported_by_client" && "Nobody was asked, as the operator allows. "}
       <RelatedPlans change={change} listPath={listPath} />
     </p>

@@ -9,11 +9,13 @@ function Price({ change }: { change: ReviewedChange }) {
   const { billed, maybeBilled } = billedSteps(change);
   const quoted = priceWords(steps, totals);
   const isWhole = billed.length === steps.filter(({ price }) => price).length;
+  // What an update acts on is billing already, whatever became of the update.
+  const unsure = maybeBilled.every(({ kind }) => kind === "create") ? "May be billing" : "May have changed";
   const lines =
     change.outcome === "waiting" || isWhole
       ? [quoted.headline, quoted.smallPrint]
       : [
-          billed.length ? priceWords(billed).headline : maybeBilled.length ? "May be billing" : "Nothing is billing",
+          billed.length ? priceWords(billed).headline : maybeBilled.length ? unsure : "No change to your bill",
           billed.length > 0 && maybeBilled.length > 0 && `Perhaps also ${priceWords(maybeBilled).headline}.`,
           `As proposed: ${quoted.headline}.`,
         ];

@@ -147,7 +147,7 @@ export function ListPage(props: ListProps) {
       <div class="list-head">
         <div>
           <h1>Your changes</h1>
-          <p class="byline">Everything that you were asked about, and what came of it.</p>
+          <p class="byline">What you were asked about, and what came of it.</p>
         </div>
         <search>
           <form action={listPath}>

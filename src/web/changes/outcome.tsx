@@ -21,6 +21,7 @@ const NOTHING_SENT = "Nothing was sent to Fabric.";
 const ASK_AGAIN = `${NOTHING_SENT} If you still want it, ask your assistant to propose it again.`;
 
 function doNotRepeat({ entry }: StepReport): Line {
+  const mayBill = entry?.record.price ? ", and may be billing" : "";
   const isOrder = entry?.record.kind === "create";
   let check = "Ask your assistant how the resource stands now.";
   if (entry && canBeLookedFor(entry.record))
@@ -28,8 +29,8 @@ function doNotRepeat({ entry }: StepReport): Line {
   else if (isOrder) check = "It cannot be searched for, so check the Equinix portal.";
   return (
     <p>
-      <strong>{isOrder ? "Do not order it again yet." : "Do not repeat it yet."}</strong> It may have been made, and may
-      be billing. {check}
+      <strong>{isOrder ? "Do not order it again yet." : "Do not repeat it yet."}</strong> It may have been made{mayBill}
+      . {check}
     </p>
   );
 }
@@ -78,7 +79,7 @@ const running: Telling = ({ summary, steps, heldUp }, isLocal) => {
   return [
     summary.isPlan ? `Running: ${sent} of ${counted(steps.length, "step")} sent` : "Checking it again, and sending it",
     summary.isPlan && <progress max={steps.length} value={sent} aria-label="Steps sent" />,
-    summary.isPlan && next && `Next is step ${sent + 1}: ${next.title}.`,
+    summary.isPlan && next && `Now at step ${sent + 1}: ${next.title}.`,
     heldUp && forReader(heldUp.replace(/^Step [\w-]+ is/, "It is")),
     isLocal
       ? "Keep your assistant open until this ends. This server runs inside it, and must stay running."

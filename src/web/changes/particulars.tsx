@@ -14,10 +14,10 @@ export function RecipeNotes({ summary: { recipe } }: { summary: ChangeSummary })
   const leftOut = [...groupBy(recipe.leftOut, ({ reason }) => reason)].map(
     ([reason, alike]) => `${alike.map(({ name }) => quoted(name)).join(", ")}: ${forReader(reason)}`,
   );
-  const decisions = recipe.decisions.map(({ choice, reason }) => `${choice.replace(/\.$/, "")}: ${asSentence(reason)}`);
+  const decisions = recipe.decisions.map(({ choice, reason }) => `${asSentence(choice)} ${forReader(reason)}`);
   const cards = [
     { heading: "Left out", id: "left-out", lines: leftOut },
-    { heading: "Still to do elsewhere", lines: recipe.remainingWork },
+    { heading: "Still to do elsewhere", lines: recipe.remainingWork.map(forReader) },
     { heading: "What was chosen, and why", lines: decisions },
   ];
   return (

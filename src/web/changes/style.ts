@@ -28,7 +28,7 @@ progress{display:block;width:100%;margin:.4rem 0;accent-color:var(--tone)}
 .rows>li:last-child{padding-bottom:0}
 .made{display:flex;flex-wrap:wrap;gap:.2rem 1rem;align-items:baseline}
 .made div{flex:1 1 17rem}
-q{padding:.05rem .3rem;background:var(--plain-tint);border-radius:.3rem;quotes:none;user-select:all}
+q{display:inline-block;padding:.05rem .3rem;background:var(--plain-tint);border-radius:.3rem;quotes:none;user-select:all}
 .exact{margin:.5rem 0;padding:.5rem .75rem;background:var(--page);border-radius:.4rem}
 .exact li{padding-left:1.5rem;text-indent:-1.5rem;white-space:pre-wrap}
 .empty{color:var(--soft);text-align:center}
@@ -59,6 +59,7 @@ tbody:has(.group) tr+tr .what{padding-left:1rem}
 #links td{font-size:.8125rem}
 `;
 
+// A new link is green only while it is proposed, under way or working.
 const PICTURE = `
 .pictures{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(18rem,100%),1fr));gap:.25rem 1.5rem}
 figure{display:flex;flex-direction:column;margin:0}
@@ -71,6 +72,7 @@ figure text{fill:var(--ink);font-size:11.5px;text-anchor:middle}
 .end text{font-size:11px}
 g.link path{stroke:var(--tone);stroke-width:3}
 g.link.neutral path{stroke:var(--edge);stroke-width:2}
+main:has(#outcome .verdict:is(.danger,.warning,.neutral)) g.link.success{--tone:var(--soft)}
 g.down path{stroke-dasharray:6 6}
 g.unknown path,g.impaired path{stroke-dasharray:2 3}
 g.link .label{fill:var(--tone);font-size:11px}

@@ -49,7 +49,12 @@ export function forReader(message: string): string {
     text
       .replace(RISK_LABEL, "")
       .replace(OPERATION_NAME, "")
-      .replace("with connection_action", "through your assistant")
+      .replace(/with (connection_action|alert_rule_update)/, "through your assistant")
+      .replace("propose undo with this change_id", "ask your assistant to undo this")
+      .replace(/propose service_upgrade again/, "ask your assistant for the upgrade again")
+      .replace("name it in include", "tell your assistant to include it")
+      .replace("Named in include", "Asked for by name")
+      .replace("fabric_check_resilience with if_down says", "Your assistant can check")
       .replace(/propose \w+_detach/, "ask your assistant to detach it")
       .replace(RAW_STATE, plainState)
       .replaceAll("the person was", "you were")

@@ -1,5 +1,6 @@
-import { type ApprovedClient, isPublished, type ListedGrant } from "../../auth/grants.ts";
+import type { ApprovedClient, ListedGrant } from "../../auth/grants.ts";
 import { lifetimeInWords } from "../../auth/lifetimes.ts";
+import { isPublished } from "../../auth/published.ts";
 import { counted } from "../../network/comparison.ts";
 import { LEVELS, type Level, reaches } from "../../policy/access.ts";
 import { Age } from "../changes/parts.tsx";

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import type { Authority } from "../../auth/authority.ts";
-import { isPublished, type ListedGrant } from "../../auth/grants.ts";
+import type { ListedGrant } from "../../auth/grants.ts";
+import { isPublished } from "../../auth/published.ts";
 import type { Level } from "../../policy/access.ts";
 import { visible } from "../../util/escape.ts";
 import { groupBy } from "../../util/lists.ts";

@@ -1,5 +1,6 @@
 // Small pieces that the approval page and the clients page share.
-import { isPublished, type ListedGrant } from "../../auth/grants.ts";
+import type { ListedGrant } from "../../auth/grants.ts";
+import { isPublished } from "../../auth/published.ts";
 import { type Level, reaches } from "../../policy/access.ts";
 import { Age } from "../changes/parts.tsx";
 import { Foreign } from "../layout.tsx";
