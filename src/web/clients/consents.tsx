@@ -62,7 +62,8 @@ function GrantRow({ grant, levels }: { grant: ListedGrant; levels: readonly Leve
         Last call: <LastCall grant={grant} />
         <small>
           {isOpen ? "Approved" : word} <Age at={isOpen ? grant.created_at : Math.min(grant.expires_at, Date.now())} />
-          {isOpen && `. Ends ${new Date(grant.expires_at).toISOString().slice(0, 10)}`}
+          {isOpen && ". "}
+          {isOpen && <span class="name">Ends {new Date(grant.expires_at).toISOString().slice(0, 10)}</span>}
           {isOpen && isPublished(grant.client_id) && " at the earliest"}
         </small>
       </div>
