@@ -28,16 +28,15 @@ services:
   replica-2: *replica
 
   proxy:
-    image: caddy:2
+    # Older releases lose the body of a POST when they try the other replica.
+    image: caddy:2.11.2
     restart: unless-stopped
-    command: [caddy, reverse-proxy, --from, "${EQUINIX_MCP_PUBLIC_URL}", --to, "replica-1:8080", --to, "replica-2:8080"]
+    environment:
+      EQUINIX_MCP_PUBLIC_URL: ${EQUINIX_MCP_PUBLIC_URL}
     ports: ["80:80", "443:443"]
-    volumes: ["certificates:/data"]
-    depends_on:
-      replica-1:
-        condition: service_healthy
-      replica-2:
-        condition: service_healthy
+    volumes: ["./Caddyfile:/etc/caddy/Caddyfile:ro", "certificates:/data"]
+    # Caddy checks their health itself, so it starts even if one of them is not ready.
+    depends_on: [replica-1, replica-2]
 
   database:
     image: postgres:17
