@@ -27,7 +27,7 @@ const HOSTS = [
     ".gemini/settings.json",
     ".gemini/settings.json",
     "mcpServers",
-    { httpUrl: SERVER_URL, oauth: { enabled: true } },
+    { httpUrl: SERVER_URL, oauth: { enabled: true, allowPrivateNetwork: true } },
   ],
   ["opencode", ".config/opencode/opencode.json", "opencode.json", "mcp", { type: "remote", url: SERVER_URL }],
 ] as const;
@@ -234,4 +234,14 @@ test.each([
   const { home, install } = machine();
   expect(await install(args)).toMatchObject({ status: 2, stderr: expect.stringContaining(problem) });
   expect(fs.readdirSync(home)).toEqual([]);
+});
+
+test.each([
+  [{ enabled: true, clientId: "mine" }, true],
+  [{ enabled: true, allowPrivateNetwork: false }, false],
+])("Gemini CLI's earlier %o is kept, and allows an intranet server unless it says no", async (oauth, allowed) => {
+  const earlier = { mcpServers: { [NAME]: { httpUrl: SERVER_URL, oauth } } };
+  const { path, install } = machine(".gemini/settings.json", JSON.stringify(earlier));
+  expect((await install(["gemini", "--url", SERVER_URL])).status).toBe(0);
+  expect(documentOf(path).mcpServers[NAME].oauth).toEqual({ ...oauth, allowPrivateNetwork: allowed });
 });

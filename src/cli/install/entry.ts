@@ -32,5 +32,8 @@ export function localEntry(host: Host, flags: string[], variables: JsonRecord, e
 
 /** An earlier entry is kept only for the same URL, so that its headers never go to another server. */
 export function remoteEntry(host: Host, url: string, earlier: JsonRecord = {}): JsonRecord {
-  return { ...host.remote?.(url), ...host.defaults, ...((earlier.url ?? earlier.httpUrl) === url && earlier) };
+  const kept = (earlier.url ?? earlier.httpUrl) === url ? earlier : {};
+  const fresh = { ...host.remote?.(url), ...host.defaults };
+  const oauth = isRecord(fresh.oauth) && isRecord(kept.oauth) && { oauth: { ...fresh.oauth, ...kept.oauth } };
+  return { ...fresh, ...kept, ...oauth };
 }

@@ -155,7 +155,8 @@ export const HOSTS: ReadonlyMap<string, Host> = new Map(
       },
       section: "mcpServers",
       local: plain,
-      remote: (url) => ({ httpUrl: url, oauth: { enabled: true } }),
+      // It refuses to sign in where the name resolves to a private address, which can differ between office and VPN.
+      remote: (url) => ({ httpUrl: url, oauth: { enabled: true, allowPrivateNetwork: true } }),
       lacksForms: true,
       signIn: `Type /mcp auth ${ENTRY_NAME} to sign in.`,
       trust: { user: GEMINI_TRUST, project: GEMINI_TRUST },
