@@ -25,9 +25,11 @@ export function tidyClientMetadata(metadata: JsonRecord): void {
   for (const name of Object.keys(metadata)) if (!KEPT.has(name)) delete metadata[name];
   // The rules for native apps are the ones that MCP needs: https, a private scheme, or http on any loopback port.
   metadata.application_type = "native";
-  if (Array.isArray(metadata.grant_types))
-    metadata.grant_types = metadata.grant_types.filter((type) => GRANT_TYPES.includes(type));
-  if (Buffer.byteLength(JSON.stringify(metadata)) > MOST_BYTES)
+  // Every client may refresh, whatever it declared. A stored registration passes through here too, each time it is read.
+  const declared = metadata.grant_types ?? GRANT_TYPES;
+  if (Array.isArray(declared))
+    metadata.grant_types = GRANT_TYPES.filter((type) => type === "refresh_token" || declared.includes(type));
+  if (Buffer.byteLength(JSON.stringify({ ...metadata, grant_types: undefined })) > MOST_BYTES)
     throw new errors.InvalidClientMetadata(`the client's name and addresses must fit in ${MOST_BYTES} bytes`);
 }
 

@@ -5,7 +5,8 @@ import type { AuthTables } from "../store/auth-tables.ts";
 import type { Db } from "../store/database.ts";
 import type { AllowList } from "./allow-list.ts";
 import type { CredentialVault, StoredCredential } from "./credentials.ts";
-import { LIFETIME } from "./lifetimes.ts";
+import { approvalLifetime, LIFETIME } from "./lifetimes.ts";
+import { isPublished } from "./published.ts";
 import { recordKey } from "./records.ts";
 import type { TokenRefusal } from "./refused-tokens.ts";
 
@@ -25,8 +26,7 @@ export interface ApprovedClient {
   name: string;
 }
 
-/** A published client's id is the address of its metadata document. Registration never gives out such an id. */
-export const isPublished = (clientId: string) => /^https:/i.test(clientId);
+export { isPublished };
 
 /** `sealed` is null once the credential has been erased. */
 type GrantRow = Grant & { sealed: string | null; address: string | null };
@@ -71,7 +71,8 @@ export class Grants {
     id: string,
   ): Promise<string> {
     const now = Date.now();
-    // A registered client is one installation that asks again every hour, so its grant is reused.
+    const term = { created_at: now, expires_at: now + Math.min(LIFETIME.idleGrant, approvalLifetime(client.id)) };
+    // A registered client is one installation, so its grant is renewed and keeps its waiting changes.
     // A published id is shared by every installation of a host, so each approval is a new grant.
     if (!isPublished(client.id)) {
       const earlier = await this.#ownedBy(person)
@@ -81,13 +82,8 @@ export class Grants {
         .execute();
       const superseded = earlier.filter((grant) => grant.level !== level);
       await this.revoke(superseded.map(({ id }) => id));
-      const renewed = earlier.find(
-        (grant) =>
-          grant.level === level &&
-          grant.credential_id === credential_id &&
-          grant.expires_at > now + LIFETIME.accessToken,
-      );
-      if (renewed) return renewed.id;
+      const same = earlier.find((grant) => grant.level === level && grant.credential_id === credential_id);
+      if (same && (await this.#renew(same, term))) return same.id;
     }
     await this.#db
       .insertInto("grants")
@@ -98,8 +94,7 @@ export class Grants {
         level,
         client_id: client.id,
         client_name: client.name,
-        created_at: now,
-        expires_at: now + LIFETIME.idleGrant,
+        ...term,
       })
       // A double click approves twice with one id.
       .onConflict((conflict) => conflict.column("id").doNothing())
@@ -183,10 +178,27 @@ export class Grants {
     return account ? { grant, account } : "credential_unreadable";
   }
 
+  /** False if the grant has ended since it was read. */
+  async #renew({ id }: Grant, term: Pick<Grant, "created_at" | "expires_at">): Promise<boolean> {
+    const renewed = await this.#db
+      .updateTable("grants")
+      .set(term)
+      .where("id", "=", id)
+      .where("revoked_at", "is", null)
+      .where("expires_at", ">", term.created_at)
+      .returning("id")
+      .executeTakeFirst();
+    return renewed !== undefined;
+  }
+
   async #noteCall(grant: Grant, now: number): Promise<void> {
+    // Only a new approval extends a self-registered client's grant.
+    const expires_at = isPublished(grant.client_id)
+      ? Math.min(now + LIFETIME.idleGrant, grant.created_at + LIFETIME.grant)
+      : grant.expires_at;
     await this.#db
       .updateTable("grants")
-      .set({ last_called_at: now, expires_at: Math.min(now + LIFETIME.idleGrant, grant.created_at + LIFETIME.grant) })
+      .set({ last_called_at: now, expires_at })
       .where("id", "=", grant.id)
       // Unchanged since it was read, so that a late update cannot bring an ended grant back.
       .where("expires_at", "=", grant.expires_at)

@@ -6,9 +6,10 @@ import type { Sealer } from "../store/sealer.ts";
 import { NO_RECORDS, recordsOf } from "./adapter.ts";
 import type { Authority } from "./authority.ts";
 import { fetchTrusting, tidyClientMetadata } from "./client-metadata.ts";
-import { isPublished } from "./grants.ts";
-import { inSeconds, LIFETIME } from "./lifetimes.ts";
+import { approvalLifetime, inSeconds, LIFETIME } from "./lifetimes.ts";
 import { originsOf } from "./loopback-names.ts";
+import { rotatingTokens } from "./rotating-tokens.ts";
+import { levelAskedFor, noteAskedLevel } from "./scopes.ts";
 
 export const OAUTH_ROUTES = {
   authorization: "/oauth/authorize",
@@ -63,7 +64,11 @@ function grantRecords({ authority: { grants }, resource }: ProviderOptions): Ada
 export function createProvider(options: ProviderOptions, errorPage: (problem: string) => string): Provider {
   const { origin, resource, authority, extraCertificates, db, sealer } = options;
   const grants = grantRecords(options);
-  const special: Record<string, Adapter> = { Grant: grants, Session: NO_RECORDS };
+  const special: Record<string, Adapter> = {
+    Grant: grants,
+    Session: NO_RECORDS,
+    RefreshToken: rotatingTokens(db, sealer, grants.destroy),
+  };
   // The provider insists on a signing key. Tokens are opaque and no ID token is issued, so it signs nothing.
   const unusedKey = generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ format: "jwk" });
 
@@ -78,6 +83,7 @@ export function createProvider(options: ProviderOptions, errorPage: (problem: st
     jwks: { keys: [unusedKey] },
     cookies: { keys: [sealer.keyFor("provider cookies").toString("hex")] },
     scopes: [...authority.levels],
+    extraParams: ["asked_scope"],
     responseTypes: ["code"],
     pkce: { required: () => true },
     clientAuthMethods: ["none", "client_secret_basic", "client_secret_post"],
@@ -91,7 +97,7 @@ export function createProvider(options: ProviderOptions, errorPage: (problem: st
     findAccount: (_ctx, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
     interactions: { policy, url: (_ctx, { uid }) => `/account/approve/${uid}` },
     expiresWithSession: () => false,
-    issueRefreshToken: (_ctx, client) => isPublished(client.clientId) && client.grantTypeAllowed("refresh_token"),
+    issueRefreshToken: () => true,
     rotateRefreshToken: true,
     revokeGrantPolicy: () => true,
     ttl: {
@@ -99,7 +105,9 @@ export function createProvider(options: ProviderOptions, errorPage: (problem: st
       AuthorizationCode: inSeconds(LIFETIME.code),
       Interaction: inSeconds(LIFETIME.authorizationRequest),
       Session: inSeconds(LIFETIME.code),
-      RefreshToken: inSeconds(LIFETIME.grant),
+      // Counted from the approval that the token descends from, so that a later approval does not extend it.
+      RefreshToken: (_ctx, token, { clientId }) =>
+        Math.max(1, inSeconds(approvalLifetime(clientId)) - token.totalLifetime()),
       Grant: inSeconds(LIFETIME.grant),
     },
     renderError(ctx, { error, error_description }) {
@@ -141,8 +149,14 @@ export function createProvider(options: ProviderOptions, errorPage: (problem: st
     const { host, protocol } = new URL(origin);
     Object.assign(ctx.req.headers, { "x-forwarded-host": host, "x-forwarded-proto": protocol.slice(0, -1) });
     // The person picks the level, whatever scope the client asked for.
-    if (ctx.path === OAUTH_ROUTES.authorization) ctx.query = { ...ctx.query, scope: LEVELS.join(" ") };
+    if (ctx.path === OAUTH_ROUTES.authorization)
+      ctx.query = { ...ctx.query, asked_scope: String(ctx.query.scope ?? ""), scope: LEVELS.join(" ") };
     return next();
+  });
+  provider.use(async (ctx, next) => {
+    await next();
+    const grantId = ctx.oidc?.route === "resume" && ctx.oidc.entities.AuthorizationCode?.grantId;
+    if (grantId) await noteAskedLevel(db, grantId, levelAskedFor(ctx.oidc.params?.asked_scope));
   });
   return provider;
 }

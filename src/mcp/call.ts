@@ -20,6 +20,8 @@ export interface CallOptions {
   session(): Session | Promise<Session>;
   /** For a server that serves one HTTP request: when that arrived, by `performance.now()`. */
   arrivedAt?: number;
+  /** Hears of a call that this client's level does not allow, before its result is sent. */
+  onRefusedByLevel?(): void;
 }
 
 function progressOf({ notify }: Channel): ToolContext["progress"] {
@@ -48,7 +50,7 @@ function internalFailure(error: unknown, tool: Tool | undefined, log: Log): Fail
 export async function callTool(
   name: string,
   given: JsonRecord,
-  { offer, simulated, session: openSession, arrivedAt = performance.now() }: CallOptions,
+  { offer, simulated, session: openSession, arrivedAt = performance.now(), onRefusedByLevel }: CallOptions,
   channel: Channel,
 ): Promise<CallToolResult | InputRequiredResult> {
   const session = await openSession();
@@ -85,6 +87,7 @@ export async function callTool(
       error instanceof Failure ? error : signal.aborted && new Failure("cancelled", "The call was cancelled.");
     const failure = foreseen || internalFailure(error, tool, services.log);
     outcome = failure.code;
+    if (failure.code === "refused_by_level") onRefusedByLevel?.();
     return presentFailure(failure, simulated, offer.access);
   } finally {
     const duration_ms = Math.round(performance.now() - arrivedAt);

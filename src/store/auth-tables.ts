@@ -27,17 +27,20 @@ export interface AuthTables {
     level: "fabricViewer" | "fabricOperator" | "fabricManager";
     created_at: number;
     last_called_at: number | null;
-    /** Moves on with use. Revoking sets it to that moment. */
+    /** Moves on with a published client's calls, and a self-registered one's approvals. Revoking sets it to that moment. */
     expires_at: number;
     revoked_at: number | null;
   };
-  /** What the OAuth provider stores: clients, requests in progress, codes and tokens. Also company sign-ins under way. */
+  /**
+   * What the OAuth provider stores: clients, requests in progress, codes and tokens. Also company sign-ins under way,
+   * and the level that each grant's client asked for.
+   */
   oauth_records: {
     id_hash: string;
     kind: string;
     grant_id: string | null;
     audience: string | null;
-    /** Sealed, and without the token itself. A client that has no secret is plain JSON. */
+    /** Sealed, and without the token itself. A client that has no secret is plain JSON, and a level plain text. */
     payload: string;
     consumed_at: number | null;
     expires_at: number;

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { skipAhead } from "../support/clock.ts";
 import { simulate } from "../support/harness.ts";
 import {
   authorizationRequest,
@@ -28,7 +29,9 @@ describe("discovery", () => {
     const { origin } = new URL(url);
     const refused = await postMessage(url, undefined, { id: 1, method: "tools/list" });
     expect(refused.status).toBe(401);
-    const metadataUrl = /^Bearer resource_metadata="(.+)"$/.exec(refused.headers.get("www-authenticate")!)![1]!;
+    const metadataUrl = /^Bearer resource_metadata="(.+)", scope="fabricViewer"$/.exec(
+      refused.headers.get("www-authenticate")!,
+    )![1]!;
     expect(await json(metadataUrl)).toMatchObject({
       resource: url,
       authorization_servers: [origin],
@@ -140,13 +143,6 @@ describe("what real hosts send", () => {
     const { form } = await obtainCode(url, admin, { clientId: client_id });
     expect((await postForm(url, "/oauth/token", { ...form, client_secret: "wrong" })).error).toBe("invalid_client");
     expect((await postForm(url, "/oauth/token", { ...form, client_secret })).status).toBe(200);
-  });
-
-  test("only a published client gets a refresh token", async () => {
-    const { url, signIn } = await start();
-    const { client_id } = await register(url, { grant_types: ["authorization_code", "refresh_token"] });
-    expect((await signIn("admin", { clientId: client_id })).tokens.refresh_token).toBeUndefined();
-    expect((await signIn("admin", { clientId: await publishClient() })).tokens.refresh_token).toBeTypeOf("string");
   });
 });
 
@@ -270,25 +266,24 @@ describe.for(STORES)("single use, on $store", ({ store, skip }) => {
     expect(await statusFor(url, access_token)).toBe(401);
   });
 
-  test.skipIf(skip)("refresh tokens rotate, and a reused one ends the grant", async () => {
+  test.skipIf(skip)("refresh tokens rotate, and one that is replayed later ends the grant", async () => {
     const { url, signIn } = await start(await storeEnvironment(store));
     const { clientId, tokens } = await signIn("admin", { clientId: await publishClient() });
     const second = await refresh(url, clientId, tokens.refresh_token);
     expect(second.refresh_token).not.toBe(tokens.refresh_token);
     expect(await statusFor(url, second.access_token)).toBe(200);
+    skipAhead(32_000);
     expect((await refresh(url, clientId, tokens.refresh_token)).error).toBe("invalid_grant");
     expect(await statusFor(url, second.access_token)).toBe(401);
     expect((await refresh(url, clientId, second.refresh_token)).error).toBe("invalid_grant");
   });
 
-  test.skipIf(skip)("of parallel uses of a code or a refresh token, one succeeds", async () => {
-    const { url, admin, signIn } = await start(await storeEnvironment(store));
+  test.skipIf(skip)("of parallel uses of a code, one succeeds", async () => {
+    const { url, admin } = await start(await storeEnvironment(store));
     const successes = async (use: () => Promise<any>) =>
       (await Promise.all(Array.from({ length: 8 }, use))).filter(({ status }) => status === 200).length;
     const { form } = await obtainCode(url, admin);
     expect(await successes(() => postForm(url, "/oauth/token", form))).toBe(1);
-    const { clientId, tokens } = await signIn("admin", { clientId: await publishClient() });
-    expect(await successes(() => refresh(url, clientId, tokens.refresh_token))).toBe(1);
   });
 
   test.skipIf(skip)("a client can revoke its own token, and no other", async () => {

@@ -16,7 +16,14 @@ import { createLog } from "../../src/util/log.ts";
 import { skipAhead } from "../support/clock.ts";
 import { CLIENT } from "../support/company.ts";
 import { scratchDir, simulate } from "../support/harness.ts";
-import { connectWithToken, listenOnLoopback, serveEnvironment } from "../support/remote.ts";
+import {
+  connectWithToken,
+  listenOnLoopback,
+  postForm,
+  serveEnvironment,
+  signIn,
+  statusFor,
+} from "../support/remote.ts";
 
 // How things stood when each file was written. Nothing here connects to these addresses.
 const SECRET = "the secret of the stored formats, for tests";
@@ -56,16 +63,19 @@ async function storedProvider(simulator: any) {
   };
 }
 
-test.each(FORMATS)("a host's token from $file still reads Fabric, on a server with company sign-in", async (format) => {
+/** Today's server on a stored database, at the time when that was written. */
+async function serveStored(format: (typeof FORMATS)[number], origin?: string) {
   const file = join(scratchDir(), "data.sqlite");
   new (await sqliteDriver())(file).exec(readFileSync(new URL(format.file, import.meta.url), "utf8"));
   skipAhead(format.writtenAt - Date.now());
   const simulator = await simulate();
+  const server = createServer();
+  const url = `http://127.0.0.1:${await listenOnLoopback(server)}/fabric`;
   const settings = parseSettings(serveEnvironment(simulator, { EQUINIX_MCP_ALLOWED_USERS: format.user }));
   const [database, fabric] = [await openDatabase({ file }), openEndpoint(settings)];
   const provider = { ...PROVIDER, clientId: CLIENT.id, clientSecret: CLIENT.secret, timeoutMs: 30_000 };
   const application = createApplication(settings, {
-    origin: format.origin,
+    origin: origin ?? new URL(url).origin,
     database,
     sealer: new Sealer(SECRET),
     // The credentials are bound to the address of that day, and the requests go to today's simulator.
@@ -79,13 +89,27 @@ test.each(FORMATS)("a host's token from $file still reads Fabric, on a server wi
     practice: [],
     isStopping: () => false,
   });
-  const server = createServer(getRequestListener(application.fetch as any, { overrideGlobalObjects: false }));
+  server.on("request", getRequestListener(application.fetch as any, { overrideGlobalObjects: false }));
   onTestFinished(async () => {
     server.close().closeAllConnections();
     await database.close();
   });
 
-  const { call } = await connectWithToken(`http://127.0.0.1:${await listenOnLoopback(server)}/fabric`, format.token);
+  return { simulator, url };
+}
+
+test.each(FORMATS)("a host's token from $file still reads Fabric, on a server with company sign-in", async (format) => {
+  const { simulator, url } = await serveStored(format, format.origin);
+  const { call } = await connectWithToken(url, format.token);
   expect((await call("fabric_search", { resource: "metros" })).total).toBeGreaterThan(0);
   expect(simulator.requests.at(-1)!.user).toBe(format.user);
+});
+
+test("a client that format 2 registered without the refresh grant can refresh after its next approval", async () => {
+  const { simulator, url } = await serveStored(FORMATS[0]!);
+  const client_id = "Qog-_cnrg0pUWOmHRtNoamd-VVMeUMuvveSnxefQJOt";
+  const { tokens } = await signIn(url, simulator.accounts.admin, { clientId: client_id });
+  skipAhead(2 * 3_600_000);
+  const form = { grant_type: "refresh_token", client_id, refresh_token: tokens.refresh_token };
+  expect(await statusFor(url, (await postForm(url, "/oauth/token", form)).access_token)).toBe(200);
 });

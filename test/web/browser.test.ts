@@ -1,6 +1,7 @@
 import { Client, StreamableHTTPClientTransport, UnauthorizedError } from "@modelcontextprotocol/client";
 import { describe, expect, test } from "vitest";
 import { CHROMIUM } from "../support/browser.ts";
+import { skipAhead } from "../support/clock.ts";
 import { connectClient, simulate } from "../support/harness.ts";
 import { startHost } from "../support/host.ts";
 import {
@@ -20,7 +21,7 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
     test.skipIf(skip).each([
       ["DCR", "legacy", "Registered client", "Self-declared"],
       ["CIMD", "modern", "Published client", "Published"],
-    ] as const)("the SDK signs in by %s (%s), reads, and is revoked", async (way, era, name, identity) => {
+    ] as const)("the SDK signs in by %s (%s), reads, refreshes, and is revoked", async (way, era, name, identity) => {
       const simulator = await simulate();
       const env = { ...(await storeEnvironment(store)), EQUINIX_MCP_TOOLSETS: "default,operate" };
       const { url, replicas } = await serveReplicas(simulator, env, serve);
@@ -45,7 +46,14 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
 
       const { call } = await connectClient(transport(), { era });
       expect((await call("fabric_search", { resource: "metros" })).total).toBeGreaterThan(0);
-      expect("refresh_token" in kept.tokens).toBe(way === "CIMD");
+      const expired = kept.tokens;
+      skipAhead(61 * 60_000);
+      // Each of these finds the hour over, and sends the same refresh token to one replica or the other.
+      await Promise.all([1, 2, 3].map(() => call("fabric_search", { resource: "metros" })));
+      skipAhead(61 * 60_000);
+      await call("fabric_search", { resource: "metros" });
+      expect(kept.tokens.refresh_token).not.toBe(expired.refresh_token);
+      expect(await statusFor(url, expired.access_token)).toBe(401);
       const token = kept.tokens.access_token;
       const statuses = () => Promise.all(replicas.map(({ direct }) => statusFor(direct, token)));
       expect(await statuses()).toEqual([200, 200]);

@@ -4,8 +4,10 @@ import type { GrantHolder, Grants } from "../../auth/grants.ts";
 import { asAddressed } from "../../auth/loopback-names.ts";
 import type { RateLimit } from "../../auth/rate-limit.ts";
 import { refusalLogger, type TokenRefusal } from "../../auth/refused-tokens.ts";
+import { askedLevelOf } from "../../auth/scopes.ts";
 import { isCompanyPerson } from "../../fabric/id-token.ts";
 import type { Level } from "../../policy/access.ts";
+import type { Db } from "../../store/database.ts";
 import type { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import { at, textAt } from "../../util/json.ts";
@@ -24,6 +26,7 @@ export interface McpEndpointOptions {
   /** The endpoint's own public URL, which tokens must be issued for. */
   resource: string;
   grants: Grants;
+  db: Db;
   toolsByLevel: Record<Level, EnabledTools>;
   services: Services;
   simulated: boolean;
@@ -33,13 +36,15 @@ export interface McpEndpointOptions {
 }
 
 /** A caller, and when their request arrived by `performance.now()`: checking it counts against its deadline. */
-type TimedGrantHolder = GrantHolder & { arrivedAt: number };
+type TimedGrantHolder = GrantHolder & { arrivedAt: number; isRefusedByLevel?: boolean };
 
 const EQUINIX_REFUSED = "Equinix no longer accepts the credentials of this sign-in.";
 const PROVIDER_REFUSED =
   "Your company's sign-in provider has ended your sign-in, or disabled your account. Sign in again.";
 
 const BEARER = /^Bearer +(\S+)$/i;
+
+const isStream = (response: Response) => response.headers.get("content-type")?.includes("event-stream");
 
 /** Streamable HTTP behind OAuth, in both protocol eras. It keeps nothing that another replica would need. */
 export class McpEndpoint {
@@ -76,8 +81,7 @@ export class McpEndpoint {
     const { grants, resource } = this.#options;
     const arrivedAt = performance.now();
     const { authorization, host } = node.incoming.headers;
-    const signInAgain = (problem?: string) =>
-      challenge(getOAuthProtectedResourceMetadataUrl(new URL(asAddressed(resource, host))), problem);
+    const signInAgain = (problem?: string) => challenge(this.#metadataUrl(host), problem);
     const token = BEARER.exec(authorization ?? "")?.[1];
     if (!token) {
       // Every host's first request has no header at all, which is how it learns where to sign in.
@@ -94,8 +98,7 @@ export class McpEndpoint {
       ? undefined
       : await this.#serve(request, node, { arrivedAt, ...caller });
     // A stream that has begun reports the refusal itself, so it is not replaced with a 401.
-    const streams = () => response?.headers.get("content-type")?.includes("event-stream");
-    if (response && (!caller.account.credentialsRefused || streams())) return response;
+    if (response && (!caller.account.credentialsRefused || isStream(response))) return response;
     await grants.retire(caller);
     const { person, client_name: client } = caller.grant;
     const provider_error = textAt(caller.account.refusal?.details, "provider_error");
@@ -103,23 +106,45 @@ export class McpEndpoint {
     return signInAgain(isCompanyPerson(person) ? PROVIDER_REFUSED : EQUINIX_REFUSED);
   }
 
-  async #serve(
-    request: Request,
-    { incoming: { headers }, outgoing }: HttpBindings,
-    caller: TimedGrantHolder,
-  ): Promise<Response> {
+  #metadataUrl(host: string | undefined): string {
+    return getOAuthProtectedResourceMetadataUrl(new URL(asAddressed(this.#options.resource, host)));
+  }
+
+  async #serve(request: Request, node: HttpBindings, caller: TimedGrantHolder): Promise<Response> {
+    const { headers } = node.incoming;
     if (request.method !== "POST") return refuse(405, "This server takes POST only.", { allow: "POST" });
     const read = await readJson(request, headers);
     if ("refusal" in read) return read.refusal;
     const { body } = read;
-    const { limit, mailbox, sealer } = this.#options;
+    const { limit, db, toolsByLevel } = this.#options;
 
     // Answers and cancellations have their own allowance, so that a busy client can still say no.
     const kind = Array.isArray(body) || (at(body, "method") && at(body, "id") !== undefined) ? "calls" : "replies";
     const wait = await limit(`${kind} ${caller.grant.person}`, Array.isArray(body) ? body.length : 1);
     if (wait) return refuse(429, `Too many calls. Try again in ${wait} seconds.`, { "retry-after": String(wait) });
 
-    const { era, plainCall } = classify(headers, body);
+    const kindOfRequest = classify(headers, body);
+    const response = await this.#dispatch(request, node, caller, { body, ...kindOfRequest });
+    if (!caller.isRefusedByLevel || isStream(response)) return response;
+    // It knows every change type, which most requests have no need to load.
+    const { withScopeChallenge } = await import("./step-up.ts");
+    return withScopeChallenge(response, {
+      body,
+      era: kindOfRequest.era,
+      granted: caller.grant.level,
+      asked: await askedLevelOf(db, caller.grant.id),
+      most: toolsByLevel.fabricManager.access,
+      metadataUrl: this.#metadataUrl(headers.host),
+    });
+  }
+
+  async #dispatch(
+    request: Request,
+    { incoming: { headers }, outgoing }: HttpBindings,
+    caller: TimedGrantHolder,
+    { body, era, plainCall }: { body: unknown } & ReturnType<typeof classify>,
+  ): Promise<Response> {
+    const { mailbox, sealer } = this.#options;
     const session =
       era === "legacy" && new LegacySession(mailbox, sealer, caller.grant, headers["mcp-session-id"]?.toString());
     if (plainCall) {
@@ -135,7 +160,8 @@ export class McpEndpoint {
     return this.#modern.fetch(request, { parsedBody: body });
   }
 
-  #callOptionsOf({ grant, account, arrivedAt }: TimedGrantHolder): CallOptions {
+  #callOptionsOf(caller: TimedGrantHolder): CallOptions {
+    const { grant, account, arrivedAt } = caller;
     const { toolsByLevel, services, simulated } = this.#options;
     const session = {
       services,
@@ -145,7 +171,10 @@ export class McpEndpoint {
       address: grant.address ?? undefined,
       client: grant.client_name,
     };
-    return { offer: toolsByLevel[grant.level], simulated, session: () => session, arrivedAt };
+    const onRefusedByLevel = () => {
+      caller.isRefusedByLevel = true;
+    };
+    return { offer: toolsByLevel[grant.level], simulated, session: () => session, arrivedAt, onRefusedByLevel };
   }
 
   /** A server for one request that is not a plain call. */

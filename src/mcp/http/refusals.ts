@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { PARSE_ERROR, readRequestBody } from "@modelcontextprotocol/server";
+import { LEVELS } from "../../policy/access.ts";
 import { LARGEST_REQUEST_BYTES } from "../parse-arguments.ts";
 
 const SERVER_ERROR = -32000;
@@ -8,12 +9,18 @@ export function refuse(status: number, message: string, headers?: Record<string,
   return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status, headers });
 }
 
-/** Sends the host to sign in. A request that carried no token is told of no error (RFC 6750, section 3.1). */
+/**
+ * Sends the host to sign in. A request that carried no token is told of no error (RFC 6750, section 3.1).
+ * The scope is the lowest level: a host that is told none asks for every level there is.
+ */
 export function challenge(metadataUrl: string, problem?: string): Response {
   const error = problem ? `error="invalid_token", error_description="${problem}", ` : "";
   return Response.json(
     { error: "invalid_token", error_description: problem ?? "Sign in to use this server." },
-    { status: 401, headers: { "www-authenticate": `Bearer ${error}resource_metadata="${metadataUrl}"` } },
+    {
+      status: 401,
+      headers: { "www-authenticate": `Bearer ${error}resource_metadata="${metadataUrl}", scope="${LEVELS[0]}"` },
+    },
   );
 }
 

@@ -82,7 +82,17 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
     reviewPages: { open: async (changeId) => ({ url: `${origin}/account/changes/${changeId}` }) },
   });
   const limit = perMinute(settings.callsPerMinute);
-  const mcp = new McpEndpoint({ resource, grants, toolsByLevel, services, simulated, limit, mailbox, sealer });
+  const mcp = new McpEndpoint({
+    resource,
+    grants,
+    db: database.db,
+    toolsByLevel,
+    services,
+    simulated,
+    limit,
+    mailbox,
+    sealer,
+  });
   // The OAuth provider is slow to load, and a call with a token does not need it.
   const site = once(async () => {
     const { createSite } = await import("../../web/site.tsx");
