@@ -8,7 +8,7 @@ import { SECRET_MARKER } from "../../src/simulator/index.ts";
 import { filtered, leaf } from "../query/support.ts";
 import { type Change, workingChanges } from "../resources/working-specs.ts";
 import { runCli } from "../support/cli.ts";
-import { ACCEPT, EVERY_TOOLSET, scratchDir, simulate, spawnServer } from "../support/harness.ts";
+import { ACCEPT, connect, EVERY_TOOLSET, scratchDir, simulate, spawnServer } from "../support/harness.ts";
 import { listenOnLoopback, spawnRemote } from "../support/remote.ts";
 import { changesWithSecrets, refusedWithSecrets } from "./secret-changes.ts";
 import { type Tapped, tapped } from "./tap.ts";
@@ -123,7 +123,10 @@ describe.each(["stdio", "HTTP"] as const)(
   (transport) => {
     test("from any tool or change type", { timeout: 600_000 }, async () => {
       const { simulator, tap, called, attempt, propose, finish, readEverything, expectNoLeak } = await setUp(transport);
-      for (const [tool, args] of await hostedWriteCalls(simulator, propose)) await attempt(tool, args);
+      // The calls are worked out on another server, as only 100 proposals may wait on one.
+      const other = await connect(simulator, { env: { EQUINIX_MCP_TOOLSETS: EVERY_TOOLSET } });
+      const hostedCalls = await hostedWriteCalls(simulator, (change) => other.call("fabric_propose_change", change));
+      for (const [tool, args] of hostedCalls) await attempt(tool, args);
       const changes = workingChanges(simulator);
       expect(changes).toHaveLength(CHANGE_TYPES.length);
       expect(changes).not.toHaveLength(0);
