@@ -26,8 +26,6 @@ export interface ApprovedClient {
   name: string;
 }
 
-export { isPublished };
-
 /** `sealed` is null once the credential has been erased. */
 type GrantRow = Grant & { sealed: string | null; address: string | null };
 type TokenRow = GrantRow & { audience: string | null; token_expires_at: number };
