@@ -41,7 +41,7 @@ interface RawCreate<Noun extends string, Id extends OperationId> extends RawChan
   example: NoInfer<BodyOf<Id>> & JsonRecord;
   /** The existing resources that a body uses. */
   uses?(body: BodyOf<Id>): Reference[];
-  assess?(body: BodyOf<Id>): ChangeDetails;
+  assess?(body: BodyOf<Id>, context: CompileContext): ChangeDetails | Promise<ChangeDetails>;
 }
 
 export type Reference = readonly [Resource, id: string | undefined];
@@ -80,7 +80,7 @@ export function rawCreate<Noun extends string, Id extends OperationId>(declared:
           checks: ["The body fits Equinix's API document."],
         },
         using(await allSettled(context, uses?.(valid) ?? [])),
-        assess?.(valid),
+        await assess?.(valid, context),
       );
     },
   });

@@ -23,6 +23,8 @@ const SET_UP_PEERING: NextStep = ["us", "Set up BGP peering in the provider's co
 const CHASE_PROVIDER: NextStep = ["provider", "Ask the provider to finish its side."];
 const ACCEPT_IN_CONSOLE: NextStep = ["us", "Accept the connection in the provider's console."];
 const OURS_TO_ACCEPT: NextStep = ["us", "Accept it with connection_action, or reject it in the Equinix portal."];
+const PROVE_ASN =
+  "Prove that the ASN is yours, unless you have. For RPKI, sign the message that fabric_get shows, and send the signature with asn_update.";
 
 const NEXT_STEPS: Record<string, NextStep> = {
   PROVISIONING: CHASE_EQUINIX,
@@ -140,6 +142,8 @@ export function waitOf(order: Order, now: number): Wait | undefined {
 /** What is left of a write, and whose move it is, from its resource as it is now. */
 export function waitingOf(summary: WriteSummary): WriteSummary["waiting"] {
   const { state: status, provider_status: providerStatus, change_status, cloud_profile, incoming, resource } = summary;
+  if (resource === "asn" && summary.type === "PUBLIC_ASN" && status === "PENDING")
+    return { on: "us", next_step: PROVE_ASN };
   if (resource !== "connection" && resource !== "port" && resource !== "router") return undefined;
   const order: Order = {
     ...itemOf({ state: status, change: { status: change_status } }),

@@ -75,3 +75,35 @@ test("a stream's assets are listed by type, and live events are at their new add
   await call("fabric_read", { operation: "searchLastOpEvents", arguments: { body: { filter: { and } } } });
   expect(simulator.requests.at(-1)).toMatchObject({ path: "/fabric/v4/liveEvents/search", status: 200 });
 });
+
+test("an ASN is named in its proposal, and one that cannot be registered is refused before anyone is asked", async () => {
+  const { simulator, propose, refused } = await brokerSetup();
+  const project = { projectId: simulator.ids.projects.production };
+  const creating = (type: string, number?: number) => ({
+    change_type: "asn_create",
+    spec: { body: { type, number, project } },
+  });
+  const refusal = async (type: string, number: number) =>
+    (await refused("fabric_propose_change", creating(type, number))).message;
+  for (const number of [-4, 0, 64_512, 4_200_000_000, 2 ** 32])
+    expect(await refusal("PUBLIC_ASN", number)).toContain("is no public ASN");
+  expect(await refusal("PUBLIC_ASN", 64_500)).toContain('"AS64500" is registered already');
+  expect((await propose(creating("PRIVATE_ASN", 65_001))).warnings[0]).toContain("may not be AS65001");
+  expect((await propose(creating("PUBLIC_ASN", 64_501))).target).toBe("new public ASN AS64501");
+});
+
+test("a public ASN that waits for its proof is said to be our move", async () => {
+  const { simulator, change, getChange } = await brokerSetup();
+  const body = { type: "PUBLIC_ASN", number: 64_501, project: { projectId: simulator.ids.projects.production } };
+  const { next_step } = await getChange(await change({ change_type: "asn_create", spec: { body } }));
+  expect(next_step).toMatch(/your move.*asn_update/);
+});
+
+test("an interface that the device lacks is refused", async () => {
+  const { simulator, change, refused } = await brokerSetup();
+  const attaching = workingChange(simulator, "stream_device_attach");
+  simulator.estate.update("devices", simulator.ids.secondVirtualDevice, { interfaces: [{ id: 3 }, { id: 4 }] });
+  const absent = { ...attaching, spec: { ...attaching.spec, interface_ids: [4, 99] } };
+  expect((await refused("fabric_propose_change", absent)).message).toContain("no interface 99. It has 3, 4");
+  expect(await change(attaching)).toMatchObject({ executed: true });
+});

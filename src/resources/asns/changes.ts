@@ -1,9 +1,14 @@
 import * as field from "../../change/fields.ts";
 import { rawCreate, rawUpdate } from "../../change/raw-body.ts";
-import { noPriceFor, readSubject } from "../../change/subject.ts";
+import { named, noPriceFor, readSubject } from "../../change/subject.ts";
+import { ifReadable } from "../../fabric/client/errors.ts";
+import { hasEnded } from "../../fabric/status.ts";
 import { ASNS } from "./search.ts";
 
 export const SIGNATURE_PATH = "/ownershipChallengeDetails/signature";
+
+/** Neither private nor reserved (RFC 6996, 7300 and 7607). */
+const isPublic = (number: number) => (number > 0 && number < 64_512) || (number > 65_535 && number < 4_200_000_000);
 
 export const CHANGES = [
   rawCreate({
@@ -19,13 +24,26 @@ export const CHANGES = [
     notes: [
       "A PUBLIC_ASN takes number, rirRegion and ownershipChallengeDetails.type. For RPKI, sign the message that fabric_get then shows, and send that with asn_update.",
     ],
-    assess({ type, number }) {
-      if (type === "PUBLIC_ASN" && number === undefined) throw field.checkFailed("A PUBLIC_ASN needs body.number.");
-      const effect =
-        type === "PUBLIC_ASN"
-          ? `AS${number} stays PENDING until you prove that it is yours.`
-          : "Equinix chooses the number.";
-      return { ...noPriceFor("an ASN"), effects: [effect] };
+    async assess({ type, number, project }, { estate }) {
+      if (type !== "PUBLIC_ASN") {
+        const warnings = number === undefined ? [] : [`It may not be AS${number}: Equinix assigns a private ASN.`];
+        return {
+          ...noPriceFor("an ASN"),
+          target: "new private ASN",
+          effects: ["Equinix chooses the number."],
+          warnings,
+        };
+      }
+      if (number === undefined) throw field.checkFailed("A PUBLIC_ASN needs body.number.");
+      if (!isPublic(number))
+        throw field.checkFailed(`${number} is no public ASN.`, "For a private one, set type to PRIVATE_ASN.");
+      const [twin] = (await ifReadable(estate.all(ASNS, { where: { number, project_id: project.projectId } }))) ?? [];
+      if (twin && !hasEnded(twin.status))
+        throw field.checkFailed(
+          `The ${named("ASN", twin)} is registered already in this project, and is ${twin.status}.`,
+        );
+      const effects = [`AS${number} stays PENDING until you prove that it is yours.`];
+      return { ...noPriceFor("an ASN"), target: `new public ASN AS${number}`, effects };
     },
   }),
   rawUpdate({

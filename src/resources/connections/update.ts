@@ -10,6 +10,7 @@ import { ifReadable } from "../../fabric/client/errors.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { differenceOf } from "../../pricing/price.ts";
 import type { Estate } from "../../query/estate.ts";
+import type { Item } from "../../query/item.ts";
 import { quoted } from "../../util/escape.ts";
 import { DEVICES } from "../devices/search.ts";
 import { PORTS } from "../ports/search.ts";
@@ -114,7 +115,7 @@ async function newBandwidth(estate: Estate, connection: Connection, mbps: number
 async function newEnd(estate: Estate, { a_port_uuid, a_virtual_device }: Spec): Promise<ChangeDetails & { end?: End }> {
   const uuid = a_port_uuid ?? a_virtual_device?.uuid;
   if (!uuid) return {};
-  const asset = await settled(estate, a_port_uuid ? PORTS : DEVICES, uuid);
+  const asset = await settled<Item & { metro?: string }>(estate, a_port_uuid ? PORTS : DEVICES, uuid);
   const { name, metro } = asset.view;
   const end: End = a_port_uuid ? { kind: "port", type: "COLO", portUuid: uuid } : { kind: "device", type: "VD" };
   return { ...using([asset]), end: { ...end, uuid, name, metro }, effects: [`Moves the A side to ${asset.words}.`] };

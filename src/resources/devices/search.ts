@@ -1,6 +1,6 @@
 import { callTo } from "../../fabric/call.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
-import { asText } from "../../fabric/reply.ts";
+import { asList, asNumber, asText } from "../../fabric/reply.ts";
 import { type Item, itemOf } from "../../query/item.ts";
 import { count, plainResource, type } from "../../query/plain-resource.ts";
 import { getBy, property, type Resource } from "../../query/resource.ts";
@@ -24,11 +24,12 @@ const listed = plainResource(
   ["project_id"],
 );
 
-export const DEVICES: Resource<Item & { metro?: string }> = {
+export const DEVICES: Resource<Item & { metro?: string; interfaceIds: number[] }> = {
   ...listed,
   view: (row: Reply.EdgeVirtualDeviceDetailsResponse) => ({
     ...itemOf(row),
     type: asText(row.deviceTypeCode),
     metro: asText(row.metroCode),
+    interfaceIds: asList(row.interfaces).flatMap(({ id }) => asNumber(id) ?? []),
   }),
 };

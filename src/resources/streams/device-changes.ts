@@ -32,6 +32,10 @@ export const streamDeviceAttach = defineChange({
       readSubject(estate, DEVICES, device_uuid),
       attachmentAt(estate, callTo("getStreamDevice", { path })),
     ]);
+    const known = thing.view.interfaceIds;
+    const absent = known.length ? interface_ids.filter((id) => !known.includes(id)) : [];
+    if (absent.length)
+      throw field.checkFailed(`The ${thing.words} has no interface ${absent.join(", ")}. It has ${known.join(", ")}.`);
     const current = isAttached(row) ? (row as Reply.StreamAsset) : {};
     const had = ascending(asList(current.interfaces).flatMap(({ id }) => asNumber(id) ?? []));
     // Fabric detaches every interface that the request leaves out, and takes interfaces only with metrics on.
