@@ -11,7 +11,7 @@ import type { Alteration } from "./alteration.ts";
 export interface CompileContext {
   /** Masked and project-checked. Inside a plan it also shows what the earlier steps will have made. */
   estate: Estate;
-  /** With secrets and no project check, so read the same thing through `estate` too. Only for a replace. */
+  /** With secrets and no project check, so read the same thing through `estate` too. Only for a replace or a comparison. */
   readRaw(call: Call): Promise<{ body: unknown; etag?: string }>;
   /** When the change was proposed. It is compiled again just before it is sent, and must come out the same. */
   now: number;

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { uncheckedCall } from "../fabric/call.ts";
 import type { OperationId } from "../fabric/catalogue.ts";
-import { masked } from "../fabric/secrets.ts";
+import { isStarred, masked } from "../fabric/secrets.ts";
 import { refused } from "../policy/allowed-writes.ts";
 import { quoted } from "../util/escape.ts";
 import { at, isRecord, type JsonRecord } from "../util/json.ts";
@@ -57,7 +57,7 @@ async function replaced(subject: Subject, { readRaw }: CompileContext, replace: 
   const body = structuredClone({ ...current, ...(merged(current, changes) as JsonRecord) });
 
   const kept = secretPlaces(body).filter((path) => at(changes, ...path) === undefined);
-  const starred = kept.find((path) => /\*{3}|^\*+$/.test(String(at(body, ...path))));
+  const starred = kept.find((path) => isStarred(at(body, ...path)));
   if (starred) throw unreadableSecret(pathText(starred));
   if (kept.length && redirects?.(current, body)) {
     throw checkFailed(

@@ -8,6 +8,9 @@ import { mapStrings } from "../util/walk-json.ts";
 
 export const HIDDEN = "<hidden>";
 
+/** Whether Fabric has put asterisks in place of a secret, or of a part of it. */
+export const isStarred = (value: unknown) => /\*{3}|^\*+$/.test(String(value));
+
 const SECRET_NAME =
   /(auth|authentication|activation|access|api|integration|application|shared|licen[cs]e|provisioning|private|routing)_?(key|token)s?$|secret|passw(or)?d|pwd$/i;
 // Names that are secret only inside a certain parent.

@@ -1,3 +1,4 @@
+import type { Recipe } from "../broker/recipes/recipe.ts";
 import { CHANGE_TYPES } from "../resources/change-types.ts";
 import { at, type JsonRecord, listAt, textAt } from "../util/json.ts";
 import { publishedSchema } from "../util/published-schema.ts";
@@ -20,7 +21,7 @@ export const isRequired = (schema: JsonRecord, field: string) =>
   textAt(schema, "properties", field, "description")?.startsWith("Required");
 
 /** Hosts drop a tool whose schema is a union and strip one over 5,000 bytes, so the three specs share one object. */
-function mergedSpecs(open: boolean): JsonRecord {
+function mergedSpecs(open: boolean, recipes: Recipe[]): JsonRecord {
   const schemas = MUTATE_TYPES.map((type) => ({ name: type.name, schema: publishedSchema(type.spec) }));
   const properties: Record<string, JsonRecord> = {};
   for (const { schema } of schemas) {
@@ -33,7 +34,8 @@ function mergedSpecs(open: boolean): JsonRecord {
   // Other change types have a `type` of their own.
   if (open)
     properties.type = { type: "string", description: `For these three: ${listAt(properties.type, "enum").join(" ")}` };
-  const usage = schemas.map(({ name, schema }) => {
+  const recipeSchemas = recipes.map(({ name, spec }) => ({ name, schema: publishedSchema(spec) }));
+  const usage = [...schemas, ...recipeSchemas].map(({ name, schema }) => {
     const fields = Object.keys(at(schema, "properties") ?? {}).map((field) =>
       isRequired(schema, field) ? `${field}*` : field,
     );
@@ -43,7 +45,7 @@ function mergedSpecs(open: boolean): JsonRecord {
     type: "object",
     description: `${usage.join(" ")} * = required.`,
     properties,
-    additionalProperties: open,
+    additionalProperties: open || recipes.length > 0,
   };
   // Bounds and required fields are enforced and named in errors. Leaving them out here makes room for both sides in full.
   const unpublished = ["minimum", "maximum", "minItems", "maxItems", "required"];
@@ -56,13 +58,21 @@ function mergedSpecs(open: boolean): JsonRecord {
   );
 }
 
-/** `creates` describes the three common specs. `others` leaves room for the types that fabric_describe documents. */
-export function proposeSchema({ creates, others }: { creates: boolean; others: boolean }): JsonRecord {
-  const names = MUTATE_TYPES.map((type) => type.name);
+export interface Offer {
+  /** Describes the three common specs. */
+  creates: boolean;
+  /** Leaves room for the types that fabric_describe documents. */
+  others: boolean;
+  recipes: Recipe[];
+}
+
+export function proposeSchema({ creates, others, recipes }: Offer): JsonRecord {
+  const listed = others ? [] : recipes;
+  const names = [...MUTATE_TYPES, ...listed].map(({ name }) => name);
   const change_type = others
     ? { type: "string", description: 'fabric_describe "changes" lists them all.' }
     : { type: "string", enum: names };
-  const spec = creates ? mergedSpecs(others) : { type: "object", additionalProperties: true };
+  const spec = creates ? mergedSpecs(others, listed) : { type: "object", additionalProperties: true };
   return {
     type: "object",
     properties: { change_type, spec },

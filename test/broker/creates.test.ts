@@ -220,7 +220,7 @@ describe("a spec is refused before any API call", () => {
   });
 });
 
-test("mutate has exactly three change types, and its published schema describes them", async () => {
+test("mutate has exactly three change types and one recipe, and its published schema describes them", async () => {
   const { client, refused, propose } = await brokerSetup({ env: { EQUINIX_MCP_TOOLSETS: "mutate" } });
   const { tools } = await client.listTools();
   expect(tools.map((tool) => tool.name)).toEqual([
@@ -229,7 +229,7 @@ test("mutate has exactly three change types, and its published schema describes 
     "fabric_get_change",
   ]);
   const { change_type, spec }: any = tools[0].inputSchema.properties;
-  expect(change_type.enum).toEqual(["connection_create", "network_create", "service_token_create"]);
+  expect(change_type.enum).toEqual(["connection_create", "network_create", "service_token_create", "cloud_connect"]);
   expect(Object.keys(spec.properties)).toEqual(
     expect.arrayContaining(["a_side", "scope", "issuer_side", "access_point"]),
   );

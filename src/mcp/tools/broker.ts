@@ -5,7 +5,7 @@ import { MUTATE, OPERATE, PROVISION } from "../../change/change-type.ts";
 import type { Requirement } from "../../policy/access.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";
 import { elicitationFor, resultOrQuestion } from "../elicitation.ts";
-import { proposeSchema } from "../propose-schema.ts";
+import { type Offer, proposeSchema } from "../propose-schema.ts";
 import { defineTool, type Tool, type ToolContext } from "../tool.ts";
 
 const ANY_BROKER = [MUTATE, OPERATE, PROVISION];
@@ -19,11 +19,14 @@ export async function proposeChange(changeType: string, spec: JsonRecord, contex
   return (await context.session.services.broker()).propose(changeType, spec, callerOf(context));
 }
 
-function proposeTool(access: Requirement[], offered: Parameters<typeof proposeSchema>[0]): Tool {
-  const more = offered.others
-    ? ` A recipe does a whole job from names: ${RECIPES.map(({ name }) => name).join(", ")}.` +
-      " For those, updates, attachments, actions, other creates and plans, get the spec from fabric_describe."
-    : "";
+const recipesOf = (toolset: Requirement) => RECIPES.filter(({ access }) => access.includes(toolset));
+
+function proposeTool(access: Requirement[], offered: Offer): Tool {
+  const more =
+    ` A recipe does a whole job from names: ${offered.recipes.map(({ name }) => name).join(", ")}.` +
+    (offered.others
+      ? " For those, updates, attachments, actions, other creates and plans, get the spec from fabric_describe."
+      : " Here it orders from ports, as BGP on a router needs the provision toolset.");
   return defineTool({
     name: "fabric_propose_change",
     title: "Propose a change",
@@ -41,9 +44,9 @@ function proposeTool(access: Requirement[], offered: Parameters<typeof proposeSc
 }
 
 export const tools: Tool[] = [
-  proposeTool([PROVISION, MUTATE_AND_OPERATE], { creates: true, others: true }),
-  proposeTool([MUTATE], { creates: true, others: false }),
-  proposeTool([OPERATE], { creates: false, others: true }),
+  proposeTool([PROVISION, MUTATE_AND_OPERATE], { creates: true, others: true, recipes: RECIPES }),
+  proposeTool([MUTATE], { creates: true, others: false, recipes: recipesOf(MUTATE) }),
+  proposeTool([OPERATE], { creates: false, others: true, recipes: recipesOf(OPERATE) }),
   defineTool({
     name: "fabric_confirm_change",
     title: "Ask a person to approve a change",

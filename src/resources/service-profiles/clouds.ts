@@ -12,6 +12,8 @@ export interface Cloud {
     /** The groups `region` and `zone` say where a key belongs. A zone has a profile whose name ends in its number. */
     pattern: RegExp;
     isPerLeg: boolean;
+    /** Such a key takes one order. Any other names an account, which takes many. */
+    isForOneCircuit?: true;
     /** Regions that a key names by a short code. */
     regionCodes?: Record<string, string>;
   };
@@ -27,6 +29,8 @@ export interface Cloud {
   };
   /** Where peering subnets come from. `assigned` means that the cloud picks them, once the connection exists. */
   addresses: "link_local" | "private" | "assigned";
+  /** Where the customer finds assigned addresses, in the words of cloud_connect's `addresses`. */
+  assignedAddresses?: string;
   needsBgpKey: boolean;
   bfd: { intervalMs: number; isOnByDefault: boolean };
   /** What the customer does in the cloud's console before the connection carries anything. */
@@ -68,6 +72,7 @@ export const CLOUDS: Cloud[] = [
       what: "the ExpressRoute circuit's service key, a UUID",
       pattern: new RegExp(`^${UUID_SOURCE}$`, "i"),
       isPerLeg: false,
+      isForOneCircuit: true,
     },
     oneMetroBecause: "a circuit has one peering location",
     peeringType: "PRIVATE",
@@ -85,10 +90,14 @@ export const CLOUDS: Cloud[] = [
       what: "a VLAN attachment's pairing key, which ends in its region and zone, such as /us-east4/1",
       pattern: /^[^/\s]+\/(?<region>[a-z]+-[a-z]+\d+)\/(?<zone>[12])$/,
       isPerLeg: true,
+      isForOneCircuit: true,
     },
     oneMetroBecause: "Google keeps the two zones' maintenance apart only within a metro",
     asn: { usual: 16_550, isChosen: false, others: [] },
     addresses: "assigned",
+    assignedAddresses:
+      "For each VLAN attachment (gcloud compute interconnects attachments describe), equinix_ipv4 is its " +
+      "customerRouterIpAddress, and peer_ip its cloudRouterIpAddress without the length.",
     needsBgpKey: false,
     bfd: { intervalMs: 1000, isOnByDefault: false },
     acceptance: "Activate the VLAN attachment in the Google Cloud console.",
@@ -102,6 +111,7 @@ export const CLOUDS: Cloud[] = [
       what: "a FastConnect virtual circuit's OCID, which starts with ocid1.virtualcircuit",
       pattern: /^ocid1\.virtualcircuit\.\w+\.(?<region>[a-z\d-]*)\.\S+$/,
       isPerLeg: true,
+      isForOneCircuit: true,
       regionCodes: { iad: "us-ashburn-1", phx: "us-phoenix-1" },
     },
     // The other one is that of the Serbia Central region.

@@ -257,9 +257,11 @@ describe("proposing it again", () => {
     const [primary, secondary, ...others] = legs("erp");
     expect([secondary.redundancy.group, others]).toEqual([primary.redundancy.group, []]);
     expect(secondary.zSide.accessPoint.linkProtocol).toEqual(primary.zSide.accessPoint.linkProtocol);
-    expect(fieldsAsked(await refuses(connectTo("Azure", PORTS, { name: "erp", bandwidth_mbps: 500 })))).toEqual([
+    const larger = { name: "erp", bandwidth_mbps: 500 };
+    expect((await refuses(connectTo("Azure", PORTS, larger))).next_step).toContain("service_upgrade");
+    expect(fieldsAsked(await refuses(connectTo("Azure", PORTS, { ...larger, provider_key: undefined })))).toContain(
       "name",
-    ]);
+    );
   });
 
   test("sees its own legs before Fabric's search does", async () => {

@@ -5,17 +5,18 @@ import { hasFailed, isGone } from "../../../fabric/status.ts";
 import type { Connection } from "../../../resources/connections/model.ts";
 import { CONNECTIONS } from "../../../resources/connections/search.ts";
 import { takenOn } from "../../../resources/ports/vlans.ts";
+import { compareProviderKey, type Likeness } from "../../../resources/stored-secrets.ts";
 import { quoted } from "../../../util/escape.ts";
 import { byUuid } from "../../../util/lists.ts";
 import type { Origin, OwnEnd } from "./origin.ts";
-import { type Draft, LEG_IDS, legCountOf } from "./spec.ts";
+import { type Draft, keysIn, LEG_IDS, legCountOf } from "./spec.ts";
 
-// Fabric hides provider keys, and a second run would pick other VLANs and subnets. So a job is known by its legs' names.
+// A second run would pick other VLANs and subnets, so a job is found by its legs' names, and then checked by its key.
 
 const SEARCH_LAG_MS = 10 * 60_000;
 
 /** The same for the same job, and short enough for Fabric's 24 characters with -pri after it. */
-export function nameOf({ spec, provider }: Draft, { metro }: Origin): string {
+export function jobNameOf({ spec, provider }: Draft, { metro }: Origin): string {
   const word = provider.cloud?.word ?? /[a-z\d]{1,10}/i.exec(provider.name)?.[0] ?? "link";
   return spec.name ?? `${word}-${metro}-${spec.bandwidth_mbps}`.toLowerCase();
 }
@@ -46,25 +47,47 @@ export async function justOrderedOn(draft: Draft, ends: OwnEnd[], now: number): 
   return connections.filter((each) => each !== undefined).filter((each) => leadsTo(draft, each));
 }
 
+/** A leg that an earlier run ordered, and whether it has the key that is given now. */
+export type BuiltLeg = Connection & { key: Likeness };
+
+async function withKeyCompared({ spec, provider, readRaw }: Draft, leg: Connection, index: number): Promise<BuiltLeg> {
+  const keys = keysIn(spec);
+  const key = keys[index] ?? (provider.cloud?.key.isPerLeg ? undefined : keys[0]);
+  return { ...leg, key: key ? await compareProviderKey(readRaw, leg.uuid, key) : "unknown" };
+}
+
 /** The legs that an earlier run ordered, primary first. `undefined`, with a question, if the name is another job's. */
-export function builtLegs(draft: Draft, links: Connection[], origin: Origin, name: string, projectId?: string) {
-  const { spec, questions } = draft;
+export async function builtLegs(draft: Draft, links: Connection[], origin: Origin, name: string, projectId?: string) {
+  const { spec, estate, questions } = draft;
+  const askForName = (link: Connection, difference: string) =>
+    void questions.push({
+      field: "name",
+      question: `The ${named("connection", link)} exists, ${difference}. What should the new one be called?`,
+    });
   const all = [...byUuid(links).values()];
   const primaries = all.filter((link) => link.name === name || link.name === `${name}-pri`);
   const [primary] = primaries;
-  if (!primary) return [];
-  const { redundancyGroup: group } = primary;
+  const group = primary?.redundancyGroup;
   const partners = all.filter((link) => link !== primary && group !== undefined && link.redundancyGroup === group);
-  const legs = [primary, ...partners].slice(0, legCountOf(spec));
+  const stray = all.find((link) => link.name === `${name}-sec` && !partners.includes(link));
+  if (stray) return askForName(stray, "without the primary that this job would give it");
+  if (!primary) return [];
+  // The search can lag behind a connection's status.
+  const legs = await Promise.all(
+    [primary, ...partners]
+      .slice(0, legCountOf(spec))
+      .map(async ({ uuid }, index) => withKeyCompared(draft, await estate.get(CONNECTIONS, uuid), index)),
+  );
+  const foreign = legs.find(({ key }) => key === "different");
+  if (foreign) return askForName(foreign, "with another key, so it leads to another account or circuit");
   const isThisJob = (leg: Connection, index: number) =>
     leg.bandwidthMbps === spec.bandwidth_mbps &&
     leg.a.uuid === (origin.ends[index] ?? leg.a).uuid &&
     leg.projectId === (projectId ?? leg.projectId) &&
+    leg.z.metro === (spec.provider_metro ?? leg.z.metro) &&
     leg.z.sellerRegion === (spec.region ?? leg.z.sellerRegion);
-  if (primaries.length > 1 || primary.a.metro !== origin.metro || !legs.every(isThisJob)) {
-    const question = `The ${named("connection", primary)} exists, with another size, end, region or project. What should the new one be called?`;
-    return void questions.push({ field: "name", question });
-  }
+  if (primaries.length > 1 || primary.a.metro !== origin.metro || !legs.every(isThisJob))
+    return askForName(primary, "with another size, end, metro, region or project");
   const failed = legs.find(({ status }) => hasFailed(status));
   if (failed) {
     throw checkFailed(

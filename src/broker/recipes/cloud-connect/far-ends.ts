@@ -6,7 +6,7 @@ import type { ServiceProfile } from "../../../resources/service-profiles/model.t
 import { metrosOffering, profilesOffering } from "../../../resources/service-profiles/providers.ts";
 import { quoted } from "../../../util/escape.ts";
 import { roundTripsFrom } from "./origin.ts";
-import { type Draft, legCountOf } from "./spec.ts";
+import { type Draft, keysIn, legCountOf } from "./spec.ts";
 
 /** The provider's end of a leg. */
 export interface FarEnd {
@@ -42,7 +42,7 @@ function keyProblem({ provider, spec }: Draft, keys: string[]): string | undefin
 /** Each leg's key. A question is asked if they will not do. */
 function keysOf(draft: Draft): LegKey[] | undefined {
   const { provider, spec } = draft;
-  const keys = [spec.provider_key ?? []].flat();
+  const keys = keysIn(spec);
   const question = keyProblem(draft, keys);
   if (question) return void draft.questions.push({ field: "provider_key", question });
   return [keys[0], keys[1] ?? keys[0]].map((key) => ({

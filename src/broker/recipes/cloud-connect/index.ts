@@ -3,27 +3,26 @@ import { checkFailed } from "../../../change/fields.ts";
 import { waitOf } from "../../../network/orders.ts";
 import { distinct } from "../../../query/resource.ts";
 import type { Connection } from "../../../resources/connections/model.ts";
-import { CONNECTIONS } from "../../../resources/connections/search.ts";
 import { isProjectId, PROJECTS } from "../../../resources/projects/search.ts";
 import { findProvider } from "../../../resources/service-profiles/providers.ts";
 import type { JsonRecord } from "../../../util/json.ts";
+import { nameOf } from "../legs.ts";
 import { askAll } from "../questions.ts";
 import { defineRecipe, type WrittenPlan } from "../recipe.ts";
-import { builtLegs, justOrderedOn, legName, linksToProvider, nameOf } from "./built-legs.ts";
+import { type BuiltLeg, builtLegs, jobNameOf, justOrderedOn, legName, linksToProvider } from "./built-legs.ts";
 import { chooseEnds } from "./ends.ts";
 import { chooseFarEnds, type FarEnd } from "./far-ends.ts";
-import { checkSecondKey, chooseRecipients, lookalikeNote, orderSteps } from "./orders.ts";
+import { checkSecondKey, chooseRecipients, orderSteps } from "./orders.ts";
 import { findEnd, type Origin, originOf } from "./origin.ts";
 import { type CloudLeg, routingSteps } from "./routing.ts";
 import { type Draft, legCountOf, routingFieldsIn, SPEC } from "./spec.ts";
+import { checkTwins } from "./twins.ts";
 
 /** Each leg with its own end. There are none if a question must be answered first. */
 async function chooseLegs(draft: Draft, origin: Origin, links: Connection[], projectId?: string): Promise<CloudLeg[]> {
   const { estate } = draft;
-  const name = nameOf(draft, origin);
-  const found = builtLegs(draft, links, origin, name, projectId) ?? [];
-  // The search can lag behind a connection's status.
-  const built = await Promise.all(found.map(({ uuid }) => estate.get(CONNECTIONS, uuid)));
+  const name = jobNameOf(draft, origin);
+  const built = (await builtLegs(draft, links, origin, name, projectId)) ?? [];
   const builtEnds = await Promise.all(built.map(({ a }) => findEnd(estate, a.uuid ?? "")));
   const fixed = { ...origin, ends: [...builtEnds, ...origin.ends.slice(built.length)] };
   const ends = (await chooseEnds(draft, fixed, built.length, projectId)) ?? [];
@@ -35,10 +34,16 @@ async function chooseLegs(draft: Draft, origin: Origin, links: Connection[], pro
   }));
 }
 
-function noteBuiltLegs({ leftOut, remainingWork }: Draft, built: Connection[], now: number): void {
-  const reason =
-    "It exists already, and its key cannot be compared. For another cloud account or circuit, give another name.";
-  leftOut.push(...built.map(({ name, uuid }) => ({ name: name ?? uuid, reason })));
+function noteBuiltLegs({ spec, leftOut, remainingWork }: Draft, built: BuiltLeg[], now: number): void {
+  for (const leg of built) {
+    const exists =
+      leg.key === "same"
+        ? "It exists already, with this key."
+        : "It exists already. No key could be compared, so it may lead to another account or circuit. For a new order, give another name.";
+    const hasOtherTerm = spec.term_months !== undefined && spec.term_months !== (leg.termMonths ?? 1);
+    const term = hasOtherTerm ? " Its term_months differs, and connection_update changes that." : "";
+    leftOut.push({ name: nameOf(leg), reason: exists + term });
+  }
   remainingWork.push(...distinct(...built.map((leg) => (leg.providerStatus ? waitOf(leg, now)?.step : undefined))));
 }
 
@@ -54,10 +59,10 @@ export const CLOUD_CONNECT = defineRecipe({
     "Give what the person said. Whatever else is needed is asked for at once. Never make up a provider_key.",
     "From a metro it prefers routers, and sets up BGP on them. With one end named, it finds a diverse second.",
     "Proposing it again adds only what is missing, such as routing. For a second pair, give another name.",
-    "Google picks the peering addresses after the order: propose it again with addresses to add the routing.",
+    "Google picks the peering addresses after the order, and remaining_work says how to add the routing. If the attachments were made with custom addresses, give addresses at once.",
     "If an Oracle circuit already has BGP addresses, give them in addresses.",
   ],
-  async write(spec, { estate, now }): Promise<WrittenPlan> {
+  async write(spec, { estate, now, readRaw }): Promise<WrittenPlan> {
     const { project_id: project } = spec;
     const [provider, origin, projectId] = await Promise.all([
       findProvider(estate, spec.provider),
@@ -68,6 +73,7 @@ export const CLOUD_CONNECT = defineRecipe({
     const newDraft = (): Draft => ({
       spec,
       estate,
+      readRaw,
       provider,
       decisions: [],
       leftOut: [],
@@ -75,7 +81,7 @@ export const CLOUD_CONNECT = defineRecipe({
       questions: [],
     });
     let draft = newDraft();
-    const name = nameOf(draft, origin);
+    const name = jobNameOf(draft, origin);
     const links = await linksToProvider(draft, origin, name);
     let legs = await chooseLegs(draft, origin, links, projectId);
     const unlisted = await justOrderedOn(
@@ -94,6 +100,8 @@ export const CLOUD_CONNECT = defineRecipe({
 
     const built = legs.flatMap((leg) => leg.built ?? []);
     const orderCount = legCountOf(spec) - built.length;
+    const others = [...links, ...unlisted].filter(({ uuid }) => !built.some((leg) => leg.uuid === uuid));
+    if (orderCount && ends.length) await checkTwins(draft, others, ends);
     const fromMetros = ends.length ? ends.map(({ metro = origin.metro }) => metro) : [origin.metro];
     const farEnds = orderCount ? await chooseFarEnds(draft, fromMetros, built) : new Map<number, FarEnd>();
     await checkSecondKey(draft, farEnds);
@@ -107,10 +115,9 @@ export const CLOUD_CONNECT = defineRecipe({
     const common = { notification_emails: emails, project_id: projectId ?? ends[0]?.projectId };
     // Both legs are ordered before any routing, so that a refused session does not leave half a pair.
     const steps = [...(await orderSteps(draft, legs, farEnds, common)), ...routing];
-    if (built.length === 0) lookalikeNote(draft, links, ends);
     const size = `${orderCount === 2 ? "2 x " : ""}${spec.bandwidth_mbps} Mbps`;
     const action = orderCount ? `Order ${size}${routing.length ? " with BGP" : ""}` : "Set up BGP on";
-    const from = distinct(...ends.map((end) => end.name ?? end.uuid)).join(" + ");
+    const from = distinct(...ends.map((end) => nameOf(end))).join(" + ");
     const { decisions, leftOut, remainingWork } = draft;
     return {
       headline: { action, name, ends: [from, provider.name] },

@@ -1,6 +1,5 @@
 import { checkFailed } from "../../../change/fields.ts";
 import { named } from "../../../change/subject.ts";
-import { distinct } from "../../../query/resource.ts";
 import { changeRequest } from "../../../resources/change-request.ts";
 import type { Connection } from "../../../resources/connections/model.ts";
 import { CONNECTIONS } from "../../../resources/connections/search.ts";
@@ -9,7 +8,6 @@ import { checkTag, firstFreeTag, isQinq, linkProtocolOf, type Range, takenOn } f
 import { recipientsOf } from "../../../resources/recipients.ts";
 import { ROUTERS } from "../../../resources/routers/search.ts";
 import { keyRefusal } from "../../../resources/service-profiles/providers.ts";
-import { quoted } from "../../../util/escape.ts";
 import type { WrittenPlan } from "../recipe.ts";
 import type { FarEnd } from "./far-ends.ts";
 import { endWords, type OwnEnd } from "./origin.ts";
@@ -132,16 +130,4 @@ export async function orderSteps(
       }),
     };
   });
-}
-
-/** Connections like the new ones, which the person may not know of. */
-export function lookalikeNote({ spec, decisions }: Draft, links: Connection[], ends: OwnEnd[]): void {
-  const alike = links.filter(
-    ({ a, bandwidthMbps }) => bandwidthMbps === spec.bandwidth_mbps && ends.some(({ uuid }) => uuid === a.uuid),
-  );
-  if (alike.length === 0) return;
-  const names = distinct(...alike.slice(0, 4).map(({ name, uuid }) => quoted(name ?? uuid)));
-  const reason =
-    "Same ends, provider and size. Fabric hides keys, so it may be to the same cloud account: tell the person.";
-  decisions.unshift({ choice: `A new order, beside ${names.join(", ")}`, reason });
 }

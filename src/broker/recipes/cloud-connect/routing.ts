@@ -2,14 +2,15 @@ import { randomBytes } from "node:crypto";
 import { readinessOf } from "../../../fabric/status.ts";
 import { distinct } from "../../../query/resource.ts";
 import { changeRequest } from "../../../resources/change-request.ts";
-import type { Connection } from "../../../resources/connections/model.ts";
 import { routesOf } from "../../../resources/routes/search.ts";
 import { protocolOfType } from "../../../resources/routing-protocols/checks.ts";
+import type { RoutingProtocol } from "../../../resources/routing-protocols/model.ts";
 import { protocolsOf, routingOn } from "../../../resources/routing-protocols/search.ts";
 import { freePeerings, otherHost, type Peering } from "../../../resources/routing-protocols/subnets.ts";
 import { quoted } from "../../../util/escape.ts";
 import { parsePrefix } from "../../../util/prefixes.ts";
 import type { WrittenPlan } from "../recipe.ts";
+import type { BuiltLeg } from "./built-legs.ts";
 import type { OwnEnd } from "./origin.ts";
 import { type Draft, LEG_IDS } from "./spec.ts";
 
@@ -18,7 +19,7 @@ export interface CloudLeg {
   name: string;
   end: OwnEnd;
   /** If an earlier run ordered it. */
-  built?: Connection;
+  built?: BuiltLeg;
 }
 
 type RouterRouting = Awaited<ReturnType<typeof routingOn>>;
@@ -71,19 +72,47 @@ async function choosePeerings(draft: Draft, routerIds: string[], existing: Route
   return free.peerings;
 }
 
-/** What a leg on a router still lacks. It is empty for one that has BGP. */
-async function unroutedLeg({ estate }: Draft, leg: CloudLeg) {
-  const protocols = leg.built ? await protocolsOf(estate, leg.built.uuid) : [];
-  return protocolOfType(protocols, "BGP")
-    ? []
-    : [{ ...leg, subnet: protocolOfType(protocols, "DIRECT")?.interfaces[4] }];
+/** The fields of the spec that a leg's BGP does not agree with. */
+function unmetFields({ spec }: Draft, { index }: CloudLeg, { sessions: [session] }: RoutingProtocol): string[] {
+  const fields = {
+    peer_asn: [spec.peer_asn, session?.asn],
+    bfd: [spec.bfd, session?.bfd.enabled],
+    addresses: [spec.addresses?.[index]?.peer_ip, session?.peerIp],
+    bgp_auth_key: [spec.bgp_auth_key && true, session?.hasKey],
+  };
+  return Object.entries(fields).flatMap(([name, [asked, held]]) => (asked === undefined || asked === held ? [] : name));
 }
 
-function whyNotYet({ spec, provider }: Draft, { built }: CloudLeg, subnet?: string): string | undefined {
+/** What a leg on a router still lacks. It is empty for one that has BGP. */
+async function unroutedLeg(draft: Draft, leg: CloudLeg) {
+  const protocols = leg.built ? await protocolsOf(draft.estate, leg.built.uuid) : [];
+  const bgp = protocolOfType(protocols, "BGP");
+  if (!bgp) return [{ ...leg, subnet: protocolOfType(protocols, "DIRECT")?.interfaces[4] }];
+  const unmet = unmetFields(draft, leg, bgp);
+  if (unmet.length) {
+    const reason = `It has BGP already, which differs in ${unmet.join(", ")}. routing_protocol_update changes that.`;
+    draft.leftOut.push({ name: `Routing on ${leg.name}`, reason });
+  }
+  return [];
+}
+
+const awaitsAddresses = ({ spec, provider }: Draft, subnet?: string) =>
+  provider.cloud?.addresses === "assigned" && !spec.addresses && !subnet;
+
+/** The whole next proposal, since it may be made days later by somebody who has only this text. */
+function secondProposal({ spec: { provider_key, bgp_auth_key, ...spec }, provider }: Draft): string {
+  return (
+    `Then add the routing, which orders nothing: propose cloud_connect with ${JSON.stringify(spec)}` +
+    `${bgp_auth_key ? ", the bgp_auth_key" : ""} and addresses, a list of {equinix_ipv4, peer_ip} in the order of the keys. ` +
+    `${provider.cloud?.assignedAddresses}`
+  );
+}
+
+function whyNotYet(draft: Draft, { built }: CloudLeg, subnet?: string): string | undefined {
   if (built && readinessOf(built) === "changing")
     return `It takes no routing while it is ${built.status}. Propose this again once it has settled.`;
-  if (provider.cloud?.addresses !== "assigned" || spec.addresses || subnet) return undefined;
-  return `${provider.name} picks the addresses once the connections exist. Propose this again with them in addresses, which adds the routing and orders nothing.`;
+  if (!awaitsAddresses(draft, subnet)) return undefined;
+  return `${draft.provider.name} picks the addresses once the connections exist, so this takes a second approval.`;
 }
 
 /** The steps that give each leg on a router its subnet and its BGP session. */
@@ -91,7 +120,9 @@ export async function routingSteps(draft: Draft, legs: CloudLeg[]): Promise<Writ
   const { estate, spec, provider, decisions, remainingWork } = draft;
   const { cloud } = provider;
   const onRouters = legs.filter(({ end }) => end.kind === "router");
-  const unrouted = (await Promise.all(onRouters.map((leg) => unroutedLeg(draft, leg)))).flat().filter((leg) => {
+  const lacking = (await Promise.all(onRouters.map((leg) => unroutedLeg(draft, leg)))).flat();
+  if (lacking.some(({ subnet }) => awaitsAddresses(draft, subnet))) remainingWork.push(secondProposal(draft));
+  const unrouted = lacking.filter((leg) => {
     const reason = whyNotYet(draft, leg, leg.subnet);
     if (reason) draft.leftOut.push({ name: `Routing on ${leg.name}`, reason });
     return !reason;

@@ -1,10 +1,9 @@
 import * as z from "zod";
 import * as field from "../../../change/fields.ts";
-import type { Estate } from "../../../query/estate.ts";
 import { BGP, DIRECT } from "../../../resources/routing-protocols/fields.ts";
 import type { Provider } from "../../../resources/service-profiles/providers.ts";
 import type { OpenQuestion } from "../questions.ts";
-import type { RecipeNotes } from "../recipe.ts";
+import type { RecipeContext, RecipeNotes } from "../recipe.ts";
 
 const oneForEachLeg = <Value extends z.ZodType>(value: Value) => z.array(value).min(1).max(2);
 
@@ -46,15 +45,16 @@ export type CloudSpec = z.output<typeof SPEC>;
 export const routingFieldsIn = (spec: CloudSpec) =>
   (["peer_asn", "bfd", "bgp_auth_key", "addresses"] as const).filter((name) => spec[name] !== undefined);
 
+export const keysIn = ({ provider_key = [] }: CloudSpec) => [provider_key].flat();
+
 /** Step ids, and what follows the name. */
 export const LEG_IDS = ["pri", "sec"] as const;
 
 export const legCountOf = ({ redundant = true }: CloudSpec) => (redundant ? 2 : 1);
 
 /** What the parts of the recipe share. Each adds its notes, and its questions, which are then asked together. */
-export interface Draft extends Omit<RecipeNotes, "headline"> {
+export interface Draft extends Omit<RecipeNotes, "headline">, Pick<RecipeContext, "estate" | "readRaw"> {
   spec: CloudSpec;
-  estate: Estate;
   provider: Provider;
   questions: OpenQuestion[];
 }
