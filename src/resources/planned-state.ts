@@ -20,16 +20,23 @@ interface PlannedWrite extends Pick<Compiled, "call" | "before" | "after">, Pick
 
 const patchesOf = ({ body }: Call) => asList(body as readonly { path: string; value?: unknown }[] | undefined);
 
+/** The lists that show an attachment, and its id in each. A route policy's also shows in the policy's connections. */
+function listingsOf(address: string): { list: string; uuid: string }[] {
+  const cut = address.lastIndexOf("/");
+  const own = { list: address.slice(0, cut), uuid: address.slice(cut + 1) };
+  const [, root, connection, policy] = /^(.*)\/connections\/([^/]+)\/(route\w+s\/[^/]+)$/.exec(address) ?? [];
+  return connection ? [own, { list: `${root}/${policy}/connections`, uuid: connection }] : [own];
+}
+
 /** What a step will have made, as far as its request says: the list it joins, and its rows there. */
 function rowsMadeBy({ kind, call, resource, inPlan }: PlannedWrite): { list: string; rows: JsonRecord[] }[] {
   const address = addressOf(call);
   const body = masked(isRecord(call.body) ? call.body : {});
-  if (kind === "attach") {
-    const cut = address.lastIndexOf("/");
-    return [
-      { list: address.slice(0, cut), rows: [{ ...body, uuid: address.slice(cut + 1), attachmentStatus: "ATTACHED" }] },
-    ];
-  }
+  if (kind === "attach")
+    return listingsOf(address).map(({ list, uuid }) => ({
+      list,
+      rows: [{ ...body, uuid, attachmentStatus: "ATTACHED" }],
+    }));
   if (kind !== "create" || !inPlan) return [];
   const ready = {
     plannedByStep: inPlan.id,
@@ -54,7 +61,8 @@ const effects = new WeakMap<PlannedWrite, ReturnType<typeof workOutEffect>>();
 
 function workOutEffect(step: PlannedWrite) {
   const [subject = ""] = idsIn(addressOf(step.call));
-  return { step, subject, made: rowsMadeBy(step), standIns: Object.values(step.inPlan?.standIns ?? {}) };
+  const removed = step.kind === "detach" ? listingsOf(addressOf(step.call)) : [];
+  return { step, subject, made: rowsMadeBy(step), removed, standIns: Object.values(step.inPlan?.standIns ?? {}) };
 }
 
 /** What a step makes and acts on. Every later step asks, so it is worked out once. */
@@ -104,9 +112,10 @@ export function withoutStandIns(reader: Pick<Reader, "read">, standIns: string[]
   };
 }
 
-/** A reader that also shows what the earlier steps will make. */
+/** A reader that also shows what the earlier steps will make, and not what they will detach. */
 function withPlannedRows(reader: Pick<Reader, "read">, earlier: PlannedWrite[]): Pick<Reader, "read"> {
   const made = earlier.flatMap((step) => effectOf(step).made);
+  const removed = earlier.flatMap((step) => effectOf(step).removed);
   const existing = withoutStandIns(
     reader,
     earlier.flatMap((step) => effectOf(step).standIns),
@@ -122,10 +131,12 @@ function withPlannedRows(reader: Pick<Reader, "read">, earlier: PlannedWrite[]):
       const list = address.replace(/\/search$/, "");
       // A search's filter is not applied here, since the estate checks every row against its filters anyway.
       const added = made.filter((each) => each.list === list).flatMap(({ rows }) => rows);
-      if (added.length === 0) return existing.read(call, signal);
+      const gone = removed.filter((each) => each.list === list).map(({ uuid }) => uuid.toLowerCase());
+      if (added.length + gone.length === 0) return existing.read(call, signal);
       // All on one page, since the planned rows would shift Fabric's page breaks.
       const real = await scanPages(call, existing.read, (rows) => rows, { signal });
-      return { pagination: { offset: 0, total: real.length + added.length }, data: [...real, ...added] };
+      const data = [...real.filter((row) => !gone.includes(idInReply(row)?.toLowerCase() ?? "")), ...added];
+      return { pagination: { offset: 0, total: data.length }, data };
     },
   };
 }

@@ -72,6 +72,10 @@ const planned = (stream: OfferedStream, isNew = false): PlannedStream => ({
   newRules: new Map(),
 });
 
+/** A stream that an earlier run made before it stopped. A project holds few streams, and this server deletes none. */
+const isLeftOver = ({ name = "", counts }: OfferedStream) =>
+  /^alerts-\d+$/.test(name) && Object.values(counts).every((count) => count === 0);
+
 const ruleKeyOf = ({ kind }: MonitoredLink, directions: Direction[]) => `${kind} ${directions}`;
 
 /** The link's own rule as it should be, if it is switched off or far from fitting, and mending it would help. */
@@ -150,6 +154,7 @@ export class AlertPlacement {
     const isHome = ({ projectId }: OfferedStream) => projectId === link.projectId;
     const candidates = [
       ...delivering.filter(isHome),
+      ...open.filter(isHome).filter(isLeftOver),
       ...this.#newStreamIn(link.projectId),
       ...(this.#mayCrossProjects ? delivering : []),
       ...open.filter(isHome),

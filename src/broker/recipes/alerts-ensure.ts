@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { OPERATE, PROVISION } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
-import { rawBody } from "../../change/raw-body.ts";
 import { listed } from "../../change/subject.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import { mayBeInService, readinessOf } from "../../fabric/status.ts";
@@ -10,44 +9,38 @@ import { isWorking } from "../../network/alert-coverage.ts";
 import { counted } from "../../network/comparison.ts";
 import { projectOf, readInventory, type Scope } from "../../network/inventory.ts";
 import type { Estate } from "../../query/estate.ts";
-import { distinct } from "../../query/resource.ts";
-import { folded } from "../../query/spelling.ts";
 import { PROJECTS } from "../../resources/projects/search.ts";
-import { assetIdsOf, type Stream, type Subscription } from "../../resources/streams/model.ts";
+import { assetIdsOf, type Stream } from "../../resources/streams/model.ts";
 import { isFull, MOST_STREAMS_IN_A_PROJECT, STREAM_QUOTAS } from "../../resources/streams/quotas.ts";
 import { readAlertRules, readAttachments, readSubscriptions, STREAMS } from "../../resources/streams/search.ts";
 import { quoted } from "../../util/escape.ts";
 import { byUuid, groupBy } from "../../util/lists.ts";
 import { sum } from "../../util/numbers.ts";
 import { MOST_STEPS } from "../propose/proposal.ts";
-import { type AlertedLink, AlertPlacement, type OfferedStream, type PlannedStream } from "./alert-placement.ts";
+import {
+  askForDestination,
+  checkSameSink,
+  DESTINATION,
+  type GivenDestination,
+  goesTo,
+  isCalled,
+  NEW_DESTINATION,
+  nameOrId,
+  refuseCopies,
+} from "./alert-destination.ts";
+import { type AlertedLink, AlertPlacement, type PlannedStream } from "./alert-placement.ts";
 import { nameOf } from "./legs.ts";
 import { askAll } from "./questions.ts";
 import { defineRecipe } from "./recipe.ts";
-
-const nameOrId = z.string().max(200);
-
-const newDestination = z.strictObject({
-  name: field.shortName.describe("A subscription of this name and sink type is taken to be this destination"),
-  sink: rawBody.describe('As in stream_subscription_create, such as {"type": "SLACK", "uri": "https://…"}'),
-  project_id: nameOrId.optional().describe("Where new streams go. Default: each link's own project"),
-});
 
 const spec = z.strictObject({
   percent: z.int().min(1).max(99).describe("Of each link's bandwidth, such as 80"),
   project_id: nameOrId.optional(),
   metro: nameOrId.optional(),
   resource: nameOrId.optional().describe("A connection, or a port, router or network with its connections"),
-  destination: z
-    .union([nameOrId, newDestination])
-    .optional()
-    .describe("The name of a subscription or stream, or a new destination. Default: any subscription that works"),
+  destination: DESTINATION,
 });
 export type AlertsEnsureSpec = z.input<typeof spec>;
-type GivenDestination = AlertsEnsureSpec["destination"];
-
-const MOST_CANDIDATES = 20;
-const NEW_DESTINATION = "a new destination, as {name, sink}";
 
 const LEFT_OUT = {
   unread: "It is on a stream that cannot be read here, so it may have an alert.",
@@ -80,15 +73,6 @@ async function readLinks(estate: Estate, scope: Scope, streamProject: string | u
   });
 }
 
-const isCalled = (item: { uuid: string; name?: string }, text: string) =>
-  [folded(item.uuid), folded(item.name)].includes(folded(text));
-
-/** Fabric hides most of a sink's address, so a new destination is known again by its name. */
-function goesTo(destination: GivenDestination, stream: Stream, subscription: Subscription): boolean {
-  if (typeof destination === "string") return isCalled(stream, destination) || isCalled(subscription, destination);
-  return !destination || (subscription.name === destination.name && subscription.sinkType === destination.sink.type);
-}
-
 /** Reads only the streams that matter: a large account has many that are full of other links. */
 function readStreams(estate: Estate, all: Stream[], links: AlertedLink[], destination: GivenDestination) {
   const holding = new Set(links.flatMap(({ attachments }) => attachments.map(({ streamUuid }) => streamUuid)));
@@ -114,13 +98,6 @@ function hindranceOf(
   const homes = own.map(({ streamUuid = "" }) => streams.get(streamUuid));
   if ([...own, ...homes].some((each) => each && readinessOf(each) === "changing")) return "changing";
   return homes.includes(undefined) ? "unread" : undefined;
-}
-
-function askForDestination(question: string, streams: OfferedStream[]): void {
-  const working = streams.flatMap(({ subscriptions }) => subscriptions.filter(isWorking));
-  const candidates = distinct(...working.map(nameOf)).slice(0, MOST_CANDIDATES);
-  const answer = candidates.length ? `Name a subscription, or give ${NEW_DESTINATION}.` : `Give ${NEW_DESTINATION}.`;
-  askAll([{ field: "destination", question: `${question} Where should the alerts go? ${answer}`, candidates }]);
 }
 
 /** One decision for the streams that were chosen for the same reason. */
@@ -169,7 +146,8 @@ export const ALERTS_ENSURE = defineRecipe({
     'A new destination is such as {"name": "noc-channel", "sink": {"type": "SLACK", "uri": "https://hooks.example.com/noc"}}.',
     "Attaching needs the operate toolset, and new streams, rules and subscriptions need provision.",
   ],
-  async write({ percent, destination, ...scope }, { estate }) {
+  async write({ percent, destination, ...scope }, context) {
+    const { estate } = context;
     const given = typeof destination === "object" ? destination : undefined;
     const [inScope, allStreams, projects] = await Promise.all([
       readLinks(estate, scope, given?.project_id),
@@ -186,6 +164,7 @@ export const ALERTS_ENSURE = defineRecipe({
     if (typeof destination === "string" && !streams.some(({ subscriptions }) => subscriptions.some(isWorking)))
       askForDestination("No subscription that works has the name given, or is on a stream of that name.", read);
 
+    const assumed = given ? await checkSameSink(context, given, streams) : [];
     const subscription = given && { type: "STREAM_SUBSCRIPTION", name: given.name, sink: given.sink };
     const placement = new AlertPlacement({
       percent,
@@ -209,6 +188,8 @@ export const ALERTS_ENSURE = defineRecipe({
     }
 
     const { changed } = placement;
+    const subscribes = changed.some((stream) => stream.subscribes);
+    if (subscribes) refuseCopies(streams);
     const projectName = (id = "no project") => quoted(byUuid(projects).get(id)?.name ?? id);
     const mended = sum(changed.map(({ ruleUpdates }) => ruleUpdates.length));
     const reasons: Record<string, string> = { ...LEFT_OUT, no_stream: given ? LEFT_OUT.no_quota : LEFT_OUT.no_room };
@@ -229,6 +210,7 @@ export const ALERTS_ENSURE = defineRecipe({
           choice: `Leave ${counted(having("covered").length, "link")} unchanged`,
           reason: `Each alerts at ${percent}% or below already, or is a router whose events are delivered.`,
         },
+        ...assumed,
         ...streamDecisions(changed, projectName, destination),
       ].filter((decision) => decision !== false),
       leftOut: [...outcomes]
@@ -236,7 +218,7 @@ export const ALERTS_ENSURE = defineRecipe({
         .flatMap(([outcome, alike]) =>
           alike.map((link) => ({ name: nameOf(link), reason: reasons[outcome] ?? outcome })),
         ),
-      remainingWork: changed.some(({ subscribes }) => subscribes)
+      remainingWork: subscribes
         ? ["Check that events arrive at the destination. fabric_check_monitoring shows a delivery that fails."]
         : [],
     };

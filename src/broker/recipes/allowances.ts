@@ -1,4 +1,5 @@
 // What a route filter lets pass, apart from how its rules are named and ordered.
+import { hasEnded } from "../../fabric/status.ts";
 import { isPlain, type RouteFilter } from "../../resources/route-policies/model.ts";
 import { groupBy } from "../../util/lists.ts";
 import { contains, networkText, type Prefix, samePrefix } from "../../util/prefixes.ts";
@@ -11,7 +12,7 @@ export interface Allowance {
 const MOST_IN_WORDS = 5;
 
 export const allowancesOf = ({ rules }: RouteFilter): Allowance[] =>
-  rules.flatMap(({ prefix, exact }) => (prefix ? { prefix, exact } : []));
+  rules.flatMap(({ prefix, exact, status }) => (prefix && !hasEnded(status) ? { prefix, exact } : []));
 
 /** Whether `outer` lets through all that `inner` does. */
 export const includes = (outer: Allowance, inner: Allowance) =>
@@ -35,6 +36,8 @@ export function inWords(allowances: Allowance[]): string {
 
 /** The rules that would make a filter allow exactly these. It is absent if adding rules cannot do that. */
 export function rulesLacking(filter: RouteFilter, wanted: Allowance[]): Allowance[] | undefined {
+  // A rule that has failed cannot be removed, and stands in the way of another for its prefix.
+  if (filter.rules.some(({ status }) => hasEnded(status))) return undefined;
   const held = new Set(allowancesOf(filter).map(textOf));
   const lacking = wanted.filter((each) => !held.has(textOf(each)));
   return isPlain(filter) && wanted.length - lacking.length === held.size ? lacking : undefined;

@@ -29,12 +29,16 @@ interface FilterOrder {
   /** Whether a filter that only these legs use may get more rules, in place of being replaced. */
   mayExtend: boolean;
   service: Connection;
-  projectFor(leg: Connection): Promise<string>;
+  /** The project that the spec names for new filters. */
+  projectId?: string;
+  /** For a leg that names no project either. */
+  chooseProject(leg: Connection): Promise<string>;
 }
 
 const MOST_RULES_A_REQUEST = 100;
 
 const keyOf = ({ allowances }: FilterGoal) => allowances.map(textOf).sort().join();
+const projectOfGoal = ({ leg }: FilterGoal, { projectId }: FilterOrder) => projectId ?? leg.projectId;
 const holds = (filters: RouteFilter[], uuid: string) => filters.some((filter) => filter.uuid === uuid);
 
 /** The same job always gives the same name, by which a later run finds a filter that an earlier one left unattached. */
@@ -51,8 +55,10 @@ function filterNameFor(goal: FilterGoal, { direction, service }: FilterOrder): s
 async function reusableFilter(estate: Estate, goals: NonEmpty<FilterGoal>, order: FilterOrder) {
   const [{ allowances }] = goals;
   const sameName = await estate.all(FILTER.resource, { where: { name: filterNameFor(goals[0], order) } });
+  const project = projectOfGoal(goals[0], order);
+  const inProject = sameName.filter(({ projectId = project }) => projectId === (project ?? projectId));
   const spare = await Promise.all(
-    sameName.map(async (one) => ({ ...one, rules: await rulesOf(estate, FILTER, one.uuid) })),
+    inProject.map(async (one) => ({ ...one, rules: await rulesOf(estate, FILTER, one.uuid) })),
   );
   const attached = goals.flatMap(({ current }) => current);
   const usable = [...attached, ...spare].flatMap((filter) => {
@@ -81,10 +87,8 @@ async function planOneFilter(estate: Estate, goals: NonEmpty<FilterGoal>, id: st
   const steps: WrittenPlan["steps"] = [];
   if (!reused) {
     const type = `BGP_IPv${family}_PREFIX_FILTER` as const;
-    steps.push({
-      id,
-      ...changeRequest("route_filter_create", { type, name, project_id: await order.projectFor(firstLeg) }),
-    });
+    const project_id = projectOfGoal(goals[0], order) ?? (await order.chooseProject(firstLeg));
+    steps.push({ id, ...changeRequest("route_filter_create", { type, name, project_id }) });
   }
   for (const [index, some] of chunks(reused?.lacking ?? allowances, MOST_RULES_A_REQUEST).entries()) {
     const rules = some.map(({ prefix, exact }) => ({
@@ -128,7 +132,7 @@ async function planOneFilter(estate: Estate, goals: NonEmpty<FilterGoal>, id: st
 }
 
 export async function planFilters(estate: Estate, goals: FilterGoal[], order: FilterOrder) {
-  const alike = [...groupBy(goals, (goal) => `${goal.leg.projectId} ${keyOf(goal)}`).values()];
+  const alike = [...groupBy(goals, (goal) => `${projectOfGoal(goal, order)} ${keyOf(goal)}`).values()];
   const plans = await Promise.all(
     alike.map((some, index) => planOneFilter(estate, some, `filter-${index + 1}`, order)),
   );

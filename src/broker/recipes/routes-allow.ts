@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { OPERATE, PROVISION } from "../../change/change-type.ts";
 import * as field from "../../change/fields.ts";
-import { listed, named } from "../../change/subject.ts";
+import { listed, named, requireSettled } from "../../change/subject.ts";
 import { readinessOf } from "../../fabric/status.ts";
 import { projectOf } from "../../network/inventory.ts";
 import { routerUuidOf } from "../../network/links.ts";
@@ -9,7 +9,7 @@ import type { Estate } from "../../query/estate.ts";
 import { type Connection, connectionHeadline } from "../../resources/connections/model.ts";
 import { PROJECTS } from "../../resources/projects/search.ts";
 import { isPlain } from "../../resources/route-policies/model.ts";
-import { filtersOn } from "../../resources/route-policies/search.ts";
+import { attachmentsOn, FILTER, filtersOn } from "../../resources/route-policies/search.ts";
 import { sessionsOf } from "../../resources/routing-protocols/search.ts";
 import { quoted } from "../../util/escape.ts";
 import { FAMILIES, type Family, parsePrefix } from "../../util/prefixes.ts";
@@ -96,16 +96,24 @@ async function goalFor(
   return added.length ? { leg, family, current, opposite, allowances: merged([...held, ...added]) } : undefined;
 }
 
-/** Gives the project for a leg's new filter. Only the person can choose among several. */
-function projectChooser(estate: Estate, { project_id }: Spec) {
-  return async (leg: Connection): Promise<string> => {
-    const chosen = (await projectOf({ estate }, project_id)) ?? leg.projectId;
-    if (chosen) return chosen;
-    const projects = await estate.all(PROJECTS);
-    const question = `Fabric names no project for ${quoted(nameOf(leg))}. In which project should its filter be?`;
-    askAll(projects.length === 1 ? [] : [{ field: "project_id", question, candidates: projects.map(nameOf) }]);
-    return projects[0]?.uuid ?? "";
-  };
+/** Only the person can choose among several projects. */
+async function chooseProject(estate: Estate, leg: Connection): Promise<string> {
+  const projects = await estate.all(PROJECTS);
+  const question = `Fabric names no project for ${quoted(nameOf(leg))}. In which project should its filter be?`;
+  askAll(projects.length === 1 ? [] : [{ field: "project_id", question, candidates: projects.map(nameOf) }]);
+  return projects[0]?.uuid ?? "";
+}
+
+/** A filter that is on its way on or off cannot be relied on: taking the other one off could leave the leg with none. */
+async function requireSettledFilters(estate: Estate, leg: Connection, { direction }: Spec): Promise<void> {
+  const words = `attachment of a route filter to the ${named("connection", leg)}`;
+  for (const view of await attachmentsOn(estate, FILTER, leg.uuid))
+    if (view.direction === direction) requireSettled({ view, words, checks: [] });
+}
+
+async function missingBgp(estate: Estate, leg: Connection): Promise<string[]> {
+  const sessions = await sessionsOf(estate, leg.uuid);
+  return sessions.length ? [] : [`${quoted(nameOf(leg))} has no BGP session, and a filter acts only once it has one.`];
 }
 
 export const ROUTES_ALLOW = defineRecipe({
@@ -134,7 +142,8 @@ export const ROUTES_ALLOW = defineRecipe({
         return [{ leg, goal: "It is not on a Cloud Router, so filter its routes on your own router." }];
       if (readinessOf(leg) !== "settled")
         return [{ leg, goal: "It is still changing, or has failed. Propose routes_allow again once it has settled." }];
-      return Promise.all(FAMILIES.map(async (family) => ({ leg, goal: await goalFor(estate, leg, family, given) })));
+      const goals = FAMILIES.map(async (family) => ({ leg, goal: await goalFor(estate, leg, family, given) }));
+      return (await Promise.all([Promise.all(goals), requireSettledFilters(estate, leg, given)]))[0];
     };
     const examined = (await Promise.all(all.map(examine))).flat();
     const goals = examined.flatMap(({ goal }) => (typeof goal === "object" ? goal : []));
@@ -143,8 +152,10 @@ export const ROUTES_ALLOW = defineRecipe({
       direction,
       mayExtend,
       service: all[0],
-      projectFor: projectChooser(estate, given),
+      projectId: await projectOf({ estate }, given.project_id),
+      chooseProject: (leg) => chooseProject(estate, leg),
     });
+    const filtered = [...new Set(goals.map(({ leg }) => leg))];
     const asked = merged(allowancesIn(given));
     const what =
       asked.length === 1 ? inWords(asked.map(({ prefix }) => ({ prefix, exact: true }))) : `${asked.length} prefixes`;
@@ -156,7 +167,7 @@ export const ROUTES_ALLOW = defineRecipe({
       leftOut: examined.flatMap(({ leg, goal }) =>
         typeof goal === "string" ? { name: nameOf(leg), reason: goal } : [],
       ),
-      remainingWork: [],
+      remainingWork: (await Promise.all(filtered.map((leg) => missingBgp(estate, leg)))).flat(),
     };
   },
 });

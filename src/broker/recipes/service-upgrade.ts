@@ -109,8 +109,10 @@ export const SERVICE_UPGRADE = defineRecipe({
   async write({ connection, bandwidth_mbps }, context) {
     const { estate } = context;
     const all = await legsOf(estate, connection);
-    const legs = all.filter(mayBeInService);
-    const [first] = legs;
+    // A leg that grows goes before one that shrinks, so the service is never smaller on the way than at the end.
+    const shrinks = (leg: Connection) => sizeOf(leg) > (bandwidth_mbps ?? Infinity);
+    const legs = all.filter(mayBeInService).sort((a, b) => Number(shrinks(a)) - Number(shrinks(b)));
+    const first = all.find(mayBeInService);
     if (!first) throw field.checkFailed(`No leg of the ${named("connection", all[0])} is in service yet.`);
     const [{ resized, size = 0, decision }, rules] = await Promise.all([
       bandwidth_mbps === undefined ? sizeFromTraffic(legs, context) : sizeAsGiven(legs, bandwidth_mbps),
@@ -142,6 +144,10 @@ export const SERVICE_UPGRADE = defineRecipe({
       headline: connectionHeadline(action, first),
       decisions: [
         ...(decision ? [decision] : []),
+        ...(resized.every(shrinks) ? [] : resized.filter(shrinks)).map((leg) => ({
+          choice: `Shrink ${quoted(nameOf(leg))} from ${mbps(sizeOf(leg))}`,
+          reason: "Every leg gets the size given. To keep this one's, resize the other alone with connection_update.",
+        })),
         ...(resized.length > 1
           ? [
               {

@@ -3,7 +3,9 @@ import type { FieldMapOf } from "../../change/field-map.ts";
 import { checkFailed } from "../../change/fields.ts";
 import { type ChangeDetails, combineDetails, listed, requireSettled, settled } from "../../change/subject.ts";
 import type { BodyOf } from "../../fabric/call.ts";
+import { ifReadable } from "../../fabric/client/errors.ts";
 import type { Estate } from "../../query/estate.ts";
+import { byUuid } from "../../util/lists.ts";
 import { networkText } from "../../util/prefixes.ts";
 import { refOf } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
@@ -23,7 +25,12 @@ async function readAttachment(estate: Estate, kind: PolicyKind, policyId: string
   ]);
   requireRouter(connection);
   const current = attachments.find(({ uuid }) => uuid.toLowerCase() === policyId.toLowerCase());
-  const sharers = policy.connections.filter(({ uuid }) => uuid !== connection.view.uuid);
+  // A connection that an earlier step of a plan attaches it to is listed by its id alone.
+  const sharers = await Promise.all(
+    [...byUuid(policy.connections).values()]
+      .filter(({ uuid }) => uuid !== connection.view.uuid)
+      .map(async (each) => (each.name ? each : ((await ifReadable(estate.get(CONNECTIONS, each.uuid))) ?? each))),
+  );
   // What an earlier step of a plan attaches has no type on its record yet, so its family is read from the policy.
   const others = await Promise.all(
     attachments
