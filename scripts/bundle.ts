@@ -1,4 +1,5 @@
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
+import { browserCode } from "../src/view/browser-code.ts";
 
 /**
  * These are native or load files of their own. Every other library is bundled, for a fast start. package.json still
@@ -19,8 +20,26 @@ const smallerValidator: Plugin = {
   },
 };
 
-export function bundle(entry: string, outdir: string, { plugins = [], ...options }: BuildOptions = {}) {
-  return build({
+/** Replaces the bundling of the estate view's page with its result, and adds what went into that to `outputs`. */
+const prebuiltView = (outputs: Metafile["outputs"]): Plugin => ({
+  name: "prebuilt-view",
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]view[\\/]browser-code\.ts$/ }, async () => {
+      const code: Record<string, unknown> = {};
+      for (const entry of ["file", "app"] as const) {
+        const { metafile, ...texts } = await browserCode(entry);
+        Object.assign(outputs, metafile.outputs);
+        code[entry] = texts;
+      }
+      return { contents: `const CODE = ${JSON.stringify(code)}; export const browserCode = (entry) => CODE[entry];` };
+    });
+  },
+});
+
+/** Its `metafile` covers the code that runs in a browser too, since that ships in the same files. */
+export async function bundle(entry: string, outdir: string, { plugins = [], ...options }: BuildOptions = {}) {
+  const inBrowser: Metafile["outputs"] = {};
+  const result = await build({
     entryPoints: [entry],
     outdir,
     chunkNames: "chunks/[name]-[hash]",
@@ -36,9 +55,11 @@ export function bundle(entry: string, outdir: string, { plugins = [], ...options
     banner: {
       js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
     },
-    plugins: [smallerValidator, ...plugins],
+    plugins: [smallerValidator, prebuiltView(inBrowser), ...plugins],
     logLevel: "warning",
     ...options,
     metafile: true,
   });
+  Object.assign(result.metafile.outputs, inBrowser);
+  return result;
 }

@@ -26,7 +26,7 @@ const filesWith = (pattern: RegExp, folders?: string[]) =>
 
 // A folder imports only from those after it.
 const LAYERS =
-  "cli server mcp export web insight broker auth network resources change query policy pricing store fabric util".split(
+  "cli server mcp export view web insight broker auth network resources change query policy pricing store fabric util".split(
     " ",
   );
 const ABOVE_RESOURCES = LAYERS.slice(0, LAYERS.indexOf("resources"));
@@ -62,7 +62,7 @@ test("no file is in an import cycle", () => {
 
 test("nothing above resources/ asks for a raw reply or reads one", () => {
   const asks =
-    /(estate|reader|Estate\(.*\))\s*\.(read|scan|page|recounted)\b|\b(readRaw|startProbe|scanPages|lookUp)\(|\bSelection\b/i;
+    /(estate|reader|Estate\(.*\))\s*\.(read|scan|page|recounted)\b|\b(readRaw|startProbe|scanPages|lookUp)\(|(?<!d3-)\bSelection\b/i;
   expect(filesWith(asks, ["resources"]).length).toBeGreaterThan(5);
   expect(filesWith(asks, ABOVE_RESOURCES)).toEqual([]);
   const readers = importersOf(/^fabric\/(reply|generated\/replies)\.ts$/);
@@ -73,7 +73,9 @@ test("nothing above resources/ asks for a raw reply or reads one", () => {
 test("what knows about Fabric reads fields by their typed names, and not by string paths", () => {
   const byPath = /\b(textAt|numberAt|numbersAt|listAt|flagAt)\(/;
   expect(filesWith(byPath, ["query"]).length).toBeGreaterThan(0);
-  expect(filesWith(byPath, ["export", "web", "insight", "broker", "network", "resources", "pricing"])).toEqual([]);
+  expect(filesWith(byPath, ["export", "view", "web", "insight", "broker", "network", "resources", "pricing"])).toEqual(
+    [],
+  );
 });
 
 test("an exported type's name has one meaning", () => {
@@ -97,6 +99,7 @@ test("only the broker holds the writer, and only fabric/ the transport", () => {
 });
 
 test("MCP is known only at the edges, and the environment only in cli/", () => {
-  expect(importersOf(/^package:@modelcontextprotocol/)).toEqual(["cli", "mcp", "server"]);
+  expect(importersOf(/^package:@modelcontextprotocol\/(?!ext-apps)/)).toEqual(["cli", "mcp", "server"]);
+  expect(filesWith(/@modelcontextprotocol\/ext-apps/)).toEqual(["view/browser/app.tsx", "view/browser/host-reader.ts"]);
   expect(filesWith(/process\.(env|argv)/).filter((file) => folderOf(file) !== "cli")).toEqual([]);
 });

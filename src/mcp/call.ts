@@ -34,7 +34,7 @@ function progressOf({ notify }: Channel): ToolContext["progress"] {
   };
 }
 
-function internalFailure(error: unknown, tool: Tool | undefined, log: Log): Failure {
+export function internalFailure(error: unknown, tool: Tool | undefined, log: Log): Failure {
   const reference = randomBytes(4).toString("hex");
   log.error({ err: error, tool: tool?.name, reference }, "tool failed");
   const mayHaveWritten = tool?.effect === "confirm";

@@ -1,5 +1,6 @@
 import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
 import { at } from "../util/json.ts";
+import { capabilitiesIn } from "./app/extension.ts";
 import type { CallOptions } from "./call.ts";
 import type { Exchange } from "./exchange.ts";
 import { plainCallOf, type RunningCall, runPlainCall } from "./plain-call.ts";
@@ -11,6 +12,8 @@ export class PlainCallTransport implements Transport {
   onerror: Transport["onerror"];
   /** Set once the SDK has settled on an era. Until then it gets every message. */
   era: Exchange["era"] | undefined;
+  /** What the client last declared. The SDK makes its server before it reads that, and the server depends on it. */
+  clientCapabilities: unknown;
   readonly #wire: Transport;
   readonly #options: CallOptions;
   // Not a Map: V8 would keep each call that passed through it until a full garbage collection.
@@ -44,6 +47,7 @@ export class PlainCallTransport implements Transport {
     if (!call || call.era !== this.era) {
       if (at(message, "method") === "notifications/cancelled")
         this.#running[JSON.stringify(at(message, "params", "requestId"))]?.cancel();
+      this.clientCapabilities = capabilitiesIn(message) ?? this.clientCapabilities;
       this.onmessage?.(message);
       return;
     }

@@ -26,7 +26,7 @@ export function insightServicesOf(caller: ToolCaller): InsightServices {
 
 /** Starts a job or goes on with one, and waits for as long as the call may. */
 export async function runAsJob(
-  context: ToolContext,
+  context: Omit<ToolContext, "estate">,
   order: Pick<JobCall, "query" | "cursor" | "fresh" | "isAboutOne" | "isForFile" | "work" | "page">,
 ): Promise<Result> {
   const { session, access, signal, progress } = context;

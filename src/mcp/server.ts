@@ -1,6 +1,7 @@
 import { Server } from "@modelcontextprotocol/server";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/server/validators/cf-worker";
 import { PRODUCT } from "../util/product.ts";
+import { registerApp, rendersApps } from "./app/extension.ts";
 import type { CallOptions } from "./call.ts";
 import type { Channel, Exchange, QuestionRelay } from "./exchange.ts";
 import { loadCalls } from "./plain-call.ts";
@@ -14,6 +15,8 @@ const INSTRUCTIONS =
 export interface ServerOptions extends CallOptions {
   era: Exchange["era"];
   relay?: QuestionRelay;
+  /** What the client has declared, unchecked. */
+  clientCapabilities: unknown;
 }
 
 // Left to itself the SDK builds an Ajv for every server.
@@ -44,7 +47,8 @@ export function createMcpServer(options: ServerOptions): Server {
     const { callTool } = await loadCalls();
     return callTool(params.name, params.arguments ?? {}, options, channelOf({ era, server, context, relay }));
   });
-  server.setRequestHandler("tools/list", () => ({ tools: offer.definitions }));
+  const tools = rendersApps(options.clientCapabilities) ? registerApp(server, options) : offer.definitions;
+  server.setRequestHandler("tools/list", () => ({ tools }));
   registerPrompts(server, offer);
   return server;
 }

@@ -11,6 +11,7 @@ import type { Db } from "../../store/database.ts";
 import type { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import { at, textAt } from "../../util/json.ts";
+import { capabilitiesIn } from "../app/extension.ts";
 import type { CallOptions } from "../call.ts";
 import type { EnabledTools } from "../enabled-tools.ts";
 import type { Exchange, QuestionRelay } from "../exchange.ts";
@@ -51,12 +52,12 @@ export class McpEndpoint {
   readonly #options: McpEndpointOptions;
   readonly #logRefusal: (refusal: TokenRefusal) => Promise<void>;
   readonly #legacy = new LegacyTransport();
-  readonly #callers = new WeakMap<Request, TimedGrantHolder>();
+  readonly #callers = new WeakMap<Request, { caller: TimedGrantHolder; body: unknown }>();
   readonly #modern = createMcpHandler(
     ({ requestInfo }) => {
-      const caller = requestInfo && this.#callers.get(requestInfo);
-      if (!caller) throw new Error("A request reached the protocol without a caller.");
-      return this.#serverFor(caller, "modern");
+      const known = requestInfo && this.#callers.get(requestInfo);
+      if (!known) throw new Error("A request reached the protocol without a caller.");
+      return this.#serverFor(known.caller, known.body, "modern");
     },
     { legacy: "reject" },
   );
@@ -155,8 +156,8 @@ export class McpEndpoint {
       if (plainCall.progressToken !== undefined) void call.ended.then(() => this.#retireIfRefused(caller));
       return call.response;
     }
-    if (session) return this.#legacy.serve(request, body, session, this.#serverFor(caller, era, session));
-    this.#callers.set(request, caller);
+    if (session) return this.#legacy.serve(request, body, session, this.#serverFor(caller, body, era, session));
+    this.#callers.set(request, { caller, body });
     return this.#modern.fetch(request, { parsedBody: body });
   }
 
@@ -178,8 +179,9 @@ export class McpEndpoint {
   }
 
   /** A server for one request that is not a plain call. */
-  #serverFor(caller: TimedGrantHolder, era: Exchange["era"], relay?: QuestionRelay): Server {
-    const server = createMcpServer({ ...this.#callOptionsOf(caller), era, relay });
+  #serverFor(caller: TimedGrantHolder, body: unknown, era: Exchange["era"], relay?: QuestionRelay): Server {
+    const clientCapabilities = capabilitiesIn(body) ?? relay?.capabilities;
+    const server = createMcpServer({ ...this.#callOptionsOf(caller), era, relay, clientCapabilities });
     server.onclose = () => this.#retireIfRefused(caller);
     return server;
   }

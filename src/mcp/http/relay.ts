@@ -10,6 +10,7 @@ import type { Grant } from "../../auth/grants.ts";
 import type { Mailbox } from "../../store/mailbox.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import { at, isRecord, textAt } from "../../util/json.ts";
+import { APP_CAPABILITY, rendersApps } from "../app/extension.ts";
 import type { Exchange, QuestionRelay } from "../exchange.ts";
 
 const POLL_MS = 100;
@@ -42,7 +43,8 @@ export class LegacySession implements QuestionRelay {
     // Before there were modes, an empty object meant forms.
     const capabilities = isRecord(elicitation) ? { elicitation: { form: url ? form : {}, url } } : {};
     const clientName = textAt(params, "clientInfo", "name")?.slice(0, LONGEST_NAME);
-    return this.#sealer.seal({ ...capabilities, clientName }, this.#owner);
+    const apps = rendersApps(at(params, "capabilities")) && APP_CAPABILITY;
+    return this.#sealer.seal({ ...capabilities, ...apps, clientName }, this.#owner);
   }
 
   get capabilities(): ClientCapabilities | undefined {

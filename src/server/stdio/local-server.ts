@@ -68,7 +68,7 @@ export function serveLocally(settings: Settings, simulated: boolean, wire: Trans
   const served = serveStdio(
     ({ era }) => {
       transport.era = era;
-      return createMcpServer({ era, ...options });
+      return createMcpServer({ era, clientCapabilities: transport.clientCapabilities, ...options });
     },
     { transport },
   );

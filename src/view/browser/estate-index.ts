@@ -1,0 +1,65 @@
+import { groupBy } from "../../util/lists.ts";
+import type { CostPart, MapPart, TrafficPart, ViewLink, ViewNode } from "../data.ts";
+import { STATE_NAMES, worstFirst } from "../wording.ts";
+
+export type Drawn = ViewNode | ViewLink;
+
+/** Some of the estate: what a search found, or what is in one metro. */
+export interface Subset {
+  links: ViewLink[];
+  nodes: ViewNode[];
+}
+
+export type EstateIndex = ReturnType<typeof indexOf>;
+
+/** The parts that have arrived, arranged for look-up. */
+export function indexOf(map: MapPart, traffic?: TrafficPart, cost?: CostPart) {
+  const items = new Map<string, Drawn>([...map.nodes, ...map.links].map((item) => [item.id, item]));
+  const metros = new Map(map.metros.map((metro) => [metro.code, metro]));
+  const endsOf = ({ a, z }: ViewLink) => [items.get(a), items.get(z)] as [ViewNode, ViewNode];
+  const findings = groupBy(map.findings, ({ about }) => about);
+
+  function wordsOf(item: Drawn): unknown[] {
+    const own = [item.name, item.id, item.kind, item.project, item.status];
+    const places = item.kind === "connection" ? endsOf(item) : [item];
+    return [...own, ...places.flatMap(({ name, metro = "", ibx }) => [name, metro, metros.get(metro)?.name, ibx])];
+  }
+  const texts = [...items.values()].map((item) => ({ item, text: wordsOf(item).join("\n").toLowerCase() }));
+
+  /** Whatever has every word, or the state in `is:faulty`. The closest names come first, and among those the worst state. */
+  function search(query: string): Drawn[] {
+    const whole = query.trim().toLowerCase();
+    if (whole.startsWith("is:"))
+      return [...items.values()].filter(({ state }) => state && `is:${STATE_NAMES[state]}` === whole);
+    const words = whole.split(/\s+/);
+    // A short word, such as the metro DC or the state "up", would be found inside ids and other words.
+    const patterns = words.map((word) => (/^[a-z]{1,3}$/.test(word) ? new RegExp(`(?<![a-z\\d])${word}`) : word));
+    const has = (text: string) =>
+      patterns.every((word) => (typeof word === "string" ? text.includes(word) : word.test(text)));
+    const distance = ({ name }: Drawn) => (name.toLowerCase() === whole ? 0 : has(name.toLowerCase()) ? 1 : 2);
+    const found = worstFirst(texts.flatMap(({ item, text }) => (has(text) ? item : [])));
+    const byDistance = groupBy(found, (item) => String(distance(item)));
+    return ["0", "1", "2"].flatMap((key) => byDistance.get(key) ?? []);
+  }
+
+  return {
+    ...map,
+    items,
+    endsOf,
+    search,
+    metroOf: (code = "") => metros.get(code),
+    findingsOf: (id: string) => findings.get(id) ?? [],
+    readings: new Map(traffic?.readings.map((reading) => [reading.id, reading])),
+    prices: new Map(cost?.prices.map((price) => [price.id, price])),
+    /** The metro that something is drawn in. */
+    homeOf: (item: Drawn) => (item.kind === "connection" ? endsOf(item).find(({ metro }) => metro)?.metro : item.metro),
+  };
+}
+
+export const subsetOf = (items: Drawn[]): Subset => ({
+  links: items.filter((item) => item.kind === "connection"),
+  nodes: items.filter((item) => item.kind !== "connection"),
+});
+
+/** Providers and networks are not in one metro, so the world map gives each a place of its own. */
+export const isHub = ({ kind }: ViewNode) => kind === "provider" || kind === "network";
