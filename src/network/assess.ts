@@ -9,6 +9,7 @@ import { type Moment, momentOf, nameOf, namesOf, routerNameOf, type ServiceChang
 import { ageGap, snapshotGap, snapshotsBehind, unreadOfLeg, unreadOfRouter } from "./evidence.ts";
 import { type Assessment, assessmentOf, type Impact, impactOf, notShown } from "./impact.ts";
 import { notDiverse, redundancyLost, serviceDown } from "./leg-impacts.ts";
+import { works } from "./leg-status.ts";
 import { linkChangesOf } from "./link-changes.ts";
 import { routerUuidOf } from "./links.ts";
 import { spanText } from "./orders.ts";
@@ -153,6 +154,8 @@ function impactsBeyondServices(before: Moment, after: Moment, step: AlteringStep
 export interface StepsAssessment extends Assessment {
   /** What each step does to the network as the earlier ones leave it. */
   steps: Assessment[];
+  /** The ids of the services that a step is certain to take down, and that no later one brings back. */
+  leftDown: string[];
 }
 
 export function assessIn(network: NetworkState, steps: readonly AlteringStep[]): StepsAssessment {
@@ -190,7 +193,12 @@ export function assessIn(network: NetworkState, steps: readonly AlteringStep[]):
     assessed.flatMap(({ impact }) => impact),
     assessed.flatMap(({ notes }) => notes).filter((note) => !untrueOfWhole.has(note)),
   );
-  return { ...whole, links: linkChangesOf(momentOf(network), end, found), steps: assessed };
+  const leftDown = found
+    .flatMap(({ services }) => services)
+    .filter(({ impacts }) => impacts.some(({ kind, risk }) => kind === "service_down" && risk === "outage"))
+    .map(({ id }) => id)
+    .filter((id) => !end.services.get(id)?.some((leg) => works(end.network, leg, "possible")));
+  return { ...whole, links: linkChangesOf(momentOf(network), end, found), steps: assessed, leftDown };
 }
 
 /** What a change, or a plan step by step, will do to the network. A read that fails makes the risk unknown. */

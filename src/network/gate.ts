@@ -19,9 +19,14 @@ const isLoss = ({ kind }: Impact) => kind === "service_down" || kind === "prefix
 
 /**
  * A step that can interrupt a leg waits until a partner works and has the routes. It does not wait for an outage that
- * the person was shown, and so approved.
+ * the person was shown for it, or on a service that they approved leaving down.
  */
-export async function gateOf(estate: Estate, step: AlteringStep, shown: readonly Impact[]): Promise<Gate> {
+export async function gateOf(
+  estate: Estate,
+  step: AlteringStep,
+  shown: readonly Impact[],
+  leftDown: readonly string[] = [],
+): Promise<Gate> {
   const risky = (step.alters ?? []).filter(canLoseRoutes);
   if (risky.length === 0) return { state: "not_needed" };
   const network = await readNetwork(estate, [step]);
@@ -36,7 +41,8 @@ export async function gateOf(estate: Estate, step: AlteringStep, shown: readonly
     const needsPartner =
       risky.some(stopsLeg) || impacts.some((each) => isLoss(each) || each.kind === "redundancy_lost");
     const service = before.legs[0] && nameOf(before.legs[0]);
-    const isApproved = shown.some((each) => isLoss(each) && each.risk === "outage" && each.service === service);
+    const isApproved =
+      leftDown.includes(id) || shown.some((each) => isLoss(each) && each.risk === "outage" && each.service === service);
     const mayHavePartner = partners.length > 0 || network.unreadGroups.has(id);
     return own.length && mayHavePartner && needsPartner && !isApproved
       ? { partners, losses: impacts.filter(isLoss) }

@@ -27,6 +27,8 @@ export interface Impact {
   message: string;
   /** For `prefixes_lost`, how many. */
   prefixes?: number;
+  /** For `route_cap`, the table that is concerned and how many routes it would hold. */
+  table?: { router: string; family: number; routes: number; limit: number };
   /** In a plan, the id of the step that brings it about. */
   step?: string;
 }
@@ -85,6 +87,13 @@ export function assessmentOf(impact: readonly Impact[], notes: readonly string[]
     if (!firsts.has(key)) firsts.set(key, each);
   }
   return { risk: riskOf(impact), impact: worstFirst([...firsts.values()]), notes: [...new Set(notes)] };
+}
+
+/** Whether a `route_cap` that was shown tells of the same table as one that is found now, and of one at least as full. */
+export function coversCap(shown: Impact, now: Impact): boolean {
+  const [was, is] = [shown.table, now.table];
+  if (!was || !is || was.router !== is.router || was.family !== is.family) return false;
+  return rankOf(shown.risk) <= rankOf(now.risk) && was.routes - was.limit >= is.routes - is.limit;
 }
 
 /** What a fresh assessment of a step finds that is worse than what the person was shown for it, or as bad and new. */

@@ -127,12 +127,16 @@ export function routeCap(before: Moment, after: Moment, router: string): Impact[
     const needed = subnets + paths.length;
     const isLowered = limit < (limitAt(before, family) ?? Infinity);
     const holds = `Router ${quoted(name)} would have ${counted(needed, `IPv${family} route`)}, and its package allows ${limit}.`;
+    const capOf = (risk: Impact["risk"], text: string): Impact => ({
+      ...impactOf("route_cap", risk, name, text),
+      table: { router, family, routes: needed, limit },
+    });
     if (needed > limit && (isLowered || paths.some((path) => !had.has(path)))) {
       const isCertain =
         isLowered && !after.network.unreadGroups.size && subnets + indispensable(before, router, family) > limit;
       const outcome = isCertain ? "Some prefixes lose their only path" : "Some are dropped, perhaps live ones";
       const text = `${holds} ${outcome}, and Equinix does not say which.`;
-      return impactOf("route_cap", isCertain ? "outage" : "unknown", name, text);
+      return capOf(isCertain ? "outage" : "unknown", text);
     }
     const starting = [...after.network.legs.values()].filter((leg) => {
       const was = before.network.legs.get(leg.connection.uuid);
@@ -142,7 +146,7 @@ export function routeCap(before: Moment, after: Moment, router: string): Impact[
     });
     if (starting.length === 0 || limit - needed >= FEW_ROUTES) return [];
     const text = `${holds} What ${namesOf(starting)} will bring is not known, and routes beyond the limit are dropped.`;
-    return impactOf("route_cap", "unknown", name, text);
+    return capOf("unknown", text);
   });
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Alteration } from "../../change/alteration.ts";
 import type { Account } from "../../fabric/client/account.ts";
 import { recheckStep } from "../../network/assess.ts";
-import { type Impact, RISKS, riskOf } from "../../network/impact.ts";
+import { coversCap, riskOf } from "../../network/impact.ts";
 import type { Access } from "../../policy/access.ts";
 import type { Estate } from "../../query/estate.ts";
 import { Failure } from "../../util/failure.ts";
@@ -76,14 +76,12 @@ export async function recheck(
 /** Assesses a step again, on fresh reads. It must do nothing worse to the network than the person was shown. */
 export async function recheckRisk({ proposal }: Approved, step: Step, { alters, estate }: Rechecked) {
   // Fabric's table can still hold the routes of sessions that later steps bring back, so a router can look full early.
-  const shownCaps = proposal.steps.flatMap(({ impact = [] }) => impact).filter(({ kind }) => kind === "route_cap");
-  const isShownCap = ({ kind, risk, service }: Impact) =>
-    kind === "route_cap" &&
-    shownCaps.some((cap) => cap.service === service && RISKS.indexOf(cap.risk) <= RISKS.indexOf(risk));
+  const place = proposal.steps.findIndex(({ inPlan }) => inPlan?.id === step.inPlan?.id);
+  const shownLater = proposal.steps.slice(place + 1).flatMap(({ impact = [] }) => impact);
   const found = await recheckStep(estate, { alters }, step.impact ?? []);
   const unseen = maskedFor(
     step,
-    found.filter((each) => !isShownCap(each)),
+    found.filter((each) => !shownLater.some((shown) => coversCap(shown, each))),
   );
   if (!unseen[0]) return;
   throw new Failure("before_moved", `There is a risk now that the person was not shown. ${unseen[0].message}`, {

@@ -15,10 +15,6 @@ const REFRESH_WAIT_MS = 20_000;
 export function partnerCheck(deps: BrokerDeps, approved: Approved, step: Step) {
   const { stored, proposal, account, signal } = approved;
   const estate = estateOf(deps, approved);
-  // There is no partner to wait for where the person has accepted that a later step takes the whole service down.
-  const later = proposal.steps.slice(proposal.steps.findIndex(({ inPlan }) => inPlan?.id === step.inPlan?.id) + 1);
-  const laterDown = later.flatMap(({ impact = [] }) => impact).filter(({ kind }) => kind === "service_down");
-  const shown = [...(step.impact ?? []), ...laterDown];
   let refreshedAt = 0;
 
   /** Only if the person was told that the plan may, and probes are still allowed. */
@@ -35,7 +31,7 @@ export function partnerCheck(deps: BrokerDeps, approved: Approved, step: Step) {
   }
 
   return async (rechecked: Rechecked): Promise<void> => {
-    const gate = await gateOf(rechecked.estate, rechecked, shown);
+    const gate = await gateOf(rechecked.estate, rechecked, step.impact ?? [], proposal.leftDown);
     if (gate.state !== "wait") return;
     await renewSnapshots(gate);
     const waitsFor = gate.refresh.length

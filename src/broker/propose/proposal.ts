@@ -50,6 +50,8 @@ export interface Proposal {
   assessment?: Assessment;
   /** Set for a plan with a step that waits for a partner: whether it may renew Fabric's route snapshots to see that. */
   mayRefreshRoutes?: boolean;
+  /** The ids of the services that the person is shown to end up down. No step waits for a partner on those. */
+  leftDown?: string[];
   client?: string;
   endpoint: string;
   /** Set for a plan that a recipe wrote. */

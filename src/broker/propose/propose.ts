@@ -91,7 +91,7 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
   const { compiled, recipe } = await compile({ ...sources, account, access, signal, now, rails: deps.settings });
   const owner = await ownerOf(caller);
   const altering = compiled.map(({ step, compiled: { alters } }) => ({ ...step.inPlan, alters }));
-  const [priced, { steps: assessed, ...whole }] = await Promise.all([
+  const [priced, { steps: assessed, leftDown, ...whole }] = await Promise.all([
     checkAndPrice(deps, compiled, owner, caller),
     assessSteps(estateOf(deps, caller, { ...sources, now }), altering),
   ]);
@@ -109,6 +109,7 @@ export async function propose(deps: BrokerDeps, changeType: string, given: JsonR
     recipe,
     steps,
     assessment,
+    leftDown,
     client,
     endpoint,
     resumes,
