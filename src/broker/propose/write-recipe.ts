@@ -21,10 +21,15 @@ export async function compileRecipe(
   caller: Caller,
   setting: CompileSetting,
 ) {
+  const estate = estateOf(deps, caller, setting);
   const { steps, ...notes } = await recipe.write(spec, {
-    estate: estateOf(deps, caller, setting),
+    estate,
     now: setting.now,
-    readRaw: setting.readRaw,
+    async readRaw(call) {
+      // A raw read knows no project list, so the same read must first pass the estate's check.
+      if (estate.scope.projects) await estate.read(call);
+      return setting.readRaw(call);
+    },
     async tryStep(changeType, given) {
       const type = permittedType(changeType, caller.access);
       return (await compileStep(type, parseSpec(type.name, type.spec, given), setting)).step;
