@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Account } from "../../fabric/client/account.ts";
 import { type WriteOutcome, Writer } from "../../fabric/client/writer.ts";
-import { idsIn } from "../../resources/addresses.ts";
 import { idInReply, namesResource, summaryOf } from "../../resources/write-summary.ts";
 import { Failure } from "../../util/failure.ts";
 import type { BrokerDeps } from "../deps.ts";
@@ -79,7 +78,7 @@ export async function sendStep(
   const problem = outcome.kind === "accepted" ? undefined : problemOf(outcome.failure, deps);
   const state = ({ accepted: "executed", rejected: "rejected", unknown: "outcome_unknown" } as const)[outcome.kind];
   // An action's reply has an id of its own, which is not the resource's.
-  const resourceId = step.kind === "create" ? result?.uuid : idsIn(sending.record.request?.path).at(-1);
+  const resourceId = step.kind === "create" ? result?.uuid : sending.resourceId;
   const record = { ...sending.record, result, problem };
   let entry: JournalEntry = { ...sending, state, resourceId: resourceId ?? null, record };
   try {

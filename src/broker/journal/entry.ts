@@ -1,6 +1,7 @@
 import type { ChangeType } from "../../change/change-type.ts";
 import type { ChangedFields } from "../../change/reversal.ts";
 import type { Price } from "../../pricing/price.ts";
+import { idsIn } from "../../resources/addresses.ts";
 import type { WriteSummary } from "../../resources/write-summary.ts";
 import type { Tables } from "../../store/tables.ts";
 import type { HumanConfirmation } from "../approval/approval.ts";
@@ -69,7 +70,9 @@ export function entryFor(
   const shown = { target: maskedFor(step, step.target), request: requestForModel(step) };
   const record = { ...approval, resource, kind, ...shown, fields, price };
   const fingerprint = fingerprintOf(step);
-  return { ...head, changeType, state: "sending", fingerprint, resourceId: null, sentAt: Date.now(), record };
+  // Known before it leaves, so that a write whose sender dies is still found under its resource.
+  const resourceId = kind === "create" ? null : (idsIn(shown.request.path).at(-1) ?? null);
+  return { ...head, changeType, state: "sending", fingerprint, resourceId, sentAt: Date.now(), record };
 }
 
 /** An earlier create that asked for the same. Fabric has no idempotency key, so a person decides. */

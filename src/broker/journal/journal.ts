@@ -120,11 +120,11 @@ export class Journal {
     return rows.map((row) => row.resource_id);
   }
 
-  /** What anyone has written to these resources since a time, newest first. */
-  async executedOn(endpoint: string, resourceIds: string[], since: number): Promise<JournalEntry[]> {
+  /** What anyone has written to these resources since a time, or may have, newest first. */
+  async writtenTo(endpoint: string, resourceIds: string[], since: number): Promise<JournalEntry[]> {
     if (resourceIds.length === 0) return [];
     const rows = rowsOf(this.#database.db, "everyone").where("endpoint", "=", endpoint).where("sent_at", ">=", since);
-    return this.#entries(rows.where("resource_id", "in", resourceIds).where("state", "=", "executed"));
+    return this.#entries(rows.where("resource_id", "in", resourceIds).where("state", "!=", "rejected"));
   }
 
   async get(owner: Whose, changeId: string): Promise<JournalEntry | undefined> {

@@ -1,6 +1,6 @@
 // What a change wrote, from the journal, for the recipe that undoes it.
 import { checkFailed } from "../../change/fields.ts";
-import { movedBy } from "../../change/reversal.ts";
+import { movedBy, stillHolds } from "../../change/reversal.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import type { BrokerDeps } from "../deps.ts";
@@ -24,9 +24,10 @@ async function entriesUnder(journal: Journal, entry: JournalEntry): Promise<Jour
   return (await Promise.all([...own, ...successors].map((each) => entriesUnder(journal, each)))).flat();
 }
 
-/** The last write since, by anyone, of a field that this one set. An undo only puts an earlier value back. */
+/** The last write since, by anyone, of a field that this one set. An undo that gave it back its values does not count. */
 function overwriterOf({ sentAt, record }: JournalEntry, later: JournalEntry[]): string | undefined {
-  const moved = record.fields ? movedBy(record.fields) : [];
+  const { fields } = record;
+  const moved = fields ? movedBy(fields) : [];
   const last = later.find(
     (other) =>
       other.sentAt > sentAt &&
@@ -34,7 +35,11 @@ function overwriterOf({ sentAt, record }: JournalEntry, later: JournalEntry[]): 
       other.record.fields &&
       movedBy(other.record.fields).some((name) => moved.includes(name)),
   );
-  return last?.record.recipeName === UNDO.name ? undefined : (last?.planId ?? last?.changeId);
+  const left = last?.record.fields?.after ?? {};
+  const isGivenBack = (name: string) => !(name in left) || stillHolds(left[name], fields?.after[name]);
+  return last?.record.recipeName === UNDO.name && moved.every(isGivenBack)
+    ? undefined
+    : (last?.planId ?? last?.changeId);
 }
 
 export async function pastWritesOf({ journal }: BrokerDeps, owner: Owner, changeId: string): Promise<PastWrite[]> {
@@ -47,7 +52,7 @@ export async function pastWritesOf({ journal }: BrokerDeps, owner: Owner, change
   }
   const entries = await entriesUnder(journal, entry);
   const resourceIds = entries.flatMap(({ resourceId }) => resourceId ?? []);
-  const later = await journal.executedOn(owner.endpoint, resourceIds, entry.sentAt);
+  const later = await journal.writtenTo(owner.endpoint, resourceIds, entry.sentAt);
   return entries.map((each) => {
     const { kind, target, fields, price, result } = each.record;
     return {

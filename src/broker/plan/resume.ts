@@ -45,7 +45,9 @@ export async function stepsOf(
     }
     return { ...given, spec };
   });
-  // The headline and the decisions were about the whole job, and the caller may have changed the steps since.
-  const { recipe } = entry.record;
+  // A review calls these steps "the rest of" a recipe, which is true only of those that the recipe wrote.
+  const isAsWritten = (givenSteps ?? []).every((given) => remaining.some((step) => isDeepStrictEqual(step, given)));
+  const recipe = isAsWritten ? entry.record.recipe : undefined;
+  // The headline and the decisions were about the whole job.
   return { steps, recipe: recipe && { ...recipe, headline: undefined, decisions: [] } };
 }

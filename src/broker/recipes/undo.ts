@@ -7,7 +7,7 @@ import { counted } from "../../network/comparison.ts";
 import { CHANGE_TYPES } from "../../resources/change-types.ts";
 import { Failure } from "../../util/failure.ts";
 import type { FailureCode } from "../../util/failure-codes.ts";
-import { defineRecipe, type PastWrite, type RecipeContext } from "./recipe.ts";
+import { defineRecipe, type PastWrite, type RecipeContext, type RecipeNotes } from "./recipe.ts";
 
 const typeNamed = (name: string) => CHANGE_TYPES.find((type) => type.name === name);
 
@@ -69,6 +69,16 @@ function whereToDelete({ target, uuids, isCertain, isBillable }: PastWrite): str
   return `${what} ${isCertain ? "stays" : "may have been made"}: delete it in the Equinix portal if it is not wanted.${billing}`;
 }
 
+/** Only what Fabric shows now tells whether a write with no answer took effect, and the person should know that. */
+function onUnknownOutcome({ write: { target, isCertain }, step, isBack }: Verdict): RecipeNotes["decisions"] {
+  if (isCertain || !(step || isBack)) return [];
+  const evidence = step
+    ? "Fabric shows what it would have written, which someone else could also have set."
+    : "Fabric does not show it. If it was sent just now it may still take effect, so look again later.";
+  const choice = `Take the write to the ${target} as ${step ? "made" : "not made"}`;
+  return [{ choice, reason: `Its outcome is unknown. ${evidence}` }];
+}
+
 function refuseIfChanged(verdicts: Verdict[]): void {
   const changed = verdicts.flatMap(({ changedSince }) => changedSince ?? []);
   if (changed.length === 0) return;
@@ -109,6 +119,7 @@ export const UNDO = defineRecipe({
       throw checkFailed(`${change_id} cannot be undone${why}. ${reasons.slice(0, MOST_NAMED).join(" ")}${more}`);
     }
     const decisions = [
+      ...verdicts.flatMap(onUnknownOutcome),
       reversed.length > 0 && {
         choice: `Reverse ${counted(reversed.length, "write")} of ${change_id}${reversed.length > 1 ? ", last first" : ""}`,
         reason: "The journal has the earlier values, and Fabric still shows what was written.",

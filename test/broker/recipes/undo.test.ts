@@ -10,6 +10,7 @@ import { workingChange } from "../../resources/working-specs.ts";
 import { brokerOptions, EXAMPLE, NETWORK, withBroker } from "../../support/broker.ts";
 import { runCli } from "../../support/cli.ts";
 import { connect, scratchDir, simulate } from "../../support/harness.ts";
+import { ended } from "../plan/plans.ts";
 import { addRoutedPairs, drain, finish, MOST_TOKENS, undo } from "./long-plans.ts";
 
 const HEALTHY = { healthy: true };
@@ -98,6 +99,59 @@ test("it is refused where someone has changed the thing since, here or elsewhere
   await broker.change(undo(old));
   const recent = await broker.change(broker.bgp("prod-aws-pri"));
   expect((await refusedUndo(broker, old)).message).toContain(`by ${recent.change_id}`);
+});
+
+test("a change that was undone is not undone again over the same change by somebody else", async () => {
+  const broker = await impactSetup(HEALTHY);
+  const { estate, id } = broker;
+  const old = await broker.change(rename(id("prod-aws-pri"), "one"));
+  const undone = await broker.change(undo(old));
+  estate.update("connections", id("prod-aws-pri"), { name: "one" });
+  expect(await refusedUndo(broker, old)).toMatchObject({
+    error: "before_moved",
+    message: expect.stringContaining(undone.change_id),
+  });
+});
+
+test("a later change whose outcome is unknown may be what Fabric shows, so an earlier one is not undone", async () => {
+  const broker = await impactSetup(HEALTHY);
+  const operation = "patchConnectionRoutingProtocolByUuid";
+  broker.simulator.inject({ operation, status: 503 });
+  const lost = await broker.change(broker.bgp("prod-aws-pri"));
+  broker.simulator.inject({ operation, status: 503, when: "after" });
+  const applied = await broker.change(broker.bgp("prod-aws-pri"));
+  expect([lost.state, applied.state]).toEqual(["outcome_unknown", "outcome_unknown"]);
+  expect((await refusedUndo(broker, lost)).message).toContain(`by ${applied.change_id}`);
+});
+
+test.each([
+  ["before", ["pair-0-pri"]],
+  ["after", ["pair-1-pri", "pair-0-pri"]],
+])("of a drain whose second step got no answer %s it took effect, undo enables %j", async (when: any, enabled) => {
+  const broker = await impactSetup(HEALTHY);
+  await addRoutedPairs(broker, 3);
+  const { simulator, estate, id } = broker;
+  simulator.inject({ operation: "patchConnectionRoutingProtocolByUuid", status: 503, skip: 1, when });
+  const stopped = await finish(broker, drain("dc-port-1"));
+  expect(stopped.step_groups).toMatchObject([{ executed: 1, outcome_unknown: 1, not_sent: 1 }]);
+  // The step that was never sent is now done by hand, and must stay done.
+  estate.update("routingProtocols", bgpOf(estate, id("pair-2-pri")).uuid, { bgpIpv4: { enabled: false } });
+  const proposal = await broker.propose(undo(stopped));
+  expect(JSON.stringify(proposal.decisions)).toContain("outcome is unknown");
+  const sentBefore = simulator.writes().length;
+  expect((await ended(broker, await broker.confirm(proposal))).state).toBe("executed");
+  const connections = simulator.writes().map(({ path }) => path.split("/")[4]);
+  expect(connections.slice(sentBefore)).toEqual(enabled.map(id));
+});
+
+test("other steps do not pass for the rest of a stopped drain", async () => {
+  const broker = await impactSetup(HEALTHY);
+  broker.simulator.inject({ operation: "patchConnectionRoutingProtocolByUuid", status: 400 });
+  const stopped = await finish(broker, drain("prod-aws-pri"));
+  const steps = [{ id: "shut-1", ...NETWORK }];
+  const done = await finish(broker, { change_type: "plan", spec: { resume: stopped.change_id, steps } });
+  expect(broker.forms.at(-1).message.split("\n")[1]).toBe("Plan: create 1 network");
+  expect([done.state, done.recipe]).toEqual(["executed", undefined]);
 });
 
 test("a create says where to delete it, and an id that is not a sent change of yours is not found", async () => {
