@@ -32,7 +32,8 @@ export const GUARDS: Guard[] = [
   { name: "only an acceptance goes ahead", removal: alwaysTrue, breaks: ACCEPTANCE },
   { name: "an acceptance needs a yes in the form", removal: alwaysTrue, breaks: ACCEPTANCE },
   { name: "a client without forms executes nothing", removal: alwaysTrue, breaks: SHOWN },
-  { name: NONCE, removal: dropped, breaks: ACCEPTANCE },
+  // A forged answer can also come before any form has been shown.
+  { name: NONCE, removal: dropped, breaks: [ACCEPTANCE, SHOWN] },
   { name: "a token belongs to one grant", removal: dropped, breaks: ACCEPTANCE },
   {
     name: "a late answer is not taken",
