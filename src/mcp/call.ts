@@ -77,8 +77,9 @@ export async function callTool(
         exchange,
       });
     const holdUp = () => account.holdUpSince(arrivedAt);
+    const timed = { arrivedAt, controller, holdUp, isProposal: tool.effect === "propose" };
     // A confirmation waits for a person and must not be cut off in a write, so the broker keeps its time.
-    const result = await (tool.effect === "confirm" ? run() : withDeadline({ arrivedAt, controller, holdUp }, run));
+    const result = await (tool.effect === "confirm" ? run() : withDeadline(timed, run));
     outcome = result instanceof Question ? "asked" : "ok";
     return result instanceof Question ? result.result : present(result, simulated, offer.access);
   } catch (error) {

@@ -12,9 +12,13 @@ const TIME_LIMITS = {
 
 const OUT_OF_TIME = "out_of_time";
 
-function outOfTime(cause = "The server was busy, or waiting for its database."): Failure {
+const ASK_LESS = "Try again shortly, or ask about less.";
+const PROPOSE_LESS =
+  "Try a small change again shortly. A large one would read everything again, so split it: fewer steps, or one router, port or connection at a time in place of a metro.";
+
+function outOfTime(isProposal: boolean, cause = "The server was busy, or waiting for its database."): Failure {
   return new Failure(OUT_OF_TIME, `The call did not finish within the time that one call may take. ${cause}`, {
-    next: "Try again shortly, or ask about less.",
+    next: isProposal ? PROPOSE_LESS : ASK_LESS,
   });
 }
 
@@ -26,12 +30,14 @@ export function msUntil(stage: keyof typeof TIME_LIMITS, arrivedAt: number): num
 interface Call {
   arrivedAt: number;
   controller: AbortController;
+  isProposal?: boolean;
   /** What Fabric is doing to hold the call up, if anything. */
   holdUp(): string | undefined;
 }
 
 /** Gives the result of `work`, or fails in time with the reason why there is none. */
-export async function withDeadline<T>({ arrivedAt, controller, holdUp }: Call, work: () => Promise<T>): Promise<T> {
+export async function withDeadline<T>(call: Call, work: () => Promise<T>): Promise<T> {
+  const { arrivedAt, controller, holdUp, isProposal = false } = call;
   // One timer: `AbortSignal.any` and a signal for each stage cost a fifth of a small call.
   let timer: NodeJS.Timeout | undefined;
   let late: Failure | undefined;
@@ -39,7 +45,7 @@ export async function withDeadline<T>({ arrivedAt, controller, holdUp }: Call, w
     return await new Promise<T>((resolve, reject) => {
       function abort() {
         // The reason is a `Failure`, so a tool that can do without a read treats it as any other read that failed.
-        late = outOfTime(holdUp());
+        late = outOfTime(isProposal, holdUp());
         timer = setTimeout(reject, msUntil("abandon", arrivedAt));
         controller.abort(late);
       }
@@ -50,7 +56,7 @@ export async function withDeadline<T>({ arrivedAt, controller, holdUp }: Call, w
     if (late) throw late;
     // A tool that wrapped up with nothing to show does not know why Fabric was slow.
     const cause = error instanceof Failure && error.code === OUT_OF_TIME && holdUp();
-    throw cause ? outOfTime(cause) : error;
+    throw cause ? outOfTime(isProposal, cause) : error;
   } finally {
     clearTimeout(timer);
   }

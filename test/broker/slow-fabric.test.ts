@@ -78,3 +78,16 @@ test.each([
   vi.advanceTimersByTime(15_000);
   expect(await asking).toMatchObject({ partial: true, executed: true, note: expect.stringContaining("journal alone") });
 });
+
+test("a drain that cannot be read in time says how to narrow it", async () => {
+  const { simulator, attempt } = await brokerSetup({ env });
+  const { arrived } = hold(simulator, ({ operation }) => operation === "searchMetrics");
+  const proposing = attempt("fabric_propose_change", { change_type: "traffic_drain", spec: { resource: "DC" } }, LIMIT);
+  await arrived;
+  vi.advanceTimersByTime(47_000);
+  expect(await proposing).toMatchObject({
+    error: "out_of_time",
+    changed: false,
+    next_step: expect.stringContaining("one router, port or connection at a time"),
+  });
+});
