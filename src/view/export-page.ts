@@ -24,7 +24,12 @@ export async function readPage(
   const replies: ViewReplies = Object.fromEntries(
     heads.map((head, index) => [names[index], replyOf({ ...answer, head }, simulated)]),
   );
-  for (const gap of heads.flatMap(({ gaps }) => gaps)) job.note(gap);
-  if (replies.cost?.part?.isComplete === false) job.note("Some prices are missing, so the page's costs are too low.");
+  // The page already tells of these. The export's result and the file's name must too.
+  const { unread } = surroundings.record;
+  for (const message of heads.flatMap(({ gaps }) => gaps))
+    unread.push({ what: "all of the estate", error: "too_large", message });
+  const unpriced = replies.cost?.part?.unpriced;
+  if (unpriced)
+    unread.push({ what: "prices", error: "unpriced", message: `Items in no total of the page: ${unpriced}.` });
   return { html: await exportedPage(replies), connections: replies.map?.part?.links.length ?? 0 };
 }

@@ -34,9 +34,17 @@ export async function readPart(
 /** A job's answer, whose head is what `readPart` gave, as the page takes it. */
 export function replyOf({ head, unread, notes, asOf, progress }: JobAnswer, simulated: boolean): ViewReply<unknown> {
   const { part, gaps = [] } = head as Partial<Awaited<ReturnType<typeof readPart>>>;
-  const failures = unreadShown(unread).map(
-    ({ what, message, of }) => `Could not read ${what}${of ? ` of ${of.join(", ")}` : ""}. ${asSentence(message)}`,
-  );
+  const failures = (areMinor: boolean) =>
+    unreadShown(unread.filter(({ leavesWhole = false }) => leavesWhole === areMinor)).map(
+      ({ what, message, of }) => `Could not read ${what}${of ? ` of ${of.join(", ")}` : ""}. ${asSentence(message)}`,
+    );
   // While a job reads, its notes tell a model how to go on. The page shows the progress instead.
-  return { part, asOf, simulated, gaps: [...failures, ...gaps], notes: progress ? [] : notes, progress };
+  return {
+    part,
+    asOf,
+    simulated,
+    gaps: [...failures(false), ...gaps],
+    notes: progress ? [] : [...failures(true), ...notes],
+    progress,
+  };
 }

@@ -1,13 +1,15 @@
+import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { exporter } from "../export/support.ts";
 import { tokensIn } from "../query/support.ts";
 import { CHROMIUM, launchBrowser } from "../support/browser.ts";
-import { connect, scratchDir, simulate } from "../support/harness.ts";
+import { BUNDLE, environmentFor, simulate } from "../support/harness.ts";
 import { eventually, keepPicture, watchedPage } from "./support.ts";
 
-const exporter = (simulator: any) => connect(simulator, { env: { EQUINIX_MCP_EXPORT_DIR: scratchDir() } });
 const exported = async (simulator: any, tool: string, args = {}) =>
   (await exporter(simulator)).call("fabric_export", { tool, arguments: args, format: "html" });
 
@@ -17,6 +19,13 @@ test("an html export is refused for what the view cannot show, and says what to 
     (await server.refused("fabric_export", { tool, arguments: args, format: "html" })).message;
   expect(await refusal("fabric_search", { resource: "ports" })).toContain("Export fabric_draw_topology");
   expect(await refusal("fabric_estimate_cost", { show: "savings" })).toContain("Leave out show");
+});
+
+test("call prints the page, and --fail-on still judges the tool's findings", async () => {
+  const env = environmentFor(await simulate({ connections: 20 }));
+  const args = [BUNDLE, "call", "fabric_check_health", "--format", "html", "--fail-on", "critical"];
+  const { code, stdout } = await promisify(execFile)(process.execPath, args, { env }).catch((failed) => failed);
+  expect([code, stdout.slice(0, 15), stdout.includes("staging-azure-sec")]).toEqual([1, "<!doctype html>", true]);
 });
 
 describe.skipIf(!CHROMIUM)("the exported page", () => {
@@ -56,7 +65,8 @@ describe.skipIf(!CHROMIUM)("the exported page", () => {
       boxes.filter((box) => box.height < 10.5 || box.bottom > 800 || boxes.some((other) => overlaps(box, other))),
     ).toEqual([]);
 
-    await button(page, "Traffic").click();
+    expect(result.could_not_read).toMatchObject([{ error: "unpriced" }]);
+    await button(page, "1 hot").click();
     await eventually(() => drawn(page, ".edge.fault .name")).toEqual(["warehouse-pri"]);
     await button(page, /^warehouse-pri/).click();
     await details(page).locator("canvas").hover({ force: true });

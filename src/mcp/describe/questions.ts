@@ -16,6 +16,11 @@ const QUESTIONS: Answerable[] = [
     example: { tool: "fabric_search", arguments: { resource: "connections" }, format: "csv" },
   },
   {
+    about: "html page dashboard interactive map visual",
+    tool: "fabric_export",
+    example: { tool: "fabric_draw_topology", format: "html" },
+  },
+  {
     about: "terraform opentofu tofu hcl iac import",
     tool: "fabric_export",
     example: { tool: "fabric_search", arguments: { resource: "projects" }, format: "terraform" },

@@ -25,7 +25,7 @@ const fabricExport = defineTool({
     format: z
       .enum(EXPORT_FORMATS.map(({ name }) => name))
       .default("csv")
-      .describe("For terraform of everything, search projects"),
+      .describe("For terraform of everything, search projects. html: a map, of fabric_draw_topology"),
     cursor: text.optional(),
   }),
   async run({ tool, arguments: given = {}, format: formatName, cursor }, context) {

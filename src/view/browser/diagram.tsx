@@ -87,7 +87,7 @@ function Line({ links, label, path, x, y }: EdgeLine) {
 }
 
 function Card({ metro, connections, nodes, edges, x, y, width, height }: MetroCard) {
-  const { name = metro || "In no one metro" } = useContext(ViewContext).estate.metroOf(metro) ?? {};
+  const { name = metro || "Not in one metro" } = useContext(ViewContext).estate.metroOf(metro) ?? {};
   return (
     <g class="card" transform={`translate(${x} ${y})`}>
       <rect width={width} height={height} rx={10} />

@@ -45,6 +45,11 @@ function Loaded({ map, replies, host, firstTab = "findings" }: Props & { map: Ma
     setPlace({});
     setSelected(NOTHING);
   }
+  function openTab(name: Tab): void {
+    setTab(name);
+    setText("");
+    setSelected(NOTHING);
+  }
   /** Opens the details, and takes the map to where the item can be seen. */
   function select(items: Drawn[]): void {
     if (chosen.length === 0) opener.current = document.activeElement;
@@ -89,7 +94,7 @@ function Loaded({ map, replies, host, firstTab = "findings" }: Props & { map: Ma
   const Panel = TABS[tab];
   return (
     <ViewContext.Provider value={{ estate, replies, host, lens, selected, select, go: setPlace, setQuery }}>
-      <Header />
+      <Header showTraffic={() => openTab("traffic")} />
       <Gaps />
       <main>
         <aside aria-label="Lists">
@@ -104,16 +109,7 @@ function Loaded({ map, replies, host, firstTab = "findings" }: Props & { map: Ma
           />
           <nav class="tabs" aria-label="Lists">
             {(Object.keys(TABS) as Tab[]).map((name) => (
-              <button
-                key={name}
-                type="button"
-                aria-pressed={name === tab}
-                onClick={() => {
-                  setTab(name);
-                  setSelected(NOTHING);
-                  if (name === "cost") setText("");
-                }}
-              >
+              <button key={name} type="button" aria-pressed={name === tab} onClick={() => openTab(name)}>
                 {titleOf(name)}
               </button>
             ))}

@@ -14,11 +14,15 @@ export const money = ({ monthly, currency }: ViewAmount) =>
   `${(Number.isInteger(monthly) ? whole : cents).format(monthly)} ${currency}`;
 export const moment = (time: number) => `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
-/** Cut in the middle, since the names of a pair differ at their ends. */
+/** Cut in the middle, since the names of a pair differ at their ends. Whole words go first, if that is enough. */
 export function shortened(text: string, length: number): string {
   const letters = [...text];
+  if (letters.length <= length) return text;
+  const [first, ...words] = text.split(" ");
+  const byWords = words.map((_, index) => `${first} … ${words.slice(index).join(" ")}`);
   const half = Math.floor(length / 2);
-  return letters.length <= length ? text : `${letters.slice(0, half).join("")}…${letters.slice(1 - half).join("")}`;
+  const byLetters = `${letters.slice(0, half).join("")}…${letters.slice(1 - half).join("")}`;
+  return byWords.find((shorter) => shorter.length <= length) ?? byLetters;
 }
 
 const ruler = document.createElement("canvas").getContext("2d");

@@ -4,10 +4,11 @@ import { counted, moment, number } from "./format.ts";
 import { HEALTH, tonesIn } from "./lens.ts";
 
 /** The estate in a few words. It says that all is up only if all was read. */
-function Verdict() {
+function Verdict({ showTraffic }: { showTraffic(): void }) {
   const { estate, replies, setQuery } = useContext(ViewContext);
   const tones = tonesIn([...estate.items.values()], HEALTH);
   const troubles = tones.filter(({ state }) => ["fault", "warning", "unknown"].includes(state));
+  const hot = replies.traffic?.part?.readings.filter(({ load }) => load === "hot").length ?? 0;
   const isWhole = !replies.map?.progress && !replies.map?.gaps.length;
   return (
     <p class="verdict">
@@ -21,8 +22,13 @@ function Verdict() {
           {number(count)} {HEALTH.names[state]}
         </button>
       ))}
+      {hot > 0 && (
+        <button type="button" class="badge fault" onClick={showTraffic}>
+          {number(hot)} hot
+        </button>
+      )}
       {!isWhole && <span class="badge unknown">{replies.map?.progress ? "Still reading" : "Not all was read"}</span>}
-      {isWhole && tones.length > 0 && troubles.length === 0 && <span class="badge up">No fault found</span>}
+      {isWhole && tones.length > 0 && troubles.length + hot === 0 && <span class="badge up">No fault found</span>}
     </p>
   );
 }
@@ -46,7 +52,7 @@ export function Gaps() {
   );
 }
 
-export function Header() {
+export function Header({ showTraffic }: { showTraffic(): void }) {
   const { estate, replies, host } = useContext(ViewContext);
   const { asOf, simulated } = replies.map ?? {};
   const facts = [
@@ -65,7 +71,7 @@ export function Header() {
           {facts.filter(Boolean).join(" · ")}
         </small>
       </div>
-      <Verdict />
+      <Verdict showTraffic={showTraffic} />
       {host && (
         <div class="actions">
           <button type="button" onClick={host.refresh}>

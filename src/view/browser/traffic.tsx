@@ -5,7 +5,7 @@ import { titleOf } from "../wording.ts";
 import { Chart } from "./chart.tsx";
 import { ViewContext } from "./context.ts";
 import type { Drawn } from "./estate-index.ts";
-import { number, percent, speed } from "./format.ts";
+import { number, percent, shortSpeed, speed } from "./format.ts";
 import { LOAD_TONES } from "./lens.ts";
 import { Dot, Pending, Rows } from "./rows.tsx";
 
@@ -104,11 +104,11 @@ export function LinkTraffic({ item, reply, reading }: { item: Drawn } & ReturnTy
     <>
       <dl class="figures">
         <div class={LOAD_TONES[load]}>
-          <dt>p95 · {speed(p95Mbps)}</dt>
+          <dt>p95 · {shortSpeed(p95Mbps)}</dt>
           <dd>{shareOf(p95Mbps)}</dd>
         </div>
         <div>
-          <dt>Peak · {speed(peakMbps)}</dt>
+          <dt>Peak · {shortSpeed(peakMbps)}</dt>
           <dd>{shareOf(peakMbps)}</dd>
         </div>
         <div>
