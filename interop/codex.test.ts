@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { describe, expect, test } from "vitest";
 import { EXAMPLE } from "../test/support/broker.ts";
 import { ACCEPT, environmentFor, simulate } from "../test/support/harness.ts";
-import { approveInBrowser, startRemote } from "./support/remote.ts";
+import { approveInBrowser, expireAccessTokens, startRemote } from "./support/remote.ts";
 import { newUser, type User } from "./support/tools.ts";
 
 const NAME = "equinix-fabric";
@@ -55,7 +55,7 @@ async function onStdio(user: User) {
     ["install", "codex", "--toolsets", TOOLSETS],
     environmentFor(simulator, { env: WITH_FORMS }),
   );
-  return simulator;
+  return { simulator };
 }
 
 async function signedInOverHttp(user: User) {
@@ -65,7 +65,7 @@ async function signedInOverHttp(user: User) {
   const login = user.start("codex", ["mcp", "login", NAME]);
   await fetch(await approveInBrowser(remote, login.output));
   expect(await login.ended).toMatchObject({ status: 0 });
-  return remote.simulator;
+  return remote;
 }
 
 describe.each([onStdio, signedInOverHttp].map((install) => [install.name, install] as const))(
@@ -73,7 +73,7 @@ describe.each([onStdio, signedInOverHttp].map((install) => [install.name, instal
   (_, install) => {
     test("lists the metros, and creates only on an accepted form", async () => {
       const user = newUser();
-      const simulator = await install(user);
+      const { simulator } = await install(user);
       const codex = await startCodex(user);
       expect((await codex.call("fabric_search", { resource: "metros" })).rows.flat()).toContain("DC");
 
@@ -89,6 +89,19 @@ describe.each([onStdio, signedInOverHttp].map((install) => [install.name, instal
     });
   },
 );
+
+test("Codex keeps working past its token's expiry, in the same session and in a new one", async () => {
+  const user = newUser();
+  const remote = await signedInOverHttp(user);
+  const metrosIn = async ({ call }: Awaited<ReturnType<typeof startCodex>>) =>
+    (await call("fabric_search", { resource: "metros" })).rows.flat();
+  const codex = await startCodex(user);
+  expect(await metrosIn(codex)).toContain("DC");
+  await expireAccessTokens(remote);
+  expect(await metrosIn(codex)).toContain("DC");
+  await expireAccessTokens(remote);
+  expect(await metrosIn(await startCodex(user))).toContain("DC");
+});
 
 test("Codex starts the demo from a trusted project's file", async () => {
   const user = newUser();

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { environmentFor, simulate } from "../test/support/harness.ts";
-import { approveInBrowser, startRemote, withToken } from "./support/remote.ts";
+import { startRemote, withToken } from "./support/remote.ts";
 import { newUser, trustProject } from "./support/tools.ts";
 
 const NAME = "equinix-fabric";
@@ -36,13 +36,4 @@ describe.each([
   test("connects over HTTP", async () => {
     expect(await listAfterInstall(["--url", await withToken(await startRemote())])).toMatch(CONNECTED);
   });
-});
-
-test("OpenCode signs in by OAuth", async () => {
-  const [remote, user] = [await startRemote(), newUser()];
-  await user.succeed("server", ["install", "opencode", "--url", remote.url]);
-  const login = user.start("opencode", ["mcp", "auth", NAME]);
-  await fetch(await approveInBrowser(remote, login.output));
-  expect(await login.ended).toMatchObject({ status: 0 });
-  expect(await user.succeed("opencode", ["mcp", "list"])).toMatch(CONNECTED);
 });

@@ -1,12 +1,14 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type RequestListener, request } from "node:http";
 import { createServer as createTlsServer } from "node:https";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { setDefaultCACertificates } from "node:tls";
 import { onTestFinished, vi } from "vitest";
 import { EVERY_TOOLSET, scratchDir, simulate } from "../../test/support/harness.ts";
-import { listenOnLoopback, spawnRemote, Visitor } from "../../test/support/remote.ts";
+import { databaseOf, listenOnLoopback, spawnRemote, Visitor } from "../../test/support/remote.ts";
 
 export async function startRemote(toolsets = EVERY_TOOLSET, more: Record<string, string> = {}) {
   const simulator = await simulate();
@@ -30,9 +32,9 @@ function forwardTo(port: number, added: Record<string, string>): RequestListener
 }
 
 /** A server as it is deployed: behind a proxy that speaks https, with a certificate that only this process trusts. */
-export async function startRemoteOnHttps(): Promise<Remote> {
+export async function startRemoteOnHttps(address = "127.0.0.1") {
   const file = join(scratchDir(), "loopback.pem");
-  const names = ["-subj", "/CN=loopback", "-addext", "subjectAltName=IP:127.0.0.1"];
+  const names = ["-subj", "/CN=loopback", "-addext", `subjectAltName=IP:${address}`];
   execFileSync(
     "openssl",
     ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", file, "-out", `${file}.crt`, ...names],
@@ -42,10 +44,11 @@ export async function startRemoteOnHttps(): Promise<Remote> {
   setDefaultCACertificates([cert]);
   const proxy = createTlsServer({ key: readFileSync(file), cert });
   onTestFinished(() => void proxy.close().closeAllConnections());
-  const origin = `https://127.0.0.1:${await listenOnLoopback(proxy)}`;
-  const remote = await startRemote(EVERY_TOOLSET, { EQUINIX_MCP_PUBLIC_URL: origin });
+  await once(proxy.listen(0, address), "listening");
+  const origin = `https://${address}:${(proxy.address() as AddressInfo).port}`;
+  const remote = await startRemote(EVERY_TOOLSET, { EQUINIX_MCP_PUBLIC_URL: origin, EQUINIX_MCP_ALLOWED_USERS: "*" });
   proxy.on("request", forwardTo(remote.port, { "x-forwarded-proto": "https" }));
-  return remote;
+  return { ...remote, certificateFile: `${file}.crt` };
 }
 
 /** For tools that cannot sign in: a URL that adds a real token to each request and changes nothing else. */
@@ -60,7 +63,7 @@ export async function withToken(remote: Remote): Promise<string> {
 export async function approveInBrowser(remote: Remote, output: () => string): Promise<URL> {
   const address = await vi.waitFor(
     () => {
-      const printed = /http:\S+\/oauth\/authorize\?\S+(?=\s)/.exec(output());
+      const printed = /https?:\S+\/oauth\/authorize\?\S+(?=\s)/.exec(output());
       if (!printed) throw new Error(`No sign-in address in:\n${output()}`);
       return printed[0];
     },
@@ -71,4 +74,10 @@ export async function approveInBrowser(remote: Remote, output: () => string): Pr
   const { leftFor } = await visitor.submit(page, { decision: "approve", level: "fabricManager" });
   if (!leftFor) throw new Error(`The approval did not return to the program: ${page.text}`);
   return leftFor;
+}
+
+/** Ends every access token, as the passing of an hour would. The host finds that out from its next call. */
+export async function expireAccessTokens({ env }: Remote): Promise<void> {
+  const db = await databaseOf(env);
+  await db.updateTable("oauth_records").set({ expires_at: Date.now() }).where("kind", "=", "AccessToken").execute();
 }

@@ -11,8 +11,14 @@ export async function openTerminal(user: User, program: Program, args: string[],
     user.succeed("tmux", ["-u", "-S", socket, ...words], { LANG: "C.UTF-8", ...env });
   await tmux("new-session", "-d", "-x", "80", "-y", "24", "env", PROGRAMS[program], ...args);
   const pid = Number(await tmux("display-message", "-p", "#{pane_pid}"));
-  // tmux ends with its only program, which leads a process group.
-  onTestFinished(() => void process.kill(-pid, "SIGKILL"));
+  // tmux ends with its only program, which leads a process group, unless that has already ended by itself.
+  onTestFinished(() => {
+    try {
+      process.kill(-pid, "SIGKILL");
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
+    }
+  });
 
   const screen = () => tmux("capture-pane", "-p");
   return {
