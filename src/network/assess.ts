@@ -3,6 +3,7 @@
 import type { Alteration } from "../change/alteration.ts";
 import type { Estate } from "../query/estate.ts";
 import { distinct } from "../query/resource.ts";
+import { giveWay } from "../util/give-way.ts";
 import { type AlteringStep, applyStep, canLoseRoutes, refsIn, withUnconfirmedLegs } from "./alter.ts";
 import { alertStale, overloaded, overloadedByRoutes, portsFull } from "./capacity-impacts.ts";
 import { type Moment, momentOf, nameOf, namesOf, routerNameOf, type ServiceChange } from "./comparison.ts";
@@ -158,27 +159,35 @@ export interface StepsAssessment extends Assessment {
   leftDown: string[];
 }
 
-export function assessIn(network: NetworkState, steps: readonly AlteringStep[]): StepsAssessment {
-  let current = network;
+/** What a step does to the network as the `earlier` ones have left it. */
+function findingsOf(network: NetworkState, earlier: AlteringStep[], step: AlteringStep) {
+  const before = momentOf(withUnconfirmedLegs(network, earlier, step));
+  const { after, during, services, notes } = compareStep(before, step);
+  const policed = legsAltered(after.network, step, (each) => "policy" in each).filter(
+    (leg) => !leg.planned && unreadOfLeg(after.network, leg).length === 0,
+  );
+  const impact = [...services.flatMap(({ impacts }) => impacts), ...impactsBeyondServices(before, after, step)];
+  const previews = policed.map((leg) => ({ lines: routePreview(before, after, leg), unchanged: noPrefixChanges(leg) }));
   // That one step changes no prefix on a leg is not true of the plan, if another step does.
-  const untrueOfWhole = new Set<string>();
-  const found = steps.map((step, index) => {
-    const before = momentOf(withUnconfirmedLegs(current, steps.slice(0, index), step));
-    const { after, during, services, notes } = compareStep(before, step);
-    const policed = legsAltered(after.network, step, (each) => "policy" in each).filter(
-      (leg) => !leg.planned && unreadOfLeg(after.network, leg).length === 0,
-    );
-    const impact = [...services.flatMap(({ impacts }) => impacts), ...impactsBeyondServices(before, after, step)];
-    const previews = policed.flatMap((leg) => {
-      const preview = routePreview(before, after, leg);
-      if (!preview.includes(noPrefixChanges(leg))) untrueOfWhole.add(noPrefixChanges(leg));
-      return preview;
-    });
-    current = impact.some(({ kind }) => kind === "route_cap") ? withOverflowDoubts(after.network) : after.network;
-    return { step, impact, during, services, notes: [...previews, ...notes] };
-  });
+  const contradicts = previews.flatMap(({ lines, unchanged }) => (lines.includes(unchanged) ? [] : unchanged));
+  const left = impact.some(({ kind }) => kind === "route_cap") ? withOverflowDoubts(after.network) : after.network;
+  return {
+    step,
+    impact,
+    during,
+    services,
+    notes: [...previews.flatMap(({ lines }) => lines), ...notes],
+    contradicts,
+    left,
+  };
+}
+
+type StepFindings = ReturnType<typeof findingsOf>;
+
+function assessmentFrom(network: NetworkState, found: StepFindings[]): StepsAssessment {
+  const untrueOfWhole = new Set(found.flatMap(({ contradicts }) => contradicts));
   // A later step can retune an alert or resize the partner, so those are judged at the end.
-  const end = momentOf(current);
+  const end = momentOf(found.at(-1)?.left ?? network);
   const assessed = found.map(({ step, impact, services, notes }) => {
     const resized = legsAltered(end.network, step, ({ kind }) => kind === "resize");
     const alerts = resized.flatMap((leg) => alertStale(leg, end.services.get(serviceIdOf(leg))?.[0] ?? leg));
@@ -201,9 +210,18 @@ export function assessIn(network: NetworkState, steps: readonly AlteringStep[]):
   return { ...whole, links: linkChangesOf(momentOf(network), end, found), steps: assessed, leftDown };
 }
 
+export const assessIn = (network: NetworkState, step: AlteringStep): Assessment =>
+  assessmentFrom(network, [findingsOf(network, [], step)]);
+
 /** What a change, or a plan step by step, will do to the network. A read that fails makes the risk unknown. */
 export async function assessSteps(estate: Estate, steps: readonly AlteringStep[]): Promise<StepsAssessment> {
-  return assessIn(await readNetwork(estate, steps), steps);
+  const network = await readNetwork(estate, steps);
+  const found: StepFindings[] = [];
+  for (const [index, step] of steps.entries()) {
+    if (index > 0) await giveWay(estate.scope.signal);
+    found.push(findingsOf(found.at(-1)?.left ?? network, steps.slice(0, index), step));
+  }
+  return assessmentFrom(network, found);
 }
 
 /** On fresh reads, what this step would now do that the person was not shown for it. */

@@ -2,6 +2,7 @@
 import type { Alteration } from "../change/alteration.ts";
 import type { Estate } from "../query/estate.ts";
 import { refOf } from "../resources/connections/model.ts";
+import { giveWay } from "../util/give-way.ts";
 import { applyStep } from "./alter.ts";
 import { assessIn, assessSteps } from "./assess.ts";
 import type { Assessment } from "./impact.ts";
@@ -64,7 +65,7 @@ export class Drain {
       return `It has no redundant partner${this.#network.hasProjectList ? " in the projects that this server may read" : ""}.`;
     if (partners.length > 0 && partners.every(({ connection }) => this.#affected.has(connection.uuid)))
       return "Its partner is, or may be, on what is drained too.";
-    const loss = this.#doubted.get(leg) ?? lossIn(assessIn(this.#network, [{ alters: stopping(leg) }]));
+    const loss = this.#doubted.get(leg) ?? lossIn(assessIn(this.#network, { alters: stopping(leg) }));
     if (loss) return loss;
     return this.takersOf(leg).length ? undefined : "No partner elsewhere is known to work.";
   }
@@ -75,10 +76,13 @@ export class Drain {
   }
 
   /** Stops each of these that is safe to stop. One can become safe once the neighbours that it sends routes to are shut. */
-  stopWhatIsSafe(legs: Leg[]): void {
+  async stopWhatIsSafe(legs: Leg[], signal: AbortSignal | undefined): Promise<void> {
     for (let count = -1; count !== this.stopped.length; ) {
       count = this.stopped.length;
-      for (const leg of legs) if (!this.stopped.includes(leg) && !this.obstacleTo(leg)) this.stop(leg);
+      for (const leg of legs.filter((each) => !this.stopped.includes(each))) {
+        await giveWay(signal);
+        if (!this.obstacleTo(leg)) this.stop(leg);
+      }
     }
   }
 }
@@ -99,12 +103,12 @@ export async function planDrain(
 ): Promise<Drain> {
   const { network, affected, legs, included } = request;
   const drain = new Drain(network, affected, doubted);
-  drain.stopWhatIsSafe(legs);
+  await drain.stopWhatIsSafe(legs, estate.scope.signal);
   for (const leg of legs.filter((each) => included.includes(each))) {
     if (drain.stopped.includes(leg)) continue;
     drain.forced.push(leg);
     drain.stop(leg);
-    drain.stopWhatIsSafe(legs);
+    await drain.stopWhatIsSafe(legs, estate.scope.signal);
   }
   // The proposal reads around the chosen legs alone, and can doubt what the wider reading did not. It has the last word.
   const { steps } = await assessSteps(

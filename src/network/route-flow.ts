@@ -18,14 +18,17 @@ import {
   servicesIn,
 } from "./state.ts";
 
-export const distinctRoutes = (routes: Route[]) => [...new Map(routes.map((route) => [route.text, route])).values()];
+export function distinctRoutes(routes: Route[]): Route[] {
+  const byText = new Map<string, Route>();
+  for (const route of routes) byText.set(route.text, route);
+  return [...byText.values()];
+}
 
 /** The routes of `before` that no route of `after` equals or covers, so that longest match finds no path. */
 export function uncovered(before: Route[], after: Route[]): Route[] {
   const kept = new Set(after.map(({ text }) => text));
-  return distinctRoutes(before).filter(
-    ({ text, prefix }) => !kept.has(text) && !after.some((other) => contains(other.prefix, prefix)),
-  );
+  const gone = distinctRoutes(before.filter(({ text }) => !kept.has(text)));
+  return gone.filter(({ prefix }) => !after.some((other) => contains(other.prefix, prefix)));
 }
 
 const tableOf = (network: NetworkState, leg: Leg) => ifRead(routerOf(network, leg)?.table);

@@ -49,17 +49,16 @@ export function prefixesLost(change: ServiceChange): Impact[] {
   const { before, after } = change;
   if (before.legs.every(({ planned }) => planned)) return [];
   return WAYS.flatMap((way) => {
-    const lost = (from: Certainty, to: Certainty) => uncovered(routesOf(before, way, from), routesOf(after, way, to));
-    const certain = lost("sure", "possible");
+    const [had, hoped] = [routesOf(before, way, "sure"), routesOf(after, way, "possible")];
+    const certain = uncovered(had, hoped);
     // A route that only a snapshot shows may be an aggregate that has since gone, so it is no cover for longer ones.
     const unexplained = after.legs.flatMap(({ doubts }) => doubts?.unexplained ?? []);
-    const hoped = routesOf(after, way, "possible");
     const perhaps = uncovered(
       routesOf(before, way, "possible"),
       hoped.filter((route) => !unexplained.includes(route)),
     );
     const perhapsLost = perhaps.filter(({ text }) => !hoped.some((route) => route.text === text));
-    const doubtful = distinctRoutes([...lost("sure", "sure"), ...perhapsLost]).filter(
+    const doubtful = distinctRoutes([...uncovered(had, routesOf(after, way, "sure")), ...perhapsLost]).filter(
       ({ text }) => !certain.some((route) => route.text === text),
     );
     const impact = (routes: Route[], risk: "outage" | "unknown") =>
