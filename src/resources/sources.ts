@@ -2,6 +2,7 @@ import type { CompileContext } from "../change/change-type.ts";
 import type { Call } from "../fabric/catalogue.ts";
 import type { Account } from "../fabric/client/account.ts";
 import type { Reader } from "../fabric/client/reader.ts";
+import type { Estate } from "../query/estate.ts";
 
 export interface Sources {
   /** The account's reader or, in a plan, one that shows the planned state. */
@@ -31,5 +32,13 @@ export function sourcesFor(
   return {
     reader: { read: onceEach((call) => reader.read(call, signal)) },
     readRaw: onceEach(async (call) => writer.readRaw(await reader.withTokenUuids(call, signal), signal)),
+  };
+}
+
+/** A raw read knows no project list, so the same read must first pass the estate's check. */
+export function withinProjects(estate: Estate, readRaw: Sources["readRaw"]): Sources["readRaw"] {
+  return async (call) => {
+    if (estate.scope.projects) await estate.read(call);
+    return readRaw(call);
   };
 }

@@ -1,5 +1,6 @@
 import { parseSpec } from "../../change/spec.ts";
 import { scrubbed, secretsIn } from "../../fabric/secrets.ts";
+import { withinProjects } from "../../resources/sources.ts";
 import { Failure } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { type BrokerDeps, type Caller, estateOf, ownerOf } from "../deps.ts";
@@ -25,11 +26,7 @@ export async function compileRecipe(
   const { steps, ...notes } = await recipe.write(spec, {
     estate,
     now: setting.now,
-    async readRaw(call) {
-      // A raw read knows no project list, so the same read must first pass the estate's check.
-      if (estate.scope.projects) await estate.read(call);
-      return setting.readRaw(call);
-    },
+    readRaw: withinProjects(estate, setting.readRaw),
     async tryStep(changeType, given) {
       const type = permittedType(changeType, caller.access);
       return (await compileStep(type, parseSpec(type.name, type.spec, given), setting)).step;
