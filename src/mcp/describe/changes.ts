@@ -87,11 +87,12 @@ export function jobsFor(question: string, access: Access): JsonRecord {
   const everyRecipe = names.length
     ? `To change something, see first if a recipe does the job: ${names.join(", ")}.`
     : undefined;
+  const orAnother = names.length ? ` These were found by keywords. All are: ${names.join(", ")}.` : "";
   return {
     this_server_cannot: limitsOn(question),
     recipes: recipes.length ? recipes : undefined,
     recipe_note: recipes.length
-      ? "A recipe does the whole job in one fabric_propose_change, from names. Describe it for all its fields."
+      ? `A recipe does the whole job in one fabric_propose_change, from names. Describe it for all its fields.${orAnother}`
       : everyRecipe,
   };
 }

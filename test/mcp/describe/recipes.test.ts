@@ -17,34 +17,46 @@ const QUESTIONS = {
     "I need two 1G circuits into GCP",
     "set up Direct Connect from Dallas",
     "new link to Salesforce",
+    "can you get our Chicago routers talking to Oracle Cloud",
+    "dual 500M into our new AWS account please",
   ],
   service_upgrade: [
     "take the AWS link to 2 Gbps, and its backup",
     "this pipe is saturated",
     "we need more bandwidth",
     "double the London circuit",
+    "make prod-aws 5G",
+    "give the Azure pair twice the throughput",
   ],
   traffic_drain: [
     "drain for maintenance",
     "move traffic off dc-port-1",
     "shift traffic to the secondary",
     "take this router out of service",
+    "the optic is being swapped",
+    "make the secondary carry everything",
   ],
   alerts_ensure: [
     "alert me at 80%",
     "tell me when a link gets full",
     "page us if utilisation passes 90 percent",
     "set up monitoring",
+    "is there a way to get told when circuits get busy",
+    "warn me before we need more bandwidth",
   ],
   routes_allow: [
     "only allow 10/8",
     "accept just 192.168.0.0/16 from the partner",
     "stop leaking routes to AWS",
     "whitelist our prefixes",
+    "AWS is learning too many of our routes",
   ],
   undo: [
     "roll back",
     "cancel the drain",
+    "scrap that last change",
+    "revert the upgrade to 2G",
+    "return dc-port-1 to service",
     "revert my last change",
     "put it back as it was",
     "maintenance is over, bring the traffic back",
@@ -76,6 +88,8 @@ test.each([
   "traffic on a link",
   "monthly cost",
   "who changed the filter",
+  "price of a 1G link to AWS",
+  "errors on dc-maintenance-1",
 ])("%j is no job for a recipe", async (question) => {
   expect((await about(question)).recipes).toBeUndefined();
 });
@@ -101,8 +115,13 @@ test.each([
 });
 
 test("a question whose words find no recipe is still given their names", async () => {
-  const { recipes, recipe_note } = await about("the optic is being swapped");
+  const { recipes, recipe_note } = await about("sort out the Dallas thing");
   expect(recipes).toBeUndefined();
+  for (const name of NAMES) expect(recipe_note).toContain(name);
+});
+
+test("a question whose words find one recipe is told of the others, in case that is the wrong one", async () => {
+  const { recipe_note } = await about("drain for maintenance");
   for (const name of NAMES) expect(recipe_note).toContain(name);
 });
 
