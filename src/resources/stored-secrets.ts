@@ -1,32 +1,39 @@
 import type { CompileContext } from "../change/change-type.ts";
 import { callTo } from "../fabric/call.ts";
-import type { Call } from "../fabric/catalogue.ts";
-import { isStarred } from "../fabric/secrets.ts";
+import type * as Reply from "../fabric/generated/replies.ts";
+import { asText } from "../fabric/reply.ts";
+import { isSecretProperty, isStarred } from "../fabric/secrets.ts";
 import { at, type JsonRecord } from "../util/json.ts";
 import { leavesOf } from "../util/walk-json.ts";
 
 type ReadRaw = CompileContext["readRaw"];
 
-/** `unknown` where Fabric leaves a value out of its reply, or puts asterisks in its place. */
+/** `unknown` where a value may not be compared, or Fabric leaves it out or puts asterisks in its place. */
 export type Likeness = "same" | "different" | "unknown";
 
-/** Only whole values are compared, and never a password, so that the answer is of no use for guessing one. */
-async function compareWithStored(readRaw: ReadRaw, read: Call, given: JsonRecord): Promise<Likeness> {
-  const { body } = await readRaw(read);
-  const each = [...leavesOf(given)].map(([path, value]): Likeness => {
-    const stored = String(at(body, ...path) ?? "");
-    if (path.at(-1) === "password" || !stored || isStarred(stored)) return "unknown";
-    return stored.toLowerCase() === String(value).toLowerCase() ? "same" : "different";
+function likenessOf(stored: string, given: string): Likeness {
+  return !stored || isStarred(stored) ? "unknown" : stored === given ? "same" : "different";
+}
+
+/** Whether a connection was ordered with this key of a cloud. Those are ids, in either letter case, and too long to guess. */
+export async function compareCloudKey(readRaw: ReadRaw, connectionId: string, key: string): Promise<Likeness> {
+  const { body } = await readRaw(callTo("getConnectionByUuid", { path: { connectionId } }));
+  const stored = asText((body as Reply.Connection).zSide?.accessPoint?.authenticationKey) ?? "";
+  return likenessOf(stored.toLowerCase(), key.toLowerCase());
+}
+
+/** Whether a subscription delivers to this sink. No secret but its whole address is compared, lest the answer confirm a guess. */
+export async function compareSink(
+  readRaw: ReadRaw,
+  streamId: string,
+  subscriptionId: string,
+  sink: JsonRecord,
+): Promise<Likeness> {
+  const { body } = await readRaw(callTo("getStreamSubscriptionByUuid", { path: { streamId, subscriptionId } }));
+  const each = [...leavesOf({ sink })].map(([path, value]) => {
+    const place = path.join("/");
+    const mayCompare = place === "sink/uri" || !isSecretProperty(place);
+    return mayCompare ? likenessOf(String(at(body, ...path) ?? ""), String(value)) : "unknown";
   });
   return each.includes("different") ? "different" : each.includes("unknown") ? "unknown" : "same";
 }
-
-/** Whether a connection was ordered with this provider key. */
-export const compareProviderKey = (readRaw: ReadRaw, connectionId: string, authenticationKey: string) =>
-  compareWithStored(readRaw, callTo("getConnectionByUuid", { path: { connectionId } }), {
-    zSide: { accessPoint: { authenticationKey } },
-  });
-
-/** Whether a subscription delivers to this sink. */
-export const compareSink = (readRaw: ReadRaw, streamId: string, subscriptionId: string, sink: JsonRecord) =>
-  compareWithStored(readRaw, callTo("getStreamSubscriptionByUuid", { path: { streamId, subscriptionId } }), { sink });

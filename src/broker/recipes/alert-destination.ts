@@ -47,25 +47,24 @@ export function askForDestination(question: string, streams: OfferedStream[]): v
   askAll([{ field: "destination", question: `${question} Where should the alerts go? ${answer}`, candidates }]);
 }
 
-/** Asks if a subscription of the destination's name goes somewhere else. Gives a decision if that cannot be told. */
+/** Asks if a subscription of the destination's name goes somewhere else. Where that cannot be told, it is left out. */
 export async function checkSameSink(
   { readRaw }: RecipeContext,
   { name, sink }: z.input<typeof newDestination>,
   streams: OfferedStream[],
-): Promise<RecipeNotes["decisions"]> {
+): Promise<RecipeNotes["leftOut"]> {
   const likenesses = await Promise.all(
     streams.flatMap(({ uuid, subscriptions }) =>
       subscriptions.map((each) => compareSink(readRaw, uuid, each.uuid, sink)),
     ),
   );
   if (likenesses.includes("different")) {
-    const question = `A subscription ${quoted(name)} exists, with another address, credential or setting. What should this one be called? To change that one instead, propose stream_subscription_update.`;
+    const question = `A subscription ${quoted(name)} exists, with another address or setting. What should this one be called? To change that one instead, propose stream_subscription_update.`;
     askAll([{ field: "destination.name", question }]);
   }
-  const reason = "Not all of its sink can be compared. If it goes somewhere else, give another name.";
-  return likenesses.includes("unknown")
-    ? [{ choice: `Take the existing subscription ${quoted(name)} for this destination`, reason }]
-    : [];
+  const reason =
+    "It exists already, and its credential cannot be compared, so it may go somewhere else. For a second destination, give another name.";
+  return likenesses.includes("unknown") ? [{ name: `Subscription ${name}`, reason }] : [];
 }
 
 /** A copy of a subscription that is paused or failing would mend nothing, and use up a quota at every run. */

@@ -164,7 +164,7 @@ export const ALERTS_ENSURE = defineRecipe({
     if (typeof destination === "string" && !streams.some(({ subscriptions }) => subscriptions.some(isWorking)))
       askForDestination("No subscription that works has the name given, or is on a stream of that name.", read);
 
-    const assumed = given ? await checkSameSink(context, given, streams) : [];
+    const uncompared = given ? await checkSameSink(context, given, streams) : [];
     const subscription = given && { type: "STREAM_SUBSCRIPTION", name: given.name, sink: given.sink };
     const placement = new AlertPlacement({
       percent,
@@ -210,14 +210,14 @@ export const ALERTS_ENSURE = defineRecipe({
           choice: `Leave ${counted(having("covered").length, "link")} unchanged`,
           reason: `Each alerts at ${percent}% or below already, or is a router whose events are delivered.`,
         },
-        ...assumed,
         ...streamDecisions(changed, projectName, destination),
       ].filter((decision) => decision !== false),
       leftOut: [...outcomes]
         .filter(([outcome]) => outcome !== "covered" && outcome !== "planned")
         .flatMap(([outcome, alike]) =>
           alike.map((link) => ({ name: nameOf(link), reason: reasons[outcome] ?? outcome })),
-        ),
+        )
+        .concat(uncompared),
       remainingWork: subscribes
         ? ["Check that events arrive at the destination. fabric_check_monitoring shows a delivery that fails."]
         : [],

@@ -28,19 +28,28 @@ test("a destination that Fabric refuses does not use up a stream at each try", a
   expect(estate.streams.map(({ name }: any) => name)).toEqual(["alerts-1"]);
 });
 
-test.each([
-  [SLACK.sink, { uri: "https://hooks.example.com/second-channel" }],
-  [
-    { type: "PAGERDUTY", host: "pager.example.com", credential: { type: "INTEGRATION_KEY", integrationKey: "first" } },
-    { credential: { type: "INTEGRATION_KEY", integrationKey: "second" } },
-  ],
-])("a destination's name with another address is not taken to be subscribed: %#", async (sink, other) => {
+test("a destination's name with another address is not taken to be subscribed", async () => {
   const { run, refusal } = await setUp("alerts_ensure");
-  await run({ ...ALERT, destination: { ...SLACK, sink } });
-  expect((await refusal({ ...ALERT, destination: { ...SLACK, sink } })).error).toBe("no_change");
-  const asked = await refusal({ ...ALERT, destination: { ...SLACK, sink: { ...sink, ...other } } });
-  expect(asked).toMatchObject({ error: "needs_answers", questions: [{ field: "destination.name" }] });
-  expect(JSON.stringify(asked)).not.toMatch(/first|second/);
+  await run(ALERT);
+  expect(await refusal(ALERT)).toMatchObject({ error: "no_change", left_out: [] });
+  for (const path of ["second-channel", "FIRST-channel"]) {
+    const sink = { type: "SLACK", uri: `https://hooks.example.com/${path}` };
+    const asked = await refusal({ ...ALERT, destination: { ...SLACK, sink } });
+    expect(asked).toMatchObject({ error: "needs_answers", questions: [{ field: "destination.name" }] });
+    expect(JSON.stringify(asked)).not.toMatch(/first|second/i);
+  }
+});
+
+test("a sink's credential is never compared, and the answer says so", async () => {
+  const { run, refusal } = await setUp("alerts_ensure");
+  const paging = (integrationKey: string) => {
+    const credential = { type: "INTEGRATION_KEY", integrationKey };
+    return { ...ALERT, destination: { ...SLACK, sink: { type: "PAGERDUTY", host: "pager.example.com", credential } } };
+  };
+  await run(paging("key-one"));
+  const answer = await refusal(paging("key-two"));
+  expect(answer.left_out[0].reason).toContain("may go somewhere else");
+  expect(await refusal(paging("key-one"))).toEqual(answer);
 });
 
 test("a destination that does not deliver is not subscribed again", async () => {

@@ -5,7 +5,7 @@ import { hasFailed, isGone } from "../../../fabric/status.ts";
 import type { Connection } from "../../../resources/connections/model.ts";
 import { CONNECTIONS } from "../../../resources/connections/search.ts";
 import { takenOn } from "../../../resources/ports/vlans.ts";
-import { compareProviderKey, type Likeness } from "../../../resources/stored-secrets.ts";
+import { compareCloudKey, type Likeness } from "../../../resources/stored-secrets.ts";
 import { quoted } from "../../../util/escape.ts";
 import { byUuid } from "../../../util/lists.ts";
 import type { Origin, OwnEnd } from "./origin.ts";
@@ -53,7 +53,7 @@ export type BuiltLeg = Connection & { key: Likeness };
 async function withKeyCompared({ spec, provider, readRaw }: Draft, leg: Connection, index: number): Promise<BuiltLeg> {
   const keys = keysIn(spec);
   const key = keys[index] ?? (provider.cloud?.key.isPerLeg ? undefined : keys[0]);
-  return { ...leg, key: key ? await compareProviderKey(readRaw, leg.uuid, key) : "unknown" };
+  return { ...leg, key: key && provider.cloud ? await compareCloudKey(readRaw, leg.uuid, key) : "unknown" };
 }
 
 /** The legs that an earlier run ordered, primary first. `undefined`, with a question, if the name is another job's. */

@@ -2,7 +2,7 @@
 import { checkFailed } from "../../../change/fields.ts";
 import { listed } from "../../../change/subject.ts";
 import type { Connection } from "../../../resources/connections/model.ts";
-import { compareProviderKey, type Likeness } from "../../../resources/stored-secrets.ts";
+import { compareCloudKey, type Likeness } from "../../../resources/stored-secrets.ts";
 import { quoted } from "../../../util/escape.ts";
 import { byUuid } from "../../../util/lists.ts";
 import { nameOf } from "../legs.ts";
@@ -15,8 +15,10 @@ const MOST_NAMED = 4;
 
 const namesOf = (links: Connection[]) => listed(links.slice(0, MOST_NAMED).map((link) => quoted(nameOf(link))));
 
-async function likenessOf({ spec, readRaw }: Draft, { uuid }: Connection): Promise<Likeness> {
-  const each = await Promise.all(keysIn(spec).map((key) => compareProviderKey(readRaw, uuid, key)));
+async function likenessOf({ spec, provider, readRaw }: Draft, { uuid }: Connection): Promise<Likeness> {
+  // Another provider's key can be a short password.
+  if (!provider.cloud) return "unknown";
+  const each = await Promise.all(keysIn(spec).map((key) => compareCloudKey(readRaw, uuid, key)));
   return each.includes("same") ? "same" : (each[0] ?? "unknown");
 }
 
