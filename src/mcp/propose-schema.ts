@@ -20,6 +20,15 @@ export const isRequired = (schema: JsonRecord, field: string) =>
   listAt(schema, "required").includes(field) ||
   textAt(schema, "properties", field, "description")?.startsWith("Required");
 
+/** A spec's fields in one line, with a star after those that are required. */
+export function usageOf({ name, spec }: Pick<Recipe, "name" | "spec">): string {
+  const schema = publishedSchema(spec);
+  const fields = Object.keys(at(schema, "properties") ?? {}).map((field) =>
+    isRequired(schema, field) ? `${field}*` : field,
+  );
+  return `${name}: ${fields.join(" ")}.`;
+}
+
 /** Hosts drop a tool whose schema is a union and strip one over 5,000 bytes, so the three specs share one object. */
 function mergedSpecs(open: boolean, recipes: Recipe[]): JsonRecord {
   const schemas = MUTATE_TYPES.map((type) => ({ name: type.name, schema: publishedSchema(type.spec) }));
@@ -34,13 +43,7 @@ function mergedSpecs(open: boolean, recipes: Recipe[]): JsonRecord {
   // Other change types have a `type` of their own.
   if (open)
     properties.type = { type: "string", description: `For these three: ${listAt(properties.type, "enum").join(" ")}` };
-  const recipeSchemas = recipes.map(({ name, spec }) => ({ name, schema: publishedSchema(spec) }));
-  const usage = [...schemas, ...recipeSchemas].map(({ name, schema }) => {
-    const fields = Object.keys(at(schema, "properties") ?? {}).map((field) =>
-      isRequired(schema, field) ? `${field}*` : field,
-    );
-    return `${name}: ${fields.join(" ")}.`;
-  });
+  const usage = MUTATE_TYPES.map(usageOf);
   const spec = {
     type: "object",
     description: `${usage.join(" ")} * = required.`,

@@ -5,7 +5,7 @@ import { MUTATE, OPERATE, PROVISION } from "../../change/change-type.ts";
 import type { Requirement } from "../../policy/access.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";
 import { elicitationFor, resultOrQuestion } from "../elicitation.ts";
-import { type Offer, proposeSchema } from "../propose-schema.ts";
+import { type Offer, proposeSchema, usageOf } from "../propose-schema.ts";
 import { defineTool, type Tool, type ToolContext } from "../tool.ts";
 
 const ANY_BROKER = [MUTATE, OPERATE, PROVISION];
@@ -26,7 +26,7 @@ function proposeTool(access: Requirement[], offered: Offer): Tool {
     ` A recipe does a whole job from names: ${offered.recipes.map(({ name }) => name).join(", ")}.` +
     (offered.others
       ? " For those, updates, attachments, actions, other creates and plans, get the spec from fabric_describe."
-      : " Here it orders from ports, as BGP on a router needs the provision toolset.");
+      : ` ${offered.recipes.map(usageOf).join(" ")} Give ports in from: BGP on a router needs the provision toolset.`);
   return defineTool({
     name: "fabric_propose_change",
     title: "Propose a change",

@@ -102,6 +102,7 @@ test("each toolset's propose tool names the recipes that it allows, and mutate's
   const { tool, run } = await toolOf("mutate");
   const { change_type, spec } = tool.inputSchema.properties;
   expect([change_type.enum.at(-1), spec.additionalProperties]).toEqual(["cloud_connect", true]);
-  expect(spec.description).toContain("cloud_connect: provider* bandwidth_mbps* from* provider_key");
+  expect(Buffer.byteLength(JSON.stringify(tool.inputSchema))).toBeLessThan(5000);
+  expect(tool.description).toContain("cloud_connect: provider* bandwidth_mbps* from* provider_key");
   expect((await run(connectTo("AWS", PORTS))).state).toBe("executed");
 });
