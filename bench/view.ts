@@ -66,6 +66,6 @@ for (const connections of [20, 200, 2000]) {
   await stopAll();
 }
 await browser.close();
-const steps = ["First drawing", "Search for a third of it", "Search for one name", "Open a metro"];
+const steps = ["First drawing", 'Search for "aws"', "Search for one name", "Open a metro"];
 console.log(figures(["Connections", "File, MB", ...steps.map((step) => `${step}, ms`)], rows));
 console.log(`Medians of ${ROUNDS}. Load average ${loadavg()[0]?.toFixed(1)}.`);

@@ -21,6 +21,8 @@ export interface Bundle {
 export interface CardContent {
   metro: string;
   bundles: Bundle[];
+  /** How many of its connections are in no bundle, for lack of room. */
+  leftOut: number;
   unconnected: ViewNode[];
 }
 
@@ -65,7 +67,7 @@ export type MetroCard = ReturnType<typeof cardOf>;
 export type EdgeLine = MetroCard["edges"][number];
 
 /** Near ends on the left and far ends on the right, in the order and at the heights that cross the fewest lines. */
-export function cardOf({ metro, bundles, unconnected }: CardContent, columns: ReturnType<typeof columnsOf>) {
+export function cardOf({ metro, bundles, leftOut, unconnected }: CardContent, columns: ReturnType<typeof columnsOf>) {
   const graph = new Graph({ multigraph: true }).setGraph({ rankdir: "LR", nodesep: 8, edgesep: 2 });
   const slots = new Map<string, { node: ViewNode; side: "near" | "far"; y: number }>();
   function slotOf(node: ViewNode, side: "near" | "far") {
@@ -107,5 +109,5 @@ export function cardOf({ metro, bundles, unconnected }: CardContent, columns: Re
   }
   const connections = sum(bundles.map(({ links }) => links.length));
   const size = { width: columns.width + 2 * CARD.padding, height: bottom + CARD.head + CARD.padding };
-  return { metro, connections, nodes, edges, x: 0, y: 0, ...size };
+  return { metro, connections, leftOut, nodes, edges, x: 0, y: 0, ...size };
 }

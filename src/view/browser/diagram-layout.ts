@@ -10,8 +10,8 @@ import type { BoxSize } from "./use-size.ts";
 export const MOST_NAMED = 40;
 const MOST_LABELS_IN_CARD = 26;
 const MOST_FAULTS_NAMED = 12;
-/** Past this a layout takes seconds, and nobody could follow its lines. */
-const MOST_EDGES = 300;
+/** Past these a layout takes seconds, and nobody could follow its lines. */
+const MOST_LINES = { inAll: 1000, inCard: 200 };
 const CARD_GAP = 12;
 
 /** One card for `metro`, or else one for each metro that a connection starts in. The worst comes first. */
@@ -22,7 +22,8 @@ export function cardsOf(estate: EstateIndex, subset: Subset, { toneOf }: Lens, m
   const troubled = links.filter((link) => ["fault", "warning"].includes(toneOf(link) ?? ""));
   const named = new Set(links.length <= MOST_NAMED ? links : troubled.slice(0, MOST_FAULTS_NAMED));
   const all = [...groupBy(links, (link) => (named.has(link) ? link.id : `${link.a} ${link.z}`)).values()];
-  const byMetro = groupBy(all.slice(0, MOST_EDGES), ([link]) => metro ?? estate.homeOf(link) ?? "");
+  const byMetro = groupBy(all, ([link]) => metro ?? estate.homeOf(link) ?? "");
+  const mostLines = Math.min(MOST_LINES.inCard, Math.floor(MOST_LINES.inAll / byMetro.size));
 
   const ends = new Set(links.flatMap(({ a, z }) => [a, z]));
   const unconnected = byTone(subset.nodes.filter(({ id }) => !ends.has(id)));
@@ -30,15 +31,16 @@ export function cardsOf(estate: EstateIndex, subset: Subset, { toneOf }: Lens, m
 
   const contents = [...new Set([...byMetro.keys(), ...alone.keys()])].map((code) => {
     const own = byMetro.get(code) ?? [];
-    const bundles = own.map((bundled): Bundle => {
+    const bundles = own.slice(0, mostLines).map((bundled): Bundle => {
       const [a, z] = estate.endsOf(bundled[0]);
       const [near, far] = a.metro !== code && z.metro === code ? [z, a] : [a, z];
       return { links: bundled, near, far, hasLabel: named.has(bundled[0]) || own.length <= MOST_LABELS_IN_CARD };
     });
-    return { metro: code, bundles, unconnected: alone.get(code) ?? [] };
+    const leftOut = own.slice(mostLines).flat().length;
+    return { metro: code, bundles, leftOut, unconnected: alone.get(code) ?? [] };
   });
   const columns = columnsOf(contents);
-  const leftOut = sum(all.slice(MOST_EDGES).map(({ length }) => length)) + unconnected.slice(MOST_NAMED).length;
+  const leftOut = sum(contents.map((content) => content.leftOut)) + unconnected.slice(MOST_NAMED).length;
   return { cards: contents.map((content) => cardOf(content, columns)), leftOut };
 }
 

@@ -86,7 +86,7 @@ function Line({ links, label, path, x, y }: EdgeLine) {
   );
 }
 
-function Card({ metro, connections, nodes, edges, x, y, width, height }: MetroCard) {
+function Card({ metro, connections, leftOut, nodes, edges, x, y, width, height }: MetroCard) {
   const { name = metro || "Not in one metro" } = useContext(ViewContext).estate.metroOf(metro) ?? {};
   return (
     <g class="card" transform={`translate(${x} ${y})`}>
@@ -95,7 +95,8 @@ function Card({ metro, connections, nodes, edges, x, y, width, height }: MetroCa
         {shortened(name === metro || !metro ? name : `${metro} · ${name}`, 24)}
       </text>
       <text class="count last" x={width - 12} y={17}>
-        {connections ? counted(connections, "link") : "no links"}
+        {leftOut > 0 && `${number(connections)} of `}
+        {connections ? counted(connections + leftOut, "link") : "no links"}
       </text>
       <g transform={INSIDE_CARD}>
         {edges
