@@ -1,8 +1,10 @@
 import type { CompiledQuery } from "kysely";
 import type { Account } from "../fabric/client/account.ts";
+import { isCompanyPerson } from "../fabric/id-token.ts";
 import type { Level } from "../policy/access.ts";
 import type { AuthTables } from "../store/auth-tables.ts";
 import type { Db } from "../store/database.ts";
+import { checkAccess } from "./access-check.ts";
 import type { AllowList } from "./allow-list.ts";
 import type { CredentialVault, StoredCredential } from "./credentials.ts";
 import { approvalLifetime, LIFETIME } from "./lifetimes.ts";
@@ -102,6 +104,15 @@ export class Grants {
 
   /** The holder of an access token, or why the token is refused. */
   async authenticate(token: string, audience: string): Promise<GrantHolder | TokenRefusal> {
+    const caller = await this.#holderOf(token, audience);
+    if ("reason" in caller || !caller.account.isTokenDue || !isCompanyPerson(caller.grant.person)) return caller;
+    // Some calls, such as reading the journal, need no Fabric token, and would never find that the person is disabled.
+    // A provider that is down ends nothing, so only what the check has changed counts: a refusal, or a new address.
+    await checkAccess(caller.account);
+    return this.#holderOf(token, audience);
+  }
+
+  async #holderOf(token: string, audience: string): Promise<GrantHolder | TokenRefusal> {
     const { rows } = await this.#db.executeQuery<TokenRow>({
       ...this.#byToken,
       parameters: [recordKey("AccessToken", token)],

@@ -1,5 +1,6 @@
 import type { Db } from "../store/database.ts";
 import { sha256 } from "../util/hash.ts";
+import { checkAccess } from "./access-check.ts";
 import { type AllowList, assertAllowed } from "./allow-list.ts";
 import type { CredentialVault, Identity, StoredCredential } from "./credentials.ts";
 import { LIFETIME } from "./lifetimes.ts";
@@ -35,13 +36,19 @@ export const createSignIns = (db: Db, vault: CredentialVault, isAllowed: AllowLi
       await vault.retire(credential);
       return undefined;
     }
-    // Nothing waits for this check, since people must be able to revoke while Equinix or the provider hangs.
+    // This check is not waited for, since people must be able to revoke while Equinix or the provider hangs.
     // If retiring fails, the next page finds the refusal above and tries again.
     account
       .userName()
       .catch(() => (account.credentialsRefused ? vault.retire(credential) : undefined))
       .catch(() => {});
     return credential;
+  },
+
+  /** Waits for the check that `find` starts, and gives the reason if it did not pass. It may have ended the sign-in. */
+  async check(credential: StoredCredential): Promise<string | undefined> {
+    const account = vault.accountOf(credential);
+    return account ? checkAccess(account) : "This sign-in can no longer be read.";
   },
 
   async end(cookie: string): Promise<void> {

@@ -3,7 +3,7 @@ import type { Context, ErrorHandler, MiddlewareHandler } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import type { Log } from "../util/log.ts";
 import { LIVE_SCRIPT } from "./changes/live.tsx";
-import { MessagePage, Page } from "./layout.tsx";
+import { Foreign, MessagePage, Page, type Viewer } from "./layout.tsx";
 import { STYLE } from "./style.ts";
 
 const byHash = (source: string) => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
@@ -61,6 +61,23 @@ export function forgedPost(c: Context, page = `${c.req.path}${new URL(c.req.url)
       </div>
     </Page>,
     403,
+  );
+}
+
+export function uncheckedAccess(c: Context, viewer: Viewer, problem: string) {
+  return c.html(
+    <Page title="Nothing was done" viewer={viewer}>
+      <p>
+        This server could not check that you still have access to Equinix. <Foreign text={problem} />
+      </p>
+      <p>You are still signed in, and can revoke clients and decline changes.</p>
+      <div class="actions">
+        <a class="button primary" href={c.req.path}>
+          Try again
+        </a>
+      </div>
+    </Page>,
+    503,
   );
 }
 

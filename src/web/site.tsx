@@ -57,7 +57,12 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   const provider = createProvider(options, refusedRequestPage);
   const { signIns, levels } = authority;
   const simulated = practice.length > 0;
-  const { checkCsrf, requireSignIn } = visits(origin, simulated, signIns, sealer.keyFor("forms"));
+  const { checkCsrf, requireSignIn, requireAccess, requireAccessToApprove } = visits(
+    origin,
+    simulated,
+    signIns,
+    sealer.keyFor("forms"),
+  );
   const limited = limitedByAddress(options);
   const site = new Hono<Visit>();
 
@@ -97,6 +102,8 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   site.use("/account/*", formLimit, checkCsrf);
   site.route("/", signInRoutes(options));
   site.use("/account/*", requireSignIn);
+  site.on("POST", ["/account/approve/*", "/account/changes/*"], requireAccessToApprove);
+  site.use("/account/exports/*", requireAccess);
   site.on("POST", ["/account/consents", "/account/approve/*"], withdrawingRevoked(options.reviews));
   site.route("/account/approve", approvals);
   site.route("/account/consents", consentRoutes(authority, log));

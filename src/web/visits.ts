@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { HttpBindings } from "@hono/node-server";
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import { getCookie, setCookie } from "hono/cookie";
 import type { StoredCredential } from "../auth/credentials.ts";
 import { inSeconds, LIFETIME } from "../auth/lifetimes.ts";
@@ -8,7 +8,7 @@ import { nameOf } from "../auth/people.ts";
 import { randomSecret } from "../auth/random.ts";
 import type { SignIns } from "../auth/sign-ins.ts";
 import { sha256 } from "../util/hash.ts";
-import { forgedPost, formField, isCrossSite } from "./guards.tsx";
+import { forgedPost, formField, isCrossSite, uncheckedAccess } from "./guards.tsx";
 import type { Viewer } from "./layout.tsx";
 import { type Notice, noticeCookie, postedGrants } from "./notices.ts";
 
@@ -71,15 +71,17 @@ export function visits(origin: string, simulated: boolean, signIns: SignIns, csr
     return next();
   };
 
+  async function toSignIn(c: Context<Visit>) {
+    if (c.req.method === "POST")
+      notices.leave(c, { path: c.req.path, wasSignedOut: true, grants: await postedGrants(c) });
+    return c.redirect(`${SIGN_IN_PATH}?${new URLSearchParams({ next: c.req.path })}`, 303);
+  }
+
   const requireSignIn: MiddlewareHandler<Visit> = async (c, next) => {
     const credential = await signIns.find(c.var.cookie);
-    const posted = c.req.method === "POST";
-    if (!credential) {
-      if (posted) notices.leave(c, { path: c.req.path, wasSignedOut: true, grants: await postedGrants(c) });
-      return c.redirect(`${SIGN_IN_PATH}?${new URLSearchParams({ next: c.req.path })}`, 303);
-    }
+    if (!credential) return toSignIn(c);
     const left = notices.read(c);
-    const notice = !posted && left?.path === c.req.path ? left : undefined;
+    const notice = c.req.method !== "POST" && left?.path === c.req.path ? left : undefined;
     if (notice) notices.clear(c);
     c.set("notice", notice);
     c.set("credential", credential);
@@ -87,5 +89,16 @@ export function visits(origin: string, simulated: boolean, signIns: SignIns, csr
     return next();
   };
 
-  return { checkCsrf, requireSignIn };
+  /** Goes after `requireSignIn`, which lets a person in while the check of their access is still under way. */
+  const requireAccess: MiddlewareHandler<Visit> = async (c, next) => {
+    const problem = await signIns.check(c.var.credential);
+    if (!(await signIns.find(c.var.cookie))) return toSignIn(c);
+    return problem ? uncheckedAccess(c, c.var.viewer, problem) : next();
+  };
+
+  /** Saying no gives nobody anything, so it works while Equinix or the provider is down. */
+  const requireAccessToApprove: MiddlewareHandler<Visit> = async (c, next) =>
+    (await formField(c, "decision")) === "approve" ? requireAccess(c, next) : next();
+
+  return { checkCsrf, requireSignIn, requireAccess, requireAccessToApprove };
 }

@@ -57,7 +57,8 @@ async function storedProvider(simulator: any) {
     if (new URLSearchParams(String(body)).get("refresh_token") !== refreshToken)
       return Response.json({ error: "invalid_grant" }, { status: 400 });
     const iat = Math.floor(Date.now() / 1000);
-    const claims = { iss: issuer, aud: CLIENT.id, sub: "operator", iat, exp: iat + 300 };
+    const who = { sub: "operator", email: "operator@example.com", email_verified: true };
+    const claims = { iss: issuer, aud: CLIENT.id, ...who, iat, exp: iat + 300 };
     const id_token = await new SignJWT(claims).setProtectedHeader({ alg: "RS256" }).sign(privateKey);
     return Response.json({ token_type: "Bearer", access_token: "unused", id_token });
   };

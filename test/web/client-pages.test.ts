@@ -269,34 +269,44 @@ describe.skipIf(!CHROMIUM)("in Chromium", () => {
   });
 
   // The reply is held back for good and the server would wait a minute for it, so a page that waited would time out.
-  test.each(["Equinix", "the company's provider"])("approving and revoking go on while %s hangs", async (who) => {
-    const { url, simulator, provider } = await serveCompany();
-    const { page, button, open, atHost } = await newTab(url);
-    page.setDefaultTimeout(15_000);
-    await open();
-    if (who === "Equinix") await signInOn(page, simulator.accounts.admin);
-    else await page.getByRole("link", { name: "Use your company account" }).click();
-    await page.getByText("No client has access").waitFor();
-    await pictureOf(page, "no-clients");
-    let asked = 0;
-    const hang = () => {
-      asked++;
-      return new Promise(() => {});
-    };
-    if (who === "Equinix") simulator.inject({ operation: "token", hang: true, match: () => !!hang() });
-    else provider.before = hang;
-    skipAhead(DAY);
+  test.each(["Equinix", "the company's provider"])(
+    "revoking goes on while %s hangs, and approving says why not",
+    async (who) => {
+      const { url, simulator, provider } = await serveCompany();
+      const { page, button, open, atHost } = await newTab(url);
+      page.setDefaultTimeout(15_000);
+      await open();
+      if (who === "Equinix") await signInOn(page, simulator.accounts.admin);
+      else await page.getByRole("link", { name: "Use your company account" }).click();
+      await page.getByText("No client has access").waitFor();
+      await pictureOf(page, "no-clients");
+      const login = await startLogin(url);
+      await page.goto(login.address);
+      await button("Approve").click();
+      await atHost();
+      let asked = 0;
+      const hang = () => {
+        asked++;
+        return new Promise(() => {});
+      };
+      if (who === "Equinix") simulator.inject({ operation: "token", hang: true, match: () => !!hang() });
+      else provider.before = hang;
+      skipAhead(DAY);
 
-    const login = await startLogin(url);
-    await page.goto(login.address);
-    await button("Approve").click();
-    await atHost();
-    await open("/account/changes");
-    await open();
-    await button("Revoke Claude Code").click();
-    await page.getByText("Claude Code was revoked.").waitFor();
-    expect([await statusFor(url, login.token), asked]).toEqual([401, 1]);
-  });
+      const another = await startLogin(url);
+      await page.goto(another.address);
+      await button("Approve").click();
+      await page.getByText("could not check that you still have access").waitFor();
+      await page.getByRole("link", { name: "Try again" }).click();
+      await button("Approve").waitFor();
+      expect(another.callbacks).toEqual([]);
+      await open("/account/changes");
+      await open();
+      await button("Revoke Claude Code").click();
+      await page.getByText("Claude Code was revoked.").waitFor();
+      expect([await statusFor(url, login.token), asked]).toEqual([401, 1]);
+    },
+  );
 
   test("both pages show the level that the server allows, and a credential that it cannot read", async () => {
     const { url, page, simulator, button, text, picked, open, client, restart } = await start();

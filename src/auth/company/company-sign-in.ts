@@ -1,3 +1,4 @@
+import { ifReadable } from "../../fabric/client/errors.ts";
 import type { Db } from "../../store/database.ts";
 import type { Sealer } from "../../store/sealer.ts";
 import { Failure } from "../../util/failure.ts";
@@ -85,6 +86,9 @@ export function createCompanySignIn(company: Company, { db, sealer, vault, isAll
         });
       }
       const renewed = await provider.refresh(first.refreshToken);
+      // The address is read again at each renewal, and one that went missing then would end the access without a word.
+      const address = await ifReadable(renewed.verifiedAddress());
+      if (address !== undefined) assertAllowed(isAllowed, { ...who, address });
       await company.tokenService.exchange(renewed.identity().idToken);
       const credentials = { issuer: company.issuer, audience: company.clientId, person: who.person };
       await vault.retireIfEnded(credentials);

@@ -47,6 +47,16 @@ export class Account {
     return (await this.#tokens.get()).userName;
   }
 
+  /** True if there is no token yet, or it is time for a new one. */
+  get isTokenDue(): boolean {
+    return this.#tokens.isDue;
+  }
+
+  /** Throws if that leaves no token that is still valid. */
+  renewTokenIfDue(): Promise<void> {
+    return this.#tokens.renewIfDue();
+  }
+
   /** What has kept this account's requests waiting since a time by `performance.now()`, if anything. */
   holdUpSince(since: number): string | undefined {
     return transportOf(this).holdUpSince(since);

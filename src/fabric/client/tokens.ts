@@ -79,6 +79,15 @@ export class Tokens {
     return this.#pending !== undefined;
   }
 
+  get isDue(): boolean {
+    return !this.#current || Date.now() >= this.#current.renewAt;
+  }
+
+  /** Unlike `get`, this does not go on with the old token while a renewal is under way. */
+  async renewIfDue(): Promise<void> {
+    await (this.#pending ?? this.get());
+  }
+
   /** Callers share one token request. Passing the token that got a 401 asks for a newer one. */
   async get(rejected?: AccessToken): Promise<AccessToken> {
     if (this.#current === rejected) this.#current = undefined;
