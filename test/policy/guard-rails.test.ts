@@ -31,12 +31,15 @@ describe("a project list", () => {
   });
 
   it("lets every change type through inside it", async () => {
-    const { simulator, ids, make } = await limitedTo("production");
-    for (const { name, spec: schema } of CHANGE_TYPES) {
+    const { simulator, ids, make, refusal } = await limitedTo("production");
+    // Network Edge does not say which project a device is in.
+    const onDevice = "stream_device_attach";
+    expect(await refusal(onDevice, workingChange(simulator, onDevice).spec)).toContain("does not say which project");
+    for (const { name, spec: schema } of CHANGE_TYPES.filter(({ name }) => name !== onDevice)) {
       const project = "project_id" in (schema as any).shape && { project_id: ids.projects.production };
       await make(name, { ...workingChange(simulator, name).spec, ...project });
     }
-    expect(simulator.writes()).toHaveLength(CHANGE_TYPES.length);
+    expect(simulator.writes()).toHaveLength(CHANGE_TYPES.length - 1);
   });
 
   it.each([
@@ -107,9 +110,11 @@ describe("a cost limit", () => {
       if (proposal.isError) expect(JSON.stringify(proposal)).toContain(RAIL);
       else await confirm(proposal);
     }
-    const billable = simulator.writes().filter(({ operation }) => table.find(([id]) => id === operation)![6] !== "no");
+    const billable = simulator.writes().filter(({ operation }) => table.find(([id]) => id === operation)?.[6] !== "no");
     // These cost only with another body: a Z-side token, a status refresh and a new description.
+    // The table is of API 4.31, so it lacks the write that signs an ASN's challenge.
     expect(billable.map(({ operation }) => operation)).toEqual([
+      "patchAsnById",
       "createConnectionAction",
       "createServiceToken",
       "updateServiceTokenByUuid",
