@@ -33,7 +33,9 @@ test.each(NAMED)("fabric_read takes the name of one of the $name, as fabric_get 
   const byName = Object.fromEntries(Object.entries(path).map(([key, value]) => [key, value === id ? row.name : value]));
   expect(Object.values(byName)).toContain(row.name);
   const read = (given) => server.call("fabric_read", { operation, arguments: given });
-  expect(await read(byName)).toEqual(await read(path));
+  const byId = await read(path);
+  // A cursor belongs to the arguments as they were typed.
+  expect(await read(byName)).toEqual({ ...byId, next_cursor: byId.next_cursor && expect.any(String) });
 });
 
 test("a name is looked up among the resource that the asset parameter names", async () => {
