@@ -69,9 +69,19 @@ export function endOf(side: Reply.ConnectionSide | undefined): End {
 }
 
 export function connectionOf(row: Reply.Connection) {
-  const item = itemOf(row);
+  const { uuid, name, type, state, status, dead, projectId, changeLog, change } = itemOf(row);
   const operation = row.operation;
-  return Object.assign(item, {
+  // One literal: with this many fields added afterwards, V8 keeps an object as a table, and a list takes twice the memory.
+  return {
+    uuid,
+    name,
+    type,
+    state,
+    status,
+    dead,
+    projectId,
+    changeLog,
+    change,
     bandwidthMbps: asNumber(row.bandwidth),
     equinixStatus: asText(operation?.equinixStatus),
     providerStatus: asText(operation?.providerStatus),
@@ -90,10 +100,10 @@ export function connectionOf(row: Reply.Connection) {
     redundancyPriority: asText(row.redundancy?.priority),
     termMonths: asNumber(row.order?.termLength),
     /** The patches of a change that is still pending. The document declares one, and Fabric can send a list. */
-    pendingPatches: item.change?.pending ? [row.change?.data ?? []].flat() : undefined,
+    pendingPatches: change?.pending ? [row.change?.data ?? []].flat() : undefined,
     a: endOf(row.aSide),
     z: endOf(row.zSide),
-  });
+  };
 }
 
 /** An end by name, or by the best that Fabric gave instead. */

@@ -1,6 +1,7 @@
 import { callTo } from "../../fabric/call.ts";
 import type { Estate } from "../../query/estate.ts";
 import { type Page, paged, pageOf } from "../../query/pager.ts";
+import { Packed } from "../../util/packed.ts";
 import type { Family } from "../../util/prefixes.ts";
 import { type Route, type RouteTableName, routeOf } from "./model.ts";
 
@@ -31,7 +32,8 @@ async function readFirstPage(estate: Estate, call: ReturnType<typeof searchOf>, 
     const isAll = total !== undefined && rows.length >= total;
     return {
       count: isFiltered ? total : undefined,
-      routes: isAll ? await source.scan(call, routeOf, page) : undefined,
+      // The health check counts every router's routes and needs none of them.
+      rows: isAll ? new Packed(rows) : undefined,
     };
   });
   return { ...shown, page };
@@ -47,7 +49,8 @@ export async function routesOf(
   const call = searchOf(table, ownerId, family);
   const first = table === "active" ? await readFirstPage(estate, call, family) : undefined;
   const routes =
-    first?.routes ?? (await estate.reuse({ key: [call] }, (source) => source.scan(call, routeOf, first?.page)));
+    first?.rows?.unpack().flatMap((row) => routeOf(row) ?? []) ??
+    (await estate.reuse({ key: [call] }, (source) => source.scan(call, routeOf, first?.page)));
   return family ? routes.filter(({ prefix }) => prefix.family === family) : routes;
 }
 
