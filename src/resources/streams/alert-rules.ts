@@ -12,8 +12,7 @@ export function alertRuleOf(row: Reply.StreamAlertRule) {
   const method = row.detectionMethod;
   const levels = { warning: asNumber(method?.warningThreshold), critical: asNumber(method?.criticalThreshold) };
   const metrics = asTexts(row.metricSelector?.include);
-  return {
-    ...itemOf(row),
+  return Object.assign(itemOf(row), {
     enabled: row.enabled !== false && phaseOf(asText(row.state)) !== "inactive",
     /** Selectors of metric names. */
     metrics,
@@ -26,7 +25,7 @@ export function alertRuleOf(row: Reply.StreamAlertRule) {
     thresholds: Object.entries(levels).flatMap(([level, value]) => (value === undefined ? [] : { level, value })),
     /** It watches utilization in percent, and not usage in bit/s. */
     inPercent: metrics.some((metric) => /\.utilization$/i.test(metric)),
-  };
+  });
 }
 
 /** The directions in which a rule watches the traffic of a connection or a port. */

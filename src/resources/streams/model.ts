@@ -37,13 +37,13 @@ export const assetTypeOf = ({ type = "" }: Item) =>
 
 /** One asset on one stream. `uuid` is the asset's, and `status` the attachment's. */
 export function streamAssetOf(row: Reply.StreamSearchAsset) {
-  return {
-    ...itemOf(row),
+  // After a spread V8 would give each row a class of its own, which is half a kilobyte.
+  return Object.assign(itemOf(row), {
     streamUuid: asText(row.streamUuid),
     metricsEnabled: asFlag(row.metricsEnabled),
     /** A project brings the events of everything in it, but no metrics. */
     isProject: row.type === "PROJECT",
-  };
+  });
 }
 
 /** The ids by which something can be on a stream: its own, and its project's. */
