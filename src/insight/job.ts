@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import pLimit from "p-limit";
-import { isForbidden } from "../fabric/client/errors.ts";
+import { isForbidden, isUnauthenticated } from "../fabric/client/errors.ts";
 import type { Reader } from "../fabric/client/reader.ts";
 import type { Estate } from "../query/estate.ts";
 import { NotArrived } from "../query/reuse.ts";
@@ -83,7 +83,7 @@ export class Job {
       return await reading;
     } catch (error) {
       this.signal.throwIfAborted();
-      if (!(error instanceof Failure) || error.code === "credentials_refused") throw error;
+      if (!(error instanceof Failure) || isUnauthenticated(error)) throw error;
       const part = { ...describe(error), error: error.code, message: error.message };
       if (error instanceof NotArrived) this.note(`Not read yet: ${part.what}.`);
       else if (this.isWhole) this.surroundings.record.unread.push(part);

@@ -54,6 +54,7 @@ export type FailureCode =
   | "store_missing"
   | "store_unavailable"
   | "token_already_used"
+  | "token_rejected"
   | "token_service_unavailable"
   | "too_late"
   | "too_many_attempts"

@@ -166,7 +166,7 @@ describe("a refusal", () => {
     simulator.expireTokens();
     expect((await confirm(first)).executed).toBe(true);
     simulator.inject({ operation: "createConnection", dryRun: false, status: 401, times: 5 });
-    expect(await confirm(second)).toMatchObject({ error: "credentials_refused", executed: false });
+    expect(await confirm(second)).toMatchObject({ error: "token_rejected", executed: false });
     expect(simulator.writes().map((request) => request.status)).toEqual([401, 202, 401, 401]);
   });
 

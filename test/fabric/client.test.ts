@@ -51,11 +51,11 @@ describe("tokens", () => {
     expect([count("token"), simulator.requests.filter((request) => request.status === 401)]).toEqual([2, []]);
   });
 
-  test("a second 401 is not replayed", async () => {
+  test("a read that meets only 401s ends with its retries, and the credentials are not blamed", async () => {
     const { simulator, reader, count } = await setup();
     simulator.inject({ ...PORTS, status: 401, times: ALWAYS });
-    await expect(reader.read(PORTS)).rejects.toMatchObject({ code: "credentials_refused" });
-    expect([count("token"), count("getPorts")]).toEqual([2, 2]);
+    await expect(reader.read(PORTS)).rejects.toMatchObject({ code: "token_rejected" });
+    expect([count("token"), count("getPorts")]).toEqual([5, 8]);
   });
 
   test("refused credentials are sent once, ever, and are not repeated in the error", async () => {

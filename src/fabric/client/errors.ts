@@ -15,6 +15,8 @@ const ADVICE = {
   forbidden_by_account:
     "The Equinix account's roles or entitlements refused this, not this server. Check its roles and projects in the Equinix portal.",
   credentials_refused: "Check the Equinix API credentials, then restart the server or sign in again.",
+  token_rejected:
+    "Try again. If it lasts, check in the Equinix portal that the user may use Fabric, and check EQUINIX_API_ENDPOINT.",
   rate_limited: "Wait, for retry_after_seconds if that is given, then try again.",
   fabric_refused: "Correct the request as Fabric's errors say.",
   fabric_unavailable: "Try again shortly.",
@@ -59,7 +61,8 @@ export class FabricError extends Failure {
     const ours = code ?? codeFor(reply.status, fabricCodes);
     const wait = retryAfterMs(reply);
     const said = errors[0]?.message ? `: ${asSentence(errors[0].message)}` : ".";
-    super(ours, `Fabric answered ${operation} with HTTP ${reply.status}${said}`, {
+    const aside = ours === "token_rejected" ? " Equinix accepted the credentials, and the token was a new one." : "";
+    super(ours, `Fabric answered ${operation} with HTTP ${reply.status}${said}${aside}`, {
       next: ADVICE[ours],
       details: {
         http_status: reply.status,
@@ -109,13 +112,20 @@ export class Unreadable extends Failure {
   }
 }
 
-/** The failure for a reply to a Fabric call that was not a success. */
-export function failureOf(operation: string, reply: Reply, sent: Found): Failure {
+/**
+ * The failure for a reply to a Fabric call that was not a success. With `renewable` tokens, a 401 is no verdict on the
+ * credentials, as Equinix has just given a token for them.
+ */
+export function failureOf(operation: string, reply: Reply, sent: Found, renewable: boolean): Failure {
   // Equinix's errors are JSON. A gateway's page with these statuses must not be read as a bad token, role or id.
   const isPage = reply.text.trim() !== "" && jsonOf(reply) === undefined;
   const intercepted = [407, 408].includes(reply.status) || (isPage && [401, 403, 404].includes(reply.status));
-  return intercepted ? new Intercepted(operation, reply) : new FabricError(operation, reply, sent);
+  if (intercepted) return new Intercepted(operation, reply);
+  return new FabricError(operation, reply, sent, reply.status === 401 && renewable ? "token_rejected" : undefined);
 }
+
+/** Every other read would fail in the same way, so this ends a call where other failures leave a gap in its answer. */
+export const isUnauthenticated = ({ code }: Failure) => code === "credentials_refused" || code === "token_rejected";
 
 export const isNotFound = (error: unknown) => error instanceof Failure && error.code === "not_found";
 export const isForbidden = (error: unknown) => error instanceof Failure && error.code === "forbidden_by_account";

@@ -95,6 +95,16 @@ export class Tokens {
     if (held && Date.now() < held.renewAt) return held;
     // Renewal starts early, so other callers go on with this token, and a failed renewal is tried again later.
     if (held) held.renewAt = Math.min(held.expiresAt, Date.now() + RENEWAL_RETRY_MS);
+    return this.#sharedRenewal();
+  }
+
+  /** Like `get(rejected)`, but does not settle for a token that another call got meanwhile, which may have ended too. */
+  getNew(rejected: AccessToken): Promise<AccessToken> {
+    if (this.#current === rejected) this.#current = undefined;
+    return this.#sharedRenewal();
+  }
+
+  #sharedRenewal(): Promise<AccessToken> {
     this.#pending ??= this.#renew().finally(() => {
       this.#pending = undefined;
     });
@@ -121,11 +131,11 @@ export class Tokens {
     const isFixed = typeof source === "string";
     try {
       const idToken = isFixed ? source : await source();
+      const askedAt = Date.now();
       const { value, lifetimeMs } = await tokenService.exchange(idToken);
       // A fixed id token has often expired by then, so renewing early would only end the access early.
       const renewInMs = isFixed ? lifetimeMs : Math.min(lifetimeMs * 0.9, LONGEST_EXCHANGE_MS);
-      const now = Date.now();
-      return { value, userName: personIn(idToken), renewAt: now + renewInMs, expiresAt: now + lifetimeMs };
+      return { value, userName: personIn(idToken), renewAt: askedAt + renewInMs, expiresAt: askedAt + lifetimeMs };
     } catch (caught) {
       if (!(caught instanceof Failure)) throw caught;
       const next = `An id token lasts only a short time: get a new one, and restart the server. ${caught.next}`;
@@ -139,6 +149,8 @@ export class Tokens {
 
   async #requestAs({ clientId, clientSecret }: ApiApplication): Promise<AccessToken> {
     const body = JSON.stringify({ grant_type: "client_credentials", client_id: clientId, client_secret: clientSecret });
+    // The token's life may begin as soon as the request arrives, however long the answer then takes.
+    const askedAt = Date.now();
     const reply = await this.#endpoint.send(
       { method: "POST", path: "/oauth2/v1/token", body },
       { operation: OPERATION, headers: { "content-type": "application/json" } },
@@ -161,7 +173,7 @@ export class Tokens {
     const value = textAt(answer, "access_token");
     if (!value) throw new Failure("fabric_unavailable", "The token endpoint's answer held no access token.");
     const lifetimeMs = (numberAt(answer, "token_timeout") ?? 3600) * 1000;
-    const expiresAt = Date.now() + lifetimeMs;
+    const expiresAt = askedAt + lifetimeMs;
     return { value, userName: textAt(answer, "user_name"), renewAt: expiresAt - lifetimeMs / 10, expiresAt };
   }
 }

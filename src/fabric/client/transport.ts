@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { abortable } from "../../util/abortable.ts";
+import type { Failure } from "../../util/failure.ts";
 import { type Call, operationOf, toWire } from "../catalogue.ts";
 import { type Found, HIDDEN, secretsIn } from "../secrets.ts";
 import { type Endpoint, isSuccess, jsonOf, type Reply } from "./endpoint.ts";
@@ -17,13 +18,15 @@ const LONGEST_WAIT_MS = 20_000;
 const MOST_REFUSALS = 20;
 
 /** What a call sends that an error must not repeat. */
-export function secretsOf(call: Call): Found {
+function secretsOf(call: Call): Found {
   return secretsIn([toWire(call).path, call.body]);
 }
 
 function isRetryable(error: unknown): error is NoAnswer | Unreadable | FabricError {
   if (error instanceof NoAnswer) return error.worthRetrying;
   if (!(error instanceof FabricError)) return error instanceof Unreadable;
+  // A slow request can outlive the token of its replay too.
+  if (error.code === "token_rejected") return true;
   // The throttle has already dealt with a reply that asks the account to wait.
   return [500, 502, 504].includes(error.status) || (error.status === 503 && error.retryAfterMs === undefined);
 }
@@ -41,11 +44,6 @@ function retryReason(error: NoAnswer | Unreadable | FabricError): string {
 function turnFor({ operation }: Call, signal: AbortSignal | undefined, patient = false): Turn {
   const giveUpAt = patient ? Number.POSITIVE_INFINITY : performance.now() + LONGEST_WAIT_MS;
   return { lane: operation === "searchPrices" ? "prices" : "others", signal, giveUpAt };
-}
-
-function successful(call: Call, reply: Reply): Reply {
-  if (isSuccess(reply)) return reply;
-  throw failureOf(call.operation, reply, secretsOf(call));
 }
 
 /** The body of a successful reply. A page of HTML from a gateway must not pass for an empty answer. */
@@ -90,17 +88,31 @@ export class Transport {
     return isSuccess(reply) ? reply : { ...reply, text: reply.text.replaceAll(token.value, HIDDEN) };
   }
 
-  /** Calls `attempt` with a token, and once more with a new one after a 401, which means that nothing was done. */
-  async authorised(attempt: (token: AccessToken) => Promise<Reply>): Promise<Reply> {
+  /** Calls `attempt` with a token, and once more with a newer one after a 401, which means that nothing was done. */
+  async authorised(call: Call, attempt: (token: AccessToken) => Promise<Reply>): Promise<Reply> {
     const token = await this.tokens.get();
     const reply = await attempt(token);
     // Guard: a write is not retried, bar one replay after a 401.
-    return reply.status === 401 && this.tokens.renewable ? attempt(await this.tokens.get(token)) : reply;
+    return reply.status === 401 && this.tokens.renewable ? attempt(await this.#tokenForReplay(call, token)) : reply;
+  }
+
+  /** A read can be retried, so any newer token will do. For a write or a probe the replay is the last chance. */
+  #tokenForReplay({ operation }: Call, rejected: AccessToken): Promise<AccessToken> {
+    return operationOf(operation).kind === "read" ? this.tokens.get(rejected) : this.tokens.getNew(rejected);
+  }
+
+  failureOf(call: Call, reply: Reply): Failure {
+    return failureOf(call.operation, reply, secretsOf(call), this.tokens.renewable);
+  }
+
+  #successful(call: Call, reply: Reply): Reply {
+    if (isSuccess(reply)) return reply;
+    throw this.failureOf(call, reply);
   }
 
   /** Sends a call in its turn, and does not repeat it. */
   async once(call: Call, signal?: AbortSignal): Promise<Reply> {
-    return successful(call, await this.#sendInTurn(call, turnFor(call, signal)));
+    return this.#successful(call, await this.#sendInTurn(call, turnFor(call, signal)));
   }
 
   /** For calls that are safe to repeat: reads and dry runs. A `patient` one waits for as long as Fabric asks. */
@@ -108,7 +120,7 @@ export class Transport {
     const turn = turnFor(call, signal, patient);
     for (let failures = 0; ; failures++) {
       try {
-        const reply = successful(call, await this.#sendUntilAdmitted(call, turn));
+        const reply = this.#successful(call, await this.#sendUntilAdmitted(call, turn));
         return { body: bodyOf(call, reply), ...reply };
       } catch (error) {
         signal?.throwIfAborted();
@@ -144,7 +156,7 @@ export class Transport {
       const request = { operation: call.operation };
       this.#underWay.add(request);
       // The token request is shared, so it does not end with this call's signal.
-      const sending = this.authorised((token) => this.send(call, token, signal));
+      const sending = this.authorised(call, (token) => this.send(call, token, signal));
       const reply = await abortable(sending, signal).finally(() => this.#underWay.delete(request));
       this.throttle.observe(reply, departure);
       return reply;

@@ -2,9 +2,9 @@ import { Failure } from "../../util/failure.ts";
 import { type Call, operationOf } from "../catalogue.ts";
 import type { Account } from "./account.ts";
 import { isSuccess, jsonOf } from "./endpoint.ts";
-import { failureOf, NoAnswer } from "./errors.ts";
+import { NoAnswer } from "./errors.ts";
 import { assertRead } from "./reader.ts";
-import { secretsOf, type Transport, transportOf } from "./transport.ts";
+import { type Transport, transportOf } from "./transport.ts";
 
 export type WriteOutcome =
   | { kind: "accepted"; body: unknown }
@@ -61,7 +61,7 @@ export class Writer {
     const limit = AbortSignal.timeout(Math.max(0, deadline - Date.now()));
     let unanswered = false;
     try {
-      const reply = await this.#transport.authorised(async (token) => {
+      const reply = await this.#transport.authorised(call, async (token) => {
         if (Date.now() >= deadline)
           throw new Failure("too_late", "The time to send the change ran out before it left.");
         const { paused } = this.#transport.throttle;
@@ -77,7 +77,7 @@ export class Writer {
       if (isSuccess(reply) && (body !== undefined || reply.text.trim() === "")) return { kind: "accepted", body };
       // Guard: a 5xx is not a refusal.
       const refused = reply.status >= 400 && reply.status < 500 && reply.status !== 408;
-      return { kind: refused ? "rejected" : "unknown", failure: failureOf(call.operation, reply, secretsOf(call)) };
+      return { kind: refused ? "rejected" : "unknown", failure: this.#transport.failureOf(call, reply) };
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       // Guard: a reset is not a refusal.

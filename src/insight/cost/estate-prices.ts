@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isUnauthenticated } from "../../fabric/client/errors.ts";
 import type { KeptPrices } from "../../pricing/kept-prices.ts";
 import { batchesOf, livePrices, TOO_LITTLE_KNOWN } from "../../pricing/live.ts";
 import { type Price, unpriced } from "../../pricing/price.ts";
@@ -53,7 +54,7 @@ function priceSearcher(job: Job, store: KeptPrices | undefined) {
       answer instanceof Failure ? { product, failure: answer } : [],
     );
     const failure = failed[0]?.failure;
-    if (failure?.code === "credentials_refused") throw failure;
+    if (failure && isUnauthenticated(failure)) throw failure;
     // A refusal is about one product, and shows that the search works.
     const isWorking = !failure || answered.length > 0 || failure.code === "fabric_refused";
     failuresInARow = isWorking ? [] : [...failuresInARow, failure];

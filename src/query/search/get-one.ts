@@ -1,3 +1,4 @@
+import { isUnauthenticated } from "../../fabric/client/errors.ts";
 import { Failure } from "../../util/failure.ts";
 import { isRecord, type JsonRecord } from "../../util/json.ts";
 import type { Estate } from "../estate.ts";
@@ -24,7 +25,7 @@ async function readRelated(estate: Estate, view: Item, related: Related[]) {
       try {
         fields[index] = await read(estate, view.uuid);
       } catch (error) {
-        if (!(error instanceof Failure) || error.code === "credentials_refused") throw error;
+        if (!(error instanceof Failure) || isUnauthenticated(error)) throw error;
         unread.push({ what, error: error.code, message: error.message });
       }
     }),
