@@ -5,8 +5,8 @@ x-replica: &replica
   restart: unless-stopped
   read_only: true
   cap_drop: [ALL]
-  # Long enough for a write in flight to get its answer.
-  stop_grace_period: 70s
+  # Long enough for Caddy to notice, and then for a write in flight to get its answer.
+  stop_grace_period: 75s
   env_file: .env
   environment:
     EQUINIX_MCP_PUBLIC_URL: ${EQUINIX_MCP_PUBLIC_URL:?the https origin at which people reach the server}

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { freePort, HAS_CADDY, startCaddy } from "../support/caddy.ts";
 import { scratchDir, simulate } from "../support/harness.ts";
@@ -21,7 +22,11 @@ describe.skipIf(!HAS_CADDY)("behind Caddy", () => {
   async function deploy() {
     const simulator = await simulate();
     const origin = `http://127.0.0.1:${await freePort()}`;
-    const env = { EQUINIX_MCP_PUBLIC_URL: origin, EQUINIX_MCP_DATA_DIR: scratchDir() };
+    const env = {
+      EQUINIX_MCP_PUBLIC_URL: origin,
+      EQUINIX_MCP_DATA_DIR: scratchDir(),
+      EQUINIX_MCP_CALLS_PER_MINUTE: "100000",
+    };
     const replicas = [await spawnRemote(simulator, env), await spawnRemote(simulator, env)] as const;
     const ports = replicas.map(({ port }) => port);
     return { simulator, replicas, url: `${origin}/fabric`, startProxy: () => startCaddy(origin, ports) };
@@ -67,6 +72,37 @@ describe.skipIf(!HAS_CADDY)("behind Caddy", () => {
     expect([...before, ...after]).toEqual(Array(150).fill(200));
     expect((await Promise.all(held)).map(({ status }) => status).sort()).toEqual([200, 502]);
     expect(searches()).toBe(2);
+  });
+
+  test("a rolling restart under load loses no call, not even a slow one", { timeout: 120_000 }, async () => {
+    const { simulator, replicas, url, startProxy } = await deploy();
+    await startProxy();
+    const { token } = await signIn(url, simulator.accounts.admin);
+    // The first replica holds one of these for longer than the five seconds that an unwatched server would give it.
+    simulator.inject({ operation: "getPorts", times: 2, delayMs: 9000 });
+    const slow = [1, 2].map(async () => (await postMessage(url, token, SEARCH)).status);
+    const searches = () => simulator.requests.filter(({ operation }) => operation === "getPorts").length;
+    await expect.poll(searches, { timeout: 30_000 }).toBe(2);
+
+    const all: number[] = [];
+    let isRestarting = true;
+    const callers = Array.from({ length: 8 }, async () => {
+      while (isRestarting && all.length < 20_000) {
+        all.push(await statusFor(url, token));
+        await sleep(20);
+      }
+    });
+    await expect.poll(() => all.length, { timeout: 30_000 }).toBeGreaterThan(50);
+    for (const { close, env, port } of replicas) {
+      expect(await close("SIGTERM")).toBe(0);
+      await spawnRemote(simulator, env, ["--port", String(port)]);
+    }
+    isRestarting = false;
+    await Promise.all(callers);
+    expect({ lost: all.filter((status) => status !== 200), slow: await Promise.all(slow) }).toEqual({
+      lost: [],
+      slow: [200, 200],
+    });
   });
 
   /** Caddy before two stand-ins for replicas, which record what reaches them. */

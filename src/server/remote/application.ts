@@ -18,6 +18,7 @@ import type { PracticeAccount } from "../../web/sign-in-page.tsx";
 import { createServices } from "../services.ts";
 import { companyNetworkOf } from "../settings/network.ts";
 import type { Settings } from "../settings/settings.ts";
+import type { LoadBalancer } from "./load-balancer.ts";
 import type { Metrics } from "./metrics.ts";
 import { createRouter, MCP_PATH } from "./router.ts";
 
@@ -32,6 +33,7 @@ interface ApplicationDeps {
   company?: Company;
   practice: PracticeAccount[];
   practicePages?: Hono;
+  balancer: LoadBalancer;
   isStopping(): boolean;
 }
 
@@ -116,6 +118,7 @@ export function createApplication(settings: Settings, deps: ApplicationDeps) {
   const router = createRouter({
     origin,
     db: database.db,
+    balancer: deps.balancer,
     isStopping,
     site: async (request, bindings) => (await site()).fetch(request, bindings),
     async mcp(request, bindings) {

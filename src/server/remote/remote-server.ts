@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import type { Server } from "node:http";
+import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import { UsageError } from "../../util/failure.ts";
 import { isLoopback } from "../loopback.ts";
@@ -14,6 +17,7 @@ import { databaseLocation } from "../data-dir.ts";
 import { openEndpoint } from "../services.ts";
 import { createApplication } from "./application.ts";
 import { openCompany } from "./company.ts";
+import { LoadBalancer } from "./load-balancer.ts";
 import { reportChangedSecret, secretOf } from "./secret.ts";
 
 interface ServeOptions {
@@ -27,6 +31,8 @@ interface ServeOptions {
 
 const SWEEP_EVERY_MS = 5 * 60_000;
 const GRACE_MS = 5000;
+// With the grace that follows it, this covers a call's deadline (mcp/deadline.ts).
+const CALLS_END_WITHIN_MS = 45_000;
 
 /** Refuses settings under which a shared server would be unsafe, all at once. */
 function checkServeSettings(settings: Settings, host: string): void {
@@ -46,6 +52,14 @@ function checkServeSettings(settings: Settings, host: string): void {
       "EQUINIX_MCP_SECRET is required with EQUINIX_MCP_DATABASE_URL, and must be the same on every replica.",
   ].filter(Boolean);
   if (problems.length) throw new UsageError(problems.join("\n"));
+}
+
+/** Behind a load balancer a restart must lose no call. Without one, whoever stops the server wants it gone soon. */
+async function stopServing(server: Server, balancer: LoadBalancer, drain: () => Promise<void>): Promise<void> {
+  if (!balancer.isPresent) return stopListening(server, GRACE_MS, drain());
+  await balancer.giveNotice(server);
+  const callsEnded = Promise.race([once(server, "close"), sleep(CALLS_END_WITHIN_MS, undefined, { ref: false })]);
+  await stopListening(server, GRACE_MS, Promise.all([drain(), callsEnded]));
 }
 
 async function assemble(settings: Settings, options: ServeOptions, onClose: (step: () => unknown) => void) {
@@ -70,15 +84,16 @@ async function assemble(settings: Settings, options: ServeOptions, onClose: (ste
   const { server, port } = await listen(options.port, host);
   onClose(() => server.close());
   const origin = settings.publicUrl ?? new URL(`http://${host.includes(":") ? `[${host}]` : host}:${port}`).origin;
+  const balancer = new LoadBalancer();
   const isStopping = () => !server.listening;
   const simulated = simulator && practiceCompany?.(settings, simulator, origin, sealer);
   onClose(() => simulated?.close());
   const practice = Object.entries(simulator?.accounts ?? {}).map(([name, account]) => ({ ...account, name }));
   const signIn = { company: (simulated ?? real)?.company, practice, practicePages: simulated?.pages };
-  const deps = { origin, database, sealer, endpoint, log, metrics, isStopping, ...signIn };
+  const deps = { origin, database, sealer, endpoint, log, metrics, balancer, isStopping, ...signIn };
   const { url, fetch, services, sweep } = createApplication(settings, deps);
   server.on("request", getRequestListener(fetch, { overrideGlobalObjects: ownsProcess }));
-  onClose(() => stopListening(server, GRACE_MS, services.drain()));
+  onClose(() => stopServing(server, balancer, services.drain));
 
   // Now and not at first use, so that a bad rate card stops the start.
   await services.pricing();

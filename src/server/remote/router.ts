@@ -3,12 +3,14 @@ import { Hono } from "hono";
 import { refuse } from "../../mcp/http/refusals.ts";
 import type { Db } from "../../store/database.ts";
 import { isLoopback } from "../loopback.ts";
+import { type LoadBalancer, READY_PATH } from "./load-balancer.ts";
 
 export const MCP_PATH = "/fabric";
 
 interface RouterDeps {
   origin: string;
   db: Db;
+  balancer: LoadBalancer;
   isStopping(): boolean;
   mcp(request: Request, bindings: HttpBindings): Promise<Response>;
   site(request: Request, bindings: HttpBindings): Response | Promise<Response>;
@@ -17,7 +19,7 @@ interface RouterDeps {
 const hostnameOf = (host: string) => host.replace(/:\d+$/, "").toLowerCase();
 
 /** Sends each request to the probes, the MCP endpoint or the pages, once its Host and Origin have passed. */
-export function createRouter({ origin, db, isStopping, mcp, site }: RouterDeps) {
+export function createRouter({ origin, db, balancer, isStopping, mcp, site }: RouterDeps) {
   const { hostname } = new URL(origin);
   // Stops DNS rebinding: a page that points its own host name at this address still sends that name as Host.
   const isOurs = (host: string) => hostnameOf(host) === hostname || isLoopback(hostnameOf(host));
@@ -28,8 +30,8 @@ export function createRouter({ origin, db, isStopping, mcp, site }: RouterDeps) 
   const schemaVersion = db.selectFrom("schema_version").selectAll();
   // Probes address a replica directly, under any name.
   router.get("/healthz", (c) => c.json({ status: "ok" }));
-  router.get("/readyz", async (c) => {
-    if (isStopping()) return c.json({ status: "stopping" }, 503);
+  router.get(READY_PATH, async (c) => {
+    if (!balancer.answerCheck() || isStopping()) return c.json({ status: "stopping" }, 503);
     const versions = await schemaVersion.execute().catch(() => undefined);
     return versions ? c.json({ status: "ready" }) : c.json({ status: "database unreachable" }, 503);
   });
