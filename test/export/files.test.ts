@@ -95,7 +95,11 @@ describe("names stay text", () => {
     ["\t=1+1", "'\t=1+1"],
     ['a,"b"\nc\r\nd', 'a,"b"\nc\r\nd'],
     ["\r=1\u001b[2J\u009b\u202e", "\\u000d=1\\u001b[2J\\u009b\\u202e"],
-    ["a;=1+1", "a;=1+1"],
+    ["a;b", "a;b"],
+    ["a;=1+1;", "a;'=1+1;"],
+    ['a;"=1+1";@b', `a;"'=1+1";'@b`],
+    ["\n=1+1", "\n'=1+1"],
+    ["a\r\n+1;-1", "a\r\n'+1;'-1"],
     [long, long],
   ];
 
@@ -110,7 +114,9 @@ describe("names stay text", () => {
     for (const request of [CONNECTIONS, RAW_CONNECTIONS]) {
       const { text } = await server.exported(request, "csv");
       expect(text[0]).toBe("\ufeff");
-      expect(text).toContain(',"a;=1+1",');
+      expect(text).toContain(',"a;b",');
+      // A spreadsheet that splits at semicolons takes the quotes after a comma for text, so they guard nothing.
+      expect(text.split(/[;\n]/).filter((cell) => /^"*[=+@-]/.test(cell))).toEqual([]);
       expect(namesIn(csvRecords(text))).toEqual(NAMES.map(([, cell]) => cell));
       const { rows, data } = await server.json(request);
       expect(namesIn(rows ?? data)).toEqual(NAMES.map(([name]) => name));

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { liveConnections } from "../query/support.ts";
 import { connect, scratchDir } from "../support/harness.ts";
 
 export const CONNECTIONS = { tool: "fabric_search", arguments: { resource: "connections" } };
@@ -36,6 +37,6 @@ export async function exporter(simulator: any, env: Record<string, string> = {})
 }
 
 export function rename(simulator: any, names: string[]): string[] {
-  const live = simulator.estate.connections.filter((row: any) => row.state === "ACTIVE");
+  const live = liveConnections(simulator).filter((row: any) => row.state === "ACTIVE");
   return names.map((name, index) => simulator.estate.update("connections", live[index].uuid, { name }).uuid);
 }

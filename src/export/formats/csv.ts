@@ -10,16 +10,21 @@ const BYTE_ORDER_MARK = "\ufeff";
 // Line breaks and tabs are safe in a quoted cell. Joiners and the emoji selector are part of how some names are spelt.
 const MAY_HIDE = /(?:(?!\r\n|\n|\t|\u200c|\u200d|\ufe0f).)+/gsu;
 
+// Where a spreadsheet splits at semicolons, a quote after a comma is only text, so a cell can start inside one of ours.
+const FORMULA_AFTER_BREAK = /([;\n]"*)(?=[=+@-])/g;
+
 const OPTIONS = {
   escape_formulas: true,
   record_delimiter: "windows",
-  // Some locales split at a semicolon or a tab, and what follows one could then start a formula.
+  // Some spreadsheets split at a semicolon or a tab as well as at a comma.
   quoted_match: /[;\t\n]/,
   cast: { boolean: String },
 } as const;
 
+const keptAsText = (cell: string) => cell.replace(MAY_HIDE, visible).replace(FORMULA_AFTER_BREAK, "$1'");
+
 function lineOf(cells: unknown[]): string {
-  const shown = cells.map((cell) => (typeof cell === "string" ? cell.replace(MAY_HIDE, visible) : cell));
+  const shown = cells.map((cell) => (typeof cell === "string" ? keptAsText(cell) : cell));
   return stringify([shown], OPTIONS);
 }
 
