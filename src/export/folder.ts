@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type FileHandle, mkdir, open, rename, rm } from "node:fs/promises";
+import { type FileHandle, mkdir, open, rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { Failure, messageOf } from "../util/failure.ts";
 import type { Destination } from "./destination.ts";
@@ -16,8 +16,11 @@ export function folderDestination(folder: string): Destination {
     const draft = join(folder, `.${randomUUID()}.unfinished`);
     let file: FileHandle | undefined;
     try {
-      // Before Fabric is read, so that a folder that cannot be made is reported at once.
+      // Before Fabric is read, so that a folder that cannot be written to is reported at once.
       await mkdir(folder, { recursive: true, mode: 0o700 });
+      await writeFile(draft, "", { flag: "wx" });
+      // Reading can take minutes, and a server that is stopped meanwhile should leave nothing behind.
+      await rm(draft);
       for await (const chunk of chunks) {
         file ??= await open(draft, "wx", 0o600);
         await file.writeFile(chunk);

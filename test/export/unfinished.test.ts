@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync } from "node:fs";
 import { beforeEach, expect, test, vi } from "vitest";
 import { folderDestination } from "../../src/export/folder.ts";
 import { startBudget } from "../../src/insight/budget.ts";
@@ -78,6 +78,22 @@ test("a file that fails halfway is hidden meanwhile, and then removed", async ()
   const saving = folderDestination(folder)({ chunks: chunks(), mediaType: "text/csv", name: () => "ports.csv" });
   await expect(saving).rejects.toThrow("halfway");
   expect([meanwhile, readdirSync(folder)]).toEqual([[expect.stringMatching(/^\..*\.unfinished$/)], []]);
+});
+
+test("a folder that exists but cannot be written to is named, before Fabric is read", async () => {
+  const folder = scratchDir();
+  chmodSync(folder, 0o555);
+  const read = vi.fn(() => "name\r\n");
+  async function* chunks() {
+    yield read();
+  }
+  // Root can write anywhere.
+  const isRoot = process.geteuid?.() === 0;
+  if (isRoot) process.seteuid?.("nobody");
+  const saving = folderDestination(folder)({ chunks: chunks(), mediaType: "text/csv", name: () => "ports.csv" });
+  const failure = await saving.catch((error) => error).finally(() => isRoot && process.seteuid?.(0));
+  expect(failure).toMatchObject({ code: "export_failed", message: expect.stringContaining(folder) });
+  expect(read).not.toHaveBeenCalled();
 });
 
 test.each([
