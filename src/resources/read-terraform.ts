@@ -5,6 +5,7 @@ import type { Gatherer } from "../query/gathered.ts";
 import type { Item } from "../query/item.ts";
 import type { Resource } from "../query/resource.ts";
 import { type Filters, Selection } from "../query/selection.ts";
+import { quoted } from "../util/escape.ts";
 import type { JsonRecord } from "../util/json.ts";
 import { byUuid, groupBy } from "../util/lists.ts";
 import { routerEnd } from "./connections/model.ts";
@@ -19,6 +20,8 @@ import { ROUTERS } from "./routers/search.ts";
 import { routerInTerraform } from "./routers/terraform.ts";
 import { protocolsInTerraform } from "./routing-protocols/terraform.ts";
 import { isStanding, type TerraformResource } from "./terraform-resource.ts";
+
+const MOST_PROJECTS_NAMED = 10;
 
 /** Gives each resource, followed by those that belong to it. */
 type ReadResources = (job: Gatherer, filters: Filters) => Promise<TerraformResource[]>;
@@ -106,9 +109,15 @@ const readProjects: ReadResources = async (job, filters) => {
   const { projectId, includeDead: _, ...others } = filters;
   // Listing projects needs a right of its own, so they are listed only to apply a filter.
   const isFiltered = Object.values(others).some((filter) => filter !== undefined);
-  const ids = isFiltered ? (await job.estate.all(PROJECTS, filters)).map(({ uuid }) => uuid) : undefined;
-  if (ids?.length === 0) return [];
-  const inProjects = ids ? { where: { project_id: ids } } : { projectId };
+  const projects = isFiltered ? await job.estate.all(PROJECTS, filters) : undefined;
+  if (projects?.length === 0) return [];
+  // `name` matches part of a name, so "Production" also brings "Non-Production".
+  if (projects && projects.length > 1) {
+    const names = projects.slice(0, MOST_PROJECTS_NAMED).map(({ name, uuid }) => quoted(name ?? uuid));
+    const shown = names.join(", ") + (names.length < projects.length ? " and others" : "");
+    job.note(`${projects.length} projects match, and all are exported: ${shown}. For one alone, use project_id.`);
+  }
+  const inProjects = projects ? { where: { project_id: projects.map(({ uuid }) => uuid) } } : { projectId };
   const lists = await Promise.all([
     readRouters(job, inProjects),
     readNetworks(job, inProjects),

@@ -25,7 +25,10 @@ export const TERRAFORM: ExportFormat = {
       import("../terraform/file.ts"),
     ]);
     const { input, job } = source;
+    const resources = await TERRAFORM_READS[input.resource as Subject](job, filtersOf(input));
+    // Concluding adds what the project list kept out, which the file and the export's result must both say.
+    const { notes } = await job.conclude({});
     if (input.limit) job.note(LIMIT_IGNORED);
-    return yield* terraformFile(await TERRAFORM_READS[input.resource as Subject](job, filtersOf(input)), source);
+    return yield* terraformFile(resources, notes, source);
   },
 };

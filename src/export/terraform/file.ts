@@ -1,4 +1,3 @@
-import { withheldNote } from "../../query/project-list.ts";
 import { PROVIDER, type TerraformResource } from "../../resources/terraform-resource.ts";
 import { literal, quoted, visible } from "../../util/escape.ts";
 import { HclBlock, hclBlock, hclComment } from "../../util/hcl.ts";
@@ -27,13 +26,11 @@ const isDescribed = (resource: TerraformResource): resource is DescribedResource
 const leftOutLine = ({ kind, name, id, leftOut }: TerraformResource) =>
   hclComment(`- ${kind.noun} ${quoted(name ?? "")} (${visible(id)}): ${leftOut}`);
 
-function gapsOf({ simulated, job, couldNotRead }: ExportSource): string[] {
+function gapsOf({ simulated, couldNotRead }: ExportSource): string[] {
   return [
     ...couldNotRead().map((part) => `PARTIAL. This could not be read, and is missing: ${literal(part)}`),
-    simulated && "Practice data. None of this exists at Equinix.",
-    job.estate.scope.projects && "Only the projects in EQUINIX_MCP_PROJECTS were read.",
-    job.estate.withheldUnknown && withheldNote,
-  ].filter((line) => typeof line === "string");
+    ...(simulated ? ["Practice data. None of this exists at Equinix."] : []),
+  ];
 }
 
 function summaryOf(imported: number, commented: number, leftOut: number): string[] {
@@ -47,7 +44,11 @@ function summaryOf(imported: number, commented: number, leftOut: number): string
 }
 
 /** Returns how many resources it imports. It holds no time, so the same resources give the same file. */
-export function* terraformFile(resources: TerraformResource[], source: ExportSource): Generator<string, number> {
+export function* terraformFile(
+  resources: TerraformResource[],
+  notes: string[],
+  source: ExportSource,
+): Generator<string, number> {
   const described = resources.filter(isDescribed);
   const leftOut = resources.filter((resource) => resource.leftOut);
   const imported = described.filter(({ importId }) => importId).length;
@@ -55,7 +56,7 @@ export function* terraformFile(resources: TerraformResource[], source: ExportSou
   source.job.note(summary.join(" "));
   source.job.note(NO_PLAN);
 
-  yield hclComment([...gapsOf(source), PREFACE, "", ...summary].join("\n"));
+  yield hclComment([...gapsOf(source), ...notes, PREFACE, "", ...summary].join("\n"));
   yield `\n${REQUIREMENTS}`;
   const blocks = new ResourceBlocks(described);
   for (const resource of described) yield `\n${blocks.textOf(resource)}`;

@@ -133,6 +133,22 @@ test("a search's filters choose what is exported", async () => {
   expect(result).toMatchObject({ rows: 0, notes: expect.arrayContaining(["Nothing matches this search."]) });
 });
 
+test("a name that is part of several projects' names says which it brought, and project_id brings one", async () => {
+  const { estate, ids, exported } = await setUp();
+  estate.projects.find(({ projectId }: any) => projectId === ids.projects.staging).projectName = "Non-Production\n";
+  const { result, text } = await exported({ resource: "projects", name: "Production" });
+  for (const said of [
+    result.notes.join(),
+    text
+      .split("\n")
+      .filter((line) => line.startsWith("#"))
+      .join(),
+  ])
+    expect(said).toMatch(/2 projects match.*"Non-Production\\n".*project_id/);
+  const one = await exported({ resource: "projects", project_id: "Production" });
+  expect([text, one.text].map((file) => file.includes(ids.projects.staging))).toEqual([true, false]);
+});
+
 test("secrets and service tokens become sensitive variables with no value", async () => {
   const { sim, ids, exported } = await setUp();
   addRareSettings(sim);
@@ -206,7 +222,8 @@ test("the project list holds, also for a connection whose router is outside it",
     env: { EQUINIX_MCP_PROJECTS: ids.projects.staging },
   }));
   estate.update("connections", ids.routerConnection, { project: { projectId: ids.projects.staging } });
-  const { text, imported } = await exported();
+  const { result, text, imported } = await exported();
+  expect(result.notes.join()).toContain("Only the projects in EQUINIX_MCP_PROJECTS");
   expect(imported.has(ids.bgpProtocol)).toBe(true);
   expect(text).toContain('# resource "equinix_fabric_connection_route_filter"');
   expect(text).toContain("Only the projects in EQUINIX_MCP_PROJECTS");
