@@ -10,25 +10,26 @@ import { sum } from "../util/numbers.ts";
 import { LIMITS, leftOut, type PartCutter } from "./bounds.ts";
 import type { CostPart, ViewCost } from "./data.ts";
 
-const costOf = (lines: PricedLine[], isComplete?: boolean): ViewCost => ({
-  totals: totalsFor(lines, isComplete)
+function costOf(lines: PricedLine[], hasEveryItem: boolean): ViewCost {
+  const unpriced = lines.filter(lacksPrice).length;
+  const isComplete = hasEveryItem && unpriced === 0;
+  const totals = totalsFor(lines, isComplete)
     .map(({ currency, monthly_recurring: monthly }) => ({ currency, monthly }))
-    .sort((a, b) => a.currency.localeCompare(b.currency)),
-  items: lines.length,
-  unpriced: lines.filter(lacksPrice).length,
-});
+    .sort((a, b) => a.currency.localeCompare(b.currency));
+  return { totals, items: lines.length, unpriced, isComplete };
+}
 
 const weightOf = (lines: PricedLine[]) => sum(lines.map(({ price }) => weightOfAmount(price)));
 
 export async function readCost(job: Job, scope: Scope, services: InsightServices): Promise<PartCutter<CostPart>> {
   const inventory = await takeInventory(job, scope, { lists: ["ports", "routers", "networks"] });
-  const [{ billed, isComplete, pricesAsOf }, projectOf] = await Promise.all([
+  const [{ billed, hasEveryItem, pricesAsOf }, projectOf] = await Promise.all([
     priceInventory(job, inventory, services),
     projectNamer(job),
   ]);
   const projects = [...groupBy(billed, ({ item }) => item.projectId ?? "").values()]
     .sort((a, b) => weightOf(b) - weightOf(a))
-    .map((lines) => ({ project: projectOf(lines[0].item), ...costOf(lines) }));
+    .map((lines) => ({ project: projectOf(lines[0].item), ...costOf(lines, hasEveryItem) }));
   const prices = billed.flatMap(({ item, price }) =>
     price?.priced ? { id: item.uuid, currency: price.currency, monthly: price.monthly_recurring } : [],
   );
@@ -38,7 +39,7 @@ export async function readCost(job: Job, scope: Scope, services: InsightServices
     const kept = projects.slice(0, LIMITS.projects * share);
     const keptPrices = prices.slice(0, (LIMITS.connections + LIMITS.unconnected) * share);
     return {
-      part: { ...costOf(billed, isComplete), isComplete, projects: kept, prices: keptPrices, note },
+      part: { ...costOf(billed, hasEveryItem), projects: kept, prices: keptPrices, note },
       gaps: [...leftOut("projects", projects, kept), ...leftOut("single prices", prices, keptPrices)],
     };
   };

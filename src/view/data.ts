@@ -78,6 +78,8 @@ export interface ViewCost {
   items: number;
   /** How many of the items are in no total. */
   unpriced: number;
+  /** False if an item has no price or a list could not be read. The totals are then the least that it costs. */
+  isComplete: boolean;
 }
 
 export interface MapPart {
@@ -96,7 +98,6 @@ export interface TrafficPart {
 }
 
 export interface CostPart extends ViewCost {
-  isComplete: boolean;
   projects: (ViewCost & { project?: string })[];
   prices: (ViewAmount & { id: string })[];
   note: string;

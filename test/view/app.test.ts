@@ -81,6 +81,21 @@ describe.skipIf(!CHROMIUM)("the view as an MCP App", () => {
     await view.getByText("No fault found").waitFor();
   });
 
+  test("a map that could not be read can be tried again, and unread traffic is not called sound", async () => {
+    const simulator = await simulate({ connections: 20, healthy: true });
+    let failing = /^searchConnections$/;
+    simulator.inject({ match: ({ operation }) => failing.test(operation ?? ""), status: 403, times: 1000 });
+    const server = await connect(simulator, WITH_APPS);
+    const { view } = await hostCall(browser, server, "fabric_check_health", {}, { result: { content: [] } });
+    await view.getByRole("alert").waitFor();
+
+    failing = /Metric|Stat/;
+    await view.getByRole("button", { name: "Try again" }).click();
+    await view.getByText("No fault found").waitFor();
+    await view.getByRole("button", { name: "Traffic" }).click();
+    await eventually(() => view.locator(".verdict").innerText()).toBe("Not all was read");
+  });
+
   test("it says why if the tool failed, or the host lets it read nothing", async () => {
     const server = await connect(await simulate({ connections: 0 }), WITH_APPS);
     const failed = await hostCall(browser, server, "fabric_check_health", { resource: "<b>nowhere</b>" });
@@ -88,5 +103,6 @@ describe.skipIf(!CHROMIUM)("the view as an MCP App", () => {
     const limited = await hostCall(browser, server, "fabric_check_health", {}, { capabilities: {} });
     expect(await limited.view.getByRole("alert").innerText()).toContain("html export");
     expect([...failed.partsRead, ...limited.partsRead]).toEqual([]);
+    expect(await failed.view.getByRole("button").count()).toBe(0);
   });
 });

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { exporter } from "../export/support.ts";
-import { tokensIn } from "../query/support.ts";
+import { liveConnections, tokensIn } from "../query/support.ts";
 import { CHROMIUM, launchBrowser } from "../support/browser.ts";
 import { BUNDLE, environmentFor, simulate } from "../support/harness.ts";
 import { eventually, keepPicture, watchedPage } from "./support.ts";
@@ -200,6 +200,38 @@ describe.skipIf(!CHROMIUM)("the exported page", () => {
     await button(page, "World").click();
     await page.locator(".metro").first().waitFor();
     expect(await drawn(page, ".mark.unknown")).not.toEqual([]);
+  });
+
+  test("it does not say that no fault was found above a warning about traffic", async () => {
+    const simulator = await simulate({ connections: 20, healthy: true });
+    const port: any = simulator.estate.ports.find(({ name }) => name === "dc-port-1");
+    simulator.estate.update("ports", port.uuid, { availableBandwidth: -1000 });
+    const { page } = await open((await exported(simulator, "fabric_check_capacity", { metro: "DC" })).path);
+    expect(await page.locator(".verdict").innerText()).toBe("1 with a traffic warning");
+    await button(page, "Findings").click();
+    await button(page, "1 with a traffic warning").click();
+    await button(page, /^dc-port-1.*Oversubscribed/).waitFor();
+  });
+
+  test("a project's cost is a lower bound if a list is unread, and leads to that project alone", async () => {
+    const simulator = await simulate({ connections: 20, healthy: true });
+    const { estate, ids }: any = simulator;
+    estate.projects.find(({ projectId }: any) => projectId === ids.projects.staging).projectName = "Non-Production";
+    simulator.inject({ match: ({ operation }) => /Ports$/.test(operation ?? ""), status: 403, times: 1000 });
+    const { page } = await open((await exported(simulator, "fabric_estimate_cost")).path);
+    const amounts = await page.locator(".share").allInnerTexts();
+    expect(amounts.length).toBeGreaterThan(2);
+    expect(amounts.filter((amount) => !amount.includes("≥"))).toEqual([]);
+
+    await button(page, /^Production/).click();
+    await page.getByRole("heading", { name: /^Found/ }).waitFor();
+    const found = await page.locator("aside .row .name").allTextContents();
+    const foundOf = (projectId: string) =>
+      liveConnections(simulator)
+        .filter(({ project }: any) => project.projectId === projectId)
+        .map(({ name }: any) => found.includes(name));
+    expect(new Set(foundOf(ids.projects.production))).toEqual(new Set([true]));
+    expect(new Set(foundOf(ids.projects.staging))).toEqual(new Set([false]));
   });
 
   test("an empty estate is said to be empty", async () => {

@@ -89,8 +89,8 @@ export async function priceInventory(job: Job, inventory: Inventory, services: I
   const lines = linesOf(inventory);
   const { prices, pricesAsOf } = await estatePrices(job, lines.billed, services);
   const billed = lines.billed.map((line): PricedLine => ({ ...line, price: priceOf(prices, line) }));
-  const isComplete = !billed.some(lacksPrice) && Boolean(inventory.all.ports && inventory.all.routers);
-  return { lines, prices, pricesAsOf, billed, isComplete };
+  const hasEveryItem = Boolean(inventory.all.ports && inventory.all.routers);
+  return { lines, prices, pricesAsOf, billed, hasEveryItem, isComplete: hasEveryItem && !billed.some(lacksPrice) };
 }
 
 /** What the estate costs. It reads no traffic, so its only savings are what has no connection at all. */

@@ -32,7 +32,8 @@ function draw(): void {
   };
   const replies = problem ? { map: { error: problem, gaps: [], notes: [] } } : { ...reader?.replies };
   const firstTab = toolInfo?.tool.name.endsWith("fabric_check_capacity") || question.since ? "traffic" : "findings";
-  render(<EstateView replies={replies} host={host} firstTab={firstTab} />, root);
+  // After a problem the view has nothing to ask of the host, so it offers no second try.
+  render(<EstateView replies={replies} host={problem ? undefined : host} firstTab={firstTab} />, root);
 }
 
 async function toggleFullScreen(): Promise<void> {

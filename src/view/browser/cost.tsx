@@ -28,7 +28,7 @@ export function CostList() {
       <h2 class="heading">By project</h2>
       <Rows of={cost.projects}>
         {({ project, ...own }) => (
-          <button type="button" class="row project" disabled={!project} onClick={() => setQuery(project ?? "")}>
+          <button type="button" class="row project" disabled={!project} onClick={() => setQuery(`project:${project}`)}>
             <bdi class="name">{project ?? "No project"}</bdi>
             <span class="side">{itemsIn(own)}</span>
             {own.totals.map((total) => (
@@ -37,7 +37,7 @@ export function CostList() {
                   <span style={{ width: `${(100 * total.monthly) / totalOf(total.currency)}%` }} />
                 </span>
                 <span>
-                  {own.unpriced ? "≥ " : ""}
+                  {own.isComplete ? "" : "≥ "}
                   {money(total)}
                 </span>
               </span>

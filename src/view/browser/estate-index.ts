@@ -1,5 +1,5 @@
 import { groupBy } from "../../util/lists.ts";
-import type { CostPart, MapPart, TrafficPart, ViewLink, ViewNode } from "../data.ts";
+import type { CostPart, MapPart, TrafficPart, ViewLink, ViewNode, ViewReply } from "../data.ts";
 import { STATE_NAMES, worstFirst } from "../wording.ts";
 
 export type Drawn = ViewNode | ViewLink;
@@ -26,11 +26,18 @@ export function indexOf(map: MapPart, traffic?: TrafficPart, cost?: CostPart) {
   }
   const texts = [...items.values()].map((item) => ({ item, text: wordsOf(item).join("\n").toLowerCase() }));
 
-  /** Whatever has every word, or the state in `is:faulty`. The closest names come first, and among those the worst state. */
+  /**
+   * Whatever has every word, the state in `is:faulty` or the project in `project:Production`. The closest names come
+   * first, and among those the worst state.
+   */
   function search(query: string): Drawn[] {
     const whole = query.trim().toLowerCase();
     if (whole.startsWith("is:"))
       return [...items.values()].filter(({ state }) => state && `is:${STATE_NAMES[state]}` === whole);
+    if (whole.startsWith("project:")) {
+      const wanted = whole.slice("project:".length).trim();
+      return worstFirst([...items.values()].filter(({ project }) => project?.trim().toLowerCase() === wanted));
+    }
     const words = whole.split(/\s+/);
     // A short word, such as the metro DC or the state "up", would be found inside ids and other words.
     const patterns = words.map((word) => (/^[a-z]{1,3}$/.test(word) ? new RegExp(`(?<![a-z\\d])${word}`) : word));
@@ -50,6 +57,11 @@ export function indexOf(map: MapPart, traffic?: TrafficPart, cost?: CostPart) {
     metroOf: (code = "") => metros.get(code),
     findingsOf: (id: string) => findings.get(id) ?? [],
     readings: new Map(traffic?.readings.map((reading) => [reading.id, reading])),
+    /** The traffic findings that need an eye, by what they are about. */
+    trafficWarnings: groupBy(
+      traffic?.findings.filter(({ severity }) => severity !== "info") ?? [],
+      ({ about }) => about,
+    ),
     prices: new Map(cost?.prices.map((price) => [price.id, price])),
     /** The metro that something is drawn in. */
     homeOf: (item: Drawn) => (item.kind === "connection" ? endsOf(item).find(({ metro }) => metro)?.metro : item.metro),
@@ -60,6 +72,9 @@ export const subsetOf = (items: Drawn[]): Subset => ({
   links: items.filter((item) => item.kind === "connection"),
   nodes: items.filter((item) => item.kind !== "connection"),
 });
+
+/** Whether all of a part has been read. */
+export const isWhole = ({ progress, gaps, error }: ViewReply<unknown>) => !progress && !error && gaps.length === 0;
 
 /** Providers and networks are not in one metro, so the world map gives each a place of its own. */
 export const isHub = ({ kind }: ViewNode) => kind === "provider" || kind === "network";

@@ -139,6 +139,13 @@ export function EstateView(props: Props) {
   return (
     <div class="view">
       {map?.part ? <Loaded {...props} map={map.part} /> : <Pending reply={map} what="the estate" />}
+      {map?.error && props.host && (
+        <p class="empty">
+          <button type="button" onClick={props.host.refresh}>
+            Try again
+          </button>
+        </p>
+      )}
     </div>
   );
 }

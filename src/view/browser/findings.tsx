@@ -3,6 +3,7 @@ import { isRecord } from "../../util/json.ts";
 import type { ViewFinding, ViewState } from "../data.ts";
 import { titleOf } from "../wording.ts";
 import { ViewContext } from "./context.ts";
+import { isWhole } from "./estate-index.ts";
 import { Dot, Pending, Rows, Whereabouts } from "./rows.tsx";
 
 const SEVERITIES = { critical: "danger", warning: "warning", info: "neutral" };
@@ -72,12 +73,12 @@ function FindingRow({ finding }: { finding: ViewFinding }) {
 
 export function Findings() {
   const { estate, replies } = useContext(ViewContext);
-  const isWhole = !replies.map?.progress && !replies.map?.gaps.length;
+  const hasAll = replies.map && isWhole(replies.map);
   return (
     <>
       <Pending reply={replies.map} what="the estate's health" />
       {estate.findings.length === 0 && (
-        <p class="empty">{isWhole ? "The health check found nothing." : "Nothing was found in what has been read."}</p>
+        <p class="empty">{hasAll ? "The health check found nothing." : "Nothing was found in what has been read."}</p>
       )}
       {Object.keys(SEVERITIES).map((severity) => {
         const own = estate.findings.filter((finding) => finding.severity === severity);

@@ -1,5 +1,6 @@
 import { useContext } from "preact/hooks";
 import { ViewContext } from "./context.ts";
+import { isWhole } from "./estate-index.ts";
 import { counted, moment, number } from "./format.ts";
 import { HEALTH, tonesIn } from "./lens.ts";
 
@@ -8,8 +9,11 @@ function Verdict({ showTraffic }: { showTraffic(): void }) {
   const { estate, replies, setQuery } = useContext(ViewContext);
   const tones = tonesIn([...estate.items.values()], HEALTH);
   const troubles = tones.filter(({ state }) => ["fault", "warning", "unknown"].includes(state));
-  const hot = replies.traffic?.part?.readings.filter(({ load }) => load === "hot").length ?? 0;
-  const isWhole = !replies.map?.progress && !replies.map?.gaps.length;
+  const { readings = [] } = replies.traffic?.part ?? {};
+  const hot = readings.filter(({ load }) => load === "hot").length;
+  const warned = readings.filter(({ id, load }) => load !== "hot" && estate.trafficWarnings.has(id)).length;
+  const unfinished = [replies.map, replies.traffic].filter((reply) => reply && !isWhole(reply));
+  const isSound = unfinished.length + troubles.length + hot + warned === 0;
   return (
     <p class="verdict">
       {troubles.map(({ state, count }) => (
@@ -27,8 +31,17 @@ function Verdict({ showTraffic }: { showTraffic(): void }) {
           {number(hot)} hot
         </button>
       )}
-      {!isWhole && <span class="badge unknown">{replies.map?.progress ? "Still reading" : "Not all was read"}</span>}
-      {isWhole && tones.length > 0 && troubles.length + hot === 0 && <span class="badge up">No fault found</span>}
+      {warned > 0 && (
+        <button type="button" class="badge warning" onClick={showTraffic}>
+          {number(warned)} with a traffic warning
+        </button>
+      )}
+      {unfinished.length > 0 && (
+        <span class="badge unknown">
+          {unfinished.some((reply) => reply?.progress) ? "Still reading" : "Not all was read"}
+        </span>
+      )}
+      {isSound && tones.length > 0 && <span class="badge up">No fault found</span>}
     </p>
   );
 }

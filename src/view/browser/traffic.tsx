@@ -1,5 +1,4 @@
 import { useContext } from "preact/hooks";
-import { groupBy } from "../../util/lists.ts";
 import type { ViewTraffic } from "../data.ts";
 import { titleOf } from "../wording.ts";
 import { Chart } from "./chart.tsx";
@@ -40,11 +39,8 @@ function TrafficRow({ item, reading, kinds }: { item: Drawn; reading: ViewTraffi
 /** Every connection and port: those with a finding first, and then the busiest. */
 export function TrafficList() {
   const { estate, replies } = useContext(ViewContext);
-  const { since, readings = [], findings = [] } = replies.traffic?.part ?? {};
-  const troubled = groupBy(
-    findings.filter(({ severity }) => severity !== "info"),
-    ({ about }) => about,
-  );
+  const { since, readings = [] } = replies.traffic?.part ?? {};
+  const troubled = estate.trafficWarnings;
   const rows = readings.flatMap((reading) => {
     const item = estate.items.get(reading.id);
     return item ? { item, reading, kinds: troubled.get(item.id)?.map(({ kind }) => kind) ?? [] } : [];
