@@ -1,9 +1,6 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { at, type JsonRecord, listAt, textAt } from "../../src/util/json.ts";
 import { type Client, callTool } from "../rig/clients.ts";
-
-const POLL_MS = 500;
 
 /** An assistant's calls to our server for one job: what it had to write, and what it had to read. */
 export class Conversation {
@@ -34,16 +31,12 @@ export class Conversation {
     return cursor ? [...rows, ...(await this.search({ ...args, cursor }))] : rows;
   }
 
-  /** Has a proposal approved, and gives its change id. A plan that runs on counts as one more call, when it has ended. */
+  /** Has a proposal approved, and gives its change id. A plan that runs on is asked after as its result says. */
   async confirm(proposal: unknown): Promise<string> {
     let status = await this.call("fabric_confirm_change", { confirm_token: at(proposal, "confirm_token") });
     if (textAt(status, "human_confirmation", "status") === "accepted") this.approvals++;
     const change_id = textAt(proposal, "change_id") ?? "";
-    if (at(status, "state") === "sending") {
-      while (JSON.parse(await callTool(this.#client, "fabric_get_change", { change_id })).state === "sending")
-        await sleep(POLL_MS);
-      status = await this.call("fabric_get_change", { change_id });
-    }
+    while (at(status, "state") === "sending") status = await this.call("fabric_get_change", { change_id, wait: true });
     assert.equal(at(status, "state"), "executed", JSON.stringify(status));
     return change_id;
   }

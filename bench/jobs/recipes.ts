@@ -27,6 +27,10 @@ async function readAlerts(assistant: Conversation): Promise<void> {
   );
 }
 
+const DESTINATION = { name: "noc-channel", sink: { type: "SLACK", uri: WEBHOOK } };
+
+export const FIRST_ALERTS = { name: "alerts_ensure", spec: () => ({ percent: 80, destination: DESTINATION }) };
+
 /** In the order in which they run. Each finds the account as the earlier ones left it. */
 export const RECIPE_JOBS: RecipeJob[] = [
   {
@@ -87,7 +91,7 @@ export const RECIPE_JOBS: RecipeJob[] = [
     spec: () => ({
       percent: 70,
       project_id: "Production",
-      destination: { name: "noc-channel", sink: { type: "SLACK", uri: WEBHOOK } },
+      destination: DESTINATION,
     }),
     async lookUp(assistant) {
       await assistant.call("fabric_check_monitoring", { project_id: "Production" });

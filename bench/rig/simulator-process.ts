@@ -49,6 +49,11 @@ const controls = {
   otherConnection: () => String(simulator.otherEstate.connections[0]?.uuid),
   liveConnections: () => simulator.estate.connections.filter(isAlive).length,
   bgpSessions: () => bgpProtocols().flatMap((protocol) => [protocol.bgpIpv4, protocol.bgpIpv6].filter(Boolean)).length,
+  /** Leaves an account that has never had a stream. */
+  removeStreams() {
+    for (const list of ["alertRules", "streamAssets", "streamSubscriptions", "streams"] as const)
+      for (const { uuid } of simulator.estate[list]) simulator.estate.remove(list, String(uuid));
+  },
   /** Takes this many healthy IPv4 sessions down. */
   breakSessions(count: number) {
     for (const { uuid } of bgpProtocols().slice(-count))

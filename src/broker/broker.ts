@@ -6,7 +6,7 @@ import { Reviews } from "./approval/browser-approvals.ts";
 import { type Confirmation, confirm, type Elicitation } from "./approval/confirm.ts";
 import { withdrawRevoked } from "./approval/withdraw.ts";
 import { type BrokerDeps, type Caller, ownerOf } from "./deps.ts";
-import { type ChangeLine, getChange, lineOfEntry } from "./journal/history.ts";
+import { type ChangeLine, type ChangeQuery, getChange, lineOfEntry } from "./journal/history.ts";
 import { Journal } from "./journal/journal.ts";
 import { ProposalStore } from "./propose/proposal-store.ts";
 import { propose } from "./propose/propose.ts";
@@ -50,8 +50,8 @@ export class Broker {
     return confirm(this.#deps, token, caller, elicitation);
   }
 
-  getChange(changeId: string | undefined, caller: Caller): Promise<JsonRecord> {
-    return getChange(this.#deps, changeId, caller);
+  getChange(query: ChangeQuery, caller: Caller): Promise<JsonRecord> {
+    return getChange(this.#deps, query, caller);
   }
 
   /** What a person has sent through this server since a time, newest first. Times are Fabric's, to go beside its own. */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
@@ -58,8 +59,30 @@ export async function historyOf(deps: BrokerDeps, owner: Owner, limit: number, g
 
 const LISTED = 30;
 
+// A call has 45 seconds. What a wait leaves of them goes on asking Fabric how things stand.
+const LONGEST_WAIT_MS = 40_000;
+const ANSWER_WITHIN_MS = 44_000;
+const POLL_MS = 250;
+
+export interface ChangeQuery {
+  change_id?: string;
+  /** Whether to wait for a change that is under way to end. */
+  wait?: boolean;
+}
+
+async function findChange(deps: BrokerDeps, owner: Owner, changeId: string, { grantId }: Caller) {
+  // In this order: a proposal read after the journal could be closed by an entry that the first read missed.
+  const proposal = await deps.proposals.byId(changeId, owner.person);
+  const entry = await deps.journal.get(owner, changeId);
+  const stored = proposal?.grantId === grantId ? proposal : undefined;
+  const state = entry?.state ?? (stored && statusOfProposal(stored).state);
+  return { entry, stored, isUnderWay: state === "asked" || state === "sending" };
+}
+
 /** One change in full, or the latest in brief. */
-export async function getChange(deps: BrokerDeps, changeId: string | undefined, caller: Caller): Promise<JsonRecord> {
+export async function getChange(deps: BrokerDeps, query: ChangeQuery, caller: Caller): Promise<JsonRecord> {
+  const { change_id: changeId, wait } = query;
+  const startedAt = Date.now();
   const owner = await ownerOf(caller);
   if (!changeId) {
     const changes = await historyOf(deps, owner, LISTED + 1, caller.grantId);
@@ -67,14 +90,19 @@ export async function getChange(deps: BrokerDeps, changeId: string | undefined, 
       changes.length > LISTED ? "Only the latest are listed. fabric_list_changes goes further back." : undefined;
     return { changes: changes.slice(0, LISTED), note };
   }
-  // In this order: a proposal read after the journal could be closed by an entry that the first read missed.
-  const stored = await deps.proposals.byId(changeId, owner.person);
-  const entry = await deps.journal.get(owner, changeId);
+  const mayWait = () => wait && Date.now() < startedAt + LONGEST_WAIT_MS && !deps.stopping.aborted;
+  let found = await findChange(deps, owner, changeId, caller);
+  while (found.isUnderWay && mayWait()) {
+    await sleep(POLL_MS, undefined, { signal: caller.signal });
+    found = await findChange(deps, owner, changeId, caller);
+  }
+  const { entry, stored } = found;
   if (entry) {
     const { request, price } = entry.record;
-    return { ...(await statusOfEntry(deps, entry, caller)), request, price_context: price };
+    const status = await statusOfEntry(deps, entry, caller, startedAt + ANSWER_WITHIN_MS - Date.now());
+    return { ...status, request, price_context: price };
   }
-  if (stored?.grantId === caller.grantId) return statusOf(deps, stored);
+  if (stored) return statusOf(deps, stored);
   const shownId = quoted(changeId.startsWith("chg-") ? "chg-…" : changeId);
   throw new Failure("not_found", `There is no change ${shownId} of yours.`, {
     next: "Give a change_id, not a confirm_token. With no argument this lists the latest. A proposal that was never sent is not kept for long.",

@@ -35,7 +35,7 @@ export interface ChangeStatus extends JsonRecord {
 }
 
 const PROPOSE_AGAIN = "If the change is still wanted, call fabric_propose_change again.";
-export const ASK_LATER = "Call fabric_get_change with this change_id for the outcome.";
+export const ASK_LATER = "Call fabric_get_change with this change_id and wait: true.";
 const UNDER_WAY = { state: "sending", executed: null, next_step: ASK_LATER } as const;
 const NO_ANSWER: HumanConfirmation = { status: "timed_out", detail: "No answer came." };
 const FAILED_LATER = "failed_after_acceptance";
@@ -200,11 +200,19 @@ async function statusNow(deps: BrokerDeps, recorded: JournalEntry, fabric?: Read
 }
 
 /** Given `fabric`, it also looks again for what is unknown, and reads back what was changed. */
-export async function statusOfEntry(deps: BrokerDeps, recorded: JournalEntry, fabric?: ReadBackContext) {
+export async function statusOfEntry(
+  deps: BrokerDeps,
+  recorded: JournalEntry,
+  fabric?: ReadBackContext,
+  msLeft = Infinity,
+) {
   if (!fabric) return statusNow(deps, recorded);
   const looking = new AbortController();
   const signal = AbortSignal.any([looking.signal, fabric.signal ?? looking.signal]);
-  const looked = await withinMs(LOOK_LIMIT_MS, statusNow(deps, recorded, { account: fabric.account, signal }));
+  const looked = await withinMs(
+    Math.min(LOOK_LIMIT_MS, msLeft),
+    statusNow(deps, recorded, { account: fabric.account, signal }),
+  );
   if (looked) return looked;
   looking.abort();
   // The entry is read again, since a write can have been answered, or its resource found, in the meantime.

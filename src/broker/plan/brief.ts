@@ -7,33 +7,39 @@ import type { RecipeNotes } from "../recipes/recipe.ts";
 
 // More steps than this do not fit in a result one by one.
 const MOST_STEPS_IN_FULL = 20;
-// Under 2,500 tokens, with room for what a confirm adds, and for ids, which take a token every two bytes.
-const BRIEF_BYTES = 5000;
+// A recipe's description, proposal and outcome together are to stay under 2,500 tokens. A token is about 3.5 bytes.
+export const PROPOSAL_BYTES = 4400;
+export const OUTCOME_BYTES = 1600;
+// What is left to do, and what went wrong, may fill a result up to this. Ids take a token every two bytes.
+export const MOST_BYTES = 5000;
 const MOST_LEFT_OUT_APART = 3;
 
 export const isLong = (steps: unknown[]) => steps.length > MOST_STEPS_IN_FULL;
 
 const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value));
 
+/** Lists that may be cut, and the size that the result is to reach by it. */
+type Round = [bytes: number, ...lists: string[]];
+
 /**
- * Cuts lists from their ends until a result is brief, and counts what was cut in `not_listed`. Each round of `lists`
- * is cut down to one entry a list, longest first, before the next round is touched.
+ * Cuts lists from their ends, and counts what was cut in `not_listed`. A round's lists are cut longest first, down to
+ * one entry each, before the next round is touched.
  */
-export function briefly<Result extends JsonRecord>(result: Result, ...rounds: string[][]): Result {
+export function briefly<Result extends JsonRecord>(result: Result, ...rounds: Round[]): Result {
   const brief: JsonRecord = { ...result };
   const notListed: Record<string, number> = {};
-  let excess = bytesOf(result) - BRIEF_BYTES;
-  for (const fields of rounds) {
+  let size = bytesOf(result);
+  for (const [mostBytes, ...fields] of rounds) {
     const lists = fields.flatMap((field) => {
       const entries = result[field];
       return Array.isArray(entries) ? { field, entries: [...entries], bytes: bytesOf(entries) } : [];
     });
-    while (excess > 0) {
+    while (size > mostBytes) {
       const [longest] = lists.filter(({ entries }) => entries.length > 1).sort((a, b) => b.bytes - a.bytes);
       if (!longest) break;
       const cut = bytesOf(longest.entries.pop()) + 1;
       longest.bytes -= cut;
-      excess -= cut;
+      size -= cut;
       brief[longest.field] = longest.entries;
       notListed[longest.field] = (notListed[longest.field] ?? 0) + 1;
     }

@@ -3,7 +3,7 @@ import { type Assessment, riskOf } from "../../network/impact.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { groupBy } from "../../util/lists.ts";
 import { validationNote } from "../approval/step-sections.ts";
-import { briefly, isLong, notesForModel } from "../plan/brief.ts";
+import { briefly, isLong, MOST_BYTES, notesForModel, PROPOSAL_BYTES } from "../plan/brief.ts";
 import { groupSteps, headlineText, membersOf, plannedStepsOf } from "../plan/outline.ts";
 import { asReferences } from "../plan/references.ts";
 import { priceOf, shortTotal, totalPriceOf } from "./costs.ts";
@@ -74,6 +74,8 @@ function outlineForModel(steps: Step[]): JsonRecord {
   const { unpriced_steps, ...total } = totalPriceOf(steps);
   const price_context = {
     ...total,
+    // The note on a plan with no single total points at steps, which an outline lacks.
+    note: unpriced_steps ? undefined : total.note,
     unpriced_step_count: Array.isArray(unpriced_steps) ? unpriced_steps.length : undefined,
   };
   return asReferences({ warnings: ifAny(warnings), price_context, step_count: steps.length, step_groups }, steps);
@@ -98,8 +100,8 @@ export function proposalResult(proposal: Proposal, assessment: Assessment, head:
       ...tail,
     },
     // The worst impact comes first, so those that are cut are no worse than those that stay.
-    ["impact", "notes", "warnings", "twins"],
-    ["decisions"],
-    ["left_out", "step_groups", "remaining_work"],
+    [PROPOSAL_BYTES, "impact", "notes", "decisions"],
+    [MOST_BYTES, "warnings", "twins"],
+    [MOST_BYTES, "left_out", "step_groups", "remaining_work"],
   );
 }

@@ -5,7 +5,7 @@ import { Failure } from "../../util/failure.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { type BrokerDeps, type Caller, estateOf, ownerOf } from "../deps.ts";
 import { pastWritesOf } from "../journal/past-writes.ts";
-import { briefly, notesForModel } from "../plan/brief.ts";
+import { briefly, MOST_BYTES, notesForModel } from "../plan/brief.ts";
 import { compilePlan } from "../plan/compile.ts";
 import { draftSteps } from "../plan/draft.ts";
 import type { Recipe } from "../recipes/recipe.ts";
@@ -45,6 +45,6 @@ export async function compileRecipe(
   const isDone = shown.leftOut.length + shown.remainingWork.length === 0;
   throw new Failure("no_change", `${recipe.name} finds nothing that it can change.`, {
     next: isDone ? "Nothing needs doing." : "Tell the person what is left out, and what work remains.",
-    details: briefly(notesForModel(shown), ["decisions"], ["left_out", "remaining_work"]),
+    details: briefly(notesForModel(shown), [MOST_BYTES, "decisions"], [MOST_BYTES, "left_out", "remaining_work"]),
   });
 }

@@ -68,8 +68,10 @@ export const tools: Tool[] = [
       "The outcome of a change made through this server, and its resource's state now. With no id, the latest changes.",
     effect: "read",
     access: ANY_BROKER,
-    input: z.strictObject({ change_id: z.string().max(200).optional() }),
-    run: async ({ change_id }, context) =>
-      (await context.session.services.broker()).getChange(change_id, callerOf(context)),
+    input: z.strictObject({
+      change_id: z.string().max(200).optional(),
+      wait: z.boolean().optional().describe("Wait up to 40 s for it to end"),
+    }),
+    run: async (query, context) => (await context.session.services.broker()).getChange(query, callerOf(context)),
   }),
 ];

@@ -28,10 +28,14 @@ describe.each(["AWS", "Azure", "Google", "Oracle"])("to %s", (provider) => {
     expect(status.state).toBe("executed");
     expect(cloud.forms).toHaveLength(1);
     expect(proposal.not_listed).toBeUndefined();
-    expect(tokensOf(change, proposal, { confirm_token: proposal.confirm_token }, confirmed)).toBeLessThan(2500);
+    const described = await cloud.call("fabric_describe", { topic: "cloud_connect" });
+    expect(tokensOf(described, change, proposal, { confirm_token: proposal.confirm_token }, confirmed)).toBeLessThan(
+      2500,
+    );
 
     const name = `${provider.toLowerCase()}-dc-200`;
     const legs = cloud.legs(name);
+    expect(status.ordered.map(({ uuid }) => uuid)).toEqual(legs.map(({ uuid }) => uuid));
     expect(legs.map(({ redundancy }) => redundancy.priority)).toEqual(["PRIMARY", "SECONDARY"]);
     expect(legs[1].redundancy.group).toBe(legs[0].redundancy.group);
     const keys = [KEYS[provider]].flat();

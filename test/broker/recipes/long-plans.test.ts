@@ -30,7 +30,14 @@ test("200 steps read each fact once, fit short results, and show every field in 
 
   const done = await ended(broker, await broker.confirm(proposal));
   expect([done.state, simulator.writes().length], done.note).toEqual(["executed", 200]);
-  expect(done.steps.length + done.not_listed.steps).toBe(200);
+  expect([done.steps, done.step_groups.map(({ steps, executed }) => [steps, executed])]).toEqual([
+    undefined,
+    [
+      ["1-2", 2],
+      ["3-101", 99],
+      ["102-200", 99],
+    ],
+  ]);
   const { message } = broker.forms[0];
   const lead = message.split("\n\n")[0].split("\n");
   expect(lead.slice(5).map((line) => line.split(":")[0])).toEqual([
@@ -59,6 +66,23 @@ test("a long plan that stops leads with the step that failed, and resumes by its
   expect([stopped.steps[0].id, stopped.remaining.spec]).toEqual(["rule-3", { resume: stopped.change_id }]);
   expect(tokensIn(stopped)).toBeLessThan(MOST_TOKENS);
   expect((await finish(broker, stopped.remaining)).steps).toHaveLength(12);
+});
+
+test("a long plan that runs as it should gives its progress alone, and can be waited for", async () => {
+  const broker = await setup(40, {}, { env: { EQUINIX_MCP_ELICIT_TIMEOUT_MS: "1000" } });
+  let open = () => {};
+  const gate = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  broker.simulator.inject({ operation: "createStreamAlertRules", skip: 3, gate });
+  const { change_id } = await broker.change(watching(broker.simulator, broker.estate.connections.slice(0, 15)));
+  const waited = broker.call("fabric_get_change", { change_id, wait: true });
+  const running = await broker.getChange({ change_id });
+  expect(running).toMatchObject({ state: "sending", note: expect.stringContaining("of 31 steps") });
+  expect(running.next_step).toContain("wait: true");
+  expect(tokensIn(running)).toBeLessThan(110);
+  open();
+  expect((await waited).state).toBe("executed");
 });
 
 test("an attachment waits for no other, a rule for its own alone, and both for what bears on traffic", async () => {

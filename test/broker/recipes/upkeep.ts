@@ -12,7 +12,7 @@ export async function recipeSetup(change_type: string, simulatorOptions?: any, o
   const propose = (spec: any) => setup.propose({ change_type, spec });
   const refusal = (spec: any) => setup.refused("fabric_propose_change", { change_type, spec });
 
-  /** One proposal and one approval, each with a short result. It gives the proposal. */
+  /** One proposal and one approval, in few tokens from the description to the outcome. It gives the proposal. */
   async function run(spec: any) {
     const asked = setup.forms.length;
     const proposal = await propose(spec);
@@ -20,7 +20,9 @@ export async function recipeSetup(change_type: string, simulatorOptions?: any, o
     const status = await ended(setup, confirmed);
     expect(status.state, JSON.stringify(status)).toBe("executed");
     expect(setup.forms).toHaveLength(asked + 1);
-    expect(Math.max(tokensOf(proposal), tokensOf(confirmed))).toBeLessThan(2500);
+    const described = await setup.call("fabric_describe", { topic: change_type });
+    const outcomes = confirmed.state === "sending" ? [confirmed, status] : [confirmed];
+    expect(tokensOf([described, proposal, outcomes])).toBeLessThan(2500);
     return proposal;
   }
   const sent = () => setup.simulator.writes().map(({ operation }: any) => operation);
