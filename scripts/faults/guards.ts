@@ -9,6 +9,8 @@ export interface Guard {
   backedBy?: Record<string, Removal>;
   /** Its window is so narrow that the stall cases are run for it, and not the random schedules. */
   narrow?: true;
+  /** The model has only networks and one set of settings, so a case of this name in rechecks.test.ts is run instead. */
+  ownCase?: true;
   /** The start of the invariant that must break, or of each that may. Empty where any of several may be the first. */
   breaks: string | string[];
 }
@@ -27,6 +29,13 @@ const UNTRUE = "executed: false is true";
 const LATE_CLAIM = "a claim that lands after the question lapsed is void";
 const NONCE = "an answer carries its question's nonce";
 const CONDITIONAL_MOVE = "each move is conditional";
+
+const recheck = (name: string, removal: Removal): Guard => ({
+  name,
+  removal,
+  ownCase: true,
+  breaks: "a change that fails a recheck is not sent",
+});
 
 export const GUARDS: Guard[] = [
   { name: "only an acceptance goes ahead", removal: alwaysTrue, breaks: ACCEPTANCE },
@@ -79,6 +88,12 @@ export const GUARDS: Guard[] = [
     narrow: true,
     breaks: "a twin is shown",
   },
+  {
+    name: "a duplicate that the journal reports is not sent",
+    removal: alwaysFalse,
+    narrow: true,
+    breaks: "a twin is shown",
+  },
   { name: "a 5xx is not a refusal", removal: (code) => code.replace("< 500", "< 600"), breaks: JOURNALLED },
   { name: "a reset is not a refusal", removal: alwaysFalse, breaks: JOURNALLED },
   { name: "the journal has the last word on a change", removal: () => "undefined", breaks: UNTRUE },
@@ -94,4 +109,14 @@ export const GUARDS: Guard[] = [
     breaks: UNTRUE,
   },
   { name: "a plan stops at its first failure", removal: alwaysFalse, breaks: "a plan stops" },
+  recheck("a change that has become riskier is not sent", dropped),
+  recheck("a plan's step that has become riskier is not sent", dropped),
+  recheck("a warning that was not shown stops a change", alwaysFalse),
+  recheck("a request that would now differ is not sent", alwaysTrue),
+  recheck("the level is checked again", (access) => `{ ...(${access}), level: "fabricManager" }`),
+  recheck("the cost limit is checked again", dropped),
+  recheck("the project list and the term limit are checked again", (setting) => `{ ...${setting}, rails: {} }`),
+  recheck("a call that is cancelled before its write sends nothing", dropped),
+  recheck("a call that is cancelled before its plan starts sends nothing", dropped),
+  recheck("a server that is stopping sends nothing", dropped),
 ];

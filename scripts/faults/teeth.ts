@@ -1,4 +1,4 @@
-// Takes each guard out in turn and runs the model test, which must fail. Arguments choose guards by part of their name.
+// Takes each guard out in turn and runs its test, which must fail. Arguments choose guards by part of their name.
 import { createVitest } from "vitest/node";
 import { GUARDS, type Guard } from "./guards.ts";
 import { allMarks } from "./marks.ts";
@@ -8,17 +8,17 @@ process.env.FAULTS_SCHEDULES ??= "2000";
 const MARKS = allMarks();
 const BROKEN = /^Invariant broken in ([\w ]+): (.*)/gm;
 
-/** The message of the model test's first failure. */
+function testOf({ name, ownCase, narrow }: Guard): [file: string, testNamePattern: string] {
+  if (ownCase) return ["test/faults/rechecks.test.ts", name];
+  return ["test/faults/model.test.ts", `SQLite keep every invariant ${narrow ? "when" : "in"}`];
+}
+
+/** The message of the test's first failure. */
 async function failureWithout(guard: Guard): Promise<string | undefined> {
-  const options = {
-    watch: false,
-    bail: 1,
-    silent: true,
-    reporters: [{}],
-    testNamePattern: `SQLite keep every invariant ${guard.narrow ? "when" : "in"}`,
-  };
+  const [file, testNamePattern] = testOf(guard);
+  const options = { watch: false, bail: 1, silent: true, reporters: [{}], testNamePattern };
   const vitest = await createVitest("test", options, { plugins: [without(guard, MARKS)] });
-  const { testModules } = await vitest.start(["test/faults/model.test.ts"]).finally(() => vitest.close());
+  const { testModules } = await vitest.start([file]).finally(() => vitest.close());
   const errors = testModules.flatMap((module) => [
     ...module.errors(),
     ...[...module.children.allTests("failed")].flatMap((test) => test.result().errors ?? []),

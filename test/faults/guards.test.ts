@@ -8,7 +8,7 @@ const MARKS = allMarks();
 
 test("every mark in the source is in the table, once, and the reverse", () => {
   const inTable = new Set(GUARDS.flatMap((guard) => Object.keys(removalsOf(guard))));
-  expect(GUARDS.length).toBeGreaterThanOrEqual(28);
+  expect(GUARDS.length).toBeGreaterThanOrEqual(39);
   expect(MARKS.map(({ name }) => name).sort()).toEqual([...inTable].sort());
 });
 

@@ -33,6 +33,7 @@ async function notExecuted(deps: BrokerDeps, { stored, approval }: Approved, sto
 // Each of these throws only while nothing has been sent, and gives a function that reports the outcome.
 
 async function executePlan(deps: BrokerDeps, approved: Approved): Promise<() => Promise<ChangeStatus>> {
+  // Guard: a call that is cancelled before its plan starts sends nothing.
   approved.signal.throwIfAborted();
   const finished = tracked(deps, (await startPlan(deps, approved)).finished);
   return async () => {
@@ -44,7 +45,9 @@ async function executePlan(deps: BrokerDeps, approved: Approved): Promise<() => 
 async function executeOne(deps: BrokerDeps, approved: Approved): Promise<() => Promise<ChangeStatus>> {
   const [step] = approved.proposal.steps;
   if (!step) throw new Error("A proposal has a step.");
-  await recheckRisk(approved, step, await recheck(deps, approved, step));
+  const rechecked = await recheck(deps, approved, step);
+  // Guard: a change that has become riskier is not sent.
+  await recheckRisk(approved, step, rechecked);
   const place = { changeId: approved.stored.changeId, planId: null };
   const { entry, createdId } = await sendStep(deps, approved, step, place);
   const status = statusOfWrite(entry);

@@ -52,9 +52,12 @@ export async function recheck(
   { stored, proposal, account, signal }: Approved,
   step: Step,
 ): Promise<Rechecked> {
+  // Guard: the level is checked again.
   const access = await accessNow(deps, stored.grantId);
+  // Guard: the cost limit is checked again.
   checkCosts(deps.settings, proposal.steps);
   const sources = freshSources(account, signal);
+  // Guard: the project list and the term limit are checked again.
   const setting = { ...sources, account, access, rails: deps.settings, now: proposal.compiledAt, signal };
   const { step: now, compiled } = await compileStep(permittedType(step.changeType, access), step.spec, setting);
 
@@ -62,13 +65,16 @@ export async function recheck(
     new Failure("before_moved", message, { next: PROPOSE_AGAIN, details: maskedFor(now, details) });
   // Guard: a resource that has changed stops an update.
   const isAsShown = isDeepStrictEqual([now.before, now.restsOn], [step.before, step.restsOn]);
-  if (!isAsShown || !isDeepStrictEqual(now.call, step.call)) {
+  // Guard: a request that would now differ is not sent.
+  const isSameRequest = isDeepStrictEqual(now.call, step.call);
+  if (!isAsShown || !isSameRequest) {
     throw moved("The resource has changed since this was proposed.", { before_now: now.before });
   }
   const estate = estateOf(deps, { account, signal }, { ...sources, now: await account.now(signal) });
   // What the plan itself makes carries no traffic yet, and has no route snapshots to judge it by.
   if (step.inPlan?.actsOnPlanned) return { alters: [], estate };
   const unseen = now.warnings.filter((warning) => !step.warnings.includes(warning));
+  // Guard: a warning that was not shown stops a change.
   if (unseen.length) throw moved("There is a warning now that the person was not shown.", { new_warnings: unseen });
   return { alters: compiled.alters ?? [], estate };
 }

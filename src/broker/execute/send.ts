@@ -46,7 +46,9 @@ export async function sendStep(
   // Guard: the grant is checked just before sending.
   await accessNow(deps, stored.grantId);
   if (!(await lease.isHeld())) throw tooLate();
+  // Guard: a server that is stopping sends nothing.
   deps.stopping.throwIfAborted();
+  // Guard: a call that is cancelled before its write sends nothing.
   signal.throwIfAborted();
 
   const head = { ...owner, changeId, planId, lease: Lease.lasting(writer.sendLimitMs) };
@@ -60,6 +62,7 @@ export async function sendStep(
     // Guard: nothing is sent if the journal fails.
     throw unjournalled(deps, error);
   });
+  // Guard: a duplicate that the journal reports is not sent.
   if (unseen.length) {
     const message = "The same create has been sent before, and the person was not shown that.";
     throw new Failure("twin_not_shown", message, {

@@ -56,6 +56,7 @@ async function runSteps(
         const rechecked = await recheck(deps, approved, step);
         try {
           await requirePartners(rechecked);
+          // Guard: a plan's step that has become riskier is not sent.
           await recheckRisk(approved, step, rechecked);
         } catch (error) {
           if (error instanceof Failure) await reportHoldUp(`Step ${id} is held back. ${error.message}`);
