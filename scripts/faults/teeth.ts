@@ -42,7 +42,7 @@ for (const guard of chosen) {
   // Any other failure, such as an edit that does not compile, shows nothing about the invariants.
   if (invariant) {
     caught++;
-    console.log(`caught  ${name}: ${where}, ${invariant.split(/:? (POST|PATCH|plan-|lan|update-)/)[0]}`);
+    console.log(`caught  ${name}: ${where}, ${invariant.split(/:? (POST|PATCH|plan-|lan|update-|expected)/)[0]}`);
   } else console.log(`MISSED  ${name}: ${failure?.split("\n")[0] ?? "the test passed"}`);
 }
 console.log(`${caught} of ${chosen.length} removed guards were caught.`);

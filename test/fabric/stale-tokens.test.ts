@@ -59,3 +59,9 @@ test("a token's life is counted from its request, so one that came slowly is not
   await call(...search("ports"));
   expect(statuses(isPortSearch)).toEqual([200]);
 });
+
+test("a 401 that lasts ends an insight call, and is not left as a gap in its answer", async () => {
+  const { simulator, refused } = await setup();
+  simulator.inject({ operation: "searchCloudRouters", status: 401, times: Number.POSITIVE_INFINITY });
+  expect((await refused("fabric_check_health", {})).error).toBe("token_rejected");
+});

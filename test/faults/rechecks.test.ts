@@ -30,14 +30,14 @@ function after(prototype: any, method: string, meanwhile: (...args: any[]) => un
 }
 
 /** Proposes on one replica, and confirms on another that has tighter settings. */
-async function underTighter(tighter: Record<string, string>) {
+async function underTighter(tighter: Record<string, string>, change: object = EXAMPLE) {
   const simulator = await simulate();
   const settings = [{}, tighter];
   const start = (_: unknown, env: object) => serve(simulator, { ...env, ...settings.shift() });
   const { proxy, connect } = await serveReplicas(simulator, WRITING, start);
   const strict = proxy.ports.pop()!;
   const { propose, confirm } = await connect("admin", ACCEPTING);
-  const proposal = await propose(EXAMPLE);
+  const proposal = await propose(change);
   proxy.ports[0] = strict;
   const outcome = await confirm(proposal);
   expectNothingSent(simulator);
@@ -117,7 +117,7 @@ const CASES: Record<string, () => Promise<unknown>> = {
   },
 
   async "the project list and the term limit are checked again"() {
-    expect(await underTighter({ EQUINIX_MCP_PROJECTS: "123456" })).toBe("refused_by_guard_rail");
+    expect(await underTighter({ EQUINIX_MCP_PROJECTS: "123456" }, NETWORK)).toBe("refused_by_guard_rail");
   },
 
   "a call that is cancelled before its write sends nothing": () =>
