@@ -1,4 +1,5 @@
 import { type JsonRecord, numberIn, textIn } from "../util/json.ts";
+import { defined } from "../util/lists.ts";
 import type { OperationId } from "./catalogue.ts";
 import type { Replies, Scalar } from "./generated/replies.ts";
 
@@ -23,6 +24,5 @@ export function asList<Entry>(value: readonly Entry[] | undefined): NonNullable<
   return Array.isArray(value) ? value.filter((entry) => entry !== null) : [];
 }
 
-export const asTexts = (value: readonly Scalar[] | undefined) => asList(value).flatMap((entry) => asText(entry) ?? []);
-export const asNumbers = (value: readonly Scalar[] | undefined) =>
-  asList(value).flatMap((entry) => asNumber(entry) ?? []);
+export const asTexts = (value: readonly (Scalar | undefined)[] | undefined) => defined(asList(value).map(asText));
+export const asNumbers = (value: readonly Scalar[] | undefined) => defined(asList(value).map(asNumber));

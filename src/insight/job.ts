@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import pLimit from "p-limit";
+import pMap from "p-map";
 import { isForbidden, isUnauthenticated } from "../fabric/client/errors.ts";
 import type { Reader } from "../fabric/client/reader.ts";
 import type { Estate } from "../query/estate.ts";
@@ -115,13 +115,14 @@ export class Job {
       const due = [...units];
       const sweep: Sweep = { total: due.length, finished: [] };
       record.sweeps.set(name, sweep);
-      await pLimit(UNITS_AT_ONCE).map(due, async ([, unit], index) => {
+      const examineOne = async ([, unit]: readonly [string, Unit], index: number) => {
         // Units whose readings are all at hand would otherwise hold up every other caller until the last is done.
         await nextTurn();
         this.signal.throwIfAborted();
         sweep.finished.push({ index, outcome: await examine(unit) });
         onUnitDone();
-      });
+      };
+      await pMap(due, examineOne, { concurrency: UNITS_AT_ONCE });
     }
     const finished = record.sweeps.get(name)?.finished ?? [];
     return finished.toSorted((a, b) => a.index - b.index).map(({ outcome }) => outcome as Outcome);

@@ -1,5 +1,5 @@
 import type * as Reply from "../fabric/generated/replies.ts";
-import { asText } from "../fabric/reply.ts";
+import { asText, asTexts } from "../fabric/reply.ts";
 import { DEAD_EQUINIX_STATUSES, hasEnded, isChangePending, phaseOf } from "../fabric/status.ts";
 import { isRecord } from "../util/json.ts";
 
@@ -69,7 +69,7 @@ function changeOf(change: Reply.Change) {
     createdAt: asText(change.createdDateTime),
     updatedAt: asText(change.updatedDateTime),
     /** The fields that it patched. The document declares one patch, and Fabric can send a list. */
-    paths: [change.data ?? []].flat().flatMap((patch) => asText(patch?.path) ?? []),
+    paths: asTexts([change.data ?? []].flat().map((patch) => patch?.path)),
     /** Asked for and not yet applied. Fabric refuses another change until it is. */
     pending: isChangePending(status),
   };

@@ -1,4 +1,4 @@
-import pLimit from "p-limit";
+import pMap from "p-map";
 import type { Call, OperationId } from "../fabric/catalogue.ts";
 import { PAGING } from "../fabric/generated/paging.ts";
 import { Failure } from "../util/failure.ts";
@@ -85,11 +85,9 @@ function incompleteList(call: Call): Failure {
   });
 }
 
-async function readAtOnce<T>(offsets: number[], pageAt: (offset: number) => Promise<T>): Promise<T[]> {
-  const limit = pLimit(MOST_PAGES_AT_ONCE);
-  // After a failure, the pages that have not been asked for are not wanted.
-  return limit.map(offsets, pageAt).finally(() => limit.clearQueue());
-}
+/** After a failure, the pages that have not been asked for are left. */
+const readAtOnce = <T>(offsets: number[], pageAt: (offset: number) => Promise<T>) =>
+  pMap(offsets, pageAt, { concurrency: MOST_PAGES_AT_ONCE });
 
 /** Reads a list once: the first page, the rest at once, and then whatever a change in the list left between them. */
 async function onePass<Kept>(

@@ -15,3 +15,7 @@ export const byUuid = <Row extends { uuid: string }>(rows: readonly Row[] = []) 
 export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
 }
+
+/** The entries that are there. A filtered list has room for 17, which tells when there are thousands, so it is copied. */
+export const defined = <T>(items: readonly (T | undefined)[]): T[] =>
+  items.filter((item) => item !== undefined).slice();

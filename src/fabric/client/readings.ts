@@ -8,6 +8,8 @@ export const LIFETIMES_MS = { live: 60_000, traffic: 15 * 60_000, reference: 15 
 /** For all accounts together. */
 export const MOST_READING_BYTES = 100_000_000;
 
+const PURGE_EVERY_MS = 10_000;
+
 export interface Reading {
   kind: keyof typeof LIFETIMES_MS;
   /** The id of the one resource that it is about. A list has none. */
@@ -23,7 +25,9 @@ export interface Reading {
   withheldUnknown?: boolean;
 }
 
-const kept = new LRUCache<string, Reading>({ maxSize: MOST_READING_BYTES, ttlAutopurge: true });
+const kept = new LRUCache<string, Reading>({ maxSize: MOST_READING_BYTES });
+// One timer for all: a timer for each reading takes as much memory as a small reading does.
+setInterval(() => kept.purgeStale(), PURGE_EVERY_MS).unref();
 let accounts = 0;
 
 export const bytesOfAllReadings = () => kept.calculatedSize;

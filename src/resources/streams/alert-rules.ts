@@ -2,6 +2,7 @@ import type * as Reply from "../../fabric/generated/replies.ts";
 import { asNumber, asText, asTexts } from "../../fabric/reply.ts";
 import { phaseOf } from "../../fabric/status.ts";
 import { itemOf } from "../../query/item.ts";
+import { defined } from "../../util/lists.ts";
 import { DIRECTIONS, type Direction, usageMetric } from "../metrics/model.ts";
 import { anySelects } from "./model.ts";
 
@@ -22,7 +23,9 @@ export function alertRuleOf(row: Reply.StreamAlertRule) {
     method: asText(method?.type),
     firesBelow: method?.operand === "BELOW",
     /** In the metric's own unit. */
-    thresholds: Object.entries(levels).flatMap(([level, value]) => (value === undefined ? [] : { level, value })),
+    thresholds: defined(
+      Object.entries(levels).map(([level, value]) => (value === undefined ? value : { level, value })),
+    ),
     /** It watches utilization in percent, and not usage in bit/s. */
     inPercent: metrics.some((metric) => /\.utilization$/i.test(metric)),
   });
