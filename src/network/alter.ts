@@ -177,6 +177,7 @@ export function withUnconfirmedLegs(network: NetworkState, earlier: AlteringStep
     alters.flatMap((each) => (each.kind === "interrupt" ? each.connection.uuid : []));
   // The step's own legs count as working, so that their loss is told in full.
   const [doubted, own] = [new Set(earlier.flatMap(interruptedBy)), interruptedBy(step)];
+  if (doubted.size === 0) return network;
   const legs = new Map(network.legs);
   for (const [uuid, leg] of legs)
     if (doubted.has(uuid))

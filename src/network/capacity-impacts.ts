@@ -67,12 +67,16 @@ export function overloadedByRoutes(change: ServiceChange): Impact[] {
   const routed = (side: ServiceChange["before"], way: "accepted" | "advertised") =>
     carrying(side).filter((leg) => side.flow.possible[way](leg).some(({ prefix }) => prefix.family === 4));
   // A leg that stops is judged by `overloaded`.
-  if (carrying(after).length < carrying(before).length) return [];
+  const legs = carrying(after);
+  if (legs.length < carrying(before).length) return [];
+  // If any one leg has the room, no route table needs working out.
+  const load = loadOn(after.legs);
+  if (legs.every((leg) => load <= sizeOf(leg))) return [];
   const left = (["accepted", "advertised"] as const)
     .map((way) => ({ had: routed(before, way), has: routed(after, way) }))
     .find(({ had, has }) => has.length > 0 && has.length < had.length)?.has;
   if (!left) return [];
-  const [load, room] = [loadOn(after.legs), sum(left.map(sizeOf))];
+  const room = sum(left.map(sizeOf));
   if (load <= room) return [];
   const text = `Traffic in one direction moves to ${namesOf(left)}, whose ${mbps(room)} may not fit it: the service carries ${mbps(load)} at p95.`;
   return [onService(change, "overloaded", "unknown", text)];

@@ -5,8 +5,8 @@ import type { NonEmpty } from "../util/lists.ts";
 import { type Impact, type ImpactKind, impactOf } from "./impact.ts";
 import type { Certainty } from "./leg-status.ts";
 import { endsOf } from "./links.ts";
-import { RouteFlow } from "./route-flow.ts";
-import { ifRead, type Leg, type NetworkState, servicesIn } from "./state.ts";
+import { type LegRoutes, RouteFlow } from "./route-flow.ts";
+import { ifRead, type Leg, membersIn, type NetworkState, servicesIn } from "./state.ts";
 
 /** The network at one moment. */
 export interface Moment {
@@ -15,16 +15,20 @@ export interface Moment {
   flow: Record<Certainty, RouteFlow>;
 }
 
-export const momentOf = (network: NetworkState): Moment => ({
-  network,
-  services: servicesIn(network),
-  flow: { sure: new RouteFlow(network, "sure"), possible: new RouteFlow(network, "possible") },
-});
+export function momentOf(network: NetworkState): Moment {
+  const [services, members] = [servicesIn(network), membersIn(network)];
+  const flowAt = (certainty: Certainty) => new RouteFlow(network, certainty, services, members);
+  return { network, services, flow: { sure: flowAt("sure"), possible: flowAt("possible") } };
+}
+
+/** The routes that are compared before and after a step. They include each that it can take away, and all that cover those. */
+export type RoutesAtStake = Record<"before" | "after", Record<Certainty, LegRoutes>>;
 
 /** One service before and after a step. A service that the step creates has no legs before. */
 export interface ServiceChange {
   before: Moment & { legs: Leg[] };
   after: Moment & { legs: NonEmpty<Leg> };
+  atStake: RoutesAtStake;
   /** For an interruption, how it ends. */
   until?: string;
 }
@@ -45,8 +49,10 @@ export const routerNameOf = ({ routers }: NetworkState, uuid: string) =>
 
 const MOST_PREFIXES = 5;
 
+const BY_NUMBER = new Intl.Collator("en", { numeric: true });
+
 export function prefixesOf(routes: Route[], most = MOST_PREFIXES): string {
-  const texts = routes.map(({ text }) => text).sort((a, b) => a.localeCompare(b, "en", { numeric: true }));
+  const texts = routes.map(({ text }) => text).sort(BY_NUMBER.compare);
   return texts.slice(0, most).join(", ") + (texts.length > most ? ` and ${texts.length - most} more` : "");
 }
 

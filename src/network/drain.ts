@@ -3,9 +3,11 @@ import type { Alteration } from "../change/alteration.ts";
 import type { Estate } from "../query/estate.ts";
 import { refOf } from "../resources/connections/model.ts";
 import { giveWay } from "../util/give-way.ts";
+import { groupBy } from "../util/lists.ts";
 import { applyStep } from "./alter.ts";
-import { assessIn, assessSteps } from "./assess.ts";
-import type { Assessment } from "./impact.ts";
+import { assessSteps, lossesFrom } from "./assess.ts";
+import { type Moment, momentOf } from "./comparison.ts";
+import { type Impact, worstFirst } from "./impact.ts";
 import { works } from "./leg-status.ts";
 import { ifRead, type Leg, type NetworkState, serviceIdOf } from "./state.ts";
 
@@ -20,7 +22,8 @@ function stopping(leg: Leg): Alteration[] {
   return sessions.map(({ family }) => ({ kind: "session", connection, family, enabled: false }));
 }
 
-function lossIn({ impact: [worst] }: Assessment): string | undefined {
+function lossIn(impact: Impact[]): string | undefined {
+  const [worst] = worstFirst(impact);
   return worst && worst.risk !== "caution" ? worst.message.replace(/^\w+: /, "Without it: ") : undefined;
 }
 
@@ -30,48 +33,63 @@ export class Drain {
   readonly stopped: Leg[] = [];
   /** Those of them that were not safe to stop. */
   readonly forced: Leg[] = [];
-  #network: NetworkState;
+  #now: Moment;
+  readonly #services: ReadonlyMap<string, Leg[]>;
   readonly #affected: ReadonlySet<string>;
   readonly #doubted: ReadonlyMap<Leg, string>;
 
   /** `affected` has every connection that is, or may be, on what is drained. None of them is a place to move traffic to. */
   constructor(network: NetworkState, affected: ReadonlySet<string>, doubted: ReadonlyMap<Leg, string>) {
     this.#doubted = doubted;
-    this.#network = network;
+    this.#now = momentOf(network);
+    this.#services = groupBy(network.legs.values(), serviceIdOf);
     this.#affected = affected;
   }
 
   #partnersOf(leg: Leg): Leg[] {
-    return [...this.#network.legs.values()].filter(
-      (other) =>
-        serviceIdOf(other) === serviceIdOf(leg) &&
-        other.connection.uuid !== leg.connection.uuid &&
-        !other.connection.dead,
-    );
+    return (this.#services.get(serviceIdOf(leg)) ?? [])
+      .filter(({ connection }) => connection.uuid !== leg.connection.uuid && !connection.dead)
+      .flatMap(({ connection }) => this.#now.network.legs.get(connection.uuid) ?? []);
   }
 
   /** The partners that would take a leg's traffic. */
   takersOf(leg: Leg): Leg[] {
     return this.#partnersOf(leg).filter(
-      (other) => !this.#affected.has(other.connection.uuid) && works(this.#network, other, "sure"),
+      (other) => !this.#affected.has(other.connection.uuid) && works(this.#now.network, other, "sure"),
     );
   }
 
   /** Why a leg's traffic cannot be moved off now, if it cannot. */
   obstacleTo(leg: Leg): string | undefined {
+    return (
+      this.#lackOfPartner(leg) ??
+      this.#doubted.get(leg) ??
+      lossIn([...this.#lossesWithout(leg)]) ??
+      (this.takersOf(leg).length ? undefined : "No partner elsewhere is known to work.")
+    );
+  }
+
+  /** Whether there is no obstacle. It stops at the first, where `obstacleTo` looks for the worst. */
+  #isSafeToStop(leg: Leg): boolean {
+    return !this.#doubted.has(leg) && this.takersOf(leg).length > 0 && !!this.#lossesWithout(leg).next().done;
+  }
+
+  #lossesWithout(leg: Leg) {
+    return lossesFrom(this.#now, { alters: stopping(leg) });
+  }
+
+  #lackOfPartner(leg: Leg): string | undefined {
+    const { unreadGroups, hasProjectList } = this.#now.network;
     const partners = this.#partnersOf(leg);
-    const isUnlisted = this.#network.unreadGroups.has(serviceIdOf(leg));
+    const isUnlisted = unreadGroups.has(serviceIdOf(leg));
     if (partners.length === 0 && !isUnlisted)
-      return `It has no redundant partner${this.#network.hasProjectList ? " in the projects that this server may read" : ""}.`;
+      return `It has no redundant partner${hasProjectList ? " in the projects that this server may read" : ""}.`;
     if (partners.length > 0 && partners.every(({ connection }) => this.#affected.has(connection.uuid)))
       return "Its partner is, or may be, on what is drained too.";
-    const loss = this.#doubted.get(leg) ?? lossIn(assessIn(this.#network, { alters: stopping(leg) }));
-    if (loss) return loss;
-    return this.takersOf(leg).length ? undefined : "No partner elsewhere is known to work.";
   }
 
   stop(leg: Leg): void {
-    this.#network = applyStep(this.#network, { alters: stopping(leg) }).after;
+    this.#now = momentOf(applyStep(this.#now.network, { alters: stopping(leg) }).after);
     this.stopped.push(leg);
   }
 
@@ -79,9 +97,10 @@ export class Drain {
   async stopWhatIsSafe(legs: Leg[], signal: AbortSignal | undefined): Promise<void> {
     for (let count = -1; count !== this.stopped.length; ) {
       count = this.stopped.length;
-      for (const leg of legs.filter((each) => !this.stopped.includes(each))) {
+      const stopped = new Set(this.stopped);
+      for (const leg of legs.filter((each) => !stopped.has(each))) {
         await giveWay(signal);
-        if (!this.obstacleTo(leg)) this.stop(leg);
+        if (this.#isSafeToStop(leg)) this.stop(leg);
       }
     }
   }
@@ -116,7 +135,7 @@ export async function planDrain(
     drain.stopped.map((leg) => ({ alters: stopping(leg) })),
   );
   for (const [index, leg] of drain.stopped.entries()) {
-    const loss = steps[index] && !drain.forced.includes(leg) && lossIn(steps[index]);
+    const loss = steps[index] && !drain.forced.includes(leg) && lossIn(steps[index].impact);
     if (loss) return planDrain(estate, request, new Map([...doubted, [leg, loss]]));
   }
   return drain;

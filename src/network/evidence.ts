@@ -11,13 +11,14 @@ import { attachedTo, ifRead, isUnread, type Leg, type NetworkState, routerOf } f
 
 const OLDEST_SNAPSHOT_MS = DAY_MS;
 
-function unreadAmong(values: unknown[], owner: string): string[] {
+function unreadAmong(values: unknown[], owner: () => string): string[] {
+  if (!values.some(isUnread)) return [];
   const unread = new Set(values.filter(isUnread).map((value) => value.unread));
-  return unread.size ? [`Could not read the ${[...unread].join(", ")} of ${owner}.`] : [];
+  return [`Could not read the ${[...unread].join(", ")} of ${owner()}.`];
 }
 
 export const unreadOfRouter = (network: NetworkState, uuid: string) =>
-  unreadAmong(Object.values(network.routers.get(uuid) ?? {}), `router ${quoted(routerNameOf(network, uuid))}`);
+  unreadAmong(Object.values(network.routers.get(uuid) ?? {}), () => `router ${quoted(routerNameOf(network, uuid))}`);
 
 export function unreadOfLeg(network: NetworkState, leg: Leg): string[] {
   const { connection } = leg;
@@ -28,7 +29,10 @@ export function unreadOfLeg(network: NetworkState, leg: Leg): string[] {
     network.unreadGroups.has(connection.redundancyGroup ?? "") && { unread: "redundant partners" },
   ];
   const router = routerUuidOf(connection);
-  return [...unreadAmong(parts, `connection ${namesOf([leg])}`), ...(router ? unreadOfRouter(network, router) : [])];
+  return [
+    ...unreadAmong(parts, () => `connection ${namesOf([leg])}`),
+    ...(router ? unreadOfRouter(network, router) : []),
+  ];
 }
 
 const familiesUp = (network: NetworkState, leg: Leg) =>
@@ -48,10 +52,10 @@ const tablesOf = (network: NetworkState, router: string) =>
 
 /** Why a router's snapshot of this date cannot be relied on, if it cannot. */
 export function ageGap(network: NetworkState, router: string, takenAt = 0): string | undefined {
-  const [tables, age] = [tablesOf(network, router), network.now - takenAt];
-  if (takenAt === 0) return `Fabric has no snapshot of the ${tables}. Take one with refresh_routes.`;
+  if (takenAt === 0) return `Fabric has no snapshot of the ${tablesOf(network, router)}. Take one with refresh_routes.`;
+  const age = network.now - takenAt;
   return age > OLDEST_SNAPSHOT_MS
-    ? `The ${tables} are ${spanText(age)} old. Renew them with refresh_routes.`
+    ? `The ${tablesOf(network, router)} are ${spanText(age)} old. Renew them with refresh_routes.`
     : undefined;
 }
 
@@ -64,8 +68,9 @@ export function snapshotGap(network: NetworkState, leg: Leg): string | undefined
   const router = routerUuidOf(leg.connection) ?? "";
   const hasTable = ifRead(routerOf(network, leg)?.table) !== undefined;
   const isTooEarly = hasTable && familiesUp(network, leg).some((family) => isUnseen(network, leg, family));
-  const tooEarly = `The ${tablesOf(network, router)} are older than the BGP session of ${namesOf([leg])}. Renew them with refresh_routes.`;
-  return ageGap(network, router, Math.min(...times)) ?? (isTooEarly ? tooEarly : undefined);
+  const tooEarly = () =>
+    `The ${tablesOf(network, router)} are older than the BGP session of ${namesOf([leg])}. Renew them with refresh_routes.`;
+  return ageGap(network, router, Math.min(...times)) ?? (isTooEarly ? tooEarly() : undefined);
 }
 
 /** Whether a session of this leg has come up since its snapshots were taken, so that they may not show what it has now. */

@@ -42,7 +42,20 @@ function linkProblem({ ports }: WithPorts, { connection, failed, planned, unconf
 export const sessionOf = (leg: Leg, family: Family): LegSession | undefined =>
   ifRead(leg.sessions)?.find((session) => session.family === family);
 
+// A plan asks about each leg of a router at every step. A status rests on the leg and on its two ports alone.
+const statuses = new WeakMap<Leg, { aPort: unknown; zPort: unknown; status: LegStatus }>();
+
 export function statusOf(network: WithPorts, leg: Leg): LegStatus {
+  const aPort = network.ports.get(leg.connection.a.portUuid ?? "");
+  const zPort = network.ports.get(leg.connection.z.portUuid ?? "");
+  const known = statuses.get(leg);
+  if (known && known.aPort === aPort && known.zPort === zPort) return known.status;
+  const status = workOutStatus(network, leg);
+  statuses.set(leg, { aPort, zPort, status });
+  return status;
+}
+
+function workOutStatus(network: WithPorts, leg: Leg): LegStatus {
   const problem = linkProblem(network, leg);
   if (problem?.state === "down") return problem;
   if (isUnread(leg.sessions)) return unknown("BGP unreadable");

@@ -1,14 +1,15 @@
 // The connections that a change concerns, before its first step and after its last, for a person to see at a glance.
 import { endName } from "../resources/connections/model.ts";
+import { groupBy } from "../util/lists.ts";
 import { type Moment, nameOf } from "./comparison.ts";
 import { snapshotGap, snapshotsBehind } from "./evidence.ts";
 import { type Impact, type LinkChange, type LinkFacts, riskOf } from "./impact.ts";
 import { statusOf } from "./leg-status.ts";
-import type { Leg } from "./state.ts";
+import type { Leg, NetworkState } from "./state.ts";
 
 /** What `compareStep` found for one step. */
 interface ComparedStep {
-  during: Moment;
+  during: NetworkState;
   services: { id: string; impacts: Impact[] }[];
 }
 
@@ -32,9 +33,12 @@ function factsOf({ network, flow }: Moment, leg: Leg, countsRoutes: boolean): Li
 }
 
 export function linkChangesOf(start: Moment, end: Moment, steps: ComparedStep[]): LinkChange[] {
-  const concerned = steps.flatMap(({ services }) => services);
-  return [...new Set(concerned.map(({ id }) => id))].flatMap((service) => {
-    const risk = riskOf(concerned.flatMap(({ id, impacts }) => (id === service ? impacts : [])));
+  const concerned = groupBy(
+    steps.flatMap(({ services }) => services),
+    ({ id }) => id,
+  );
+  return [...concerned].flatMap(([service, compared]) => {
+    const risk = riskOf(compared.flatMap(({ impacts }) => impacts));
     const live = end.services.get(service)?.filter(({ connection }) => !connection.dead) ?? [];
     return live.map((leg): LinkChange => {
       const { uuid } = leg.connection;
@@ -42,8 +46,9 @@ export function linkChangesOf(start: Moment, end: Moment, steps: ComparedStep[])
       const countsRoutes = earlier !== undefined && hasKnownRoutes(start, earlier);
       const before = earlier && factsOf(start, earlier, countsRoutes);
       const after = factsOf(end, leg, countsRoutes);
-      const isDownAt = ({ network }: Moment) => statusOf(network, network.legs.get(uuid) ?? leg).state === "down";
-      const interrupted = before && !isDownAt(start) && !isDownAt(end) && steps.some(({ during }) => isDownAt(during));
+      const isDownAt = (network: NetworkState) => statusOf(network, network.legs.get(uuid) ?? leg).state === "down";
+      const interrupted =
+        before && !isDownAt(start.network) && !isDownAt(end.network) && steps.some(({ during }) => isDownAt(during));
       return { risk, before, after, interrupted };
     });
   });

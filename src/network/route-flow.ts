@@ -2,17 +2,18 @@
 // outbound filters. The snapshots say what the peers announce. Sessions and policies are as the network has them now.
 import { isAtRouteLimit } from "../resources/routers/route-limit.ts";
 import type { Route } from "../resources/routes/model.ts";
-import { groupBy } from "../util/lists.ts";
 import { contains, FAMILIES, type Family, longestMatch, networkText, type Prefix } from "../util/prefixes.ts";
-import { type Certainty, exchangesRoutes, sessionOf } from "./leg-status.ts";
+import { type Certainty, exchangesRoutes, sessionOf, works } from "./leg-status.ts";
 import { routerUuidOf } from "./links.ts";
 import { denialBy } from "./routes.ts";
 import {
   type AttachedPolicy,
   ifRead,
   type Leg,
+  membersIn,
   type NetworkState,
   type Read,
+  type RouteSnapshot,
   routerOf,
   serviceIdOf,
   servicesIn,
@@ -26,6 +27,7 @@ export function distinctRoutes(routes: Route[]): Route[] {
 
 /** The routes of `before` that no route of `after` equals or covers, so that longest match finds no path. */
 export function uncovered(before: Route[], after: Route[]): Route[] {
+  if (before.length === 0) return before;
   const kept = new Set(after.map(({ text }) => text));
   const gone = distinctRoutes(before.filter(({ text }) => !kept.has(text)));
   return gone.filter(({ prefix }) => !after.some((other) => contains(other.prefix, prefix)));
@@ -33,12 +35,19 @@ export function uncovered(before: Route[], after: Route[]): Route[] {
 
 const tableOf = (network: NetworkState, leg: Leg) => ifRead(routerOf(network, leg)?.table);
 
+// Every step of a plan asks again, and a step replaces only the legs that it alters.
+const heardOn = new WeakMap<Leg, { table?: RouteSnapshot; routes: Route[] }>();
+
 /** What the snapshots show its peer to announce. */
 function heardBy(network: NetworkState, leg: Leg): Route[] {
+  const [table, known] = [tableOf(network, leg), heardOn.get(leg)];
+  if (known && known.table === table) return known.routes;
   const { uuid } = leg.connection;
-  const installed = tableOf(network, leg)?.routes.filter((route) => route.connectionUuid === uuid) ?? [];
+  const installed = table?.routes.filter((route) => route.connectionUuid === uuid) ?? [];
   const heard = [...(ifRead(leg.received)?.routes ?? []), ...installed].filter(({ isFromBgp }) => isFromBgp);
-  return distinctRoutes(heard).map((route) => ({ ...route, connectionUuid: uuid }));
+  const routes = distinctRoutes(heard).map((route) => ({ ...route, connectionUuid: uuid }));
+  heardOn.set(leg, { table, routes });
+  return routes;
 }
 
 /** Whether no snapshot shows what this session's peer announces: none has routes, and none was taken while it was up. */
@@ -53,32 +62,43 @@ export function isUnseen(network: NetworkState, leg: Leg, family: Family): boole
 export const isWorkedOut = (network: NetworkState, leg: Leg) =>
   leg.filters !== undefined && tableOf(network, leg)?.takenAt !== undefined && !!ifRead(leg.sessions)?.length;
 
+/** The routes that each leg takes from its peer and sends to it. */
+export type LegRoutes = Record<"accepted" | "advertised", (leg: Leg) => Route[]>;
+
 /** The routes of one network, at one certainty. Each table is worked out once. */
 export class RouteFlow {
   readonly #network: NetworkState;
   readonly #certainty: Certainty;
   readonly #services: Map<string, Leg[]>;
   readonly #members: Map<string, Leg[]>;
-  readonly #tables = new Map<string, Route[]>();
+  readonly #accepted = new Map<string, Route[]>();
+  readonly #paths = new Map<string, Route[]>();
+  readonly #advertised = new Map<string, Route[]>();
 
-  constructor(network: NetworkState, certainty: Certainty) {
+  constructor(
+    network: NetworkState,
+    certainty: Certainty,
+    services = servicesIn(network),
+    members = membersIn(network),
+  ) {
     this.#network = network;
     this.#certainty = certainty;
-    this.#services = servicesIn(network);
-    this.#members = groupBy(network.legs.values(), ({ connection }) => routerUuidOf(connection) ?? "");
+    this.#services = services;
+    this.#members = members;
   }
 
   /** The peer's routes that the router takes through this leg. */
   accepted(leg: Leg): Route[] {
-    return this.#once(`accepted ${leg.connection.uuid}`, () => {
+    return once(this.#accepted, leg.connection.uuid, () => {
       const network = this.#network;
       const heard = heardBy(network, leg);
       if (this.#certainty === "sure")
         return this.#crossing(leg, "INBOUND", heard).filter(({ text }) => !leg.doubts?.notInstalled.has(text));
       // The legs of a service lead to one peer, so the best guess for an unseen session is what its partners hear.
       const unseen = FAMILIES.filter((family) => isUnseen(network, leg, family));
+      if (unseen.length === 0) return this.#crossing(leg, "INBOUND", heard);
       const guessed = this.#partnersOf(leg)
-        .flatMap((partner) => (unseen.length ? heardBy(network, partner) : []))
+        .flatMap((partner) => heardBy(network, partner))
         .filter(({ prefix }) => unseen.includes(prefix.family))
         .map((route) => ({ ...route, connectionUuid: leg.connection.uuid }));
       return this.#crossing(leg, "INBOUND", distinctRoutes([...heard, ...guessed]));
@@ -87,7 +107,7 @@ export class RouteFlow {
 
   /** Every BGP path of a router, before its route limit. Those of connections that were not read stay as they are. */
   paths(routerUuid: string): Route[] {
-    return this.#once(`paths ${routerUuid}`, () => {
+    return once(this.#paths, routerUuid, () => {
       const { routers, legs } = this.#network;
       const table = ifRead(routers.get(routerUuid)?.table)?.routes ?? [];
       return [
@@ -99,26 +119,45 @@ export class RouteFlow {
 
   /** What the router sends to the peer on this leg. */
   advertised(leg: Leg): Route[] {
-    return this.#once(`advertised ${leg.connection.uuid}`, () => {
-      const sent = isWorkedOut(this.#network, leg) ? this.#offeredTo(leg) : this.#asInSnapshot(leg);
-      const withDoubts =
-        this.#certainty === "sure"
-          ? sent.filter(({ text }) => !leg.doubts?.notAdvertised.has(text))
-          : [...sent, ...(leg.doubts?.unexplained ?? [])];
-      return this.#crossing(leg, "OUTBOUND", distinctRoutes(withDoubts));
-    });
+    return once(this.#advertised, leg.connection.uuid, () => this.#sent(leg, (router) => this.paths(router)));
+  }
+
+  /** As if the routers had only their paths to these prefixes, for legs whose routes are worked out. */
+  narrowedTo(isWanted: (prefix: Prefix) => boolean): LegRoutes {
+    const [paths, advertised] = [new Map<string, Route[]>(), new Map<string, Route[]>()];
+    const pathsOf = (router: string) =>
+      once(paths, router, () => this.paths(router).filter(({ prefix }) => isWanted(prefix)));
+    return {
+      accepted: (leg) => this.accepted(leg),
+      advertised: (leg) => once(advertised, leg.connection.uuid, () => this.#sent(leg, pathsOf)),
+    };
+  }
+
+  aggregatesOn(leg: Leg): Prefix[] {
+    return this.#policies(leg.aggregations).flatMap(({ rules }) => rules.flatMap(({ prefix }) => prefix ?? []));
+  }
+
+  #sent(leg: Leg, pathsOf: (router: string) => Route[]): Route[] {
+    if (!works(this.#network, leg, this.#certainty)) return [];
+    const sent = isWorkedOut(this.#network, leg)
+      ? this.#offeredTo(leg, pathsOf(routerUuidOf(leg.connection) ?? ""))
+      : this.#asInSnapshot(leg);
+    const withDoubts =
+      this.#certainty === "sure"
+        ? sent.filter(({ text }) => !leg.doubts?.notAdvertised.has(text))
+        : [...sent, ...(leg.doubts?.unexplained ?? [])];
+    return this.#crossing(leg, "OUTBOUND", distinctRoutes(withDoubts));
   }
 
   /** A route is not sent back on the connection that it came from, nor to its own AS unless AS override is on. */
-  #offeredTo(leg: Leg): Route[] {
-    const aggregates = this.#policies(leg.aggregations).flatMap(({ rules }) =>
-      rules.flatMap(({ prefix }) => prefix ?? []),
-    );
+  #offeredTo(leg: Leg, paths = this.paths(routerUuidOf(leg.connection) ?? "")): Route[] {
     const isPeersOwn = ({ connectionUuid, asPath, prefix }: Route) => {
       const session = sessionOf(leg, prefix.family);
       return connectionUuid === leg.connection.uuid || (!session?.asOverride && asPath.includes(String(session?.asn)));
     };
-    const offered = this.paths(routerUuidOf(leg.connection) ?? "").filter((route) => !isPeersOwn(route));
+    const offered = paths.filter((route) => !isPeersOwn(route));
+    const aggregates = this.aggregatesOn(leg);
+    if (aggregates.length === 0) return offered;
     const texts = new Map(aggregates.map((prefix) => [prefix, networkText(prefix)]));
     return offered.map((route) => {
       const prefix = longestMatch(aggregates, route.prefix, (aggregate) => aggregate);
@@ -129,15 +168,17 @@ export class RouteFlow {
   #asInSnapshot(leg: Leg): Route[] {
     const routesOf = ({ advertised }: Leg) => ifRead(advertised)?.routes.filter(({ isFromBgp }) => isFromBgp) ?? [];
     const mayBeAnything = this.#certainty === "possible" && ifRead(leg.advertised)?.takenAt === undefined;
-    const isKnownEmpty = tableOf(this.#network, leg)?.takenAt !== undefined && !this.#offeredTo(leg).length;
-    return mayBeAnything && !isKnownEmpty ? this.#partnersOf(leg).flatMap(routesOf) : routesOf(leg);
+    const isKnownEmpty = () => tableOf(this.#network, leg)?.takenAt !== undefined && !this.#offeredTo(leg).length;
+    return mayBeAnything && !isKnownEmpty() ? this.#partnersOf(leg).flatMap(routesOf) : routesOf(leg);
   }
 
   /** The routes that get past its sessions and its filters in one direction. */
   #crossing(leg: Leg, direction: string, routes: Route[]): Route[] {
+    if (routes.length === 0) return routes;
     const families = FAMILIES.filter((family) => exchangesRoutes(this.#network, leg, family, this.#certainty));
     const filters = this.#policies(leg.filters, direction);
     const passes = (prefix: Prefix) =>
+      filters.length === 0 ||
       !denialBy(
         filters.filter(({ family }) => family === prefix.family),
         prefix,
@@ -153,12 +194,15 @@ export class RouteFlow {
   #partnersOf(leg: Leg): Leg[] {
     return this.#services.get(serviceIdOf(leg))?.filter((other) => other !== leg) ?? [];
   }
+}
 
-  #once(key: string, workOut: () => Route[]): Route[] {
-    const routes = this.#tables.get(key) ?? workOut();
-    this.#tables.set(key, routes);
-    return routes;
+function once(tables: Map<string, Route[]>, uuid: string, workOut: () => Route[]): Route[] {
+  let routes = tables.get(uuid);
+  if (!routes) {
+    routes = workOut();
+    tables.set(uuid, routes);
   }
+  return routes;
 }
 
 function isFull(network: NetworkState, routerUuid: string, family: Family): boolean {

@@ -15,22 +15,21 @@ import {
 import { type Impact, impactOf } from "./impact.ts";
 import { type Certainty, sessionOf } from "./leg-status.ts";
 import { routerUuidOf } from "./links.ts";
-import { distinctRoutes, isUnseen, uncovered } from "./route-flow.ts";
+import { distinctRoutes, isUnseen, type LegRoutes, uncovered } from "./route-flow.ts";
 import { ifRead, type Leg } from "./state.ts";
 
 /** What the routers take from a service's peer, and what they send to it. */
 const WAYS = ["advertised", "accepted"] as const;
 type Way = (typeof WAYS)[number];
 
-const routesOf = ({ flow, legs }: Moment & { legs: Leg[] }, way: Way, certainty: Certainty) =>
-  distinctRoutes(legs.flatMap((leg) => flow[certainty][way](leg)));
+const routesOn = (legs: Leg[], routes: LegRoutes, way: Way) => distinctRoutes(legs.flatMap((leg) => routes[way](leg)));
 
-function lossInWords({ before, after }: ServiceChange, way: Way, lost: Route[], isCertain: boolean): string {
-  const total = routesOf(before, way, isCertain ? "sure" : "possible").length;
+function lossInWords({ before, after, atStake }: ServiceChange, way: Way, lost: Route[], isCertain: boolean): string {
+  const total = routesOn(before.legs, before.flow[isCertain ? "sure" : "possible"], way).length;
   const whole = total === 1 ? "the only route" : `all ${counted(total, "route")}`;
   const share = lost.length >= total ? whole : `${lost.length} of ${counted(total, "route")}`;
   const texts = new Set(lost.map(({ text }) => text));
-  const carriers = before.legs.filter((leg) => before.flow.possible[way](leg).some(({ text }) => texts.has(text)));
+  const carriers = before.legs.filter((leg) => atStake.before.possible[way](leg).some(({ text }) => texts.has(text)));
   const peer = peerOf(after.legs[0]);
   const loss =
     way === "advertised"
@@ -45,20 +44,22 @@ function lossInWords({ before, after }: ServiceChange, way: Way, lost: Route[], 
   return isCertain ? loss : `${loss} Fabric's tables and statuses do not settle it.`;
 }
 
-export function prefixesLost(change: ServiceChange): Impact[] {
-  const { before, after } = change;
+export function prefixesLost(change: ServiceChange, ways: readonly Way[] = WAYS): Impact[] {
+  const { before, after, atStake } = change;
   if (before.legs.every(({ planned }) => planned)) return [];
-  return WAYS.flatMap((way) => {
-    const [had, hoped] = [routesOf(before, way, "sure"), routesOf(after, way, "possible")];
+  return ways.flatMap((way) => {
+    const routesOf = (side: "before" | "after", certainty: Certainty) =>
+      routesOn(change[side].legs, atStake[side][certainty], way);
+    const [had, hoped] = [routesOf("before", "sure"), routesOf("after", "possible")];
     const certain = uncovered(had, hoped);
     // A route that only a snapshot shows may be an aggregate that has since gone, so it is no cover for longer ones.
     const unexplained = after.legs.flatMap(({ doubts }) => doubts?.unexplained ?? []);
     const perhaps = uncovered(
-      routesOf(before, way, "possible"),
+      routesOf("before", "possible"),
       hoped.filter((route) => !unexplained.includes(route)),
     );
     const perhapsLost = perhaps.filter(({ text }) => !hoped.some((route) => route.text === text));
-    const doubtful = distinctRoutes([...uncovered(had, routesOf(after, way, "sure")), ...perhapsLost]).filter(
+    const doubtful = distinctRoutes([...uncovered(had, routesOf("after", "sure")), ...perhapsLost]).filter(
       ({ text }) => !certain.some((route) => route.text === text),
     );
     const impact = (routes: Route[], risk: "outage" | "unknown") =>
@@ -75,15 +76,16 @@ export function prefixesLost(change: ServiceChange): Impact[] {
 }
 
 /** Routes that one leg stops carrying, and that are left on a single other leg. */
-export function lastPaths(change: ServiceChange): Impact[] {
-  const { before, after } = change;
-  return WAYS.flatMap((way) => {
+export function lastPaths(change: ServiceChange, ways: readonly Way[] = WAYS): Impact[] {
+  const { before, after, atStake } = change;
+  return ways.flatMap((way) => {
     const dropped = before.legs.flatMap((leg) => {
       const next = after.network.legs.get(leg.connection.uuid) ?? leg;
-      return uncovered(before.flow.possible[way](leg), after.flow.possible[way](next));
+      return uncovered(atStake.before.possible[way](leg), atStake.after.possible[way](next));
     });
+    if (dropped.length === 0) return [];
     const lacking = after.legs.map(
-      (leg) => new Set(uncovered(dropped, after.flow.possible[way](leg)).map(({ text }) => text)),
+      (leg) => new Set(uncovered(dropped, atStake.after.possible[way](leg)).map(({ text }) => text)),
     );
     const carriersOf = ({ text }: Route) => after.legs.filter((_, index) => !lacking[index]?.has(text));
     const exposed = distinctRoutes(dropped).filter((route) => carriersOf(route).length === 1);

@@ -99,6 +99,10 @@ export function servicesIn({ legs }: NetworkState): Map<string, NonEmpty<Leg>> {
   );
 }
 
+/** The legs on each router. Those on none are under "". */
+export const membersIn = ({ legs }: NetworkState) =>
+  groupBy(legs.values(), ({ connection }) => routerUuidOf(connection) ?? "");
+
 export const routerOf = ({ routers }: NetworkState, { connection }: Leg) => routers.get(routerUuidOf(connection) ?? "");
 
 export const attachedTo = ({ filters, aggregations }: Leg) => [
