@@ -4,6 +4,7 @@ import { checkFailed } from "../../change/fields.ts";
 import { listed } from "../../change/subject.ts";
 import { counted, nameOf, namesOf } from "../../network/comparison.ts";
 import { type Drain, enabledSessionsOf, planDrain } from "../../network/drain.ts";
+import { requireOnePlan } from "../../network/drain-size.ts";
 import { dependsOn } from "../../network/elements.ts";
 import { type FailedElement, failureOf, findFailedElement } from "../../network/failed-element.ts";
 import { focusIn, type ResourceLists, readInventory } from "../../network/inventory.ts";
@@ -16,6 +17,7 @@ import { sessionsOf } from "../../resources/routing-protocols/search.ts";
 import { quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
 import { byUuid, chunks } from "../../util/lists.ts";
+import { MOST_STEPS } from "../propose/proposal.ts";
 import { defineRecipe, type RecipeContext, type RecipeNotes } from "./recipe.ts";
 
 // A result cuts a long sentence, so a list of links goes into several.
@@ -27,7 +29,7 @@ const MOST_MEASURED_LAYER_2 = 20;
 const wordsFor = ({ kind, id, name }: FailedElement) => `${kind === "ibx" ? "IBX" : kind} ${quoted(name ?? id)}`;
 
 /** What is to be drained, the legs on it, and those that may be on it, with the network around them. */
-async function readAround({ estate, now }: RecipeContext, resource: string) {
+async function readAround({ estate, now }: RecipeContext, resource: string, include: string[]) {
   const source = { estate, attempt: <T>(_: string, reading: Promise<T>) => reading };
   const { all } = await readInventory(source, {}, { lists: ["ports", "routers", "networks"] });
   const element = await findFailedElement(estate, all, resource);
@@ -35,6 +37,11 @@ async function readAround({ estate, now }: RecipeContext, resource: string) {
   const alters = all.connections.flatMap((connection) => failureOf(connection, element, ports));
   const reader = new NetworkReader(estate, now);
   reader.know(servicesOf(all.connections.filter(({ dead }) => !dead)).values(), all.ports);
+  const affected = new Set(alters.map(({ connection }) => connection.uuid));
+  const surely = new Set(alters.flatMap(({ connection, possibly }) => (possibly ? [] : connection.uuid)));
+  const on = all.connections.filter(({ uuid }) => surely.has(uuid));
+  const included = include.map((name) => focusIn(all, name).uuid);
+  await requireOnePlan(reader, { all, words: wordsFor(element), on, affected, included }, MOST_STEPS);
   const routed = alters.filter(({ connection }) => connection.router);
   const measuresLayer2 = alters.length - routed.length <= MOST_MEASURED_LAYER_2;
   await Promise.all([
@@ -57,7 +64,7 @@ async function readAround({ estate, now }: RecipeContext, resource: string) {
     hasHidden: !!network.hasProjectList && (holder?.connectionCount ?? 0) > listedOnIt.length,
     network,
     measuresLayer2,
-    affected: new Set(alters.map(({ connection }) => connection.uuid)),
+    affected,
   };
 }
 
@@ -153,6 +160,7 @@ export const TRAFFIC_DRAIN = defineRecipe({
     const { all, element, legs, doubtful, hasHidden, measuresLayer2, network, affected } = await readAround(
       context,
       resource,
+      include,
     );
     const included = includedAmong(legs, include, all, element);
     const enabled = legs.filter((leg) => enabledSessionsOf(leg).length > 0);
