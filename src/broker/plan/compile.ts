@@ -38,11 +38,32 @@ function editsRulesOf(edit: Step, attachment: Step): boolean {
   return policy !== undefined && addressOf(attachment.call).toLowerCase().endsWith(policy.toLowerCase());
 }
 
+/** An attachment rests on the rules that the person was shown, so only new rules may come before it, and none after. */
+function checkRuleOrder(step: Step, earlier: Step[]): void {
+  const isAttachment = ({ kind }: Step) => kind === "attach" || kind === "detach";
+  const separately = "Propose the change of the rule alone first, and then the rest of the plan.";
+  const edit = isAttachment(step) && earlier.find((other) => other.kind === "update" && editsRulesOf(other, step));
+  if (edit)
+    throw checkFailed(
+      `It reworks step ${edit.inPlan?.id}, which changes a rule of what it ${step.kind}es.`,
+      separately,
+    );
+
+  const attachment = earlier.find((other) => isAttachment(other) && editsRulesOf(step, other));
+  if (!attachment) return;
+  const [id, does] = [attachment.inPlan?.id, `${attachment.kind}es`];
+  if (step.kind === "update")
+    throw checkFailed(`It reworks step ${id}: it changes a rule of what that step ${does}.`, separately);
+  const isFiltering = attachment.kind === "attach" && attachment.resource === "route_filter_attachment";
+  const harm = isFiltering ? " Until the rule is there, the filter would drop the routes that it is to allow." : "";
+  throw checkFailed(
+    `It adds a rule to what step ${id} ${does}.${harm}`,
+    `Put the rule first: move this step before step ${id}, and propose the plan again.`,
+  );
+}
+
 /** Whether an earlier step would make this one fail halfway through the plan. Such a pair is refused when it is proposed. */
 function clashes(step: Step, earlier: Step): boolean {
-  // An attachment rests on the rules that the person was shown, so only new rules may come before it, and none after.
-  if (/^(at|de)tach$/.test(earlier.kind) && editsRulesOf(step, earlier)) return true;
-  if (/^(at|de)tach$/.test(step.kind) && earlier.kind === "update" && editsRulesOf(earlier, step)) return true;
   if (step.kind === "create" || operationOf(step.call.operation).method === "POST") return false;
   const [mine, theirs] = [fieldsPatchedBy(step), fieldsPatchedBy(earlier)];
   if (mine.length && theirs.length && !mine.some((a) => theirs.some((b) => a.startsWith(b) || b.startsWith(a))))
@@ -78,6 +99,7 @@ export async function compilePlan(drafts: DraftStep[], setting: CompileSetting):
     try {
       const reader = withPlannedState(setting.reader, earlier);
       const { step, compiled } = await compileStep(type, spec, { ...setting, reader });
+      checkRuleOrder(step, earlier);
       const fingerprint = fingerprintOf(step);
       const repeated = (fingerprint && creates.get(fingerprint)) || earlier.find((other) => clashes(step, other));
       const advice = "Merge the two steps, or propose this one afterwards.";
