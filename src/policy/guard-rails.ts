@@ -27,15 +27,21 @@ export function checkTerm({ maxTermMonths }: GuardRails, months: number | undefi
   throw refusal("EQUINIX_MCP_MAX_TERM_MONTHS", why);
 }
 
+const WITHOUT_A_PRICE =
+  "A higher limit would not let it pass. What Fabric's price search does not cover can be made in the Equinix portal, " +
+  "or here once the operator has unset the limit. For a connection, port or router, propose it again if the search " +
+  "failed, or ask the operator to price it in EQUINIX_MCP_RATE_CARD.";
+
 /** `added` is what a billable change adds a month, or the reason why that is not known. */
 export function checkCost(
   { maxMonthlyCost: limit }: GuardRails,
   added: { monthly: number; currency: string } | string,
 ): void {
   if (!limit) return;
-  const refuse = (why: string) =>
-    refusal("EQUINIX_MCP_MAX_MONTHLY_COST", `The limit is ${limit.amount} ${limit.currency} a month, and ${why}`);
-  if (typeof added === "string") throw refuse(`this change is billable but has no price. ${added}`);
+  const refuse = (why: string, next?: string) =>
+    refusal("EQUINIX_MCP_MAX_MONTHLY_COST", `The limit is ${limit.amount} ${limit.currency} a month, and ${why}`, next);
+  if (typeof added === "string")
+    throw refuse(`this change counts as billable but has no price. ${added}`, WITHOUT_A_PRICE);
   if (added.currency !== limit.currency) throw refuse(`this change is priced in ${added.currency}.`);
   if (added.monthly > Number(limit.amount)) throw refuse(`this change adds ${added.monthly} ${added.currency}.`);
 }
