@@ -8,41 +8,13 @@ import { skipAhead } from "../support/clock.ts";
 import { ACCEPT, connect, ERAS, type ServerOptions, scratchDir, simulate, spawnServer } from "../support/harness.ts";
 import { statusWithHost, Visitor } from "../support/remote.ts";
 import { openPage } from "../support/remote-browser.ts";
+import { startLocal } from "./local-site.ts";
 import { pictureOf } from "./pictures.ts";
 
 const APPROVE = { decision: "approve" };
 
-/** A stdio server whose BROWSER is a script that notes the address it was given. */
-async function start<Client extends { call: any; attempt: any }>(
-  connector: (simulator: any, options: ServerOptions) => Promise<Client>,
-  options: ServerOptions = {},
-) {
-  const simulator = await simulate();
-  const [script, noted] = [join(scratchDir(), "browser"), join(scratchDir(), "addresses")];
-  writeFileSync(noted, "");
-  writeFileSync(script, `#!/bin/sh\necho "$1" >> "${noted}"\n`, { mode: 0o755 });
-  const env = {
-    BROWSER: script,
-    EQUINIX_MCP_TOOLSETS: "mutate",
-    EQUINIX_MCP_APPROVAL: "browser",
-    EQUINIX_MCP_ELICIT_TIMEOUT_MS: "100",
-    ...options.env,
-  };
-  const mcp = withBroker(await connector(simulator, { ...options, env }));
-  const opened = () => readFileSync(noted, "utf8").split("\n").filter(Boolean);
-
-  async function putUp(change: object = NETWORK) {
-    const before = opened().length;
-    const pending = await mcp.change(change);
-    expect(pending).toMatchObject({ executed: false, human_confirmation: { status: "pending" } });
-    await expect.poll(opened, { timeout: 30_000 }).toHaveLength(before + 1);
-    return { pending, address: opened().at(-1)! };
-  }
-  return { simulator, mcp, putUp };
-}
-
 async function openedChange() {
-  const started = await start(connect);
+  const started = await startLocal(connect);
   const { pending, address } = await started.putUp();
   const visitor = new Visitor(address);
   return { ...started, pending, visitor, page: await visitor.visit(address) };
@@ -53,7 +25,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
   test.skipIf(!CHROMIUM).each(ERAS)(
     "in Chromium, a client with no forms gets one change approved and one declined (%s)",
     async (era) => {
-      const { simulator, mcp, putUp } = await start(spawnServer, { era });
+      const { simulator, mcp, putUp } = await startLocal(spawnServer, { era });
       const page = await openPage();
       const first = await putUp(EXAMPLE);
       await page.goto(first.address);
@@ -87,7 +59,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
   );
 
   test.skipIf(!CHROMIUM)("a running change says that the server must stay running, and when it has gone", async () => {
-    const { simulator, mcp, putUp } = await start(spawnServer);
+    const { simulator, mcp, putUp } = await startLocal(spawnServer);
     const page = await openPage();
     await page.goto((await putUp()).address);
     simulator.inject({ operation: "createNetwork", dryRun: false, hang: true });
@@ -101,7 +73,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
 
   test.each(ERAS)("the link reaches no result, question or log (%s)", async (era) => {
     const capabilities = { elicitation: { form: {}, url: {} } };
-    const { mcp, putUp } = await start(spawnServer, {
+    const { mcp, putUp } = await startLocal(spawnServer, {
       era,
       capabilities,
       onForm: () => ACCEPT,
@@ -150,7 +122,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
   });
 
   test("another site or Host executes nothing, and does not use the link up", async () => {
-    const { simulator, putUp } = await start(connect);
+    const { simulator, putUp } = await startLocal(connect);
     const { address } = await putUp();
     expect(await statusWithHost(address, "rebound.example.com")).toBe(403);
     const visitor = new Visitor(address);
@@ -175,7 +147,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
   });
 
   test("a browser that cannot be started is reported, without the link", async () => {
-    const { mcp } = await start(connect, { env: { BROWSER: join(scratchDir(), "missing") } });
+    const { mcp } = await startLocal(connect, { env: { BROWSER: join(scratchDir(), "missing") } });
     const result = await mcp.change(NETWORK);
     expect(result).toMatchObject({
       executed: false,
