@@ -10,7 +10,11 @@ const NO_RISK = "No risk to the network was found.";
 const ORDER = {
   what: "an order",
   change: () => EXAMPLE,
-  lead: [NO_RISK, 'Order 500 Mbps "dc-port-to-aws": 130 USD/mo', 'From "dc-port-1" to "Example Cloud On-Ramp"'],
+  lead: [
+    NO_RISK,
+    'Order 500 Mbps connection "dc-port-to-aws": 130 USD/mo',
+    'From "dc-port-1" to "Example Cloud On-Ramp"',
+  ],
   onPage: ['"dc-port-to-aws"', "130 USD a month more", "dc-port-1 to Example Cloud On-Ramp: 500 Mbps"],
   creates: ["dc-port-to-aws"],
 };

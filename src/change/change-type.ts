@@ -19,10 +19,12 @@ export interface CompileContext {
 
 /** What leads the form, where a host shows only three short lines. Names are as Fabric has them, not yet quoted. */
 export interface Headline {
-  /** A few words with the size, such as `Order 500 Mbps` or `Resize 1000 to 2000 Mbps`. */
+  /** The words that lead up to the name, such as `Order 500 Mbps connection` or `Resize`. */
   action: string;
   /** The name of what is made or changed. */
   name?: string;
+  /** Such as `from 1000 to 2000 Mbps`. */
+  afterName?: string;
   /** A connection's A and Z ends, by name. */
   ends?: [string, string];
   /** The person's own port, router or other end that an order is on, and its project. An order need not name one. */
@@ -31,7 +33,7 @@ export interface Headline {
 
 /** What a person is told beside the exact fields. Put names through `quoted`. */
 export interface Explanation {
-  /** Without one, the form leads with the kind of change, its target and the fields that move. */
+  /** Without one, `changeTitle` makes a title from the kind of change, its target and the fields that move. */
   headline?: Headline;
   effects?: string[];
   /** A warning from `compile` that is new when the change is about to be sent stops it. */
@@ -50,6 +52,8 @@ export interface Compiled extends Explanation {
   /** The fields that change, under their spec names. Equal values are refused as a no-op; a moved `before` is not sent. */
   before?: JsonRecord;
   after?: JsonRecord;
+  /** Values of `before` and `after` as a person reads them, where a field's name does not give its unit. */
+  inWords?: Record<"before" | "after", Record<string, string>>;
   /** Other facts that its price or its wording rests on. Like `before`, they must not have moved when it is sent. */
   restsOn?: JsonRecord;
   /** How it alters the network. Its risk is worked out from these. */

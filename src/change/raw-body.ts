@@ -11,6 +11,7 @@ import { type CompileContext, type Compiled, defineChange } from "./change-type.
 import * as field from "./fields.ts";
 import { invalidSpec } from "./spec.ts";
 import { type ChangeDetails, combineDetails, detailsOf, named, type Subject, settled, using } from "./subject.ts";
+import { nounOf } from "./title.ts";
 
 export const rawBody = z.record(z.string(), z.unknown());
 export const rawPatches = z
@@ -71,7 +72,7 @@ export function rawCreate<Noun extends string, Id extends OperationId>(declared:
       const call = uncheckedCall({ operation, body });
       await assertValid(name, call);
       const valid = body as BodyOf<Id>;
-      const noun = `new ${resource.replaceAll("_", " ")}`;
+      const noun = `new ${nounOf(resource)}`;
       return combineDetails(
         {
           call,

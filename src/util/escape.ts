@@ -30,3 +30,5 @@ export function quoted(text: string, length = 80): string {
 
 /** Somebody's text can end without a stop, and would then run into our next sentence. */
 export const asSentence = (text: string) => text.trim().replace(/(?<![.!?…])$/, ".");
+
+export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

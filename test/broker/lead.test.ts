@@ -25,7 +25,7 @@ const orderedConnection = async ({ change }: any): Promise<string> => (await cha
 test("an order leads with its verdict, size, price and ends", async () => {
   expect(await leadOf(await brokerSetup(DECLINE), EXAMPLE)).toEqual([
     "No risk to the network was found.",
-    'Order 500 Mbps "dc-port-to-aws": 130 USD/mo',
+    'Order 500 Mbps connection "dc-port-to-aws": 130 USD/mo',
     'From "dc-port-1" to "Example Cloud On-Ramp"',
   ]);
 });
@@ -39,7 +39,7 @@ test("a resize gives both sizes and both prices, after what it will drop", async
   };
   const { price_context: price, before, impact } = await broker.propose(resize);
   const [verdict, action, ends] = await leadOf(broker, resize);
-  expect(action).toContain(`Resize ${before.bandwidth_mbps} to 50 Mbps`);
+  expect(action).toContain(`Resize "dc-port-to-aws" from ${before.bandwidth_mbps} to 50 Mbps`);
   expect(action).toContain(`: ${price.monthly_before} to ${price.monthly_after} USD/mo`);
   expect(ends).toMatch(/^From ".+" to ".+"$/);
   expect(verdict).toMatch(/^OUTAGE: "dc-port-to-aws" carries \d+ Mbps at p95, and all above 50 Mbps/);
@@ -56,7 +56,7 @@ test.each(["x".repeat(200), "東京データセンター".repeat(9), "🚀".repe
     estate.update("ports", ids.port, { name: `port-${long}-pri` });
     estate.update("serviceProfiles", EXAMPLE.spec.z_side.service_profile_uuid, { name: `sell-${long}-sec` });
     const [, action, ends] = await leadOf(broker, exampleWith({ name: "東".repeat(24) }));
-    expect(action).toMatch(/^Order 500 Mbps "東+…東+": 130 USD\/mo$/);
+    expect(action).toMatch(/^Order 500 Mbps connection "東+…東+": 130 USD\/mo$/);
     expect(ends).toMatch(/^From "p.*….*i" to "s.*….*c"$/);
     expect(ends).not.toMatch(/[<&*>]/);
   },
@@ -74,7 +74,7 @@ test("a billable change with no price says so, and a simulated account is marked
   const options = { ...DECLINE, args: ["--demo"], env: { EQUINIX_MCP_TOOLSETS: "mutate,provision" } };
   const simulator = await simulate();
   const demo = withBroker(await spawnServer(simulator, options));
-  expect((await leadOf(demo, EXAMPLE))[1]).toBe('[Simulated] Order 500 Mbps "dc-port-to-aws": 130 USD/mo');
+  expect((await leadOf(demo, EXAMPLE))[1]).toBe('[Simulated] Order 500 Mbps connection "dc-port-to-aws": 130 USD/mo');
   expect((await leadOf(demo, workingChange(simulator, "internet_access_create")))[1]).toMatch(
     /^\[Simulated\] .*price unknown$/,
   );

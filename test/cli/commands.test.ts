@@ -127,7 +127,7 @@ test("the tour plays a decline and an acceptance when there is no terminal, and 
     /no terminal[\s\S]*Exactly what will be sent[\s\S]*declined: [\s\S]*no such connection[\s\S]*accepted: [\s\S]*[0-9a-f-]{36} +dc-port-to-aws/,
   );
   expect(stdout).toMatch(
-    /hot: [\s\S]*Fix it[\s\S]*risk to the network is \w+[\s\S]*Resize \d+ to \d+ Mbps[\s\S]*accepted: [\s\S]*Move traffic/,
+    /hot: [\s\S]*Fix it[\s\S]*risk to the network is \w+[\s\S]*Resize ".+" from \d+ to \d+ Mbps[\s\S]*accepted: [\s\S]*Move traffic/,
   );
   expect(stdout).toMatch(/Drain 1 of 1 link[\s\S]*Impact on the network[\s\S]*accepted: 1 of 1 steps were executed/);
 });

@@ -35,7 +35,7 @@ describe("a BGP update", () => {
     expect(stable()).toEqual(before);
     expect(estate.get("routingProtocols", ids.bgpProtocol).bfd).toEqual({ enabled: true, interval: "300" });
     expect(form).toContain("bgpAuthKey = <kept>");
-    expect(form).toContain("bfd_enabled: (not set) → true");
+    expect(form).toContain("BFD enabled: (not set) → on");
     const shown = [proposal, outcome, form, await getChange(outcome), await call("fabric_get_change")];
     expect(JSON.stringify(shown)).not.toContain(SECRET_MARKER);
   });

@@ -14,13 +14,13 @@ describe("the form", () => {
     expect(monthly_recurring).toBeGreaterThan(0);
     expect(monthly_recurring).toBeCloseTo(monthly_after - monthly_before);
     for (const words of [
-      "bandwidth_mbps: 1000 → 5000",
+      "bandwidth: 1,000 Mbps → 5,000 Mbps",
       `From ${monthly_before} to ${monthly_after} USD a month, an increase of ${monthly_recurring}`,
       'uneven: "prod-aws-pri" has 5000 Mbps, and "prod-aws-sec" has 1000 Mbps',
     ])
       expect(above(form)).toContain(words);
     const longer = await make("connection_update", { uuid: ids.routerConnection, term_months: 24 });
-    for (const words of ["term_months: 1 → 24", "Commits you to 24 months."])
+    for (const words of ["term: 1 month → 24 months", "Commits you to 24 months."])
       expect(above(longer.form)).toContain(words);
   });
 

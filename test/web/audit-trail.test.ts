@@ -60,7 +60,9 @@ describe.for(STORES)("on $store", ({ store, skip }) => {
       .toEqual(["Expired", "Not answered", "Declined", "Rejected", "Done"]);
     const rows = await list();
     const declined = textOf((await mcp.visitor.visit(rows[2].address)).text);
-    expect(declined).toMatch(/You declined it in your assistant.*Order 1000 Mbps "azure-one".*authenticationKey = /s);
+    expect(declined).toMatch(
+      /You declined it in your assistant.*Order 1000 Mbps connection "azure-one".*authenticationKey = /s,
+    );
     const kept = JSON.stringify(await db.selectFrom("questions").selectAll().execute());
     expect(kept).toContain("azure-one");
     expect(kept).not.toMatch(new RegExp(`${SERVICE_KEY}|${BGP_KEY}|chg-`));

@@ -1,11 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { SERVICE_KEY } from "../broker/plan/plans.ts";
-import { EXAMPLE, exampleWith, NETWORK, withBroker } from "../support/broker.ts";
+import { EXAMPLE, exampleWith, NETWORK } from "../support/broker.ts";
 import { CHROMIUM } from "../support/browser.ts";
 import { skipAhead } from "../support/clock.ts";
-import { ACCEPT, connect, ERAS, type ServerOptions, scratchDir, simulate, spawnServer } from "../support/harness.ts";
+import { ACCEPT, connect, ERAS, scratchDir, spawnServer } from "../support/harness.ts";
 import { statusWithHost, Visitor } from "../support/remote.ts";
 import { openPage } from "../support/remote-browser.ts";
 import { startLocal } from "./local-site.ts";
@@ -68,6 +67,7 @@ describe.skipIf(process.platform !== "linux")("review pages on stdio", () => {
     process.kill(mcp.pid, "SIGKILL");
     await page.getByRole("alert").getByText("lost touch with the server").waitFor();
     await pictureOf(page, "local-offline");
+    expect(await page.getByRole("alert").innerText()).toContain("open it, and ask how this stands");
     expect(await page.getByRole("heading", { level: 1 }).innerText()).toContain("test-lan");
   });
 

@@ -1,11 +1,11 @@
 import type { Impact } from "../../network/impact.ts";
-import { quoted, visible } from "../../util/escape.ts";
-import { headlineText, type StepGroup } from "../plan/outline.ts";
+import { capitalised, quoted, visible } from "../../util/escape.ts";
+import type { StepGroup } from "../plan/outline.ts";
 import { asReferences } from "../plan/references.ts";
 import { shortPrice, shortTotal } from "../propose/costs.ts";
 import type { Proposal, Step } from "../propose/proposal.ts";
 import { columnsOf, fitted } from "./line-width.ts";
-import { changeLines, mainFields, wordsOf } from "./step-words.ts";
+import { changeLines, mainFields, proposalTitle, stepTitle, wordsOf } from "./step-words.ts";
 
 // What an 80-column terminal leaves inside a host's frame.
 const COLUMNS = 76;
@@ -15,19 +15,6 @@ const NOUN_BEFORE_NAME = /\b(connection|port|router) (?=")/g;
 type Line = { text: string; ending?: string };
 
 const whole = (name: string) => quoted(name, Infinity);
-const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
-const spaced = (name: string) => name.replaceAll("_", " ");
-const counted = (count: number, noun: string) =>
-  `${count} ${count === 1 ? noun : noun.replace(/s$/, "se").concat("s")}`;
-
-export function actionOf(step: Step): string {
-  const { headline, target } = wordsOf(step);
-  if (headline?.name) {
-    const { action, name } = headline;
-    return action.endsWith('"') ? `${action} (now ${whole(name)})` : `${action} ${whole(name)}`;
-  }
-  return headline?.action ?? `${capitalised(step.kind)} ${target.replace(/^new /, "")}`;
-}
 
 /** A connection's ends, or those of an attachment. For anything else, the fields that move, or what it does. */
 function detailOf(step: Step): string {
@@ -35,14 +22,6 @@ function detailOf(step: Step): string {
   if (headline?.ends) return `From ${headline.ends.map(whole).join(" to ")}`;
   if (step.kind === "attach" || step.kind === "detach") return capitalised(target);
   return changeLines(step).join(", ") || effects[0] || mainFields(step).join(", ") || capitalised(target);
-}
-
-export function outcomeOf(steps: Step[]): string {
-  const nouns = steps.filter((step) => step.kind === "create").map((step) => spaced(step.resource));
-  const made = [...new Set(nouns)].map((noun) => counted(nouns.filter((other) => other === noun).length, noun));
-  const changes = steps.length - nouns.length;
-  const parts = [changes > 0 && `make ${counted(changes, "change")}`, made.length > 0 && `create ${made.join(", ")}`];
-  return `Plan: ${parts.filter(Boolean).join(", ")}`;
 }
 
 /** One step of a plan, or like steps that are shown together. */
@@ -59,7 +38,9 @@ function partLine(part: PlanPart): Line {
   const { step, number } = part;
   const { headline } = wordsOf(step);
   const isOrder = step.changeType === "connection_create" && headline?.ends;
-  const text = isOrder ? `${headline.action} from ${headline.ends?.map(whole).join(" to ")}` : actionOf(step);
+  const text = isOrder
+    ? `${headline.action.replace(/ connection$/, "")} from ${headline.ends?.map(whole).join(" to ")}`
+    : stepTitle(step);
   return { text: `${number}. ${text}`, ending: step.price && `: ${shortPrice(step)}` };
 }
 
@@ -68,12 +49,13 @@ const firstOf = (text: string, { length }: unknown[]): Line => ({
   ending: length > 1 ? ` (+${length - 1} more)` : "",
 });
 
-function planLines({ steps, recipe }: Proposal, mark: string, warning: Line | undefined): Line[] {
+function planLines(proposal: Proposal, mark: string, warning: Line | undefined): Line[] {
+  const { steps, recipe } = proposal;
+  const title = mark + proposalTitle(proposal);
   const total = shortTotal(steps);
   if (recipe) {
-    const rest = `The rest of ${recipe.name}, ${counted(steps.length, "step")}`;
     const leftOut = recipe.leftOut.length ? ` (${recipe.leftOut.length} left out)` : "";
-    const job = { text: mark + (recipe.headline ? headlineText(recipe.headline) : rest), ending: leftOut };
+    const job = { text: title, ending: leftOut };
     // Some hosts show three lines. A warning takes the third only from a job that costs nothing.
     const price = { text: `Total: ${total}` };
     if (!warning) return [job, price];
@@ -81,9 +63,8 @@ function planLines({ steps, recipe }: Proposal, mark: string, warning: Line | un
       ? [job, { ...price, ending: " (and a warning below)" }, warning]
       : [job, warning];
   }
-  const outcome = mark + outcomeOf(steps);
-  if (!warning) return [{ text: outcome }, { text: `Total: ${total}` }];
-  const both = `${outcome}: ${total}`;
+  if (!warning) return [{ text: title }, { text: `Total: ${total}` }];
+  const both = `${title}: ${total}`;
   return [{ text: columnsOf(both) <= COLUMNS ? both : `${mark}Plan of ${steps.length} steps: ${total}` }, warning];
 }
 
@@ -111,7 +92,7 @@ export function leadOf(
   const untold = impact.length ? warning : undefined;
   const single = steps.find((step) => !step.inPlan);
   const rest: Line[] = single
-    ? [{ text: mark + actionOf(single), ending: `: ${shortPrice(single)}` }, untold ?? { text: detailOf(single) }]
+    ? [{ text: mark + stepTitle(single), ending: `: ${shortPrice(single)}` }, untold ?? { text: detailOf(single) }]
     : [...planLines(proposal, mark, untold), ...parts.map(partLine)];
   return asReferences([verdictLine(impact, warning), ...rest], steps).map(
     ({ text, ending = "" }) => fitted(visible(text), COLUMNS - columnsOf(ending)) + ending,

@@ -10,7 +10,7 @@ import type { Step } from "../propose/proposal.ts";
 import { requestForPerson, type ShownRequest } from "../propose/shown.ts";
 import type { ReviewSection } from "./approval.ts";
 import { withoutNames } from "./line-width.ts";
-import { changeLines, shownValue, wordsOf } from "./step-words.ts";
+import { changeLines, shownValue, stepTitle, wordsOf } from "./step-words.ts";
 
 export function requestLines({ method, path, body, if_match }: ShownRequest): string[] {
   const fieldName = (name: string) => (/^[\w.[\]]+$/.test(name) ? name : literal(name));
@@ -28,8 +28,7 @@ export function validationNote(step: Step): string {
 }
 
 function outcomeLines(step: Step): string[] {
-  const { target, effects } = wordsOf(step);
-  return [`${step.changeType}: ${target}`, ...effects, ...changeLines(step)];
+  return [stepTitle(step), ...wordsOf(step).effects, ...changeLines(step)];
 }
 
 const sentLines = (step: Step) => requestLines(requestForPerson(step));

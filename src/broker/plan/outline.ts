@@ -1,5 +1,7 @@
 // A plan in few words: its steps without their secrets, and like steps as one line with a count.
+
 import type { Headline } from "../../change/change-type.ts";
+import { headlineText, objectOf, verbOf } from "../../change/title.ts";
 import { quoted } from "../../util/escape.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { groupBy, type NonEmpty } from "../../util/lists.ts";
@@ -26,7 +28,7 @@ export function plannedStepsOf(steps: Step[]): PlannedStep[] {
   });
 }
 
-export const headlineText = ({ action, name }: Headline) => (name ? `${action} ${quoted(name)}` : action);
+export { headlineText };
 
 /** What a plan is called in lists. */
 export function planTarget({ recipe, steps }: Pick<Proposal, "recipe" | "steps">): string {
@@ -59,26 +61,25 @@ export function numbersOf(indexes: number[]): string {
     .join(", ");
 }
 
-/** `stream_asset_attach` as `Attach stream asset:`. */
-function actionOfType(changeType: string): string {
-  const [verb = "", ...noun] = changeType.split("_").reverse();
-  return `${verb.charAt(0).toUpperCase()}${verb.slice(1)} ${noun.reverse().join(" ")}:`;
-}
-
 /** Groups the steps that do the same to different things, in the order of each group's first step. */
 export function groupSteps(steps: Pick<PlannedStep, "changeType" | "target" | "headline">[]): StepGroup[] {
   const numbered = steps.map((step, index) => ({ ...step, index }));
   const groups = [...groupBy(numbered, ({ changeType }) => changeType)].flatMap(([changeType, ofType]) => {
-    const byAction = groupBy(ofType, ({ headline }) => (headline?.name ? headline.action : ""));
+    const byAction = groupBy(ofType, ({ headline }) =>
+      headline?.name ? headlineText({ ...headline, name: "…" }) : "",
+    );
     const alike = byAction.size > MOST_ACTIONS ? [["", ofType] as const] : [...byAction];
     return alike.map(([shared, members]): StepGroup => {
       const names = members
         .slice(0, MOST_NAMED)
-        .map(({ headline, target }) => (shared && headline?.name ? quoted(headline.name) : target));
+        .map(({ headline, target }) =>
+          shared && headline?.name ? quoted(headline.name) : objectOf(changeType, target),
+        );
       const more = members.length > MOST_NAMED ? ` and ${members.length - MOST_NAMED} more` : "";
-      const action = `${members.length > 1 ? `${members.length} × ` : ""}${shared || actionOfType(changeType)}`;
+      const { action = verbOf(changeType), afterName } = (shared && members[0].headline) || {};
+      const words = [members.length > 1 && `${members.length} ×`, action, names.join(", ") + more, afterName];
       const indexes = members.map(({ index }) => index) as NonEmpty<number>;
-      return { changeType, indexes, numbers: numbersOf(indexes), line: `${action} ${names.join(", ")}${more}` };
+      return { changeType, indexes, numbers: numbersOf(indexes), line: words.filter(Boolean).join(" ") };
     });
   });
   return groups.sort((a, b) => a.indexes[0] - b.indexes[0]);

@@ -46,7 +46,7 @@ export async function compileStep(type: ChangeType, spec: JsonRecord, setting: C
   const { account, access, rails, now, signal, reader, readRaw } = setting;
   const estate = openEstate(reader, { projects: rails.projects, signal, now: () => account.now() });
   const compiled = await type.compile(spec, { estate, readRaw, now });
-  const { target, headline, before, after, restsOn, level, termMonths } = compiled;
+  const { target, headline, before, after, inWords, restsOn, level, termMonths } = compiled;
   const { effects = [], warnings = [], checks = [], kept = [] } = compiled;
 
   const call = await withTokenUuids(plain(compiled.call), setting);
@@ -59,7 +59,7 @@ export async function compileStep(type: ChangeType, spec: JsonRecord, setting: C
   if (rails.projects) await compiled.explain?.();
 
   const { name: changeType, resource, kind } = type;
-  const shown = { target, headline, effects, warnings, checks, before, after };
+  const shown = { target, headline, effects, warnings, checks, before, after, inWords };
   const projects = compiled.projects.filter((project) => project !== undefined);
   const step = plain({ changeType, resource, kind, spec, projects, call, kept, ...shown, restsOn, level, termMonths });
   if (step.before && isDeepStrictEqual(step.before, step.after)) {

@@ -14,7 +14,10 @@ export const MOST_STEPS = 200;
 /** One write, as it was compiled. `spec` and `call` hold secrets, so a step is stored sealed and shown masked. */
 export interface Step
   extends Pick<ChangeType, "resource" | "kind">,
-    Pick<Compiled, "call" | "target" | "headline" | "before" | "after" | "restsOn" | "level" | "termMonths">,
+    Pick<
+      Compiled,
+      "call" | "target" | "headline" | "before" | "after" | "inWords" | "restsOn" | "level" | "termMonths"
+    >,
     Required<Pick<Compiled, "kept" | "effects" | "warnings" | "checks">> {
   changeType: string;
   spec: JsonRecord;

@@ -1,12 +1,13 @@
+import { changeTitle, headlineText } from "../../change/title.ts";
+import { counted } from "../../network/comparison.ts";
 import { type LinkChange, riskOf } from "../../network/impact.ts";
 import { totalsOf } from "../../pricing/price.ts";
 import { leavesOf } from "../../util/walk-json.ts";
 import { NOT_ASSESSED, warningsOf } from "../approval/approval-content.ts";
-import { actionOf, outcomeOf } from "../approval/lead.ts";
 import { requestLines, validationNote } from "../approval/step-sections.ts";
-import { wordsOf } from "../approval/step-words.ts";
+import { proposalTitle, stepTitle, wordsOf } from "../approval/step-words.ts";
 import type { JournalEntry } from "../journal/entry.ts";
-import { groupSteps, headlineText, type PlannedStep, plannedStepsOf } from "../plan/outline.ts";
+import { groupSteps, type PlannedStep, plannedStepsOf } from "../plan/outline.ts";
 import { asReferences } from "../plan/references.ts";
 import { costLines, totalsIn } from "../propose/costs.ts";
 import { PLAN, type Proposal, type Step } from "../propose/proposal.ts";
@@ -29,7 +30,7 @@ function stepSummaryOf(step: Step, request: string[]): StepSummary {
   const { changeType, kind, price, termMonths } = step;
   const smallPrint = [...costLines(step), validationNote(step), ...checks];
   const words = {
-    title: actionOf(step),
+    title: stepTitle(step),
     target,
     ends: headline?.ends,
     moves: moveSentences(step),
@@ -64,12 +65,6 @@ function duplicateWarning({ state, sentAt, record: { target } }: JournalEntry): 
   return `This may be a duplicate: the same ${target.replace(/^new /, "")} was ordered on ${day}, ${outcome}.`;
 }
 
-function titleOf({ changeType, recipe, steps }: Proposal): string {
-  const [first] = steps;
-  if (recipe?.headline) return headlineText(recipe.headline);
-  return changeType !== PLAN && first ? actionOf(first) : outcomeOf(steps);
-}
-
 /** It holds no secret, unless `requestOf` shows one. */
 export function summaryOfProposal(
   proposal: Proposal,
@@ -80,7 +75,7 @@ export function summaryOfProposal(
   const { steps, client, recipe, resumes, mayRefreshRoutes, requestSha256, specSha256 } = proposal;
   const assessment = proposal.assessment ?? NOT_ASSESSED;
   const summary: ChangeSummary = {
-    title: titleOf(proposal),
+    title: proposalTitle(proposal),
     isPlan: proposal.changeType === PLAN,
     client,
     proposedAt,
@@ -105,14 +100,16 @@ export function summaryOfProposal(
 export function summaryOfEntry(entry: JournalEntry, stepEntries: (JournalEntry | undefined)[]): ChangeSummary {
   const { target, client, recipe, steps: planned } = entry.record;
   const listed = planned ?? [{ id: undefined, changeType: entry.changeType, target }];
-  const steps = listed.map(({ id, changeType, target }, index): StepSummary => {
+  const steps = listed.map((step, index): StepSummary => {
+    const { id, changeType, target } = step;
     const { kind, price, request } = stepEntries[index]?.record ?? {};
-    const title = /^new /.test(target) ? target.replace("new", "Create") : `Change ${target}`;
+    const title = changeTitle(step);
     const lines = request ? requestLines(request) : [];
     return { id, changeType, kind, title, target, moves: [], effects: [], smallPrint: [], price, request: lines };
   });
+  const planTitle = recipe?.headline ? headlineText(recipe.headline) : `Plan of ${counted(steps.length, "step")}`;
   return {
-    title: planned ? target.replace(/^plan/, "Plan") : (steps[0]?.title ?? target),
+    title: planned ? planTitle : (steps[0]?.title ?? target),
     isPlan: planned !== undefined,
     client,
     recipe,

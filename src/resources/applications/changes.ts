@@ -29,7 +29,10 @@ export const CHANGES = [
     operation: "createAppLink",
     example: { type: "APP_LINK", name: "saas-east", router: { uuid: field.exampleId(1) }, bandwidth: 100, project },
     uses: (body) => [[ROUTERS, body.router.uuid]],
-    assess: () => BILLED,
+    assess: ({ name, bandwidth }) => ({
+      ...BILLED,
+      headline: { action: `Order ${bandwidth ? `${bandwidth} Mbps ` : ""}application link`, name },
+    }),
   }),
   rawUpdate({
     resource: "app_link",

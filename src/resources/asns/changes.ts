@@ -30,6 +30,7 @@ export const CHANGES = [
         return {
           ...noPriceFor("an ASN"),
           target: "new private ASN",
+          headline: { action: "Request a private ASN" },
           effects: ["Equinix chooses the number."],
           warnings,
         };
@@ -43,7 +44,8 @@ export const CHANGES = [
           `The ${named("ASN", twin)} is registered already in this project, and is ${twin.status}.`,
         );
       const effects = [`AS${number} stays PENDING until you prove that it is yours.`];
-      return { ...noPriceFor("an ASN"), target: `new public ASN AS${number}`, effects };
+      const headline = { action: `Register public ASN ${number}` };
+      return { ...noPriceFor("an ASN"), target: `new public ASN AS${number}`, headline, effects };
     },
   }),
   rawUpdate({
@@ -64,5 +66,6 @@ export const CHANGES = [
         );
       return { ...asn, checks: [`The ${asn.words} has an RPKI challenge.`] };
     },
+    assess: ({ target }) => ({ headline: { action: `Prove ownership of ${target}` } }),
   }),
 ];

@@ -97,11 +97,12 @@ export const connectionAction = defineChange({
       );
     }
     const body = bodyFrom(ACTION_FIELDS, { type, description, z_side });
+    const size = connection.bandwidthMbps && !type.endsWith("_REQUEST") ? `${connection.bandwidthMbps} Mbps ` : "";
     const action = combineDetails(
       { ...detailsOf(subject), call: callTo("createConnectionAction", { path: { connectionId: uuid }, body }) },
       {
         checks: plannedBy(subject.row) ? [] : [`The ${subject.words} exists, and its status is ${status}.`],
-        headline: connectionHeadline(`${ACTION_WORDS[type]} ${connection.bandwidthMbps ?? "unknown"} Mbps`, connection),
+        headline: connectionHeadline(`${ACTION_WORDS[type]} ${size}connection`, connection),
       },
       using(port ? [port] : []),
     );

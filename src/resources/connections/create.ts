@@ -197,7 +197,12 @@ export const connectionCreate = defineChange({
       async explain() {
         const [a, z] = await ends();
         return {
-          headline: { action: `Order ${size}`, name: value.name, ends: [a.name, z.name], on: a.own ?? z.own },
+          headline: {
+            action: `Order ${size} connection`,
+            name: value.name,
+            ends: [a.name, z.name],
+            on: a.own ?? z.own,
+          },
           effects: [
             `Orders a ${size} connection from ${a.words} to ${z.words}.`,
             "Billing starts when Equinix has provisioned it, without waiting for the other side.",

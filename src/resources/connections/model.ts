@@ -122,8 +122,9 @@ export const refOf = (connection: Connection): ConnectionRef => ({
   router: routerEnd(connection)?.uuid,
 });
 
-export const connectionHeadline = (action: string, { name, a, z }: Connection): Headline => ({
+export const connectionHeadline = (action: string, { name, a, z }: Connection, afterName?: string): Headline => ({
   action,
   name,
+  afterName,
   ends: [endName(a) ?? "unknown", endName(z) ?? "unknown"],
 });

@@ -2,9 +2,9 @@ import * as z from "zod";
 import { defineChange } from "../../change/change-type.ts";
 import { emailsFor, type FieldMapOf, objectOf } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { USUAL_PHRASES, updateAction } from "../../change/headline.ts";
 import { changesAny, patchedOneField } from "../../change/patch.ts";
 import { type ChangeDetails, combineDetails, named, settled, using } from "../../change/subject.ts";
+import { updateWords } from "../../change/title.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import { ifReadable } from "../../fabric/client/errors.ts";
 import type * as Reply from "../../fabric/generated/replies.ts";
@@ -143,16 +143,15 @@ export const connectionUpdate = defineChange({
     const { bandwidth_mbps: bandwidthMbps = now.bandwidthMbps ?? 0, term_months: termMonths = now.termMonths } = value;
     const next = { ...now, bandwidthMbps, termMonths, a: end ?? now.a };
     const connection = refOf(now);
-    const action = updateAction(update, {
-      bandwidth_mbps: (from, to) => `resize ${from} to ${to} Mbps`,
-      a_port_uuid: () => `move the A side off ${quoted(endName(now.a) ?? "its port")}`,
-      a_virtual_device: () => `move the A side off ${quoted(endName(now.a) ?? "its device")}`,
-      a_vlan_tag: (from, to) => `move VLAN ${from ?? "none"} to ${to}`,
-      ...USUAL_PHRASES,
+    const moveOff = (noun: string) => `off ${quoted(endName(now.a) ?? noun)}`;
+    const { action, afterName } = updateWords(update, {
+      a_port_uuid: () => ["Move the A side of", moveOff("its port")],
+      a_virtual_device: () => ["Move the A side of", moveOff("its device")],
+      a_vlan_tag: (from, to) => ["Move", `${from === undefined ? "" : `from VLAN ${from} `}to VLAN ${to}`],
     });
     return combineDetails(
       update,
-      { headline: connectionHeadline(action, next) },
+      { headline: connectionHeadline(action, next, afterName) },
       moved,
       changesAny(update, "bandwidth_mbps") && (await newBandwidth(estate, now, bandwidthMbps)),
       changesAny(update, "a_port_uuid", "a_vlan_tag", "a_virtual_device") &&

@@ -5,6 +5,7 @@ import { type ChangeDetails, combineDetails, noPriceFor, using } from "../../cha
 import type * as Reply from "../../fabric/generated/replies.ts";
 import { asList, asText } from "../../fabric/reply.ts";
 import type { Product } from "../../pricing/product.ts";
+import { quoted } from "../../util/escape.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { INTERNET_ACCESS, IP_BLOCKS } from "./search.ts";
 
@@ -49,7 +50,11 @@ export const CHANGES = [
       ...asList(routingProtocol.connections).map(({ uuid }): Reference => [CONNECTIONS, uuid]),
       ...blocksIn(routingProtocol.customerRoutes),
     ],
-    assess: () => ({ ...BILLED, warnings: ["The IP blocks below become reachable from the internet."] }),
+    assess: ({ name, bandwidth }) => ({
+      ...BILLED,
+      headline: { action: `Order ${bandwidth ? `${bandwidth} Mbps ` : ""}Internet Access`, name },
+      warnings: ["The IP blocks below become reachable from the internet."],
+    }),
   }),
   rawUpdate({
     resource: "internet_access",
@@ -83,10 +88,14 @@ export const CHANGES = [
     example: { type: "IPV4_IP_BLOCK", prefixLength: 29, location: { metroCode: "DC" }, project },
     assess(body) {
       const [prefixLength, metro] = [body.prefixLength, body.location?.metroCode];
-      if (body.prefix || !prefixLength || !metro)
-        return noPriceFor("a block of your own, or one with no length or metro");
       const type = body.type === "IPV6_IP_BLOCK" ? "IPv6" : "IPv4";
-      return { price: (pricer) => pricer.price(ipBlockProduct(type, prefixLength, metro)) };
+      const order = `Order ${prefixLength ? `a /${prefixLength}` : "an"} ${type} block${metro ? ` in ${/^[A-Z]{2}$/.test(metro) ? metro : quoted(metro)}` : ""}`;
+      const headline = body.prefix
+        ? { action: `Register your own ${type} block`, name: body.prefix }
+        : { action: order };
+      if (body.prefix || !prefixLength || !metro)
+        return { headline, ...noPriceFor("a block of your own, or one with no length or metro") };
+      return { headline, price: (pricer) => pricer.price(ipBlockProduct(type, prefixLength, metro)) };
     },
   }),
 ];

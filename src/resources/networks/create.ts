@@ -59,7 +59,7 @@ export const networkCreate = defineChange({
     return {
       call: await orderCall("network_create", NEW_NETWORK, spec),
       target: `new network ${quoted(name)}`,
-      headline: { action: `Create ${scope} ${type} network`, name },
+      headline: { action: `Create ${scope.toLowerCase()} ${type} network`, name },
       projects: [project_id],
       effects: [
         `Creates an empty ${type} network of ${scope} scope. Each connection that joins it is billed separately.`,

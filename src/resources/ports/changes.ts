@@ -9,6 +9,7 @@ import { type ChangeDetails, combineDetails, detailsOf, settled } from "../../ch
 import { type BodyOf, callTo } from "../../fabric/call.ts";
 import { refused } from "../../policy/allowed-writes.ts";
 import { times, unpriced } from "../../pricing/price.ts";
+import { bitRate } from "../../util/numbers.ts";
 import { type Connection, refOf } from "../connections/model.ts";
 import { CONNECTIONS } from "../connections/search.ts";
 import { ENCAPSULATION, NEW_PORT, PORT_SETTINGS, portOrder, portSettings } from "./fields.ts";
@@ -60,11 +61,12 @@ export const CHANGES = [
       const serviceType = port.serviceType ?? (spec.encapsulation.type === "UNTAGGED" ? "EPL" : "MSP");
       const ordered = { ...port, serviceType, serviceCode: spec.service_code, bandwidthMbps: spec.speed_mbps };
       const place = spec.ibx ?? spec.metro_code;
+      const size = `${count} × ${bitRate(spec.speed_mbps * 1e6)}`;
       return {
         call,
         target: `new port in ${place}`,
-        headline: { action: `Order ${count} × ${spec.speed_mbps} Mbps port in ${place}` },
-        effects: [`Orders ${count} × ${spec.speed_mbps} Mbps in ${place}.`],
+        headline: { action: `Order ${size} port in ${place}` },
+        effects: [`Orders ${size} in ${place}.`],
         price: async (pricer) => times(count, await pricer.price(portProduct(ordered))),
         ...PHYSICAL_ORDER,
         projects: [spec.project_id],
@@ -127,7 +129,10 @@ export const CHANGES = [
         ...PHYSICAL_ORDER,
         call,
         target: `${count} more physical ${count === 1 ? "port" : "ports"} for ${subject.words}`,
-        headline: { action: `Order ${count} × ${bandwidthMbps ?? "unknown"} Mbps more for LAG`, name: port.name },
+        headline: {
+          action: `Add ${count} × ${bandwidthMbps ? bitRate(bandwidthMbps * 1e6) : "port"} to LAG`,
+          name: port.name,
+        },
         price: async (pricer) =>
           bandwidthMbps
             ? times(count, await pricer.price(portProduct({ ...port, bandwidthMbps })))

@@ -56,8 +56,10 @@ export async function addRules(
   const policy = await settledPolicy(estate, kind, policyId);
   const added = bodies.map(ruleOf);
   const target = `${added.length === 1 ? "new rule" : `${added.length} new rules`} in ${policy.words}`;
+  const prefixes = added.length === 1 ? added[0]?.text : `${added.length} prefixes`;
+  const headline = { action: `Add ${prefixes} to ${kind.resource.noun}`, name: policy.view.name ?? policyId };
   return combineDetails(
-    { ...detailsOf(policy), call, target },
+    { ...detailsOf(policy), call, target, headline },
     checkRules(policy, policy.rules, added),
     effectOfRules(policy, added),
   );

@@ -3,10 +3,10 @@ import { defineChange } from "../../change/change-type.ts";
 import { extra, extraNote, needsRecipients, type OrderBody, orderCall, recipientsField } from "../../change/extra.ts";
 import { emailsFor, type FieldMapOf, recipients } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { USUAL_PHRASES, updateAction } from "../../change/headline.ts";
 import { changesAny, patchedOneField } from "../../change/patch.ts";
 import type { ChangeDetails } from "../../change/subject.ts";
 import { combineDetails, named, settled } from "../../change/subject.ts";
+import { updateWords } from "../../change/title.ts";
 import type { BodyOf } from "../../fabric/call.ts";
 import { differenceOf } from "../../pricing/price.ts";
 import type { Estate } from "../../query/estate.ts";
@@ -108,7 +108,7 @@ export const CHANGES = [
       call: await orderCall("router_create", NEW_ROUTER, spec),
       target: `new router ${quoted(spec.name)}`,
       alters: [{ kind: "add_router", name: spec.name }],
-      headline: { action: `Order ${spec.package} Cloud Router in ${spec.metro_code}`, name: spec.name },
+      headline: { action: `Order ${spec.package} Cloud Router`, name: spec.name, afterName: `in ${spec.metro_code}` },
       projects: [spec.project_id],
       termMonths: spec.term_months,
       effects: [`Orders a ${spec.package} Cloud Router in ${spec.metro_code}. Its connections are billed separately.`],
@@ -132,13 +132,10 @@ export const CHANGES = [
       const { name, metro = "", packageCode, termMonths } = subject.view;
       const now = { metro, packageCode: packageCode ?? "", termMonths };
       const next = { metro, packageCode: spec.package ?? now.packageCode, termMonths: spec.term_months ?? termMonths };
-      const action = updateAction(update, {
-        package: (from, to) => `change package ${from} to ${to}`,
-        ...USUAL_PHRASES,
-      });
+      const words = updateWords(update, { package: (_, to) => ["Change", `to the ${to} package`] });
       return combineDetails(
         update,
-        { headline: { action, name } },
+        { headline: { ...words, name } },
         changesAny(update, "package") && (await packageFits(estate, subject.view, next.packageCode)),
         changesAny(update, "term_months") && { termMonths: spec.term_months },
         changesAny(update, "package", "term_months") && {

@@ -3,7 +3,6 @@ import type { Alteration } from "../../change/alteration.ts";
 import { defineChange } from "../../change/change-type.ts";
 import { bodyFrom, givenIn } from "../../change/field-map.ts";
 import * as field from "../../change/fields.ts";
-import { updateAction } from "../../change/headline.ts";
 import { changesAny, patched } from "../../change/patch.ts";
 import { replacedFields } from "../../change/replace.ts";
 import type { ChangeDetails } from "../../change/subject.ts";
@@ -11,6 +10,7 @@ import { combineDetails, detailsOf, requireSettled, type Subject, settled } from
 import { callTo } from "../../fabric/call.ts";
 import { BGP_ACTIONS } from "../../policy/allowed-writes.ts";
 import type { Estate } from "../../query/estate.ts";
+import { capitalised } from "../../util/escape.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { once } from "../../util/once.ts";
 import { FAMILIES, type Family } from "../../util/prefixes.ts";
@@ -119,7 +119,7 @@ const create = defineChange({
     const body = bodyFrom(PROTOCOL_FIELDS, spec);
     const checks = await completeAndCheck(estate, connection, protocols, body);
     const warnings = await peerAsnWarnings(estate, connection.view, spec.customer_asn);
-    const action = spec.type === "BGP" ? `Start BGP with AS ${spec.customer_asn} on` : "Add a DIRECT subnet to";
+    const action = spec.type === "BGP" ? `Start BGP with AS ${spec.customer_asn} on` : "Add a peering subnet to";
     const exchange = `Once BGP is up, the router exchanges routes with AS ${spec.customer_asn}, which can move live traffic.`;
     const call = callTo("createConnectionRoutingProtocol", { path: { connectionId }, body });
     return combineDetails(
@@ -173,10 +173,8 @@ const update = defineChange({
         family,
         enabled: spec[`ipv${family}`]?.enabled === true,
       }));
-      const action = updateAction(patch, {
-        "ipv4.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv4 BGP`,
-        "ipv6.enabled": (_, on) => `${on ? "enable" : "shut down"} IPv6 BGP`,
-      });
+      const switches = alters.map(({ family, enabled }) => `${enabled ? "enable" : "shut down"} IPv${family} BGP`);
+      const action = capitalised(switches.join(", "));
       return combineDetails(
         patch,
         { headline: connectionHeadline(`${action} on`, connection.view), alters },

@@ -17,7 +17,9 @@ import { type BodyOf, callTo } from "../../fabric/call.ts";
 import { readinessOf } from "../../fabric/status.ts";
 import type { Estate } from "../../query/estate.ts";
 import { quoted } from "../../util/escape.ts";
-import { type AlertRule, alertRuleOf, directionsWatched } from "./alert-rules.ts";
+import { bitRate } from "../../util/numbers.ts";
+import { type AlertRule, directionsWatched } from "./alert-rules.ts";
+import { fieldsInWords, firingWords, ruleWithWindow } from "./alert-words.ts";
 import type { Stream } from "./model.ts";
 import { checkStreamQuota } from "./quotas.ts";
 import { STREAMS } from "./search.ts";
@@ -95,7 +97,7 @@ function thresholdsAsShares(rule: AlertRule, { type }: WatchedAsset, { view, wor
   if (!mbps || rule.inPercent || directionsWatched(rule, type.replace(/s$/, "")).length === 0) return [];
   return rule.thresholds.map(
     ({ level, value }) =>
-      `The ${level} threshold is ${value / 1e6} Mbps, ${Number((value / mbps / 1e4).toPrecision(3))}% of the ${mbps} Mbps of ${words}.`,
+      `The ${level} threshold is ${bitRate(value)}, ${Number((value / mbps / 1e4).toPrecision(3))}% of the ${mbps} Mbps of ${words}.`,
   );
 }
 
@@ -154,7 +156,7 @@ export const ALERT_RULE_CHANGES = [
     notes: ["Thresholds are in the metric's unit: 80% of 1 Gbps is 800000000 bit/s. OUTLIER is for metro latency."],
     async compile(spec, { estate }) {
       const body = bodyFrom(ALERT_FIELDS, spec, { type: "METRIC_ALERT" });
-      const rule = alertRuleOf(body);
+      const rule = ruleWithWindow(body);
       assertHasThreshold(rule);
       const reading = settled(estate, STREAMS, spec.stream_uuid);
       const [stream, assetChecks] = await Promise.all([
@@ -165,6 +167,7 @@ export const ALERT_RULE_CHANGES = [
       const hasNoSubscription = !stream.view.counts.stream_subscription;
       return combineDetails(
         { ...detailsOf(stream), call, target: `new alert rule ${quoted(spec.name)} on ${stream.words}` },
+        { effects: [firingWords(rule)] },
         checkStreamQuota(stream, "alert_rule"),
         assetChecks,
         alteringAlerts(rule),
@@ -187,17 +190,19 @@ export const ALERT_RULE_CHANGES = [
       const { estate } = context;
       const stream = settled(estate, STREAMS, spec.stream_uuid);
       const read = callTo("getStreamAlertRuleByUuid", { path: { streamId: spec.stream_uuid, alertRuleId: spec.uuid } });
-      const rule = await settledUnder(estate, stream, "alert rule", read, alertRuleOf);
+      const rule = await settledUnder(estate, stream, "alert rule", read, ruleWithWindow);
       const { compiled, body } = await replacedFields(rule, context, {
         operation: "updateStreamAlertRuleByUuid",
         map: ALERT_FIELDS,
         spec: { ...spec, assets: spec.assets && speltAsIn(rule.view, spec.assets) },
       });
-      const updated = alertRuleOf(body);
+      const updated = ruleWithWindow(body);
       assertHasThreshold(updated);
       assertNoneLost("assets", rule.view.resources, updated.resources);
       return combineDetails(
         compiled,
+        { inWords: { before: fieldsInWords(rule.view), after: fieldsInWords(updated) } },
+        updated.enabled && { effects: [firingWords(updated)] },
         await checkAssets(estate, stream, spec.stream_uuid, spec.assets ?? [], updated),
         alteringAlerts(updated, rule.view.uuid),
         spec.enabled === false &&

@@ -4,13 +4,18 @@ import { counted } from "../../network/comparison.ts";
 import { Foreign } from "../layout.tsx";
 import { shortPriceWords } from "./money.ts";
 import { Card, StateBadge } from "./parts.tsx";
-import { numberedSteps } from "./steps-table.tsx";
+import { type NumberedStep, numberedSteps } from "./steps-table.tsx";
 import { waitingWords } from "./words.ts";
 
 const MOST_UNFOLDED = 8;
 
 const madeBy = (change: ChangeReport) =>
   numberedSteps(change).filter(({ kind, entry }) => kind === "create" && entry?.state === "executed");
+
+function chargeWords(step: NumberedStep): string {
+  if (step.state === "removed") return "";
+  return (step.state === "failed" && step.price?.priced ? "perhaps " : "") + shortPriceWords([step]);
+}
 
 function WhatExists({ change }: { change: ChangeReport }) {
   const rows = madeBy(change).map((step) => (
@@ -26,7 +31,7 @@ function WhatExists({ change }: { change: ChangeReport }) {
           </small>
         )}
       </div>
-      <span class="amount">{step.state !== "removed" && shortPriceWords([step])}</span>
+      <span class="amount">{chargeWords(step)}</span>
       <StateBadge state={step.state} />
     </li>
   ));

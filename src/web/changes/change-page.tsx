@@ -109,7 +109,7 @@ export function ChangePage(props: ChangePageProps) {
         <div>
           <Aftermath change={change} />
           {!isWaiting && summary.isPlan && <Steps change={change} />}
-          <LinkPicture links={summary.assessment?.links} heading={isWaiting ? "The links" : "The links, as proposed"} />
+          <LinkPicture links={summary.assessment?.links} isWaiting={isWaiting} />
           <Dangers summary={summary} besideVerdict={isWaiting} />
           <RecipeNotes summary={summary} />
           {(isWaiting || !summary.isPlan) && <Steps change={change} />}
@@ -117,7 +117,7 @@ export function ChangePage(props: ChangePageProps) {
           <Record change={change} />
         </div>
       </div>
-      <Live pauseMs={pauseOf(change)} />
+      <Live pauseMs={pauseOf(change)} viewer={viewer} />
     </Page>
   );
 }

@@ -4,6 +4,9 @@ import { Facts, Foreign } from "../layout.tsx";
 import { billedSteps, priceWords, termWords } from "./money.ts";
 import { numberedSteps } from "./steps-table.tsx";
 
+/** Until a change has ended, its price and term are those of all its steps. */
+const isOpen = ({ outcome }: ReviewedChange) => outcome === "waiting" || outcome === "running";
+
 function Price({ change }: { change: ReviewedChange }) {
   const { steps, totals } = change.summary;
   const { billed, maybeBilled } = billedSteps(change);
@@ -11,9 +14,10 @@ function Price({ change }: { change: ReviewedChange }) {
   const isWhole = billed.length === steps.filter(({ price }) => price).length;
   // What an update acts on is billing already, whatever became of the update.
   const unsure = maybeBilled.every(({ kind }) => kind === "create") ? "May be billing" : "May have changed";
+  const soFar = !isWhole && billed.length > 0 && `So far: ${priceWords(billed).headline}.`;
   const lines =
-    change.outcome === "waiting" || isWhole
-      ? [quoted.headline, quoted.smallPrint]
+    isOpen(change) || isWhole
+      ? [quoted.headline, soFar, quoted.smallPrint]
       : [
           billed.length ? priceWords(billed).headline : maybeBilled.length ? unsure : "No change to your bill",
           billed.length > 0 && maybeBilled.length > 0 && `Perhaps also ${priceWords(maybeBilled).headline}.`,
@@ -64,11 +68,11 @@ export function KeyFacts({ change, person }: { change: ReviewedChange; person: s
   return (
     <Facts
       facts={{
-        [wasSent ? "Your bill" : "Price"]: <Price change={change} />,
+        [isOpen(change) ? "Price" : "Your bill"]: <Price change={change} />,
         // Without an assessment only the journal is left, which has neither the term nor the project.
         ...(assessment &&
-          (wasSent || change.outcome === "waiting") && {
-            Term: termWords(change.outcome === "waiting" ? steps : sent),
+          (wasSent || isOpen(change)) && {
+            Term: termWords(isOpen(change) ? steps : sent),
           }),
         Account: account,
         ...(assessment && { Project: <Project change={change} /> }),

@@ -82,7 +82,7 @@ function Ends({ names, x }: { names: string[]; x: number }) {
         {lines.map((line, index) => (
           <Text
             text={line}
-            room={BOX - GAP}
+            room={BOX - 2 * GAP}
             x={x + BOX / 2}
             y={top + height / 2 + (index - lines.length / 2 + 0.8) * LINE}
           />
@@ -117,24 +117,29 @@ function Drawing({ caption, links }: { caption: string; links: DrawnLink[] }) {
   );
 }
 
+const UNCHANGED = "Before and after";
+
 function LinkTable({ links }: { links: LinkChange[] }) {
+  const differs = links.some(isChanged);
   return (
     <table>
       <thead>
         <tr>
           <th>Link</th>
-          <th>Before</th>
-          <th>After</th>
+          {differs && <th>Before</th>}
+          <th>{differs ? "After" : UNCHANGED}</th>
         </tr>
       </thead>
       <tbody>
         {links.map((link) => (
           <tr>
-            {[link.after.name, wordsFor(link, link.before), wordsFor(link, link.after)].map((text) => (
-              <td>
-                <Foreign text={text} />
-              </td>
-            ))}
+            {[link.after.name, ...(differs ? [wordsFor(link, link.before)] : []), wordsFor(link, link.after)].map(
+              (text) => (
+                <td>
+                  <Foreign text={text} />
+                </td>
+              ),
+            )}
           </tr>
         ))}
       </tbody>
@@ -149,17 +154,20 @@ function mostTelling(links: LinkChange[]): LinkChange[] {
   return links.filter((link) => chosen.includes(link));
 }
 
-export function LinkPicture({ links = [], heading }: { links: LinkChange[] | undefined; heading: string }) {
+export function LinkPicture({ links = [], isWaiting }: { links: LinkChange[] | undefined; isWaiting: boolean }) {
   if (links.length === 0) return null;
   const drawn = mostTelling(links);
   const before = drawn.flatMap((link): DrawnLink | [] =>
     link.before ? { ...link.before, label: labelOf(link, link.before), tone: "neutral" } : [],
   );
+  const differs = drawn.some(isChanged);
+  // The drawing is from the proposal. Under a change that failed or was never sent, "After" would say that it happened.
+  const afterCaption = isWaiting ? "After" : "Intended";
   return (
-    <Card heading={heading} id="links">
+    <Card heading={isWaiting ? "The links" : "The links, when this was proposed"} id="links">
       <div class="pictures">
-        <Drawing caption="Before" links={before} />
-        <Drawing caption="After" links={drawn.map(drawnAfter)} />
+        {differs && <Drawing caption="Before" links={before} />}
+        <Drawing caption={differs ? afterCaption : UNCHANGED} links={drawn.map(drawnAfter)} />
       </div>
       <details>
         <summary>

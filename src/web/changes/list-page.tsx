@@ -161,7 +161,7 @@ export function ListPage(props: ListProps) {
       <div id="rows" data-live>
         <Rows {...props} />
       </div>
-      <Live pauseMs={listPauseOf(reports)} />
+      <Live pauseMs={listPauseOf(reports)} viewer={viewer} />
     </Page>
   );
 }

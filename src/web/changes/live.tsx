@@ -1,4 +1,5 @@
 import { raw } from "hono/html";
+import type { Viewer } from "../layout.tsx";
 
 /**
  * The only script of the site, on pages that have nothing to approve. It fetches the page again and swaps the parts
@@ -54,12 +55,16 @@ setTimeout(refreshWhenSeen, pauseMs());
 `;
 
 /** Keeps a page up to date. It stops once the page comes back without this. */
-export function Live({ pauseMs }: { pauseMs: number | undefined }) {
+export function Live({ pauseMs, viewer }: { pauseMs: number | undefined; viewer: Viewer }) {
   if (!pauseMs) return null;
+  // A local server comes back on another port, where this page cannot find it.
+  const advice = viewer.changesPath
+    ? "If your assistant was closed, nothing more is being sent: open it, and ask how this stands."
+    : "It keeps trying.";
   return (
     <>
       <p id="offline" class="note warning" role="alert" data-pause={pauseMs} hidden>
-        This page has lost touch with the server, so it may be out of date. It keeps trying.
+        This page has lost touch with the server, so it may be out of date. {advice}
       </p>
       <noscript>
         <p class="soft">Reload this page to see how things stand now.</p>

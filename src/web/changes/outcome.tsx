@@ -172,8 +172,8 @@ const TELLINGS: Record<ChangeOutcome, Telling> = {
     "This was withdrawn",
     problem?.code === "grant_ended"
       ? "The client that proposed it no longer has access."
-      : "Your assistant cancelled its request.",
-    NOTHING_SENT,
+      : "Your assistant cancelled its request before you answered.",
+    ASK_AGAIN,
   ],
   unanswered: ({ answer: { human } }) => [
     human.status === "cancelled" ? "You closed this without answering" : "This could not be shown to you",

@@ -100,7 +100,12 @@ function Row({ steps, group, stage }: RowProps) {
 
 /** A row for each step. Like steps of a long plan share one, which unfolds into theirs. */
 export function StepsTable({ change }: { change: ChangeReport }) {
-  const steps = numberedSteps(change);
+  const reported = numberedSteps(change);
+  // The step that a plan is at has no record until it is sent, which can be after a long wait.
+  const current = change.outcome === "running" && reported.find(({ entry }) => entry?.state !== "executed");
+  const steps = reported.map(
+    (step): NumberedStep => (step === current && !step.entry ? { ...step, state: "running" } : step),
+  );
   const stage = change.outcome === "running" ? "running" : steps.some(({ entry }) => entry) ? "ended" : "proposed";
   const parts = steps.map((step, index) => {
     const group = change.summary.groups.find(({ indexes }) => indexes.includes(index));

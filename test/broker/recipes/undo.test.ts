@@ -28,7 +28,7 @@ test("an update is undone in one proposal and one approval, and a second undo is
   const uuid = broker.id("prod-aws-pri");
   const renamed = await broker.change(rename(uuid, "by-mistake"));
   const proposal = await broker.propose(undo(renamed));
-  expect(proposal.step_groups[0].summary).toBe('Rename to "prod-aws-pri" "by-mistake"');
+  expect(proposal.step_groups[0].summary).toBe('Rename "by-mistake" to "prod-aws-pri"');
   expect(tokensIn(proposal)).toBeLessThan(MOST_TOKENS);
   await broker.confirm(proposal);
   expect([nameOf(broker, uuid), broker.forms.length]).toEqual(["prod-aws-pri", 2]);
@@ -150,7 +150,7 @@ test("other steps do not pass for the rest of a stopped drain", async () => {
   const stopped = await finish(broker, drain("prod-aws-pri"));
   const steps = [{ id: "shut-1", ...NETWORK }];
   const done = await finish(broker, { change_type: "plan", spec: { resume: stopped.change_id, steps } });
-  expect(broker.forms.at(-1).message.split("\n")[1]).toBe("Plan: create 1 network");
+  expect(broker.forms.at(-1).message.split("\n")[1]).toBe("Resume a plan: create 1 network");
   expect([done.state, done.recipe]).toEqual(["executed", undefined]);
 });
 
@@ -179,7 +179,7 @@ test("a stopped drain keeps its recipe when it is resumed, and is undone whole, 
 
   const resumed = await finish(broker, stopped.remaining);
   expect(resumed).toMatchObject({ state: "executed", recipe: "traffic_drain", remaining_work: stopped.remaining_work });
-  expect(broker.forms.at(-1).message.split("\n")[1]).toBe("The rest of traffic_drain, 1 step (1 left out)");
+  expect(broker.forms.at(-1).message.split("\n")[1]).toBe("Resume a plan: change 1 routing protocol (1 left out)");
   const { stdout } = await runCli(["journal", stopped.change_id, "--json"], env);
   expect(JSON.parse(stdout.split("\n")[0]).recipe).toMatchObject({
     name: "traffic_drain",
