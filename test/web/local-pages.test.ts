@@ -91,5 +91,6 @@ describe.skipIf(!CHROMIUM || process.platform !== "linux")("the local pages in C
     const once = "Before and after";
     expect(await captionsFor("route_aggregation_rule_create")).toEqual([once, "Link", once]);
     await pictureOf(page, "local-unchanged");
+    expect(await page.locator("g.down .label").textContent()).toBe("pending interface configuration");
   });
 });

@@ -12,6 +12,7 @@ const MOST_DRAWN = 4;
 const [WIDTH, ROW, BOX, GAP, LINE] = [340, 42, 84, 4, 12];
 const BETWEEN = WIDTH - 2 * (BOX + GAP);
 const [BOX_COLUMNS, LINK_COLUMNS] = [13, 28];
+const LONGEST_STATE_BESIDE_SIZE = 22;
 
 interface DrawnLink extends LinkFacts {
   label: string;
@@ -32,7 +33,8 @@ function labelOf(link: LinkChange, facts: LinkFacts): string {
   const pause = facts === link.after && link.interrupted ? ["interrupted"] : [];
   const routes = routeWords(link, facts);
   const isSameSize = link.before?.mbps === link.after.mbps;
-  const size = facts.mbps === undefined || (isSameSize && routes.length > 1) ? [] : [mbps(facts.mbps)];
+  const isCrowded = routes.length > 1 || state.join().length > LONGEST_STATE_BESIDE_SIZE;
+  const size = facts.mbps === undefined || (isSameSize && isCrowded) ? [] : [mbps(facts.mbps)];
   return [...size, ...state, ...pause, ...routes].join(", ");
 }
 
