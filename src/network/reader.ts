@@ -1,5 +1,6 @@
 // The single reads behind the network value. Each is made once, and one that fails is recorded as unread.
 import type { ConnectionRef, PlannedEnd, PolicyRef } from "../change/alteration.ts";
+import { isUnauthenticated } from "../fabric/client/errors.ts";
 import { MOST_VALUES } from "../query/dialect.ts";
 import type { Estate } from "../query/estate.ts";
 import { distinct } from "../query/resource.ts";
@@ -39,7 +40,7 @@ function attemptOn({ scope }: Estate): Attempt {
   return (_what, reading) =>
     reading.catch((error) => {
       scope.signal?.throwIfAborted();
-      if (!(error instanceof Failure) || error.code === "credentials_refused") throw error;
+      if (!(error instanceof Failure) || isUnauthenticated(error)) throw error;
       return undefined;
     });
 }
