@@ -74,6 +74,8 @@ async function alertsFromNothing(seed: number) {
  */
 export const recipes: Section = async ({ seed }) => {
   const [ours, twin] = [await startSide(seed), await startSide(seed)];
+  // It spends nearly all its time in pauses, so it runs beside the others.
+  const pausing = alertsFromNothing(seed);
   const done = [];
   for (const job of RECIPE_JOBS) {
     const recipe = await byRecipe(ours, job);
@@ -87,7 +89,7 @@ export const recipes: Section = async ({ seed }) => {
     assert.equal(byHand.steps, recipe.steps);
     done.push({ name: job.name, recipe, byHand });
   }
-  const longest = await alertsFromNothing(seed);
+  const longest = await pausing;
   const recipeRuns = [...done.map(({ recipe }) => recipe), longest];
   return [
     figures(

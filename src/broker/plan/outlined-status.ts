@@ -66,7 +66,8 @@ export function inOutline<Status extends JsonRecord>(
 ): Status {
   const { steps } = progress;
   const isUntroubled = status.error === undefined && !steps.some(wentWrong);
-  if (isUntroubled && status.state === "sending") return { ...status, steps: undefined, billing: undefined };
+  if (isUntroubled && status.state === "sending")
+    return { ...status, change_type: undefined, steps: undefined, billing: undefined };
   const outline = counted(status, plan, progress);
   if (isUntroubled) {
     const outcome = { ...outline, steps: undefined, ordered: orderedIn(steps) };
