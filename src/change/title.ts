@@ -61,10 +61,10 @@ const PREPOSITIONS: Record<string, string> = { Attach: "to", Detach: "from" };
 // An attachment's target is `thing "name" on holder "name"`, and a name can hold " on " too.
 const AFTER_FIRST_NAME = /^([^"]*"(?:[^"\\]|\\.)*") on /;
 
-export const verbOf = (changeType: string) => VERBS[changeType.split("_").at(-1) ?? ""] ?? "Update";
+const verbOf = (changeType: string) => VERBS[changeType.split("_").at(-1) ?? ""] ?? "Update";
 
 /** A change's target, as it reads after its verb. */
-export function objectOf(changeType: string, target: string): string {
+function objectOf(changeType: string, target: string): string {
   const preposition = PREPOSITIONS[verbOf(changeType)];
   return preposition ? target.replace(AFTER_FIRST_NAME, `$1 ${preposition} `) : target.replace(/^(\d+ )?new /, "$1");
 }
@@ -75,6 +75,17 @@ export function changeTitle(change: Update & Pick<Compiled, "target" | "headline
   const verb = verbOf(changeType);
   const { action, afterName } = verb === "Update" ? updateWords(change) : { action: verb, afterName: undefined };
   return [action, objectOf(changeType, target), afterName].filter(Boolean).join(" ");
+}
+
+/** For many steps of one type: what each does, such as `Create alert rule:`, and how a target reads after that. */
+export function groupWords(changeType: string): { action: string; nameOf(target: string): string } {
+  const verb = verbOf(changeType);
+  const noun = nounOf(changeType.replace(/_[a-z]+$/, ""));
+  const isOnStream = verb in PREPOSITIONS && changeType.startsWith("stream_");
+  return {
+    action: isOnStream ? `${verb} ${PREPOSITIONS[verb]} stream:` : `${verb} ${noun}:`,
+    nameOf: (target) => target.replace(new RegExp(`^(new )?(${noun} )?`), ""),
+  };
 }
 
 type Counted = Pick<ChangeType, "kind" | "resource"> & { target: string; spec: JsonRecord };

@@ -122,5 +122,5 @@ test("a plan's title counts things by their own nouns, and so do its like steps"
     const { spec } = workingChange(simulator, "route_filter_create");
     return step(`s${at}`, "route_filter_create", { ...spec, name: `f${at}` });
   });
-  expect((await leadOf(...filters))[3]).toBe('1-11. 11 × Create route filter "f0", route filter "f1" and 9 more');
+  expect((await leadOf(...filters))[3]).toBe('1-11. 11 × Create route filter: "f0", "f1" and 9 more');
 });

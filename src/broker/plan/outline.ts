@@ -1,7 +1,7 @@
 // A plan in few words: its steps without their secrets, and like steps as one line with a count.
 
 import type { Headline } from "../../change/change-type.ts";
-import { headlineText, objectOf, verbOf } from "../../change/title.ts";
+import { groupWords, headlineText } from "../../change/title.ts";
 import { quoted } from "../../util/escape.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { groupBy, type NonEmpty } from "../../util/lists.ts";
@@ -69,14 +69,13 @@ export function groupSteps(steps: Pick<PlannedStep, "changeType" | "target" | "h
       headline?.name ? headlineText({ ...headline, name: "…" }) : "",
     );
     const alike = byAction.size > MOST_ACTIONS ? [["", ofType] as const] : [...byAction];
+    const ofAnyAction = groupWords(changeType);
     return alike.map(([shared, members]): StepGroup => {
       const names = members
         .slice(0, MOST_NAMED)
-        .map(({ headline, target }) =>
-          shared && headline?.name ? quoted(headline.name) : objectOf(changeType, target),
-        );
+        .map(({ headline, target }) => (shared && headline?.name ? quoted(headline.name) : ofAnyAction.nameOf(target)));
       const more = members.length > MOST_NAMED ? ` and ${members.length - MOST_NAMED} more` : "";
-      const { action = verbOf(changeType), afterName } = (shared && members[0].headline) || {};
+      const { action = ofAnyAction.action, afterName } = (shared && members[0].headline) || {};
       const words = [members.length > 1 && `${members.length} ×`, action, names.join(", ") + more, afterName];
       const indexes = members.map(({ index }) => index) as NonEmpty<number>;
       return { changeType, indexes, numbers: numbersOf(indexes), line: words.filter(Boolean).join(" ") };

@@ -41,7 +41,7 @@ test("200 steps read each fact once, fit short results, and show every field in 
   const { message } = broker.forms[0];
   const lead = message.split("\n\n")[0].split("\n");
   expect(lead.slice(5).map((line) => line.split(":")[0])).toEqual([
-    "3-101. 99 × Attach stream asset",
+    "3-101. 99 × Attach to stream",
     "102-200. 99 × Create alert rule",
   ]);
   expect(message.split("\n").length).toBeLessThan(2.5 * 200);
