@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { RECIPES } from "../../src/broker/recipes/index.ts";
 import { CHANGE_TYPES } from "../../src/resources/change-types.ts";
 import { workingChange } from "../resources/working-specs.ts";
 import { brokerSetup } from "../support/broker.ts";
@@ -123,4 +124,15 @@ test("a plan's title counts things by their own nouns, and so do its like steps"
     return step(`s${at}`, "route_filter_create", { ...spec, name: `f${at}` });
   });
   expect((await leadOf(...filters))[3]).toBe('1-11. 11 × Create route filter: "f0", "f1" and 9 more');
+});
+
+test("a recipe's title says what the whole job does, and to what", async () => {
+  const { simulator, propose, change } = await brokerSetup();
+  const titleOf = async (change_type: string, spec: object) => (await propose({ change_type, spec })).summary;
+  const { change_id } = await change(workingChange(simulator, "port_update"));
+  expect(await titleOf("undo", { change_id })).toBe('Undo the change to port "dc-port-1"');
+  const { example } = RECIPES.find(({ name }) => name === "routes_allow")!;
+  expect(await titleOf("routes_allow", { ...example, connection: "warehouse-pri" })).toMatch(
+    /^(Accept|Advertise) only .+ on "warehouse-pri"$/,
+  );
 });

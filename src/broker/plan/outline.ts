@@ -28,8 +28,6 @@ export function plannedStepsOf(steps: Step[]): PlannedStep[] {
   });
 }
 
-export { headlineText };
-
 /** What a plan is called in lists. */
 export function planTarget({ recipe, steps }: Pick<Proposal, "recipe" | "steps">): string {
   const size = `${steps.length} ${steps.length === 1 ? "step" : "steps"}`;

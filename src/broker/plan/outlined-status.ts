@@ -1,10 +1,11 @@
 // Where a recipe or a long plan stands, in a result that stays short.
+import { headlineText } from "../../change/title.ts";
 import { readinessOfSummary } from "../../resources/write-summary.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { groupBy } from "../../util/lists.ts";
 import type { JournalEntry } from "../journal/entry.ts";
 import { briefly, isLong, MOST_BYTES, notesForModel, OUTCOME_BYTES } from "./brief.ts";
-import { groupSteps, headlineText, membersOf } from "./outline.ts";
+import { groupSteps, membersOf } from "./outline.ts";
 import type { PlanProgress, StepStatus } from "./progress.ts";
 
 export const isOutlined = ({ record: { recipe, steps = [] } }: JournalEntry) => recipe !== undefined || isLong(steps);

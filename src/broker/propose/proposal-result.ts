@@ -1,10 +1,11 @@
 // What the model is told of a proposal.
+import { headlineText } from "../../change/title.ts";
 import { type Assessment, riskOf } from "../../network/impact.ts";
 import type { JsonRecord } from "../../util/json.ts";
 import { groupBy } from "../../util/lists.ts";
 import { validationNote } from "../approval/step-sections.ts";
 import { briefly, isLong, MOST_BYTES, notesForModel, PROPOSAL_BYTES } from "../plan/brief.ts";
-import { groupSteps, headlineText, membersOf, plannedStepsOf } from "../plan/outline.ts";
+import { groupSteps, membersOf, plannedStepsOf } from "../plan/outline.ts";
 import { asReferences } from "../plan/references.ts";
 import { priceOf, shortTotal, totalPriceOf } from "./costs.ts";
 import { PLAN, type Proposal, type Step } from "./proposal.ts";

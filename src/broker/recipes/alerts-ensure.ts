@@ -195,7 +195,7 @@ export const ALERTS_ENSURE = defineRecipe({
     const reasons: Record<string, string> = { ...LEFT_OUT, no_stream: given ? LEFT_OUT.no_quota : LEFT_OUT.no_room };
     return {
       steps: placement.steps(),
-      headline: { action: `Alert at ${percent}% on ${counted(having("planned").length, "link")}` },
+      headline: { action: `Alert at ${percent}% utilization on ${counted(having("planned").length, "link")}` },
       decisions: [
         changed.some(({ newRules }) => newRules.size > 0) && {
           choice: `New rules warn above ${percent}% for 15 minutes, and are critical above ${criticalPercentFor(percent)}%`,

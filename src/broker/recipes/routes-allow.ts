@@ -159,7 +159,7 @@ export const ROUTES_ALLOW = defineRecipe({
     const asked = merged(allowancesIn(given));
     const what =
       asked.length === 1 ? inWords(asked.map(({ prefix }) => ({ prefix, exact: true }))) : `${asked.length} prefixes`;
-    const action = `${direction === "INBOUND" ? "Accept" : "Advertise"} ${mayExtend ? "also" : "only"} ${what}`;
+    const action = `${direction === "INBOUND" ? "Accept" : "Advertise"} ${mayExtend ? "also" : "only"} ${what} on`;
     return {
       steps,
       headline: connectionHeadline(action, all[0]),

@@ -136,12 +136,12 @@ export const SERVICE_UPGRADE = defineRecipe({
         .map(({ request }, serial) => ({ id: `leg-${index + 1}-alert-${serial + 1}`, ...request })),
     ]);
     const order = resized.map((leg) => `${quoted(nameOf(leg))} from ${mbps(sizeOf(leg))}`).join(", then ");
-    const action = resized.length
-      ? `Resize ${counted(resized.length, "leg")} to ${size} Mbps`
-      : `Retune ${counted(steps.length, "alert")}`;
+    const headline = resized.length
+      ? connectionHeadline(`Resize ${counted(resized.length, "leg")} of`, first, `to ${size} Mbps`)
+      : connectionHeadline(`Retune ${counted(steps.length, "alert")} on`, first);
     return {
       steps,
-      headline: connectionHeadline(action, first),
+      headline,
       decisions: [
         ...(decision ? [decision] : []),
         ...(resized.every(shrinks) ? [] : resized.filter(shrinks)).map((leg) => ({

@@ -130,8 +130,10 @@ export const UNDO = defineRecipe({
       },
       writes.length === 0 && { choice: "Reverse nothing", reason: `Fabric accepted no write of ${change_id}.` },
     ].filter((decision) => decision !== false);
+    const [target = change_id, ...otherTargets] = new Set(reversed.map(({ write }) => write.target));
+    const what = reversed.length === 1 ? "the change" : counted(reversed.length, "change");
     return {
-      headline: { action: `Undo ${counted(reversed.length, "write")} of ${change_id}` },
+      headline: { action: `Undo ${what} to ${target}${otherTargets.length ? ` and ${otherTargets.length} more` : ""}` },
       steps: reversed.flatMap(({ step }, index) => (step ? { id: `undo-${index + 1}`, ...step } : [])),
       decisions,
       leftOut,

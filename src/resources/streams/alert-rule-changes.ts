@@ -132,7 +132,9 @@ async function checkAssets(
 function alteringAlerts(given: AlertRule, replaces?: string): ChangeDetails {
   const { enabled, metrics, resources, method, firesBelow, thresholds, inPercent } = given;
   const rule = { enabled, metrics, resources, method, firesBelow, thresholds, inPercent };
-  return { alters: [{ kind: "alert_rule", replaces, rule }] };
+  const unreachable = inPercent && !firesBelow ? thresholds.filter(({ value }) => value > 100) : [];
+  const warnings = unreachable.map(({ level }) => `The ${level} threshold is over 100%, so it will not be reached.`);
+  return { alters: [{ kind: "alert_rule", replaces, rule }], warnings };
 }
 
 export const ALERT_RULE_CHANGES = [

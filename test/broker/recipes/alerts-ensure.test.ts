@@ -28,7 +28,7 @@ test("from a percentage alone it closes every kind of gap, and touches no link t
   const { run, gaps, refusal, sent } = await setUp();
   expect(await gaps()).toHaveLength(8);
   const { summary, decisions } = await run({ percent: 80 });
-  expect(summary).toBe("Alert at 80% on 8 links");
+  expect(summary).toBe("Alert at 80% utilization on 8 links");
   expect(decisions.at(-1).reason).toContain('It delivers to "noc-splunk", "noc-chat"');
   expect([sent().length, await gaps()]).toEqual([8, []]);
   expect((await refusal({ percent: 80 })).error).toBe("no_change");

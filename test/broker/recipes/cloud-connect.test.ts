@@ -34,6 +34,7 @@ describe.each(["AWS", "Azure", "Google", "Oracle"])("to %s", (provider) => {
     );
 
     const name = `${provider.toLowerCase()}-dc-200`;
+    expect(proposal.summary).toBe(`Order 2 × 200 Mbps connections "${name}"${isRouted ? " with BGP" : ""}`);
     const legs = cloud.legs(name);
     expect(status.ordered.map(({ uuid }) => uuid)).toEqual(legs.map(({ uuid }) => uuid));
     expect(legs.map(({ redundancy }) => redundancy.priority)).toEqual(["PRIMARY", "SECONDARY"]);

@@ -194,7 +194,7 @@ test("an oversized pair is resized whole, and its legs' savings add up to the pr
   });
   const { propose } = withBroker(await connect(simulator, { env: { EQUINIX_MCP_TOOLSETS: EVERY_TOOLSET } }));
   expect(await propose(first.propose)).toMatchObject({
-    summary: expect.stringContaining("Resize 2 legs to 200 Mbps"),
+    summary: expect.stringMatching(/^Resize 2 legs of ".+" to 200 Mbps$/),
     price_context: { monthly_recurring: -(first.monthly_saving + second.monthly_saving) },
   });
 

@@ -43,6 +43,8 @@ test("a new rule says when it fires, and an update gives each side in the unit t
   expect(updated.form).toContain("window: 15 minutes → 1 hour");
   // The threshold that was left alone now means something else, and the person sees that.
   expect(updated.form).toContain("above 900,000,000% (critical)");
+  expect(updated.form).toContain("The critical threshold is over 100%, so it will not be reached.");
+  expect(updated.form).not.toContain("The warning threshold is over");
 });
 
 test("a page's sentence has the units too", () => {

@@ -115,12 +115,13 @@ export const CLOUD_CONNECT = defineRecipe({
     const common = { notification_emails: emails, project_id: projectId ?? ends[0]?.projectId };
     // Both legs are ordered before any routing, so that a refused session does not leave half a pair.
     const steps = [...(await orderSteps(draft, legs, farEnds, common)), ...routing];
-    const size = `${orderCount === 2 ? "2 x " : ""}${spec.bandwidth_mbps} Mbps`;
-    const action = orderCount ? `Order ${size}${routing.length ? " with BGP" : ""}` : "Set up BGP on";
+    const size = `${orderCount === 2 ? "2 × " : ""}${spec.bandwidth_mbps} Mbps`;
+    const action = orderCount ? `Order ${size} ${orderCount === 2 ? "connections" : "connection"}` : "Set up BGP on";
+    const afterName = orderCount && routing.length ? "with BGP" : undefined;
     const from = distinct(...ends.map((end) => nameOf(end))).join(" + ");
     const { decisions, leftOut, remainingWork } = draft;
     return {
-      headline: { action, name, ends: [from, provider.name] },
+      headline: { action, name, afterName, ends: [from, provider.name] },
       // A spec has no field that is `undefined`.
       steps: steps.map((step) => ({ ...step, spec: JSON.parse(JSON.stringify(step.spec)) as JsonRecord })),
       decisions,
