@@ -201,12 +201,12 @@ export interface StepsAssessment extends Assessment {
   leftDown: string[];
 }
 
-/** Each outage and doubt that a step brings, found as it is asked for, so that a caller can stop at the first. */
-export function* lossesFrom(before: Moment, step: AlteringStep): Generator<Impact> {
+/** A step's outages and doubts, a service at a time, so that a caller can stop at the first. Those of routers and ports come last. */
+export function* lossesFrom(before: Moment, step: AlteringStep): Generator<{ service?: string; losses: Impact[] }> {
   const { after, services } = startComparing(before, step);
   const isLoss = ({ risk }: Impact) => risk !== "caution";
-  for (const { impacts } of services) yield* impacts.filter(isLoss);
-  yield* impactsBeyondServices(before, after, step).filter(isLoss);
+  for (const { id, impacts } of services) yield { service: id, losses: impacts.filter(isLoss) };
+  yield { losses: impactsBeyondServices(before, after, step).filter(isLoss) };
 }
 
 /** What a step does to the network as the `earlier` ones have left it. */

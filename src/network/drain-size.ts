@@ -1,6 +1,5 @@
 // Whether a drain fits in one plan. Judging a leg takes about 17 reads, and counting it takes one.
 import { checkFailed } from "../change/fields.ts";
-import { listed } from "../change/subject.ts";
 import { mayBeInService } from "../fabric/status.ts";
 import { type Connection, refOf } from "../resources/connections/model.ts";
 import { quoted } from "../util/escape.ts";
@@ -10,6 +9,9 @@ import { elementsOf } from "./elements.ts";
 import type { ResourceLists } from "./inventory.ts";
 import { routerUuidOf, servicesOf } from "./links.ts";
 import type { NetworkReader } from "./reader.ts";
+
+// A result cuts a long sentence, and each refusal names the next ones.
+const MOST_PARTS_NAMED = 6;
 
 interface DrainScope {
   all: ResourceLists;
@@ -59,11 +61,11 @@ export async function requireOnePlan(reader: NetworkReader, scope: DrainScope, m
     if (enabled <= mostSteps) continue;
     const parts = partsOf(scope, candidates, mostSteps);
     const how = parts.length
-      ? `Propose traffic_drain for one of these at a time: ${listed(parts)}.`
+      ? `Propose traffic_drain for one of these at a time: ${parts.slice(0, MOST_PARTS_NAMED).join(", ")}.`
       : `Shut up to ${candidates.length - mostSteps} of them first: each by its name with traffic_drain, or together in a plan of routing_protocol_update steps.`;
     throw checkFailed(
       `Draining ${scope.words} takes a step for each of up to ${candidates.length} connections with BGP, and a plan holds ${mostSteps}.`,
-      `${how} Once ${mostSteps} or fewer are left, propose this drain again for the rest.`,
+      `${how} Then propose this drain again: it takes the rest once ${mostSteps} or fewer are left.`,
     );
   }
 }

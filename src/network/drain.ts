@@ -27,6 +27,10 @@ function lossIn(impact: Impact[]): string | undefined {
   return worst && worst.risk !== "caution" ? worst.message.replace(/^\w+: /, "Without it: ") : undefined;
 }
 
+/** Whether a service would meet this loss whatever its neighbours do, which is not so of the routes that they send it. */
+const restsOnOwnLegs = ({ kind, risk }: Impact) =>
+  kind === "service_down" || kind === "not_checked" || (kind === "overloaded" && risk === "outage");
+
 /** A network whose legs are stopped one at a time, so that each is judged against what the earlier ones leave. */
 export class Drain {
   /** In the order in which they were stopped. */
@@ -34,6 +38,8 @@ export class Drain {
   /** Those of them that were not safe to stop. */
   readonly forced: Leg[] = [];
   #now: Moment;
+  /** The legs that are not worth trying again until another leg of their own service stops. */
+  readonly #stuck = new Set<Leg>();
   readonly #services: ReadonlyMap<string, Leg[]>;
   readonly #affected: ReadonlySet<string>;
   readonly #doubted: ReadonlyMap<Leg, string>;
@@ -64,14 +70,20 @@ export class Drain {
     return (
       this.#lackOfPartner(leg) ??
       this.#doubted.get(leg) ??
-      lossIn([...this.#lossesWithout(leg)]) ??
+      lossIn([...this.#lossesWithout(leg)].flatMap(({ losses }) => losses)) ??
       (this.takersOf(leg).length ? undefined : "No partner elsewhere is known to work.")
     );
   }
 
   /** Whether there is no obstacle. It stops at the first, where `obstacleTo` looks for the worst. */
   #isSafeToStop(leg: Leg): boolean {
-    return !this.#doubted.has(leg) && this.takersOf(leg).length > 0 && !!this.#lossesWithout(leg).next().done;
+    if (this.#doubted.has(leg) || this.#stuck.has(leg) || this.takersOf(leg).length === 0) return false;
+    for (const { service, losses } of this.#lossesWithout(leg)) {
+      if (losses.length === 0) continue;
+      if (service === serviceIdOf(leg) && losses.some(restsOnOwnLegs)) this.#stuck.add(leg);
+      return false;
+    }
+    return true;
   }
 
   #lossesWithout(leg: Leg) {
@@ -91,6 +103,7 @@ export class Drain {
   stop(leg: Leg): void {
     this.#now = momentOf(applyStep(this.#now.network, { alters: stopping(leg) }).after);
     this.stopped.push(leg);
+    for (const each of this.#services.get(serviceIdOf(leg)) ?? []) this.#stuck.delete(each);
   }
 
   /** Stops each of these that is safe to stop. One can become safe once the neighbours that it sends routes to are shut. */

@@ -7,14 +7,15 @@ import { connect } from "../support/harness.ts";
 import { addLargeRouters } from "./large-router.ts";
 import { bgpUpdate, impactSetup, planOf } from "./support.ts";
 
-const comparing = vi.hoisted(() => ({ wholeTables: false }));
+const comparing = vi.hoisted(() => ({ wholeTables: false, steps: 0 }));
 vi.mock("../../src/network/routes-at-stake.ts", async (original) => {
   const real: any = await original();
   return {
-    routesAtStake: (before, after, altered) =>
-      comparing.wholeTables
-        ? () => ({ before: before.flow, after: after.flow })
-        : real.routesAtStake(before, after, altered),
+    routesAtStake(before, after, altered) {
+      comparing.steps++;
+      if (comparing.wholeTables) return () => ({ before: before.flow, after: after.flow });
+      return real.routesAtStake(before, after, altered);
+    },
   };
 });
 
@@ -50,6 +51,24 @@ test(
   },
   60_000 + CASES * 1000,
 );
+
+test("a leg whose partner lacks the room is not tried again after each one that include forces", async () => {
+  const pairs = 30;
+  const broker = await impactSetup({ healthy: true });
+  await addLargeRouters(broker.simulator, pairs);
+  const names = broker.estate.connections.map(({ name }) => name).filter((name) => name.startsWith("big-"));
+  for (const name of names) broker.estate.setTraffic("connections", broker.id(name), { load: 0.8 });
+  comparing.steps = 0;
+  const forced = await broker.propose(
+    drain(
+      "big-router-1",
+      names.filter((name) => name.endsWith("pri")),
+    ),
+  );
+  expect(forced).toMatchObject({ risk: "outage", step_count: pairs });
+  // Once as a trial, once as the recipe's last check, and once for the proposal.
+  expect(comparing.steps).toBe(3 * pairs);
+});
 
 test("a drain works out whole tables for each step's own service, and not for every neighbour", async () => {
   const pairs = 30;
