@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 import { browserCode } from "../src/view/browser-code.ts";
 
@@ -17,6 +18,19 @@ const smallerValidator: Plugin = {
       export const { process } = globalThis;`;
     bundler.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, ({ path }) => ({ path, namespace }));
     bundler.onLoad({ filter: /./, namespace }, () => ({ contents, resolveDir: "." }));
+  },
+};
+
+/**
+ * Hono renders JSX inside an `AsyncLocalStorage` if it finds one, which before Node 24 makes every later promise of the
+ * process dearer. Only asynchronous components need it, and our pages have none. Hono has no setting for this.
+ */
+const synchronousPages: Plugin = {
+  name: "synchronous-pages",
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]hono[\\/]dist[\\/]jsx[\\/]context\.js$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replace("let alsProbed = false;", "let alsProbed = true;"),
+    }));
   },
 };
 
@@ -55,7 +69,7 @@ export async function bundle(entry: string, outdir: string, { plugins = [], ...o
     banner: {
       js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
     },
-    plugins: [smallerValidator, prebuiltView(inBrowser), ...plugins],
+    plugins: [smallerValidator, synchronousPages, prebuiltView(inBrowser), ...plugins],
     logLevel: "warning",
     ...options,
     metafile: true,

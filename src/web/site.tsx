@@ -4,6 +4,7 @@ import { cors } from "hono/cors";
 import { COMPANY_CALLBACK_PATH, COMPANY_START_PATH } from "../auth/company/company.ts";
 import { asAddressed } from "../auth/loopback-names.ts";
 import { createProvider, OAUTH_ROUTES, type ProviderOptions } from "../auth/provider.ts";
+import { inProviderContext } from "../auth/provider-context.ts";
 import type { RateLimit } from "../auth/rate-limit.ts";
 import type { Reviews } from "../broker/approval/browser-approvals.ts";
 import type { StoredExports } from "../store/stored-exports.ts";
@@ -72,7 +73,7 @@ export function createSite(options: SiteOptions): Hono<Visit> {
   provider.on("server_error", (_ctx, error) => log.error({ err: error }, "authorization failed"));
   const toProvider = async ({ env: { incoming, outgoing } }: Context<Visit>) => {
     for (const [name, value] of Object.entries(REDIRECTING_PAGE_HEADERS)) outgoing.setHeader(name, value);
-    await handleOAuth(incoming, outgoing);
+    await inProviderContext(() => handleOAuth(incoming, outgoing));
     return RESPONSE_ALREADY_SENT;
   };
   // Exact paths only: the provider would also take other spellings, each with an allowance of its own.

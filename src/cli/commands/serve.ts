@@ -22,7 +22,9 @@ export async function run(args: string[]): Promise<void> {
   const demo = values.demo ? await (await import("../../server/practice.ts")).startServedPractice(given) : undefined;
 
   // On a machine with much memory V8 lets the heap reach four times what is in use, and a few large scans do that.
-  setFlagsFromString("--heap-growing-percent=40");
+  setFlagsFromString("--heap-growing-percent=25");
+  // V8 would learn to put some of a call's objects straight into the old generation, where they keep its reply alive.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const stopped = untilStopped();
   // oidc-provider writes to the console as it loads, and stderr is to be JSON lines only.
   const log = createLog(given.logLevel);

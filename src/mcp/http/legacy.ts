@@ -23,7 +23,7 @@ function closing(server: Server, cleanUp: () => void): Promise<void> {
 /** Serves the 2025 revisions of the protocol, in which a cancellation or an answer is a request of its own. */
 export class LegacyTransport {
   /** The calls that this replica is running, so that a cancellation which lands here reaches their sockets. */
-  readonly #running = new Map<string, () => unknown>();
+  readonly #running = new Map<string, { cancel?: () => unknown }>();
 
   /** Lets a plain call's client cancel it, until it ends. */
   follow({ ended, cancel }: RunningCall, session: LegacySession, requestId: unknown): void {
@@ -55,7 +55,7 @@ export class LegacyTransport {
     // Without a session, request ids of several connections could be taken for one another.
     if (!session.capabilities) return;
     const requestId = at(params, "requestId");
-    await this.#running.get(session.keyOf("call", requestId))?.();
+    await this.#running.get(session.keyOf("call", requestId))?.cancel?.();
     // Guard: a cancellation reaches the other replica.
     await session.cancel(requestId);
   }
@@ -63,9 +63,12 @@ export class LegacyTransport {
   /** Gives the function that forgets the call again. */
   #track(session: LegacySession, requestId: unknown, cancel: () => unknown): () => void {
     const key = session.keyOf("call", requestId);
-    this.#running.set(key, cancel);
+    const call: { cancel?: () => unknown } = { cancel };
+    this.#running.set(key, call);
     return () => {
-      if (this.#running.get(key) === cancel) this.#running.delete(key);
+      // A map's old tables keep deleted entries until a full collection, and `cancel` leads to the whole reply.
+      call.cancel = undefined;
+      if (this.#running.get(key) === call) this.#running.delete(key);
     };
   }
 
