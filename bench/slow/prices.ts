@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { at } from "../../src/util/json.ts";
 import { propose } from "../rig/changes.ts";
-import { connectStdio } from "../rig/clients.ts";
-import { readsOfOneConnection } from "../rig/one-connection.ts";
+import { callTool, connectStdio } from "../rig/clients.ts";
 import { EVERY_TOOLSET } from "../rig/ours.ts";
 import { stop } from "../rig/processes.ts";
 import { median, timed } from "../rig/statistics.ts";
@@ -15,6 +14,8 @@ const CONDITIONS = { connections: 200, limit: { kind: "token-bucket" } } as cons
 /** A third of the 290 s that it took with one price search for each product. */
 const MOST_SECONDS = 97;
 const GETS = 5;
+/** A model takes at least this long to ask again. With no pause, these calls alone would pass the request limit. */
+const BETWEEN_GETS_MS = 500;
 
 const priceSearches = async (upstream: Upstream) => (await upstream.ask("counts")).servedByOperation.searchPrices ?? 0;
 
@@ -41,33 +42,45 @@ export const costTwice: Case = async (run) => {
 
 export const besideCost: Case = async (run) => {
   const { upstream, client } = await startBoth(run, CONDITIONS, { EQUINIX_MCP_TOOLSETS: EVERY_TOOLSET });
-  const reads = await readsOfOneConnection(upstream);
-  async function timeGets() {
-    const times = [];
-    while (times.length < GETS) times.push((await timed(() => reads.ours(client))).ms);
+  // A router's connection comes with its sessions and filters, which is about seven requests.
+  const subjects = [
+    { owner: "port", id: upstream.ids.redundantPair.primary },
+    { owner: "router", id: upstream.ids.routerConnection },
+  ];
+  /** The times of each subject's calls. */
+  async function timeGets(): Promise<number[][]> {
+    const times = subjects.map((): number[] => []);
+    for (let round = 0; round < GETS; round++) {
+      for (const [index, { id }] of subjects.entries()) {
+        times[index]?.push((await timed(() => callTool(client, "fabric_get", { resource: "connections", id }))).ms);
+        await sleep(sized(run, BETWEEN_GETS_MS));
+      }
+    }
     return times;
   }
   return async () => {
-    const alone = median(await timeGets());
+    const alone = (await timeGets()).map(median);
     let hasEnded = false;
     void ask(client, COST).finally(() => {
       hasEnded = true;
     });
     while (!hasEnded && (await priceSearches(upstream)) === 0) await sleep(100);
     await sleep(sized(run, 1000));
-    const wasRunning = !hasEnded;
     const [beside, proposal] = await Promise.all([
       timeGets(),
       propose(client, upstream.ids, "connection_create to a provider"),
     ]);
-    const slowest = Math.max(...beside);
+    const wasRunning = !hasEnded;
     return [
-      {
-        what: `The slowest of ${GETS} fabric_get calls beside a cost job (${Math.round(slowest)} ms) against one alone`,
-        measured: wasRunning ? slowest / alone : undefined,
-        atMost: 1.5,
-        unit: "x",
-      },
+      ...subjects.map(({ owner }, index) => {
+        const slowest = Math.max(...(beside[index] ?? []));
+        return {
+          what: `The slowest of ${GETS} fabric_get calls on a ${owner}'s connection beside a cost job (${Math.round(slowest)} ms) against one alone`,
+          measured: wasRunning ? slowest / (alone[index] ?? 0) : undefined,
+          atMost: 1.5,
+          unit: "x",
+        };
+      }),
       {
         what: "Proposals beside it that lose their price",
         measured: Number(at(proposal, "price_context", "priced") !== true),
