@@ -32,4 +32,3 @@ export async function startLocal<Client extends { call: any; attempt: any }>(
   }
   return { simulator, mcp, putUp, opened };
 }
-
