@@ -136,7 +136,10 @@ export function changesPage(): string {
           "A route filter or its rules",
           "How many current prefixes are kept, which are dropped, and which connections share the filter",
         ],
-        ["An alert on usage", "Each threshold as a share of the link's bandwidth"],
+        [
+          "An alert rule",
+          "When it fires, in its metrics' units. For usage, also each threshold as a share of the link's bandwidth",
+        ],
         ["A stream subscription", "The outside host that will receive the data"],
       ],
     ),

@@ -113,6 +113,7 @@ export function reviewOf(
       heading: "About this proposal",
       lines: [
         `${changeId}, proposed ${Math.round((Date.now() - createdAt) / 1000)} seconds ago${client ? ` by ${quoted(client)}` : ""}, for ${endpoint}`,
+        `Change type: ${proposal.recipe?.name ?? changeType}`,
         `Spec SHA-256: ${specSha256}`,
         `Request SHA-256: ${requestSha256}`,
         "This server cannot delete anything. Removing a resource is done in the Equinix portal.",
