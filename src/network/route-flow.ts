@@ -216,12 +216,16 @@ function withLegs(network: NetworkState, change: (leg: Leg, flow: RouteFlow) => 
   return { ...network, legs: new Map([...network.legs].map(([uuid, leg]) => [uuid, change(leg, flow)])) };
 }
 
-/** Equinix does not say which routes a router drops when it has too many, so then none of them is certain. */
+/**
+ * Equinix does not say which routes a router drops when it has too many, so then none of them is certain. Paths that its
+ * snapshot lacks count too: one that was let in since can have pushed out a route that the snapshot still shows.
+ */
 export function withOverflowDoubts(network: NetworkState): NetworkState {
+  const offered = new RouteFlow(network, "possible");
   return withLegs(network, (leg, flow) => {
     const router = routerUuidOf(leg.connection) ?? "";
     const { table, limits } = network.routers.get(router) ?? {};
-    const held = [...(ifRead(table)?.routes.filter(({ isFromBgp }) => !isFromBgp) ?? []), ...flow.paths(router)];
+    const held = [...(ifRead(table)?.routes.filter(({ isFromBgp }) => !isFromBgp) ?? []), ...offered.paths(router)];
     const overflowing = FAMILIES.filter(
       (family) => held.filter(({ prefix }) => prefix.family === family).length > (ifRead(limits)?.[family] ?? Infinity),
     );

@@ -44,6 +44,14 @@ function lossInWords({ before, after, atStake }: ServiceChange, way: Way, lost: 
   return isCertain ? loss : `${loss} Fabric's tables and statuses do not settle it.`;
 }
 
+/** The routes that some leg may have carried, and no longer does. */
+function droppedByLegs({ before, after, atStake }: ServiceChange, way: Way): Route[] {
+  return before.legs.flatMap((leg) => {
+    const next = after.network.legs.get(leg.connection.uuid) ?? leg;
+    return uncovered(atStake.before.possible[way](leg), atStake.after.possible[way](next));
+  });
+}
+
 export function prefixesLost(change: ServiceChange, ways: readonly Way[] = WAYS): Impact[] {
   const { before, after, atStake } = change;
   if (before.legs.every(({ planned }) => planned)) return [];
@@ -59,7 +67,9 @@ export function prefixesLost(change: ServiceChange, ways: readonly Way[] = WAYS)
       hoped.filter((route) => !unexplained.includes(route)),
     );
     const perhapsLost = perhaps.filter(({ text }) => !hoped.some((route) => route.text === text));
-    const doubtful = distinctRoutes([...uncovered(had, routesOf("after", "sure")), ...perhapsLost]).filter(
+    // What a leg may have carried is no safer on another leg that only may carry it.
+    const unproven = uncovered([...had, ...droppedByLegs(change, way)], routesOf("after", "sure"));
+    const doubtful = distinctRoutes([...unproven, ...perhapsLost]).filter(
       ({ text }) => !certain.some((route) => route.text === text),
     );
     const impact = (routes: Route[], risk: "outage" | "unknown") =>
@@ -77,12 +87,9 @@ export function prefixesLost(change: ServiceChange, ways: readonly Way[] = WAYS)
 
 /** Routes that one leg stops carrying, and that are left on a single other leg. */
 export function lastPaths(change: ServiceChange, ways: readonly Way[] = WAYS): Impact[] {
-  const { before, after, atStake } = change;
+  const { after, atStake } = change;
   return ways.flatMap((way) => {
-    const dropped = before.legs.flatMap((leg) => {
-      const next = after.network.legs.get(leg.connection.uuid) ?? leg;
-      return uncovered(atStake.before.possible[way](leg), atStake.after.possible[way](next));
-    });
+    const dropped = droppedByLegs(change, way);
     if (dropped.length === 0) return [];
     const lacking = after.legs.map(
       (leg) => new Set(uncovered(dropped, atStake.after.possible[way](leg)).map(({ text }) => text)),

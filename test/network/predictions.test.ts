@@ -10,7 +10,7 @@ import { bgpOf, bgpUpdate, planOf } from "./support.ts";
 const CASES = Number(process.env.IMPACT_CASES ?? 40);
 const FIRST_SEED = Number(process.env.IMPACT_SEED ?? 1);
 // These hold a router over its limit, or a neighbour that has changed since its snapshot, which few seeds do.
-const RARE_SEEDS = process.env.IMPACT_CASES ? [] : [413, 790, 814, 1323, 1949];
+const RARE_SEEDS = process.env.IMPACT_CASES ? [] : [413, 790, 814, 1323, 1949, 10_455, 10_880, 21_621];
 const SEEDS = [...Array.from({ length: CASES }, (_, index) => FIRST_SEED + index), ...RARE_SEEDS];
 
 /** Makers of a change that the estate may well take. Each gives nothing if the estate has nothing to act on. */
