@@ -22,6 +22,14 @@ describe.each(LIMITS)("under a $kind (Retry-After: $retryAfter)", (limit) => {
     expect(refusedShare(requests)).toBeLessThan(0.05);
   });
 
+  test("one early refusal of a pace that fits does not slow the rest of a job", async () => {
+    const { job, lasting, limiter, requests } = virtualFabric({ ...limit, perSecond: 10 });
+    limiter.refuseFor(0.001, 80);
+    await lasting(job(330));
+    const served = requests.filter(({ refused }) => !refused);
+    expect((1000 * 150) / (served.at(-1).at - served.at(-151).at)).toBeGreaterThan(9.3);
+  });
+
   test("the pace recovers when the limit lifts", async () => {
     const { job, lasting, limiter, requests } = virtualFabric({ ...limit, perSecond: 10 });
     await lasting(job(200));

@@ -4,6 +4,8 @@ const UNDER_ALLOWED = 0.96;
 /** A pace that was soon refused is cut to this share at least. A token bucket's burst hides how far over it was. */
 const UNDER_REFUSED = 0.92;
 const SOON_MS = 15 * SECOND;
+/** A pace that gets a second try is reached again in this time. */
+const RETURN_MS = 8 * SECOND;
 /** One stray 429 in a quiet moment must not slow the next call to a crawl. */
 const SLOWEST_GUESS_PER_SECOND = 5;
 /** With no refusal for this long, the limit is taken to have lifted. */
@@ -26,6 +28,8 @@ interface Limit {
   /** How many requests Fabric accepted in the second before it refused one. */
   allowed: number;
   perSecond: number;
+  /** The pace that it soon rises to, which is `perSecond` unless a refused one gets a second try. */
+  returnsTo: number;
   isConfirmed: boolean;
   since: number;
 }
@@ -78,7 +82,9 @@ export class Pace {
     const refusedSoon = lastedMs < SOON_MS;
     const measured = Math.min(allowed * UNDER_ALLOWED, refusedPace * (refusedSoon ? UNDER_REFUSED : 1));
     const perSecond = isConfirmed ? measured : Math.max(measured, SLOWEST_GUESS_PER_SECOND);
-    this.#limit = { allowed, perSecond, isConfirmed, since };
+    // Requests that were held up on the way arrive in a bunch, so one early refusal does not show a pace to be too fast.
+    const returnsTo = refusedSoon && this.#tried.length === 1 ? refusedPace : perSecond;
+    this.#limit = { allowed, perSecond, returnsTo, isConfirmed, since };
   }
 
   #departuresSince(time: number): Departure[] {
@@ -94,6 +100,9 @@ export class Pace {
     const limit = this.#limitAt(time);
     if (!limit) return Number.POSITIVE_INFINITY;
     const elapsed = Math.max(0, time - limit.since);
-    return limit.perSecond * (limit.isConfirmed ? 1 + (elapsed / FORGET_MS) ** 6 : 2 ** (elapsed / SECOND));
+    const regained = (limit.returnsTo - limit.perSecond) * Math.min(1, elapsed / RETURN_MS);
+    return (
+      (limit.perSecond + regained) * (limit.isConfirmed ? 1 + (elapsed / FORGET_MS) ** 6 : 2 ** (elapsed / SECOND))
+    );
   }
 }
