@@ -17,6 +17,7 @@ type Mode = "dynamic" | "all";
 
 export class Peer {
   readonly #document = join(scratchDir(), "fabric.json");
+  readonly #json: string;
 
   /** Installs the peer if need be, and gives it the API document as JSON, which it reads fastest. */
   constructor(documents: string) {
@@ -24,7 +25,13 @@ export class Peer {
       npm(["ci", "--ignore-scripts", "--no-audit", "--no-fund"], join(ROOT, "bench"));
     }
     const document: unknown = parse(readFileSync(join(documents, DOCUMENT), "utf8"), { maxAliasCount: -1 });
-    writeFileSync(this.#document, JSON.stringify(document));
+    this.#json = JSON.stringify(document);
+    writeFileSync(this.#document, this.#json);
+  }
+
+  /** Its document lacks Network Edge, projects, and what later versions of Fabric added. */
+  serves(operation: OperationId): boolean {
+    return this.#json.includes(`"operationId":"${operation}"`);
   }
 
   onStdio({ url, token }: Upstream, mode: Mode): Command {

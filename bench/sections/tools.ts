@@ -72,7 +72,7 @@ async function endpointReads(upstream: Upstream) {
       Object.entries(query).map(([name, value]): [string, string] => [name, `${value}`]),
     );
     reads.push({
-      isInFabric: path.startsWith("/fabric/"),
+      operation: read.operation,
       ours: (client: Client) => callTool(client, read.name, { ...Object.fromEntries(own), ...body }),
       peer: (client: Client) => callOperation(client, read.operation, { ...params, ...query, ...body }),
       direct: () => upstream.direct(method, `${path}?${search}`, JSON.stringify(body)),
@@ -97,7 +97,8 @@ export const tools: Section = async ({ seed, peer }) => {
       const times = { ours: [] as number[], peer: [] as number[], direct: [] as number[] };
       for (const read of reads) {
         times.ours.push(await typicalMs(() => timed(() => read.ours(ours))));
-        if (theirs && read.isInFabric) times.peer.push(await typicalMs(() => timed(() => read.peer(theirs))));
+        if (theirs && peer?.serves(read.operation))
+          times.peer.push(await typicalMs(() => timed(() => read.peer(theirs))));
         times.direct.push(await typicalMs(() => timed(read.direct)));
       }
       note(`The ${reads.length} one-endpoint reads: slowest`, Math.max(...times.ours));
