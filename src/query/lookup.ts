@@ -1,3 +1,4 @@
+import { withoutAccents } from "../util/accents.ts";
 import { quoted } from "../util/escape.ts";
 import { Failure } from "../util/failure.ts";
 import type { JsonRecord } from "../util/json.ts";
@@ -6,7 +7,7 @@ import { isIdOf } from "./references.ts";
 import type { Resource } from "./resource.ts";
 import type { RowSource } from "./row-source.ts";
 import { Selection } from "./selection.ts";
-import { folded } from "./spelling.ts";
+import { folded, spellsPart } from "./spelling.ts";
 
 const MOST_CANDIDATES = 20;
 
@@ -18,15 +19,17 @@ export function summaryOf(resource: Resource, view: Item, row: JsonRecord): Json
 /** The whole row of one resource, by id or by name. A live one wins over dead ones of the same name. */
 export async function lookUp(estate: RowSource, resource: Resource, nameOrId: string): Promise<unknown> {
   const { name } = resource;
-  const wanted = folded(nameOrId);
+  const spelt = (text = "") => folded(resource.namesPlaces ? withoutAccents(text) : text);
+  const wanted = spelt(nameOrId);
   const isId = isIdOf(resource, wanted);
   if (isId && resource.get) return estate.read(resource.get(wanted));
 
   const idColumn = resource.columns.uuid ? "uuid" : "project_id";
-  const filters = isId ? { where: { [idColumn]: wanted } } : { name: wanted };
+  // A filter tells accents apart, so places are all read, and chosen here.
+  const filters = isId ? { where: { [idColumn]: wanted } } : { name: resource.namesPlaces ? undefined : wanted };
   const selection = await Selection.of(estate, resource, { ...filters, includeDead: true });
   const { kept } = await selection.scan((view, row) => {
-    const exact = isId || folded(view.name) === wanted;
+    const exact = isId || spelt(view.name) === wanted;
     return { view, exact, summary: summaryOf(resource, view, row), row: exact && !(view.dead && resource.get) && row };
   });
   const exact = kept.filter((entry) => entry.exact);
@@ -36,7 +39,8 @@ export async function lookUp(estate: RowSource, resource: Resource, nameOrId: st
   // Search lags behind a change, so the row is read again by its id.
   if (only && matches.length === 1) return resource.get ? estate.read(resource.get(only.view.uuid)) : only.row;
 
-  const candidates = matches.length ? matches : kept.filter(({ view }) => !view.dead);
+  const isNear = (view: Item) => !resource.namesPlaces || spellsPart(spelt(view.name), wanted);
+  const candidates = matches.length ? matches : kept.filter(({ view }) => !view.dead && isNear(view));
   const details = {
     candidates: candidates.slice(0, MOST_CANDIDATES).map(({ summary }) => summary),
     more_candidates: candidates.length > MOST_CANDIDATES ? candidates.length - MOST_CANDIDATES : undefined,

@@ -94,6 +94,8 @@ export interface Resource<View extends Item = Item> extends Searchable<View> {
   idColumns?: RegExp;
   /** Whether text is an id rather than a name. A UUID if absent. */
   isId?(text: string): boolean;
+  /** Its names are those of cities, which people write with accents or without. */
+  namesPlaces?: true;
   /** `now` is Fabric's time. */
   view(row: unknown, now: number): View;
 }

@@ -71,6 +71,20 @@ describe("fabric_search", () => {
     expect(expected).toContain(live[0].uuid);
     expect(await found({ metro: "ty" })).toEqual(expected);
     expect(await found({ metro: "Tokyo" })).toEqual(expected);
+    expect(await found({ metro: "Tōkyō" })).toEqual(expected);
+  });
+
+  test("part of a city's name gives only the cities that have it", async () => {
+    const { refused } = await setUp();
+    const failure = JSON.stringify(await refused({ metro: "Tōk" }));
+    expect(failure).toContain("Tokyo");
+    expect(failure).not.toContain("Dallas");
+  });
+
+  test("a name that is typed without its accents is pointed out", async () => {
+    const { simulator, search, live } = await setUp();
+    simulator.estate.update("connections", live[0].uuid, { name: "Zürich Ost" });
+    expect((await search({ name: "zurich" })).note).toContain("Similar values of name: Zürich Ost.");
   });
 
   test("applies the project filter that Fabric ignores, and says so", async () => {

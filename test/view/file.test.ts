@@ -138,6 +138,7 @@ describe.skipIf(!CHROMIUM)("the exported page", () => {
       "<!--<img src=x onerror=alert(1)>",
       "pay\u202egnp.exe",
       "__proto__",
+      "Zürich-São Paulo",
     ];
     const ids = names.map(
       (name, index) =>
@@ -148,6 +149,9 @@ describe.skipIf(!CHROMIUM)("the exported page", () => {
     expect(readFileSync(path, "utf8")).not.toMatch(/\u202e|<img/);
 
     const { page, problems } = await open(path, { viewport: { width: 360, height: 700 }, colorScheme: "dark" });
+    await page.getByRole("searchbox").fill("zurich SÃO");
+    await page.getByRole("searchbox").press("Enter");
+    await eventually(() => details(page).locator("h2").textContent()).toBe("Zürich-São Paulo");
     for (const [index, id] of ids.entries()) {
       await page.getByRole("searchbox").fill(String(id));
       await page.getByRole("searchbox").press("Enter");

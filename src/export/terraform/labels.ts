@@ -1,4 +1,5 @@
 import type { TerraformResource } from "../../resources/terraform-resource.ts";
+import { withoutAccents } from "../../util/accents.ts";
 import { sha256 } from "../../util/hash.ts";
 import { groupBy } from "../../util/lists.ts";
 
@@ -6,7 +7,7 @@ const LONGEST_WORDS = 48;
 
 /** Lower-case ASCII words with `_` between them. Accents are dropped. */
 function wordsOf(text: string): string {
-  const letters = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().slice(0, LONGEST_WORDS);
+  const letters = withoutAccents(text).toLowerCase().slice(0, LONGEST_WORDS);
   return letters.match(/[a-z0-9]+/g)?.join("_") ?? "";
 }
 

@@ -1,3 +1,4 @@
+import { withoutAccents } from "../../util/accents.ts";
 import { didYouMean } from "../../util/did-you-mean.ts";
 import { capped, quoted } from "../../util/escape.ts";
 import { Failure } from "../../util/failure.ts";
@@ -43,7 +44,7 @@ const commaList = (values: unknown[], most: number) =>
 
 /** The values that hold every typed word in any order, however the words are joined. */
 function similarValues(condition: Condition, seen: string[]): string[] {
-  const squeezed = (text: string) => folded(text.normalize("NFD")).replace(/[^\p{L}\p{N}]/gu, "");
+  const squeezed = (text: string) => folded(withoutAccents(text)).replace(/[^\p{L}\p{N}]/gu, "");
   const wordsOf = (typed: string) => typed.split(/[\s_.*%-]+/).map((word) => squeezed(providerWord(word) ?? word));
   const spellings = typedIn(condition).map(wordsOf);
   return seen.filter((value) => spellings.some((words) => words.every((word) => squeezed(value).includes(word))));

@@ -9,6 +9,7 @@ export const METROS: Resource<Metro> = {
   list: () => callTo("getMetros", {}),
   get: (code) => callTo("getMetroByCode", { path: { metroCode: code.toUpperCase() } }),
   isId: isMetroCode,
+  namesPlaces: true,
   idColumns: /^(([az]_)?metro|connected_to)$|\bmetroCode$/,
   view: metroOf,
   columns: {

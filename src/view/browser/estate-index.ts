@@ -1,3 +1,4 @@
+import { withoutAccents } from "../../util/accents.ts";
 import { groupBy } from "../../util/lists.ts";
 import type { CostPart, MapPart, TrafficPart, ViewLink, ViewNode, ViewReply } from "../data.ts";
 import { STATE_NAMES, worstFirst } from "../wording.ts";
@@ -9,6 +10,8 @@ export interface Subset {
   links: ViewLink[];
   nodes: ViewNode[];
 }
+
+const plain = (text: string) => withoutAccents(text).toLowerCase();
 
 export type EstateIndex = ReturnType<typeof indexOf>;
 
@@ -24,26 +27,26 @@ export function indexOf(map: MapPart, traffic?: TrafficPart, cost?: CostPart) {
     const places = item.kind === "connection" ? endsOf(item) : [item];
     return [...own, ...places.flatMap(({ name, metro = "", ibx }) => [name, metro, metros.get(metro)?.name, ibx])];
   }
-  const texts = [...items.values()].map((item) => ({ item, text: wordsOf(item).join("\n").toLowerCase() }));
+  const texts = [...items.values()].map((item) => ({ item, text: plain(wordsOf(item).join("\n")) }));
 
   /**
    * Whatever has every word, the state in `is:faulty` or the project in `project:Production`. The closest names come
    * first, and among those the worst state.
    */
   function search(query: string): Drawn[] {
-    const whole = query.trim().toLowerCase();
+    const whole = plain(query.trim());
     if (whole.startsWith("is:"))
       return [...items.values()].filter(({ state }) => state && `is:${STATE_NAMES[state]}` === whole);
     if (whole.startsWith("project:")) {
       const wanted = whole.slice("project:".length).trim();
-      return worstFirst([...items.values()].filter(({ project }) => project?.trim().toLowerCase() === wanted));
+      return worstFirst([...items.values()].filter(({ project }) => project && plain(project.trim()) === wanted));
     }
     const words = whole.split(/\s+/);
     // A short word, such as the metro DC or the state "up", would be found inside ids and other words.
     const patterns = words.map((word) => (/^[a-z]{1,3}$/.test(word) ? new RegExp(`(?<![a-z\\d])${word}`) : word));
     const has = (text: string) =>
       patterns.every((word) => (typeof word === "string" ? text.includes(word) : word.test(text)));
-    const distance = ({ name }: Drawn) => (name.toLowerCase() === whole ? 0 : has(name.toLowerCase()) ? 1 : 2);
+    const distance = ({ name }: Drawn) => (plain(name) === whole ? 0 : has(plain(name)) ? 1 : 2);
     const found = worstFirst(texts.flatMap(({ item, text }) => (has(text) ? item : [])));
     const byDistance = groupBy(found, (item) => String(distance(item)));
     return ["0", "1", "2"].flatMap((key) => byDistance.get(key) ?? []);
