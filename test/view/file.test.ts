@@ -73,6 +73,15 @@ describe.skipIf(!CHROMIUM)("the exported page", () => {
     await eventually(() => details(page).locator(".u-legend").innerText()).toMatch(
       /Sent\s*1[\d.]* Gbps\s*Bandwidth\s*2 Gbps/,
     );
+    // Just after midnight the last date is centred on the end of the axis, and all of it must fit.
+    const { room, dateWidth } = await details(page)
+      .locator(".uplot")
+      .evaluate((chart) => {
+        const right = (selector: string) => chart.querySelector(selector)!.getBoundingClientRect().right;
+        const pen = Object.assign(document.createElement("canvas").getContext("2d")!, { font: "11px sans-serif" });
+        return { room: right("canvas") - right(".u-over"), dateWidth: pen.measureText("12-28").width };
+      });
+    expect(room).toBeGreaterThanOrEqual(dateWidth / 2);
     expect(await details(page).innerText()).toMatch(/p95[\s\S]*9\d%[\s\S]*Hot[\s\S]*260 USD[\s\S]*warehouse-sec/);
 
     await button(page, "Cost").click();

@@ -36,7 +36,8 @@ function plot(element: HTMLElement, width: number, { from, stepMs, rx, tx }: Vie
   const options: uPlot.Options = {
     width,
     height: 170,
-    padding: [10, 6, 0, 0],
+    // The room on the right is for half of a date that falls at the end of the axis.
+    padding: [10, 18, 0, 0],
     tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
     // From 0 to the bandwidth at least, so that the height of the line is how full the link is.
     scales: { y: { range: (_plot, _least, most) => [0, Math.max(most, capacityMbps ?? 0) * 1.06 || 1] } },
