@@ -21,7 +21,7 @@ function namedWrite(family: ApiFamily, name: string, { change, arguments: taken,
   return defineTool({
     name,
     title: titleOf(name),
-    description: `${type.summary}${keeps} Only proposes a ${change}; fabric_confirm_change asks a person.`,
+    description: `${type.summary}${keeps} Only proposes it, as ${change}; fabric_confirm_change asks a person.`,
     effect: "propose",
     access: accessTo(type).map(({ toolsets, level }) => ({ toolsets: [family, ...toolsets], level })),
     input: z.strictObject(
